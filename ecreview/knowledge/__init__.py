@@ -1,0 +1,1 @@
+"""What EasyBuild knows, harvested from the installed packages."""

@@ -1,0 +1,20 @@
+"""Python data as JSON, keeping tuples apart from lists."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+
+def encode(data: object) -> Any:
+    if isinstance(data, tuple):
+        return {"$tuple": [encode(item) for item in data]}
+    if isinstance(data, list):
+        return [encode(item) for item in data]
+    if isinstance(data, dict):
+        return {str(key): encode(item) for key, item in data.items()}
+    return data if data is None or isinstance(data, (str, int, float)) else f"<{type(data).__name__}>"
+
+
+def decode(text: str) -> Any:
+    return json.loads(text, object_hook=lambda data: tuple(data["$tuple"]) if "$tuple" in data else data)

@@ -1,0 +1,134 @@
+"""Print what the installed EasyBuild knows, as JSON. Runs in a process of its own, once for each version."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import json
+import pkgutil
+import re
+import sys
+from functools import cache
+from typing import Any
+
+from ecreview.knowledge.encoding import encode
+
+Facts = dict[str, Any]
+
+# Results never depend on the host.
+HOST_CONSTANTS = ["HOME", "OS_NAME", "OS_TYPE", "OS_VERSION", "SYS_PYTHON_VERSION"]
+FIXED_CONSTANTS = {"ARCH": "x86_64", "SHLIB_EXT": "so"}
+
+
+def parameters() -> Facts:
+    from easybuild.framework.easyconfig import default, easyconfig, licenses, parser
+    from easybuild.tools.config import DEFAULT_MODULECLASSES
+
+    deprecated = {old: new for old, (new, _) in parser.DEPRECATED_EASYCONFIG_PARAMETERS.items()}
+    return {
+        "parameters": encode({name: spec[0] for name, spec in default.DEFAULT_CONFIG.items()}),
+        "mandatory_parameters": list(easyconfig.MANDATORY_PARAMS),
+        "iterated_parameters": list(easyconfig.ITERATE_OPTIONS),
+        "parameter_aliases": parser.ALTERNATIVE_EASYCONFIG_PARAMETERS,
+        # EasyBuild handles `parallel` in code, not in its table.
+        "deprecated_parameters": {**deprecated, "parallel": "maxparallel"},
+        "removed_parameters": parser.REPLACED_PARAMETERS,
+        "module_classes": [name for name, _ in DEFAULT_MODULECLASSES],
+        "licenses": sorted(licenses.EASYCONFIG_LICENSES_DICT),
+    }
+
+
+def templates() -> Facts:
+    from easybuild.framework.easyconfig import templates
+    from easybuild.framework.easyconfig.format.pyheaderconfigobj import build_easyconfig_constants_dict
+
+    constants = {**build_easyconfig_constants_dict(), **FIXED_CONSTANTS}
+    prefixes = templates.TEMPLATE_SOFTWARE_VERSIONS
+    names = [
+        *templates.TEMPLATE_NAMES_EASYCONFIG,
+        *templates.TEMPLATE_NAMES_CONFIG,
+        *(f"{name}lower" for name in templates.TEMPLATE_NAMES_LOWER),
+        *templates.TEMPLATE_NAMES_EASYBLOCK_RUN_STEP,
+        *templates.TEMPLATE_NAMES_DYNAMIC,
+        *(f"{prefix}{part}ver" for prefix in prefixes.values() for part in ("", "maj", "min", "short")),
+    ]
+    return {
+        "constants": encode({name: value for name, value in constants.items() if name not in HOST_CONSTANTS}),
+        "constant_aliases": templates.ALTERNATIVE_EASYCONFIG_TEMPLATE_CONSTANTS,
+        "host_constants": HOST_CONSTANTS,
+        "templates": sorted(set(names)),
+        "template_aliases": templates.ALTERNATIVE_EASYCONFIG_TEMPLATES,
+        "template_prefixes": {name.lower(): prefix for name, prefix in prefixes.items()},
+    }
+
+
+def toolchains() -> Facts:
+    from easybuild.tools.toolchain.utilities import search_toolchain
+
+    found: Facts = {}
+    for toolchain in search_toolchain("")[1]:
+        below = toolchain.SUBTOOLCHAIN or []
+        choices = [
+            [one] if isinstance(one, str) else list(one) for one in ([below] if isinstance(below, str) else below)
+        ]
+        tables = [
+            getattr(toolchain, name) for name in dir(toolchain) if re.fullmatch(r"\w+_(SHARED|UNIQUE)_OPTS", name)
+        ]
+        # Two classes may share a name, as the old NVHPC and the new do.
+        facts = found.setdefault(toolchain.NAME, {"subtoolchains": [], "options": {}, "is_composite": False})
+        facts["subtoolchains"] += [choice for choice in choices if choice not in facts["subtoolchains"]]
+        facts["options"].update({name: spec[0] for table in tables if table for name, spec in table.items()})
+        facts["is_composite"] |= len(toolchain.__bases__) > 1
+    return {"toolchains": {name: json.dumps(encode(facts)) for name, facts in found.items()}}
+
+
+@cache
+def _module_source(name: str) -> str:
+    return inspect.getsource(sys.modules[name])
+
+
+def _easyblock(easyblock: Any) -> Facts:
+    from easybuild.framework.easyconfig.default import MANDATORY
+
+    options = easyblock.extra_options()
+    ancestors = [base for base in easyblock.__mro__ if base is not object]
+    sources = [_module_source(base.__module__) for base in ancestors if ".easyblocks." in base.__module__]
+    extension_class = re.search(r"""cfg\[['"]exts_defaultclass['"]\] = ['"](\w+)""", "".join(sources))
+    return {
+        "ancestors": [base.__name__ for base in ancestors],
+        "options": {name: spec[0] for name, spec in options.items()},
+        "mandatory_options": [name for name, spec in options.items() if spec[2] == MANDATORY],
+        "extension_class": extension_class and extension_class.group(1),
+    }
+
+
+def easyblocks() -> Facts:
+    import easybuild.easyblocks
+    from easybuild.framework import easyblock
+    from easybuild.tools import filetools, hooks
+
+    found = {}
+    for module in pkgutil.walk_packages(easybuild.easyblocks.__path__, "easybuild.easyblocks."):
+        # The letter folders are also on the package's path, so their modules come up twice. R's is hidden by `r/`.
+        if re.match(r"easybuild\.easyblocks\.\w\.\w\w", module.name):
+            continue
+        for name, member in vars(importlib.import_module(module.name)).items():
+            if inspect.isclass(member) and issubclass(member, easyblock.EasyBlock) and member.__module__ == module.name:
+                found[name] = json.dumps(encode(_easyblock(member)))
+    return {
+        "easyblocks": found,
+        "class_name_escapes": {key: word for key, word in filetools.STRING_ENCODING_CHARMAP.items() if len(key) == 1},
+        "steps": list(hooks.STEP_NAMES),
+        "hooks": list(hooks.KNOWN_HOOKS),
+    }
+
+
+def main() -> None:
+    from easybuild.tools.version import VERSION
+
+    # Each easyblock and toolchain is JSON within the JSON, decoded only by a run that meets it.
+    json.dump({"version": str(VERSION), **parameters(), **templates(), **toolchains(), **easyblocks()}, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

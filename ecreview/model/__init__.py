@@ -1,0 +1,1 @@
+"""What a file means: static evaluation, and typed views of the result."""

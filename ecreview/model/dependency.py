@@ -1,0 +1,128 @@
+"""Dependencies, in every form that EasyBuild accepts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ecreview.model.toolchain import Toolchain, toolchain_from
+from ecreview.model.value import Value
+from ecreview.syntax.items import truncate
+from ecreview.syntax.span import Edit, Span
+
+DEPENDENCY_PARAMETERS = ("dependencies", "builddependencies", "hiddendependencies", "multi_deps", "source_deps")
+
+
+class Requirement(NamedTuple):
+    """What a dependency asks for, with templates filled in."""
+
+    name: str
+    version: str
+    versionsuffix: str = ""
+    toolchain: Toolchain | None = None
+    """The pin, if there is one."""
+    parameter: str = "dependencies"
+
+    @property
+    def is_run_time(self) -> bool:
+        return self.parameter in ("dependencies", "hiddendependencies")
+
+    def unpinned(self) -> Requirement:
+        return self._replace(toolchain=None)
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}{self.versionsuffix}"
+
+
+class Dependency:
+    """One dependency as written. `name`, `version` and `versionsuffix` have templates filled in, or are None."""
+
+    def __init__(self, parameter: str, value: Value, arch: str, iteration: int | None = None) -> None:
+        self.parameter = parameter
+        self.value = value
+        self.iteration = iteration
+        """Which build it is for, under `multi_deps` or in a list of lists."""
+        fields: list[Value | None] = [*value.items]
+        if value.type is dict:
+            fields = [value.get(key) for key in ("name", "version", "versionsuffix")]
+            fields.append(value.get("toolchain") or value.get("system"))
+        self.is_external = len(fields) == 2 and fields[1] is not None and fields[1].text == "EXTERNAL_MODULE"
+        self.name_value, version, self.versionsuffix_value, self.toolchain_value = [*fields, None, None, None, None][:4]
+        if self.is_external:
+            version = None
+        self.version_value = _for_architecture(version, arch)
+        self.name = self.name_value.text if self.name_value else None
+        self.version = self.version_value.text if self.version_value else None
+        self.versionsuffix = self.versionsuffix_value.text if self.versionsuffix_value else ""
+        self.toolchain = toolchain_from(self.toolchain_value) if self.toolchain_value else None
+        """The pin, if there is one."""
+        self.requirement: Requirement | None = None
+        """None for an external module, and if anything is unknown or malformed."""
+
+    def _fill_templates(self, fill: Callable[[str], str]) -> None:
+        self.name = name = self.name and fill(self.name)
+        self.version = version = self.version and fill(self.version)
+        self.versionsuffix = suffix = self.versionsuffix and fill(self.versionsuffix)
+        if self.toolchain is not None:
+            self.toolchain = Toolchain(*map(fill, self.toolchain))
+        elif self.toolchain_value is not None and self.toolchain_value.plain is not None:
+            return
+        if name and version and suffix is not None:
+            self.requirement = Requirement(name, version, suffix, self.toolchain, self.parameter)
+
+    @property
+    def span(self) -> Span:
+        return self.value.span
+
+    @property
+    def is_run_time(self) -> bool:
+        return self.parameter in ("dependencies", "hiddendependencies")
+
+    def remove_toolchain(self) -> list[Edit]:
+        """Drop the pin, and an empty suffix with it."""
+        written = self.value.origin
+        if self.toolchain_value is None or not written.is_literal:
+            return []
+        if written.type is dict:
+            return self.toolchain_value.remove()
+        suffix = self.versionsuffix_value
+        length = 2 if suffix is not None and suffix.is_literal and suffix.text == "" else 3
+        return truncate(written._file.source, written.node, length)
+
+    def set_versionsuffix(self, code: str | None) -> list[Edit]:
+        """Write `code` as the suffix; None for no suffix."""
+        written, suffix = self.value.origin, self.versionsuffix_value
+        if not written.is_literal or written.type is dict:
+            return []
+        if suffix is None:
+            return written.insert(code) if code else []
+        if code is None and self.toolchain_value is None:
+            return truncate(written._file.source, written.node, 2)
+        return suffix.replace(code or written._file.source.quote(""))
+
+
+def _for_architecture(version: Value | None, arch: str) -> Value | None:
+    if version is None or version.type is not dict:
+        return version
+    return version.get(f"arch={arch}") or version.get("arch=*") or version
+
+
+def read_dependencies(parameter: str, value: Value, arch: str) -> Iterator[Dependency]:
+    """Those that are switched off for this architecture are left out."""
+    if parameter == "multi_deps":
+        for name, versions in value.entries:
+            for iteration, version in enumerate(versions.items):
+                dependency = Dependency(parameter, version, arch, iteration)
+                dependency.name_value, dependency.version_value = name, version
+                dependency.name, dependency.version = name.text, version.text
+                yield dependency
+        return
+    items = value.items
+    is_iterated = parameter != "dependencies" and all(
+        item.type in (list, tuple) and all(one.type in (list, tuple) for one in item.items) for item in items
+    )
+    for index, item in enumerate(items):
+        for written in item.items if is_iterated else (item,):
+            dependency = Dependency(parameter, written, arch, index if is_iterated else None)
+            if dependency.version_value is None or dependency.version_value._data is not False:
+                yield dependency

@@ -1,0 +1,91 @@
+"""Sources, patches and checksums, in every form that EasyBuild accepts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ecreview.model.value import Value
+from ecreview.syntax.span import Span
+
+
+class Checksum(NamedTuple):
+    """One entry of `checksums`: a digest, a typed pair, alternatives, a list, or a dict of those by file name."""
+
+    value: Value
+
+    @property
+    def span(self) -> Span:
+        return self.value.span
+
+    @property
+    def keys(self) -> list[Value]:
+        """The file names that it is keyed by."""
+        return [key for value in self.value.walk() for key, _ in value.entries]
+
+    @property
+    def digests(self) -> list[Value]:
+        """Every digest in it, without the names of algorithms. A None is among them."""
+        return _digests(self.value)
+
+
+_ALGORITHMS = ("adler32", "crc32", "md5", "sha1", "sha256", "sha512", "size")
+
+
+def _digests(value: Value) -> list[Value]:
+    if value.type not in (list, tuple, dict):
+        return [value]
+    members = [entry for _, entry in value.entries] or value.items
+    if value.type is not dict and len(members) == 2 and members[0].text in _ALGORITHMS:
+        return [members[1]]
+    return [digest for member in members for digest in _digests(member)]
+
+
+class Source(NamedTuple):
+    """A file to download. Names and URLs have templates filled in; a name is None if unknown."""
+
+    value: Value
+    """The string or dict. For an extension that relies on the default name, the extension's name."""
+    filename_value: Value | None
+    filename: str | None
+    download_filename: str | None
+    urls: Sequence[str]
+    """Its own `source_urls`, or else those of its section."""
+    checksum: Checksum | None
+    parameter: str
+    """`sources`, `data_sources` or `source_tmpl`."""
+
+    @property
+    def span(self) -> Span:
+        return self.value.span
+
+
+class Patch(NamedTuple):
+    """A patch, or a file to copy in."""
+
+    value: Value
+    """The string, pair or dict."""
+    filename_value: Value | None
+    filename: str | None
+    alt_location: str | None
+    """The software in whose folder it lies, if that is another's."""
+    checksum: Checksum | None
+    parameter: str
+    """`patches` or `postinstallpatches`."""
+
+    @property
+    def span(self) -> Span:
+        return self.value.span
+
+
+def as_list(value: Value | None) -> Sequence[Value]:
+    """The items of a parameter that may also be given as one string or dict. An unknown list is one unknown item."""
+    if value is None:
+        return ()
+    return (value,) if value.type in (str, dict, None) else value.items
+
+
+def filename_of(value: Value, key: str) -> Value | None:
+    if value.type is dict:
+        return value.get(key)
+    return value.items[0] if value.items else value

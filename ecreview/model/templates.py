@@ -1,0 +1,50 @@
+"""EasyBuild's `%(name)s` templates."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+# EasyBuild doubles every other `%`, so only a run of them in front of `(name)s` means anything.
+_TEMPLATE = re.compile(r"(%+)\((\w+)\)s")
+
+
+def fill(text: str, values: Mapping[str, str], aliases: Mapping[str, str]) -> str:
+    """Fill in the templates that have a value, and leave the others as they are."""
+    if "%(" not in text:
+        return text
+
+    def replacement(match: re.Match[str]) -> str:
+        marks, name = match.groups()
+        literal = marks[: len(marks) // 2]
+        if len(marks) % 2 == 0:
+            return f"{literal}({name})s"
+        value = values.get(aliases.get(name, name))
+        return match.group() if value is None else literal + value
+
+    return _TEMPLATE.sub(replacement, text)
+
+
+def name_templates(name: str) -> dict[str, str]:
+    return {"name": name, "namelower": name.lower(), "nameletter": name[:1], "nameletterlower": name[:1].lower()}
+
+
+def version_templates(version: str) -> dict[str, str]:
+    parts = version.split(".")
+    values = {"version": version, "version_major": parts[0]}
+    if len(parts) > 1:
+        values["version_minor"] = parts[1]
+        values["version_major_minor"] = ".".join(parts[:2])
+    if len(parts) > 2:
+        values["version_patch"] = parts[2]
+        values["version_minor_patch"] = ".".join(parts[1:3])
+        values["version_major_minor_patch"] = ".".join(parts[:3])
+    return values
+
+
+def dependency_templates(prefix: str, version: str) -> dict[str, str]:
+    parts = version.split(".")
+    values = {f"{prefix}ver": version, f"{prefix}majver": parts[0], f"{prefix}shortver": ".".join(parts[:2])}
+    if len(parts) > 1:
+        values[f"{prefix}minver"] = parts[1]
+    return values

@@ -1,0 +1,219 @@
+"""A value, and where in the file it came from."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Final
+
+from ecreview.syntax import items as item_edits
+from ecreview.syntax.parsing import ParsedFile
+from ecreview.syntax.span import Edit, Span
+
+
+class Unknown:
+    """Stands for what cannot be known without running the file."""
+
+    def __repr__(self) -> str:
+        return "UNKNOWN"
+
+
+UNKNOWN: Final = Unknown()
+
+
+class OrderedSet(list["Value"]):
+    """A set's members in the order in which they are written."""
+
+
+class Value:
+    """What an expression evaluates to.
+
+    Asking for the wrong type is never an error: `text` is None, `items` and `entries` are empty. So a rule that
+    meets an unknown or malformed value is silent. The methods that return edits return none if they cannot be made.
+    """
+
+    __slots__ = ("_data", "_file", "node", "parts")
+
+    def __init__(self, data: Any, node: ast.expr, file: ParsedFile, parts: Sequence[Value] = ()) -> None:
+        # Lists, tuples and sets hold values; a dict maps each plain key to the values of the key and of its entry.
+        self._data = data
+        self._file = file
+        self.node = node
+        """The expression, where the value is used: for `[local_x]` the item's node is the name."""
+        self.parts = parts
+        """What it was made from: the operands, or for a name or a subscript the value referred to."""
+
+    def __repr__(self) -> str:
+        return f"Value({self.plain!r})"
+
+    @property
+    def type(self) -> type[Any] | None:
+        """`str`, `list` and so on; None if unknown."""
+        data = self._data
+        return None if data is UNKNOWN else set if type(data) is OrderedSet else type(data)
+
+    @property
+    def text(self) -> str | None:
+        """The string, with templates left in."""
+        data = self._data
+        return data if type(data) is str else None
+
+    @property
+    def items(self) -> Sequence[Value]:
+        """The members of a list, tuple or set."""
+        data = self._data
+        return data if isinstance(data, (list, tuple)) else ()
+
+    @property
+    def entries(self) -> Sequence[tuple[Value, Value]]:
+        """The keys and values of a dict."""
+        data = self._data
+        return list(data.values()) if type(data) is dict else ()
+
+    def get(self, key: str) -> Value | None:
+        data = self._data
+        entry = data.get(key) if type(data) is dict else None
+        return entry[1] if entry else None
+
+    @property
+    def plain(self) -> Any:
+        """Ordinary Python data, with `UNKNOWN` for what is not known. A set comes as a list."""
+        data = self._data
+        if type(data) is dict:
+            return {key: entry[1].plain for key, entry in data.items()}
+        if type(data) is tuple:
+            return tuple(item.plain for item in data)
+        return [item.plain for item in data] if isinstance(data, list) else data
+
+    @property
+    def is_known(self) -> bool:
+        """Known through and through."""
+        return all(value._data is not UNKNOWN for value in self.walk())
+
+    def walk(self) -> Iterator[Value]:
+        """This value and all that it contains, dict keys included, in order."""
+        pending = [self]
+        while pending:
+            value = pending.pop()
+            yield value
+            data = value._data
+            if type(data) is str:
+                continue
+            if type(data) is dict:
+                for key, entry in reversed(data.values()):
+                    pending += (entry, key)
+            elif isinstance(data, (list, tuple)):
+                pending += reversed(data)
+
+    def strings(self) -> list[tuple[Value, str]]:
+        """Every string in it, at any depth, with its text."""
+        if type(self._data) is str:
+            return [(self, self._data)]
+        return [(value, value._data) for value in self.walk() if type(value._data) is str]
+
+    @property
+    def span(self) -> Span:
+        return self._file.source.span_of(self.node)
+
+    @property
+    def code(self) -> str:
+        """The expression as written."""
+        return self._file.source[self.span]
+
+    @property
+    def is_literal(self) -> bool:
+        """Written out right here, as a constant or a display."""
+        return type(self) is Value and isinstance(self.node, _LITERALS)
+
+    @property
+    def origin(self) -> Value:
+        """The same value where it was defined, behind any helper variables."""
+        value = self
+        while len(value.parts) == 1 and value.parts[0]._data is value._data:
+            value = value.parts[0]
+        return value
+
+    def pieces(self) -> list[Value]:
+        """The operands of the `+` and `+=` that built it, in order and through helpers; else itself alone."""
+        found: list[Value] = []
+        pending = [self]
+        while pending and len(found) < _MOST_PIECES:
+            value = pending.pop()
+            origin = value.origin
+            if isinstance(origin, Sum):
+                pending += reversed(origin.parts)
+            else:
+                found.append(value)
+        return found
+
+    def literals(self) -> list[Value]:
+        """The string literals and f-strings that went into it, each once."""
+        found: dict[ast.expr, Value] = {}
+        seen, pending = set(), [self]
+        while pending:
+            value = pending.pop()
+            if id(value) in seen:
+                continue
+            seen.add(id(value))
+            node = value.node
+            is_string = isinstance(node, ast.Constant) and isinstance(node.value, str)
+            if type(value) is Value and (is_string or isinstance(node, ast.JoinedStr)):
+                found.setdefault(node, value)
+            pending += reversed([*value.parts, *value.items, *(part for entry in value.entries for part in entry)])
+        return list(found.values())
+
+    def find(self, pattern: str | re.Pattern[str]) -> list[Span]:
+        """Where a text or pattern is written in the literals that went into this value."""
+        source = self._file.source
+        regex = re.compile(re.escape(pattern)) if isinstance(pattern, str) else pattern
+        spans = []
+        for literal in self.literals():
+            for token in source.string_tokens(literal.span):
+                code = source[token]
+                opening = len(code) - len(code.lstrip("rRbBuUfF"))
+                quotes = 3 if len(code) - opening >= 6 and code[-3:] in ('"""', "'''") else 1
+                start = token.start + opening + quotes
+                inside = code[opening + quotes : -quotes]
+                spans += [Span(start + match.start(), start + match.end()) for match in regex.finditer(inside)]
+        return spans
+
+    def locate(self, pattern: str | re.Pattern[str]) -> Span:
+        """The first place where `pattern` is written, or else the whole value: where a finding should point."""
+        return next(iter(self.find(pattern)), None) or self.span
+
+    def replace(self, code: str) -> list[Edit]:
+        """Write `code` in place of the expression."""
+        return [Edit(self.span, code)] if self._is_written_here else []
+
+    def remove(self) -> list[Edit]:
+        """Take it out of the list, tuple or dict in which it is written."""
+        return item_edits.remove_item(self._file, self.node) if self._is_written_here else []
+
+    def insert(self, code: str, index: int | None = None) -> list[Edit]:
+        """Add an item, or for a dict `key: value`, before the item written at `index` or at the end."""
+        return item_edits.insert_item(self._file.source, self.node, code, index)
+
+    @property
+    def _is_written_here(self) -> bool:
+        return not isinstance(self, Derived) and not (isinstance(self, Sum) and self.is_augmented)
+
+
+class Sum(Value):
+    """The result of `+` or `+=`. After `+=` the node is still that of the first assignment."""
+
+    __slots__ = ()
+
+    @property
+    def is_augmented(self) -> bool:
+        return self.node is self.parts[0].node
+
+
+class Derived(Value):
+    """A value with no expression of its own, such as a member of a constant or of the result of `split`."""
+
+    __slots__ = ()
+
+
+_LITERALS = (ast.Constant, ast.List, ast.Tuple, ast.Dict, ast.Set)
+_MOST_PIECES = 10_000

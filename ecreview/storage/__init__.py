@@ -1,0 +1,1 @@
+"""Reading and writing: the files under review, and the disposable cache."""

@@ -1,0 +1,1 @@
+"""A file's text, its spans, trees and comments, and edits to it."""

@@ -1,0 +1,94 @@
+"""Which comments belong to which statement, read from the CST, and edits that respect it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from ecreview.syntax.source import SourceFile
+from ecreview.syntax.span import Edit, Span
+
+if TYPE_CHECKING:
+    import libcst
+
+
+class Block(NamedTuple):
+    """A top-level statement (or several, joined by `;`) in whole lines."""
+
+    statements: tuple[ast.stmt, ...]
+    code: Span
+    """From its first line to its last, a comment at the end included."""
+    comments: Span
+    """The comment lines right above it. Those above the first statement are the file's header, and not here."""
+
+    @property
+    def span(self) -> Span:
+        return Span(self.comments.start, self.code.end)
+
+
+def blocks_of(source: SourceFile, tree: ast.Module, cst: libcst.Module) -> list[Block]:
+    import libcst
+
+    blocks = []
+    statements = iter(tree.body)
+    for line in cst.body:
+        count = len(line.body) if isinstance(line, libcst.SimpleStatementLine) else 1
+        own = tuple(next(statements) for _ in range(count))
+        first = min(node.lineno for node in [own[0], *getattr(own[0], "decorator_list", ())])
+        attached = list(takewhile(lambda empty: empty.comment is not None, reversed(line.leading_lines)))
+        code = Span(source.offset(first), source.whole_lines(source.span_of(own[-1])).end)
+        blocks.append(Block(own, code, Span(source.offset(first - len(attached)), code.start)))
+    return blocks
+
+
+def _is_blank(source: SourceFile, line: int) -> bool:
+    return not 1 <= line <= len(source.lines) or not source.lines[line - 1].strip()
+
+
+def cut_lines(source: SourceFile, span: Span) -> Edit:
+    """Delete whole lines, leaving neither a doubled blank line nor one at either end of the file."""
+    first, after = source.line_of(span.start), source.line_of(span.end - 1) + 1
+    if span.end == len(source.text):
+        while first > 1 and _is_blank(source, first - 1):
+            first -= 1
+    elif _is_blank(source, first - 1) and _is_blank(source, after):
+        after += 1
+    return Edit(Span(source.offset(first), source.offset(after)))
+
+
+def remove_block(source: SourceFile, block: Block) -> list[Edit]:
+    """Comments above go too, unless another statement follows at once: then they may speak of that as well."""
+    if len(block.statements) > 1:
+        return []
+    following = source.line_of(block.code.end - 1) + 1
+    stands_alone = _is_blank(source, following) or source.lines[following - 1].startswith("#")
+    return [cut_lines(source, block.span if stands_alone else block.code)]
+
+
+def insert_paragraph(source: SourceFile, offset: int, text: str) -> Edit:
+    """Insert whole lines at the start of a line, set off by blank lines."""
+    text = text.rstrip("\n") + "\n"
+    if offset == len(source.text):
+        missing_newlines = 2 - (len(source.text) - len(source.text.rstrip("\n")))
+        return Edit.insert(offset, "\n" * missing_newlines + text)
+    line = source.line_of(offset)
+    before, after = ("" if _is_blank(source, number) else "\n" for number in (line - 1, line))
+    return Edit.insert(offset, before + text + after)
+
+
+def move_blocks(source: SourceFile, moved: Sequence[Block], offset: int, *, as_paragraph: bool) -> list[Edit]:
+    """Move statements with their comments to the start of a line, keeping their order and the gaps between them."""
+    runs: list[Span] = []
+    for block in moved:
+        if runs and not source[Span(runs[-1].end, block.span.start)].strip():
+            runs[-1] = Span(runs[-1].start, block.span.end)
+        else:
+            runs.append(block.span)
+    text = "".join(source[run].rstrip("\n") + "\n" for run in runs)
+    if as_paragraph:
+        insertion = insert_paragraph(source, offset, text)
+    else:
+        insertion = Edit.insert(offset, text if offset == 0 or source.text[offset - 1] == "\n" else "\n" + text)
+    return [*(cut_lines(source, run) for run in runs), insertion]

@@ -1,0 +1,59 @@
+"""Strings, comments and nesting, found by regular expression: many times faster than `tokenize` or a CST."""
+
+from __future__ import annotations
+
+import re
+
+MAX_BRACKETS = 50
+MAX_CHAIN = 250
+
+_QUOTED = "|".join(
+    [
+        r'"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""',
+        r"'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''",
+        r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"',
+        r"'[^'\\\n]*(?:\\.[^'\\\n]*)*'",
+    ]
+)
+STRING_OR_COMMENT = re.compile(rf"#[^\n]*|{_QUOTED}", re.DOTALL)
+_OPERATOR = r"[-+*/%|&^~<>.@]|\b(?:not|and|or|if|for|lambda|await)\b"
+_OPERATORS = re.compile(rf"{_OPERATOR}|[(\[]")
+_STRUCTURE = re.compile(rf"#[^\n]*|\\\n|{_QUOTED}|[()\[\]{{}},;\n]|\belif\b|{_OPERATOR}", re.DOTALL)
+_FIELD = re.compile(r"\{[^}]*")
+
+
+def too_deep_at(text: str) -> int | None:
+    """The offset at which brackets or a chain of operators pass the limit.
+
+    Python's parser and libcst's recurse natively, and crash the process on deep enough input.
+    """
+    outer_chains: list[int] = []
+    chain = base = branches = 0
+    for match in _STRUCTURE.finditer(text):
+        token = match.group()
+        first = token[0]
+        if first == ",":
+            chain = base
+        elif first in "\n;":
+            if not outer_chains:
+                chain = 0
+                if text.startswith("if", match.end()):
+                    branches = 0
+        elif first in "([{":
+            outer_chains.append(base)
+            base = chain = chain + 1
+            if len(outer_chains) > MAX_BRACKETS:
+                return match.start()
+        elif first in ")]}":
+            if outer_chains:
+                chain, base = base, outer_chains.pop()
+        elif token == "elif":
+            branches += 1
+        elif first not in "#\\":
+            chain += 1
+            is_formatted = "{" in token and "f" in text[max(match.start() - 2, 0) : match.start()].lower()
+            if is_formatted and any(len(_OPERATORS.findall(field)) > MAX_BRACKETS for field in _FIELD.findall(token)):
+                return match.start()
+        if chain > MAX_CHAIN or branches > MAX_CHAIN:
+            return match.start()
+    return None

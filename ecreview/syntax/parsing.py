@@ -1,0 +1,112 @@
+"""From text to a tree, or to the reason why there is none."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from typing import TYPE_CHECKING, Literal
+
+from ecreview.storage.files import MAX_FILE_SIZE
+from ecreview.syntax.lazy import lazy
+from ecreview.syntax.lexing import MAX_BRACKETS, MAX_CHAIN, too_deep_at
+from ecreview.syntax.source import SourceFile
+from ecreview.syntax.span import Span
+
+if TYPE_CHECKING:
+    import libcst
+
+    from ecreview.syntax.blocks import Block
+
+Cause = Literal["syntax", "encoding", "conflict", "empty", "limit"]
+
+_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)
+# Python's own parser survives any input this short, so most files need no scan.
+_HARMLESS_SIZE = 6000
+
+
+class BrokenFile(Exception):
+    """A file that cannot be parsed or evaluated. Only the rules that ask for one see it."""
+
+    def __init__(self, source: SourceFile, span: Span, cause: Cause, reason: str) -> None:
+        super().__init__(reason)
+        self.source = source
+        self.span = span
+        self.cause = cause
+        self.reason = reason
+
+
+class ParsedFile:
+    """A file in Python syntax. Raises `BrokenFile`."""
+
+    def __init__(self, source: SourceFile) -> None:
+        self.source = source
+        check_text(source)
+        if len(source.text) > _HARMLESS_SIZE:
+            _check_depth(source)
+        self.tree = _parse(source)
+
+    @lazy
+    def cst(self) -> libcst.Module:
+        """The concrete syntax tree. It costs ten times the `ast` tree, so ask only once there is a reason."""
+        import libcst
+
+        _check_depth(self.source)
+        try:
+            return libcst.parse_module(self.source.text)
+        except (libcst.ParserSyntaxError, libcst.CSTValidationError, RecursionError) as error:
+            raise BrokenFile(self.source, Span(0, 0), "limit", "libcst cannot parse this file") from error
+
+    @lazy
+    def blocks(self) -> list[Block]:
+        """The top-level statements with the comments that belong to them. Builds the CST."""
+        from ecreview.syntax.blocks import blocks_of
+
+        return blocks_of(self.source, self.tree, self.cst)
+
+    def block_at(self, span: Span) -> Block:
+        return next(block for block in self.blocks if span.start < block.span.end)
+
+    def parent(self, node: ast.AST) -> ast.AST | None:
+        return self._parents.get(node)
+
+    @lazy
+    def _parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+
+
+def check_text(source: SourceFile) -> None:
+    """Raise `BrokenFile` unless the file is UTF-8 text within the size limit."""
+    if len(source.content) > MAX_FILE_SIZE:
+        raise BrokenFile(source, Span(0, 0), "limit", f"the file is larger than {MAX_FILE_SIZE // 2**20} MiB")
+    if source.content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise BrokenFile(source, Span(0, 0), "encoding", "the file is UTF-16, not UTF-8")
+    if "\0" in source.text:
+        offset = source.text.index("\0")
+        raise BrokenFile(source, Span(offset, offset + 1), "encoding", "the file holds a NUL byte")
+    if not source.text.isascii() and (stray := re.search("[\udc80-\udcff]", source.text)):
+        reason = f"the file is not UTF-8: byte 0x{ord(stray.group()) & 0xFF:02X} suggests Latin-1 or Windows-1252"
+        raise BrokenFile(source, Span(*stray.span()), "encoding", reason)
+
+
+def _check_depth(source: SourceFile) -> None:
+    offset = too_deep_at(source.text)
+    if offset is not None:
+        reason = f"an expression is more than {MAX_BRACKETS} brackets or {MAX_CHAIN} operators deep"
+        raise BrokenFile(source, Span(offset, offset + 1), "limit", reason)
+
+
+def _parse(source: SourceFile) -> ast.Module:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # bad escapes are for a rule to report
+            return ast.parse(source.text)
+    except (RecursionError, MemoryError):
+        raise BrokenFile(source, Span(0, 0), "limit", "an expression is nested too deeply") from None
+    except SyntaxError as error:
+        if marker := _CONFLICT_MARKER.search(source.text):
+            raise BrokenFile(source, Span(*marker.span()), "conflict", "the file holds a conflict marker") from None
+        _check_depth(source)
+        start = source.offset(error.lineno or 1, max(error.offset or 1, 1))
+        end = source.line_span(source.line_of(start)).end
+        raise BrokenFile(source, Span(start, end), "syntax", error.msg) from None

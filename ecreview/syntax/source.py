@@ -1,0 +1,155 @@
+"""A file's text and the positions in it."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+from ecreview.syntax.lazy import lazy
+from ecreview.syntax.lexing import STRING_OR_COMMENT
+from ecreview.syntax.span import Edit, Span
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_STRING_PREFIX = re.compile(r"(?<!\w)[rRbBuUfF]{1,2}\Z")
+
+
+class Comment(NamedTuple):
+    span: Span
+    text: str
+    """With its `#`."""
+    line: int
+    is_alone: bool
+    """Nothing else is on its line."""
+
+
+class SourceFile:
+    """A file as rules see it: lines end in "\\n" and there is no byte-order mark. `edited` puts both back."""
+
+    def __init__(self, path: str, content: bytes, mode: int = 0o644) -> None:
+        self.path = path
+        self.name = os.path.basename(path)
+        self.content = content
+        self.mode = mode
+        self._raw = content.decode(errors="surrogateescape")
+        self.has_byte_order_mark = self._raw.startswith("\ufeff")
+        text = self._raw.removeprefix("\ufeff")
+        self.text = _LINE_END.sub("\n", text) if "\r" in text else text
+
+    @lazy
+    def lines(self) -> list[str]:
+        """Without their ends. After a final newline comes one empty line."""
+        return self.text.split("\n")
+
+    @lazy
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate([len(line) + 1 for line in self.lines])][:-1]
+
+    def line_of(self, offset: int) -> int:
+        """Counting from 1, as all lines and columns do."""
+        return bisect_right(self._line_starts, max(offset, 0))
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = self.line_of(offset)
+        return line, max(offset, 0) - self._line_starts[line - 1] + 1
+
+    def offset(self, line: int, column: int = 1) -> int:
+        if line > len(self.lines):
+            return len(self.text)
+        return self._line_starts[line - 1] + min(column - 1, len(self.lines[line - 1]))
+
+    def line_span(self, line: int) -> Span:
+        """Without the line's end."""
+        start = self.offset(line)
+        return Span(start, start + len(self.lines[line - 1]))
+
+    def whole_lines(self, span: Span) -> Span:
+        """Widened to the start of its first line and past the end of its last."""
+        last = self.line_of(max(span.start, span.end - 1))
+        return Span(self.offset(self.line_of(span.start)), self.offset(last + 1))
+
+    def indentation(self, offset: int) -> str:
+        line = self.lines[self.line_of(offset) - 1]
+        return line[: len(line) - len(line.lstrip())]
+
+    def __getitem__(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+    def span_of(self, node: ast.expr | ast.stmt) -> Span:
+        return Span(
+            self._from_bytes(node.lineno, node.col_offset),
+            self._from_bytes(node.end_lineno or node.lineno, node.end_col_offset or 0),
+        )
+
+    def _from_bytes(self, line: int, column: int) -> int:
+        """`ast` counts columns in UTF-8 bytes."""
+        text = self.lines[line - 1]
+        if not text.isascii():
+            column = len(text.encode()[:column].decode(errors="ignore"))
+        return self._line_starts[line - 1] + column
+
+    @lazy
+    def comments(self) -> list[Comment]:
+        found = []
+        for match in STRING_OR_COMMENT.finditer(self.text) if "#" in self.text else ():
+            if match.group()[0] == "#":
+                line = self.line_of(match.start())
+                is_alone = self.lines[line - 1].lstrip() == match.group()
+                found.append(Comment(Span(*match.span()), match.group(), line, is_alone))
+        return found
+
+    def comments_in(self, span: Span) -> list[Comment]:
+        starts = self._comment_starts
+        return self.comments[bisect_left(starts, span.start) : bisect_left(starts, span.end)]
+
+    @lazy
+    def _comment_starts(self) -> list[int]:
+        return [comment.span.start for comment in self.comments]
+
+    def comments_about(self, span: Span) -> list[Comment]:
+        """Those in the lines right above the span, inside it, and at the end of its last line."""
+        first = self.line_of(span.start)
+        while first > 1 and self.lines[first - 2].lstrip().startswith("#"):
+            first -= 1
+        return self.comments_in(Span(self.offset(first), self.whole_lines(span).end))
+
+    def string_tokens(self, span: Span) -> list[Span]:
+        """The string literals in a piece of code, with quotes and prefix. Adjacent literals count one by one."""
+        tokens = []
+        for match in STRING_OR_COMMENT.finditer(self.text, span.start, span.end):
+            if match.group()[0] != "#":
+                prefix = _STRING_PREFIX.search(self.text, max(match.start() - 2, span.start), match.start())
+                tokens.append(Span((prefix or match).start(), match.end()))
+        return tokens
+
+    def quote(self, text: str) -> str:
+        """A string literal for `text`, in the quotes that the file prefers."""
+        code = repr(text)
+        return f'"{code[1:-1]}"' if self._prefers_double_quotes and "'" not in text and '"' not in text else code
+
+    @lazy
+    def _prefers_double_quotes(self) -> bool:
+        marks = [token[0] for token in STRING_OR_COMMENT.findall(self.text) if token[:3] != '"""']
+        return marks.count('"') > marks.count("'")
+
+    def edited(self, edits: Iterable[Edit], mode: int | None = None) -> SourceFile:
+        """The file after edits that do not overlap. No byte outside them changes."""
+        starts = [int(self.has_byte_order_mark), *(match.end() for match in _LINE_END.finditer(self._raw))]
+        newline = "\r\n" if 2 * self._raw.count("\r\n") >= max(len(starts) - 1, 1) else "\n"
+
+        def raw(offset: int) -> int:
+            line, column = self.position(offset)
+            return 0 if offset < 0 else starts[line - 1] + column - 1
+
+        pieces, done = [], 0
+        for span, text in sorted(edits, key=lambda edit: edit.span):
+            if raw(span.start) < done:
+                raise ValueError("edits overlap")
+            pieces += [self._raw[done : raw(span.start)], text.replace("\n", newline)]
+            done = raw(span.end)
+        content = "".join([*pieces, self._raw[done:]]).encode(errors="surrogateescape")
+        return SourceFile(self.path, content, self.mode if mode is None else mode)
