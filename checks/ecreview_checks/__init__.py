@@ -1,0 +1,1 @@
+"""The built-in rules: a folder for each family, a module for each rule."""

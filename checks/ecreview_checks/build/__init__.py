@@ -1,0 +1,1 @@
+"""Build options and shell commands."""

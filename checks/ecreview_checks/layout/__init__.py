@@ -1,0 +1,1 @@
+"""Order, white space and comments."""

@@ -1,0 +1,1 @@
+"""Sanity checks and the generated module."""

@@ -1,0 +1,1 @@
+"""Sources, patches and checksums."""

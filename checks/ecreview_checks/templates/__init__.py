@@ -1,0 +1,1 @@
+"""Templates, constants and string formatting."""

@@ -1,0 +1,3 @@
+from ecreview.cli.main import main
+
+main()

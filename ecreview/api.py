@@ -1,0 +1,66 @@
+"""All that a rule may import. What is named here, and its public attributes, keep working in every later release."""
+
+from ecreview.engine.finding import Finding, Fix, Severity
+from ecreview.engine.rule import Rule, rule
+from ecreview.engine.spelling import nearest
+from ecreview.engine.suppression import IdleSuppression
+from ecreview.knowledge.facts import Easyblock, Knowledge
+from ecreview.model.dependency import Dependency, Requirement
+from ecreview.model.downloads import Checksum, Patch, Source
+from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.evaluation import Assignment
+from ecreview.model.names import is_helper_name
+from ecreview.model.order import CUSTOMARY_ORDER, parameters_below
+from ecreview.model.parts import Component, Extension
+from ecreview.model.patch_file import PatchFile
+from ecreview.model.section import Section, Setting
+from ecreview.model.toolchain import SYSTEM, Toolchain
+from ecreview.model.value import UNKNOWN, Value
+from ecreview.repository.entry import Entry
+from ecreview.repository.repository import Repository
+from ecreview.syntax.blocks import Block, move_blocks
+from ecreview.syntax.parsing import BrokenFile
+from ecreview.syntax.source import Comment, SourceFile
+from ecreview.syntax.span import BYTE_ORDER_MARK, MAX_LINE_LENGTH, Edit, Span
+
+__all__ = [
+    "BYTE_ORDER_MARK",
+    "CUSTOMARY_ORDER",
+    "MAX_LINE_LENGTH",
+    "SYSTEM",
+    "UNKNOWN",
+    "Assignment",
+    "Block",
+    "BrokenFile",
+    "Checksum",
+    "Comment",
+    "Component",
+    "Dependency",
+    "Easyblock",
+    "Easyconfig",
+    "Edit",
+    "Entry",
+    "Extension",
+    "Finding",
+    "Fix",
+    "IdleSuppression",
+    "Knowledge",
+    "Patch",
+    "PatchFile",
+    "Repository",
+    "Requirement",
+    "Rule",
+    "Section",
+    "Setting",
+    "Severity",
+    "Source",
+    "SourceFile",
+    "Span",
+    "Toolchain",
+    "Value",
+    "is_helper_name",
+    "move_blocks",
+    "nearest",
+    "parameters_below",
+    "rule",
+]

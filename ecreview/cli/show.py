@@ -1,0 +1,46 @@
+"""`ecreview show`."""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+
+import click
+
+from ecreview import UserError
+from ecreview.cli.console import emit, say
+from ecreview.engine.targets import require_path
+from ecreview.knowledge.loading import load_knowledge
+from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.parameters import parameters_as_json
+from ecreview.storage.cache import Cache
+from ecreview.storage.files import Files
+from ecreview.syntax.parsing import BrokenFile, ParsedFile
+from ecreview.syntax.source import SourceFile
+
+
+@click.command()
+@click.argument("paths", metavar="FILES...", nargs=-1, required=True)
+def show(paths: tuple[str, ...]) -> int:
+    """Print what each easyconfig evaluates to, as one line of JSON.
+
+    Templates are left in. What cannot be known without running the file is {"$unknown": true}.
+    """
+    for path in paths:
+        require_path(path)
+        if os.path.isdir(path):
+            raise UserError(f"{path} is a folder. Name the files in it.")
+    knowledge = load_knowledge(Cache.of_user(), say)
+    exit_code = 0
+    for path in paths:
+        source = SourceFile(path, *Files().read(path))
+        try:
+            parameters = parameters_as_json(Easyconfig(ParsedFile(source), knowledge))
+        except BrokenFile as broken:
+            say(f"{path}:{source.line_of(broken.span.start)}: {broken.reason}")
+            exit_code = 1
+        else:
+            emit(json.dumps({"path": path, "parameters": parameters}) + "\n")
+        gc.collect(0)
+    return exit_code

@@ -1,0 +1,1 @@
+"""Rules, and running them: discovery, settings, suppression and the fix loop."""

@@ -1,0 +1,173 @@
+"""Running the selected checks over a batch of files."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from ecreview.engine.diagnostic import Diagnostic, Failure
+from ecreview.engine.finding import Finding, Severity
+from ecreview.engine.remedies import remedy_for
+from ecreview.engine.rule import Check
+from ecreview.engine.selection import Selection, is_in_profile
+from ecreview.engine.subjects import subjects_of
+from ecreview.engine.suppression import Suppressions
+from ecreview.engine.targets import Target
+from ecreview.repository.repository import Repository
+from ecreview.storage.cache import digest
+from ecreview.syntax.parsing import BrokenFile
+from ecreview.syntax.source import SourceFile
+from ecreview.syntax.span import Span
+
+_SEVERITIES = list(Severity)
+_LINE_NUMBER = re.compile(r"\blines? \d+")
+_LONGEST_MESSAGE = 1500
+
+
+class Checked:
+    """One file, and what has been found in it."""
+
+    def __init__(self, target: Target, source: SourceFile) -> None:
+        self.target = target
+        self.source = source
+        self.subjects: list[object] = []
+        self.found: list[tuple[Check, Finding, object]] = []
+        self.diagnostics: list[Diagnostic] = []
+        self.failures: list[Failure] = []
+
+    @property
+    def is_broken(self) -> bool:
+        return any(isinstance(subject, BrokenFile) for subject in self.subjects)
+
+    def crashed(self, culprit: str, error: Exception) -> None:
+        import traceback
+
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+        failure = Failure(self.target.shown, f"{culprit} crashed: {type(error).__name__}: {error} ({where})")
+        if failure not in self.failures:
+            self.failures.append(failure)
+
+
+class Checker:
+    """For files that share their settings and repository."""
+
+    def __init__(self, selection: Selection, repository: Repository) -> None:
+        self.selection = selection
+        self.repository = repository
+
+    def check(self, files: Iterable[tuple[Target, SourceFile]], *, with_edits: bool = False) -> list[Checked]:
+        batch = [Checked(target, source) for target, source in files]
+        for file in batch:
+            try:
+                file.subjects = subjects_of(file.source, self.repository.knowledge)
+            except Exception as error:
+                file.crashed("reading the file", error)
+            for subject in file.subjects:
+                self._run_checks(file, subject)
+        for check in (check for checks in self.selection.checks.values() for check in checks if check.is_batch):
+            self._run_batch_check(check, batch)
+        for file in batch:
+            self._conclude(file, with_edits)
+        return batch
+
+    def _run_checks(self, file: Checked, subject: object) -> None:
+        repository, found = self.repository, file.found
+        for check in self.selection.checks.get(type(subject).__name__, ()):
+            if check.is_batch:
+                continue
+            try:
+                for finding in (
+                    check.function(subject, repository) if check.needs_repository else check.function(subject)
+                ):
+                    found.append((check, _verified(finding), subject))
+            except BrokenFile:
+                pass  # it asked for the CST of a file that is too deep for libcst
+            except Exception as error:
+                file.crashed(f"rule {check.rule.id}", error)
+
+    def _run_batch_check(self, check: Check, batch: Sequence[Checked]) -> None:
+        files = [file for file in batch if file.subjects and type(file.subjects[0]).__name__ == check.subject]
+        owners = {id(file.subjects[0]): file for file in files}
+        arguments = [[file.subjects[0] for file in files], *([self.repository] if check.needs_repository else [])]
+        try:
+            found = (
+                [(owners[id(one)], _verified(finding)) for one, finding in check.function(*arguments)] if files else []
+            )
+        except Exception as error:
+            if len(files) == 1:
+                files[0].crashed(f"rule {check.rule.id}", error)
+            else:  # find the file that it cannot take, and spare the others
+                self._run_batch_check(check, files[: len(files) // 2])
+                self._run_batch_check(check, files[len(files) // 2 :])
+            return
+        for file, finding in found:
+            file.found += [(check, finding, subject) for subject in file.subjects]
+
+    def _conclude(self, file: Checked, with_edits: bool) -> None:
+        suppressions = Suppressions(file.source)
+        file.found = [one for one in file.found if not suppressions.suppresses(one[0].rule, one[1].span)]
+        if not file.is_broken and not file.failures and not file.source.name.endswith(".patch"):
+            for idle in suppressions.idle(self.selection):
+                self._run_checks(file, idle)
+            file.found = [one for one in file.found if not suppressions.suppresses(one[0].rule, one[1].span)]
+        if not file.found:
+            return
+        ignored = self.selection.ids(file.target.settings.ignored_in(file.target.path))
+        seen: Counter[str] = Counter()
+        for check, finding, holds_everywhere in _merged(file):
+            severity = max(check.severity, finding.severity or check.severity, key=_SEVERITIES.index)
+            profile = self.selection.profiles[check.rule.id]
+            if check.rule.id in ignored or not is_in_profile(profile, severity, check.site and finding.site):
+                continue
+            fingerprint = _fingerprint(file.source, check.rule.id, finding, seen)
+            if fingerprint in file.target.known:
+                continue
+            try:
+                remedy = remedy_for(file.source, finding.fix, with_edits=with_edits)
+            except Exception as error:
+                file.crashed(f"the fix of rule {check.rule.id}", error)
+                remedy = None
+            if remedy is not None and not holds_everywhere:
+                remedy = remedy._replace(is_safe=False)
+            start, end = file.source.position(finding.span.start), file.source.position(finding.span.end)
+            message = finding.message
+            if len(message) > _LONGEST_MESSAGE:
+                message = message[:_LONGEST_MESSAGE] + " ..."
+            details = (check.rule.id, severity, message, remedy, fingerprint, check.when_touched, finding.once)
+            file.diagnostics.append(Diagnostic._make((file.target.shown, *start, *end, *details)))
+
+
+def _verified(finding: object) -> Finding:
+    if not isinstance(finding, Finding):
+        raise TypeError(f"a rule must yield a Finding, not {type(finding).__name__}")
+    return finding
+
+
+def _merged(file: Checked) -> list[tuple[Check, Finding, bool]]:
+    """In order of place, each once, with whether it holds on every architecture."""
+    first: dict[tuple[Span, str], object] = {}
+    messages: dict[tuple[Span, str, str], set[int]] = {}
+    kept = []
+    for check, finding, subject in file.found:
+        place = (finding.span, check.rule.id)
+        key = (*place, finding.message)
+        if first.setdefault(place, subject) is subject and key not in messages:
+            kept.append((key, check, finding))
+        messages.setdefault(key, set()).add(id(subject))
+    variants = {id(subject) for subject in file.subjects}
+    return [
+        (check, finding, not variants & messages[key] or variants <= messages[key])
+        for key, check, finding in sorted(kept, key=lambda one: one[0])
+    ]
+
+
+def _fingerprint(source: SourceFile, rule_id: str, finding: Finding, seen: Counter[str]) -> str:
+    """Baselines store these: what goes into one is part of their format."""
+    start, end = finding.span
+    marked = source.text[max(start, 0) : min(end, start + 200)].partition("\n")[0]
+    key = digest(rule_id, _LINE_NUMBER.sub("", finding.message), "".join(marked.split()))
+    seen[key] += 1
+    return f"{key[:16]}-{seen[key]}"

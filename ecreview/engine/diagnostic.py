@@ -1,0 +1,41 @@
+"""A finding as it is reported: plain data with lines and columns, free of the file's trees."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ecreview.engine.finding import Severity
+from ecreview.syntax.span import Edit
+
+
+class Remedy(NamedTuple):
+    title: str
+    is_safe: bool
+    edits: tuple[Edit, ...] | None
+    """None if they are costly and the run did not ask for them."""
+    mode: int | None = None
+
+
+class Diagnostic(NamedTuple):
+    path: str
+    """As the user gave it."""
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    """Exclusive. Columns count code points from 1."""
+    rule: str
+    severity: Severity
+    message: str
+    fix: Remedy | None
+    fingerprint: str
+    """Unique within the file, and the same when the finding's lines move."""
+    when_touched: bool = False
+    once: bool = False
+
+
+class Failure(NamedTuple):
+    """Something that ecreview could not do. The run goes on, and exits 2."""
+
+    path: str
+    message: str

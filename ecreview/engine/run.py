@@ -1,0 +1,147 @@
+"""A run: files in batches, through the checker or the fix loop."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from ecreview.engine.checker import Checker
+from ecreview.engine.diagnostic import Diagnostic, Failure
+from ecreview.engine.fixing import Change, fix_files
+from ecreview.engine.rule import Rule
+from ecreview.engine.selection import Selection
+from ecreview.engine.settings import Settings
+from ecreview.engine.targets import Target
+from ecreview.engine.workers import run_tasks
+from ecreview.knowledge.facts import Knowledge
+from ecreview.repository.repository import Repository
+from ecreview.repository.trees import Tree, roots_for
+from ecreview.storage.cache import Cache
+from ecreview.storage.files import Files
+from ecreview.syntax.source import SourceFile
+
+T = TypeVar("T")
+Batch = Sequence[tuple[Target, SourceFile]]
+
+BATCH_SIZE = 100
+# From here on, workers would each summarise most of the same files, so that is shared out first.
+_INDEX_FIRST = 1000
+
+
+class Outcome(NamedTuple):
+    diagnostics: list[Diagnostic]
+    failures: list[Failure]
+
+
+class Run(NamedTuple):
+    """What a run needs. It holds no results: each call sees the files as they are then."""
+
+    rules: Mapping[str, Rule]
+    knowledge: Knowledge
+    cache: Cache
+    files: Files = Files()
+    jobs: int = 1
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+    def check(self, targets: Sequence[Target], *, with_edits: bool = False) -> Outcome:
+        """`with_edits` also computes the edits that are costly."""
+
+        def work(checker: Checker, batch: Batch) -> tuple[list[Diagnostic], list[Failure]]:
+            files = checker.check(batch, with_edits=with_edits)
+            return [one for file in files for one in file.diagnostics], [one for file in files for one in file.failures]
+
+        diagnostics, failures = self._in_batches(targets, work)
+        diagnostics.sort(key=lambda diagnostic: diagnostic.path)
+        return Outcome(list(_without_repeats(diagnostics)), failures)
+
+    def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> tuple[list[Change], list[Failure]]:
+        """Fix those of the targets whose shown path is `wanted`. Nothing is written."""
+        changes, failures = self._in_batches(targets, lambda one, batch: fix_files(one, batch, unsafe=unsafe), wanted)
+        return sorted(changes, key=lambda change: change.target.shown), failures
+
+    def read(self, target: Target) -> SourceFile:
+        return SourceFile(target.path, *self.files.read(target.path))
+
+    def repository(self, tree: Tree, settings: Settings, checked: Sequence[Target] = ()) -> Repository:
+        paths = [target.path for target in checked if target.tree == tree or not tree.is_upstream]
+        roots = roots_for(tree, settings.robot_paths or ())
+        return Repository(roots, self.knowledge, self.files, self.cache, paths, is_upstream=tree.is_upstream)
+
+    def _in_batches(
+        self,
+        targets: Sequence[Target],
+        work: Callable[[Checker, Batch], tuple[list[T], list[Failure]]],
+        wanted: set[str] | None = None,
+    ) -> tuple[list[T], list[Failure]]:
+        groups: dict[tuple[Tree, Settings], list[Target]] = {}
+        for target in targets:
+            if wanted is None or target.shown in wanted:
+                groups.setdefault((target.tree, target.settings), []).append(target)
+        results: list[T] = []
+        failures: list[Failure] = []
+        done, total = 0, sum(map(len, groups.values()))
+        for (tree, settings), group in groups.items():
+            checker = Checker(Selection(self.rules, settings), self.repository(tree, settings, targets))
+            for count, found, failed in self._run_group(checker, group, work):
+                results += found
+                failures += failed
+                done += count
+                self.progress(done, total)
+        return results, sorted(set(failures))
+
+    def _run_group(
+        self,
+        checker: Checker,
+        targets: Sequence[Target],
+        work: Callable[[Checker, Batch], tuple[list[T], list[Failure]]],
+    ) -> Iterator[tuple[int, list[T], list[Failure]]]:
+        index = checker.repository._index
+        batches = _batches(targets)
+        uses_repository = any(
+            check.needs_repository for checks in checker.selection.checks.values() for check in checks
+        )
+        if uses_repository and len(targets) >= _INDEX_FIRST and self.jobs > 1:
+            stale = _batches(
+                [one.path for one in targets if one.path.endswith(".eb") and not index.is_current(one.path)]
+            )
+
+            def summarise(number: int) -> list[tuple[str, str | None, str]]:
+                computed = [index.compute(path) for path in stale[number]]
+                gc.collect(1)
+                return computed
+
+            for computed in run_tasks(summarise, len(stale), self.jobs):
+                index.absorb(computed)
+            index.save()
+
+        def task(number: int) -> tuple[list[T], list[Failure], list[tuple[str, str | None, str]]]:
+            batch, unreadable = [], []
+            for target in batches[number]:
+                try:
+                    batch.append((target, self.read(target)))
+                except OSError as error:
+                    unreadable.append(Failure(target.shown, f"it cannot be read ({error.strerror})"))
+            found, failed = work(checker, batch)
+            if len(batches) > 1:
+                gc.collect(1)
+            return found, unreadable + failed, index.take_unsaved()
+
+        summaries = []
+        for batch, (found, failed, computed) in zip(batches, run_tasks(task, len(batches), self.jobs)):
+            summaries += computed
+            yield len(batch), found, failed
+        index.absorb(summaries)
+        index.save()
+
+
+def _batches(items: Sequence[T]) -> list[Sequence[T]]:
+    return [items[start : start + BATCH_SIZE] for start in range(0, len(items), BATCH_SIZE)]
+
+
+def _without_repeats(diagnostics: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
+    said = set()
+    for diagnostic in diagnostics:
+        if not diagnostic.once or (diagnostic.rule, diagnostic.message) not in said:
+            said.add((diagnostic.rule, diagnostic.message))
+            yield diagnostic

@@ -1,0 +1,43 @@
+"""Which checks run, and which of their findings count."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from ecreview.engine.discovery import rules_named
+from ecreview.engine.finding import Severity
+from ecreview.engine.rule import Check, Rule
+from ecreview.engine.settings import Settings
+
+
+def is_in_profile(profile: str, severity: Severity, site: bool) -> bool:
+    return profile == "strict" or (severity is not Severity.HINT and (site or profile == "upstream"))
+
+
+class Selection:
+    def __init__(self, rules: Mapping[str, Rule], settings: Settings) -> None:
+        self.rules = rules
+        asked_for = self.ids((*(settings.select or ()), *settings.extend_select))
+        ignored = self.ids(settings.ignore) - ({*(settings.select or ())} - {*settings.ignore})
+        self.profiles: dict[str, str] = {}
+        """For each rule that runs, the profile that it runs under."""
+        self.checks: dict[str, list[Check]] = {}
+        """By subject."""
+        for rule in rules.values():
+            if rule.id in ignored or (settings.select is not None and rule.id not in asked_for):
+                continue
+            profile = settings.profile
+            checks = [check for check in rule.checks if is_in_profile(profile, check.severity, check.site)]
+            # A rule that is asked for runs whole, if the profile has none of it.
+            if not checks and rule.id in asked_for:
+                profile, checks = "strict", rule.checks
+            for check in checks:
+                self.profiles[rule.id] = profile
+                self.checks.setdefault(check.subject, []).append(check)
+
+    def ids(self, names: Sequence[str]) -> set[str]:
+        return {rule.id for name in names for rule in rules_named(name, self.rules)}
+
+    def runs_whole(self, rule: Rule) -> bool:
+        profile = self.profiles.get(rule.id)
+        return profile is not None and all(is_in_profile(profile, one.severity, one.site) for one in rule.checks)

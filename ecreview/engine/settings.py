@@ -1,0 +1,139 @@
+"""Settings: from `ecreview.toml` or `[tool.ecreview]`, overridden by the command line."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from ecreview import UserError
+from ecreview.engine.discovery import rules_named, unknown_rule
+from ecreview.engine.rule import Rule
+from ecreview.engine.spelling import did_you_mean
+
+PROFILES = ("site", "upstream", "strict")
+
+
+class Settings(NamedTuple):
+    folder: str = os.sep
+    """Where the settings file lies: patterns and paths are relative to it."""
+    profile: str = "upstream"
+    select: tuple[str, ...] | None = None
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    per_path_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    robot_paths: tuple[str, ...] | None = None
+
+    def excludes(self, path: str) -> bool:
+        return any(self._matches(pattern, path) for pattern in self.exclude)
+
+    def ignored_in(self, path: str) -> tuple[str, ...]:
+        return tuple(name for pattern, names in self.per_path_ignores if self._matches(pattern, path) for name in names)
+
+    def _matches(self, pattern: str, path: str) -> bool:
+        """A pattern with no slash matches any one name; another matches from the settings' folder."""
+        parts = os.path.relpath(path, self.folder).split(os.sep)
+        pattern = pattern.rstrip("/")
+        if "/" not in pattern:
+            return any(fnmatchcase(part, pattern) for part in parts)
+        pattern = pattern.removeprefix("./").lstrip("/")
+        starts = ["/".join(parts[:length]) for length in range(1, len(parts) + 1)]
+        return any(fnmatchcase(start, one) for start in starts for one in (pattern, pattern.replace("**/", "")))
+
+
+_KEYS = [field.replace("_", "-") for field in Settings._fields if field != "folder"]
+_RULE_LISTS = ("select", "extend-select", "ignore")
+
+
+class SettingsFinder:
+    """Gives each folder the settings of the nearest file at or above it, or those of `config`."""
+
+    def __init__(self, rules: Mapping[str, Rule], overrides: Mapping[str, Any], config: str | None = None) -> None:
+        for key in _RULE_LISTS:
+            _check_rule_names(overrides.get(key.replace("-", "_"), ()), rules, f"--{key}")
+        self._rules = rules
+        self._overrides = overrides
+        self._found: dict[str, Settings] = {}
+        self._fixed = None
+        if config is not None:
+            self._fixed = self._read(os.path.abspath(config))
+            if self._fixed is None:
+                raise UserError(f"{config} has no [tool.ecreview] table.")
+
+    def of(self, folder: str) -> Settings:
+        if folder not in self._found:
+            self._found[folder] = self._fixed or self._search(folder)
+        return self._found[folder]
+
+    def _search(self, folder: str) -> Settings:
+        for name in ("ecreview.toml", "pyproject.toml"):
+            path = os.path.join(folder, name)
+            if os.path.isfile(path) and (settings := self._read(path)):
+                return settings
+        parent = os.path.dirname(folder)
+        return self._overridden(Settings()) if parent == folder else self.of(parent)
+
+    def _overridden(self, settings: Settings) -> Settings:
+        overrides = dict(self._overrides)
+        asked_for = {*overrides.get("select", ()), *overrides.get("extend_select", ())}
+        overrides["ignore"] = (
+            *(name for name in settings.ignore if name not in asked_for),
+            *overrides.get("ignore", ()),
+        )
+        kept = () if "select" in overrides else settings.extend_select
+        overrides["extend_select"] = (*kept, *overrides.get("extend_select", ()))
+        settings = settings._replace(**overrides)
+        if settings.robot_paths is None:
+            paths = os.environ.get("EASYBUILD_ROBOT_PATHS", "").split(os.pathsep)
+            return settings._replace(robot_paths=tuple(filter(None, paths)))
+        return settings
+
+    def _read(self, path: str) -> Settings | None:
+        is_shared = os.path.basename(path) == "pyproject.toml"
+        try:
+            with open(path, encoding="utf-8-sig") as stream:
+                text = stream.read()
+            if is_shared and "ecreview" not in text:
+                return None
+            import tomli
+
+            table = tomli.loads(text)
+        except (OSError, ValueError) as error:
+            raise UserError(f"{path} cannot be read as UTF-8 TOML: {error}") from None
+        if is_shared or list(table) == ["tool"]:
+            tools = table.get("tool")
+            if not isinstance(tools, dict) or not isinstance(tools.get("ecreview"), dict):
+                return None
+            table = tools["ecreview"]
+        values = {key.replace("-", "_"): self._value(path, key, value) for key, value in table.items()}
+        return self._overridden(Settings(os.path.dirname(path), **values))
+
+    def _value(self, path: str, key: str, value: object) -> Any:
+        where = f"{path}: `{key}`"
+        if key not in _KEYS:
+            raise UserError(f"{where} is not a setting.{did_you_mean(key, _KEYS) or ' There are: ' + ', '.join(_KEYS)}")
+        if key == "profile":
+            if value not in PROFILES:
+                raise UserError(f"{where} must be site, upstream or strict.{did_you_mean(str(value), PROFILES)}")
+            return value
+        if key == "per-path-ignores":
+            if not isinstance(value, dict):
+                raise UserError(f'{where} must be a table, with entries such as "old/*" = ["parameter-order"].')
+            return tuple((pattern, self._value(path, "ignore", names)) for pattern, names in value.items())
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise UserError(f"{where} must be a list of strings, in square brackets.")
+        if key in _RULE_LISTS:
+            _check_rule_names(value, self._rules, where)
+        if key.endswith("-paths"):
+            return tuple(
+                os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(one))) for one in value
+            )
+        return tuple(value)
+
+
+def _check_rule_names(names: Sequence[str], rules: Mapping[str, Rule], where: str) -> None:
+    for name in names:
+        if not rules_named(name, rules):
+            raise UserError(f"{where}: {unknown_rule(name, rules)}")

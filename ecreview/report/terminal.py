@@ -1,0 +1,44 @@
+"""Text for a terminal: colours, and users' text that stays text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+# Control characters, those that turn the direction of writing, and bytes that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_STYLES = {
+    "bold": "1",
+    "dim": "2",
+    "error": "1;31",
+    "warning": "1;33",
+    "hint": "1;36",
+    "gutter": "1;34",
+    "good": "1;32",
+}
+
+
+def printable(text: str) -> str:
+    """One line, with a replacement character for each that a terminal would obey."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(one) else 1 + (unicodedata.east_asian_width(one) in "WF") for one in text)
+
+
+def styled(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour and text else text
+
+
+def highlighted(lines: list[str], language: str) -> list[str]:
+    """The same lines in colour. They must be printable already."""
+    from pygments import highlight
+    from pygments.formatters.terminal import TerminalFormatter
+    from pygments.lexers import get_lexer_by_name
+
+    lexer = get_lexer_by_name(language, stripnl=False)
+    text: str = highlight("\n".join(lines) + "\n", lexer, TerminalFormatter())
+    return text.split("\n")[: len(lines)]

@@ -1,0 +1,1 @@
+"""The other easyconfigs: look-up, toolchain hierarchies and dependency resolution."""

@@ -1,0 +1,191 @@
+"""The easyconfigs and patches around the files being checked."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+
+from ecreview.knowledge.facts import Knowledge
+from ecreview.model import templates
+from ecreview.model.dependency import Requirement
+from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.toolchain import SYSTEM, Toolchain, full_version
+from ecreview.repository.entry import Entry
+from ecreview.repository.hierarchy import find_hierarchy
+from ecreview.repository.index import Index
+from ecreview.repository.trees import Root, is_searched, list_files
+from ecreview.storage.cache import Cache
+from ecreview.storage.files import Files
+from ecreview.syntax.lazy import lazy
+
+
+class Repository:
+    """Looks files up by name, as EasyBuild's robot does. The files being checked come first, then each root."""
+
+    def __init__(
+        self,
+        roots: Sequence[Root],
+        knowledge: Knowledge,
+        files: Files,
+        cache: Cache,
+        checked: Sequence[str] = (),
+        *,
+        is_upstream: bool = False,
+    ) -> None:
+        self.knowledge = knowledge
+        self.is_upstream = is_upstream
+        """Whether this is a checkout or copy of easybuild-easyconfigs."""
+        self._roots = roots
+        self._files = files
+        self._checked = checked
+        self._index = Index(roots, files, knowledge, cache)
+        self._entries: dict[str, Entry | None] = {}
+        self._named: dict[str, Sequence[Entry]] = {}
+        self._hierarchies: dict[Toolchain, Sequence[Toolchain] | None] = {SYSTEM: (SYSTEM,)}
+        self._resolved: dict[tuple[Requirement, Toolchain], Entry | None] = {}
+        self._dependencies: dict[tuple[Entry, bool], Sequence[Entry]] = {}
+        self._load = lru_cache(maxsize=32)(self._index.load)
+
+    @lazy
+    def _paths(self) -> Mapping[str, str]:
+        """The path of every file, by its name."""
+        overlay = self._files.overlay
+        paths: dict[str, str] = {}
+        for root in reversed(self._roots):
+            for folder, names in reversed(list(list_files(root))):
+                found = {name: f"{folder}{os.sep}{name}" for name in names}
+                paths.update({name: path for name, path in found.items() if path not in overlay} if overlay else found)
+            for path in sorted(overlay):
+                below = os.path.relpath(path, root.path).split(os.sep)[:-1]
+                if overlay[path] is not None and all(map(is_searched, below)) and (root.is_recursive or not below):
+                    paths[os.path.basename(path)] = path
+        paths.update({os.path.basename(path): path for path in reversed(self._checked)})
+        return paths
+
+    @lazy
+    def file_names(self) -> Sequence[str]:
+        """Of all easyconfigs, sorted."""
+        return sorted([name for name in self._paths if name.endswith(".eb")])
+
+    def entry(self, file_name: str) -> Entry | None:
+        """None if there is no such easyconfig, or it is broken."""
+        if file_name not in self._entries:
+            path = self._paths.get(file_name)
+            summary = path and self._index.summary(path)
+            self._entries[file_name] = Entry(path, summary) if path and summary else None
+        return self._entries[file_name]
+
+    def has(self, file_name: str) -> bool:
+        """Whether there is a file of this name, broken or not."""
+        return file_name in self._paths
+
+    def load(self, entry: Entry) -> Easyconfig | None:
+        """The whole file. This parses it, so prefer the entry."""
+        return self._load(entry.path)
+
+    def find_file(self, name: str, beside: str, software: Collection[str]) -> str | None:
+        """The path of a patch or other file: in the folder of the file `beside`, or in that of some software."""
+        folders = [os.path.dirname(beside)]
+        for root in self._roots:
+            for one in software:
+                folders += [os.path.join(root.path, *parts) for parts in ((letter_folder(one), one), (one,))]
+        paths = (os.path.normpath(os.path.join(folder, name)) for folder in folders)
+        # A name from the file under review must not lead out of the repository.
+        inside = tuple(os.path.join(folder, "") for folder in [folders[0], *(root.path for root in self._roots)])
+        return next((path for path in paths if path.startswith(inside) and self._files.exists(path)), None)
+
+    def read(self, path: str) -> bytes | None:
+        """The content of a file that `find_file` found; None if it cannot be read or is over 64 MiB."""
+        try:
+            content = self._files.read(path, 2**26 + 1).content
+        except OSError:
+            return None
+        return content if len(content) <= 2**26 else None
+
+    def named(self, name: str) -> Sequence[Entry]:
+        """All easyconfigs of one software, by file name."""
+        if name not in self._named:
+            names = self.file_names
+            # The dot is the character after the dash.
+            entries = map(self.entry, names[bisect_left(names, f"{name}-") : bisect_left(names, f"{name}.")])
+            self._named[name] = [entry for entry in entries if entry is not None and entry.name == name]
+        return self._named[name]
+
+    def toolchain_entry(self, toolchain: Toolchain) -> Entry | None:
+        return self.entry(f"{toolchain.name}-{toolchain.version}.eb")
+
+    def hierarchy(self, toolchain: Toolchain) -> Sequence[Toolchain] | None:
+        """The toolchain, then those below it; `SYSTEM` only for itself. None if it has no easyconfig."""
+        if toolchain not in self._hierarchies:
+            resolved, dependencies = self._resolved, self._dependencies
+            self._hierarchies[toolchain] = None
+            # What is resolved meanwhile may rest on this placeholder, and must not be remembered.
+            self._resolved, self._dependencies = {}, {}
+            self._hierarchies[toolchain] = find_hierarchy(self, toolchain)
+            self._resolved, self._dependencies = resolved, dependencies
+        return self._hierarchies[toolchain]
+
+    def candidates(self, requirement: Requirement, toolchain: Toolchain) -> list[str]:
+        """The file names that would meet the requirement of a file with this toolchain, best first."""
+        name, version, suffix = requirement[:3]
+        if "%(" in version + suffix:
+            version, suffix = (self._fill_from_toolchain(text, toolchain) for text in (version, suffix))
+        toolchains = [requirement.toolchain] if requirement.toolchain else self.hierarchy(toolchain) or [toolchain]
+        return [f"{name}-{full_version(version, one, suffix)}.eb" for one in toolchains]
+
+    def _fill_from_toolchain(self, text: str, toolchain: Toolchain) -> str:
+        """A toolchain's components give templates too: `%(cudaver)s` under fosscuda."""
+        entry, values = self.toolchain_entry(toolchain), {}
+        for requirement in entry.requirements if entry else ():
+            if prefix := self.knowledge.template_prefixes.get(requirement.name.lower()):
+                values.update(templates.dependency_templates(prefix, requirement.version))
+        return templates.fill(text, values, self.knowledge.template_aliases)
+
+    def resolve(self, requirement: Requirement, toolchain: Toolchain) -> Entry | None:
+        """The easyconfig that the robot would build for a file with this toolchain."""
+        key = (requirement, toolchain)
+        if key not in self._resolved:
+            names = [name for name in self.candidates(requirement, toolchain) if name in self._paths]
+            self._resolved[key] = self.entry(names[0]) if names else None
+        return self._resolved[key]
+
+    def direct_dependencies(self, user: Entry | Easyconfig, *, run_time_only: bool = False) -> Sequence[Entry]:
+        """Those that resolve, without the toolchain."""
+        if isinstance(user, Entry):
+            key = (user, run_time_only)
+            if key not in self._dependencies:
+                found = self._resolve_all(user.requirements, user.toolchain, run_time_only)
+                self._dependencies[key] = found
+            return self._dependencies[key]
+        requirements = [one.requirement for one in user.all_dependencies if one.requirement]
+        return self._resolve_all(requirements, user.toolchain, run_time_only) if user.toolchain else ()
+
+    def _resolve_all(self, wanted: Sequence[Requirement], toolchain: Toolchain, run_time_only: bool) -> list[Entry]:
+        entries = [self.resolve(one, toolchain) for one in wanted if one.is_run_time or not run_time_only]
+        return [entry for entry in entries if entry is not None]
+
+    def closure(self, user: Entry | Easyconfig, *, run_time_only: bool = False) -> Mapping[Entry, Entry | None]:
+        """All that it needs, directly or not, toolchains included: each with what needs it, None for `user` itself."""
+        found: dict[Entry, Entry | None] = {}
+        pending: deque[Entry | Easyconfig] = deque([user])
+        while pending:
+            current = pending.popleft()
+            toolchain = current.toolchain and self.toolchain_entry(current.toolchain)
+            for entry in [*self.direct_dependencies(current, run_time_only=run_time_only), toolchain]:
+                if entry and entry not in found:
+                    found[entry] = current if isinstance(current, Entry) and current is not user else None
+                    pending.append(entry)
+        return found
+
+    def depends_on(self, entry: Entry, easyconfig: Easyconfig) -> bool:
+        """Whether building `entry` needs `easyconfig`, or is building it."""
+        names = (easyconfig.source.name, easyconfig.file_name)
+        return any(one.file_name in names for one in [entry, *self.closure(entry)])
+
+
+def letter_folder(software: str) -> str:
+    letter = software[:1].lower()
+    return letter if "a" <= letter <= "z" else "0"

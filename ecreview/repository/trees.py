@@ -1,0 +1,104 @@
+"""Which folders make up the repository that a file is checked against."""
+
+from __future__ import annotations
+
+import os
+import site
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+ARCHIVE = "__archive__"
+_EASYCONFIGS = os.path.join("easybuild", "easyconfigs")
+# Sites use the same layout, but none of those surveyed has all of these.
+_UPSTREAM_FOLDERS = ("e/EasyBuild", "f/foss", "g/GCC")
+
+
+class Root(NamedTuple):
+    path: str
+    is_recursive: bool = True
+
+
+class Tree(NamedTuple):
+    """Where a file lies."""
+
+    root: Root
+    is_upstream: bool
+    """A checkout or copy of easybuild-easyconfigs."""
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder and those above it."""
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        folder = parent
+        yield folder
+
+
+class Trees:
+    """Finds the tree of a folder. `named` are the folders given on the command line."""
+
+    def __init__(self, named: Sequence[str] = ()) -> None:
+        self._named = set(named)
+        self._marked = cache(_marked_tree)
+
+    def of(self, folder: str) -> Tree:
+        for ancestor in ancestors(folder):
+            if tree := self._marked(ancestor):
+                return tree
+        named = [ancestor for ancestor in ancestors(folder) if ancestor in self._named]
+        letter = os.path.dirname(folder)
+        if len(os.path.basename(letter)) == 1 and not self._named.intersection(ancestors(os.path.dirname(letter))):
+            return Tree(Root(os.path.dirname(letter)), False)
+        # A lone file may lie in a home folder, which is too large to search.
+        return Tree(Root(named[-1]) if named else Root(folder, is_recursive=False), False)
+
+
+def _marked_tree(folder: str) -> Tree | None:
+    if all(os.path.isdir(os.path.join(folder, name)) for name in _UPSTREAM_FOLDERS):
+        return Tree(Root(folder), True)
+    easyconfigs = os.path.join(folder, _EASYCONFIGS)
+    if os.path.isdir(easyconfigs) and os.path.isfile(os.path.join(folder, "test", "easyconfigs", "easyconfigs.py")):
+        return Tree(Root(easyconfigs), True)
+    if os.path.exists(os.path.join(folder, ".git")):
+        return _marked_tree(easyconfigs) or Tree(Root(folder), False)
+    return None
+
+
+def installed_easyconfigs() -> str | None:
+    """The folder of the easybuild-easyconfigs package."""
+    prefixes = [sys.prefix, site.getuserbase(), *(os.path.join(entry, "..", "..", "..") for entry in sys.path if entry)]
+    folders = [os.path.abspath(os.path.join(prefix, _EASYCONFIGS)) for prefix in prefixes]
+    return next((folder for folder in folders if os.path.isdir(folder)), None)
+
+
+def roots_for(tree: Tree, robot_paths: Sequence[str]) -> list[Root]:
+    if tree.is_upstream:
+        return [tree.root]
+    installed = installed_easyconfigs()
+    others = [*robot_paths, *([installed] if installed else [])]
+    return list(dict.fromkeys([tree.root, *(Root(os.path.abspath(path)) for path in others)]))
+
+
+def is_searched(folder_name: str) -> bool:
+    return not folder_name.startswith(".") and folder_name != ARCHIVE
+
+
+def list_files(root: Root) -> Iterator[tuple[str, list[str]]]:
+    """Each folder with the names of its files, in the same order on every run."""
+    pending = [root.path]
+    while pending:
+        folder = pending.pop()
+        names, subfolders = [], []
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if not entry.is_dir(follow_symlinks=False):
+                        names.append(entry.name)
+                    elif root.is_recursive and is_searched(entry.name):
+                        subfolders.append(entry.path)
+        except OSError:
+            continue
+        pending += sorted(subfolders, reverse=True)
+        yield folder, names

@@ -1,0 +1,54 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ecreview.knowledge.loading import load_knowledge
+from ecreview.storage.cache import Cache
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update", action="store_true", help="rewrite expected files and generated docs")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("EASYBUILD_", "GITHUB_", "GH_", "GIT_")) or name in ("NO_COLOR", "FORCE_COLOR"):
+                patch.delenv(name)
+        patch.setenv("ECREVIEW_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def knowledge(own_environment):
+    return load_knowledge(Cache.of_user())
+
+
+@pytest.fixture
+def expect(request):
+    """Compare bytes with a file; None means that the file must not exist."""
+
+    def compare(path, actual):
+        if request.config.getoption("--update"):
+            path.unlink(missing_ok=True) if actual is None else path.write_bytes(actual)
+        expected = path.read_bytes() if path.exists() else None
+        texts = [None if one is None else one.decode(errors="backslashreplace") for one in (actual, expected)]
+        assert texts[0] == texts[1], f"{path} differs; if that is right, run pytest --update"
+
+    return compare
+
+
+@pytest.fixture
+def ecreview(tmp_path, knowledge):
+    """Run the real command, by default in the test's folder."""
+
+    def run(*arguments, cwd=tmp_path, env=None, **options):
+        command = [str(Path(sys.executable).with_name("ecreview")), *map(str, arguments)]
+        environment = {**os.environ, **(env or {})}
+        return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", **options)
+
+    return run

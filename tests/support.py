@@ -1,0 +1,33 @@
+import re
+from pathlib import Path
+
+from ecreview.repository.trees import installed_easyconfigs
+
+PROJECT = Path(__file__).parent.parent
+FIXTURES = PROJECT / "fixtures"
+RELEASE = Path(installed_easyconfigs())
+
+HEADER = {
+    "easyblock": "'ConfigureMake'",
+    "name": "'demo'",
+    "version": "'1.0'",
+    "homepage": "'https://example.org/demo'",
+    "description": "'A demonstration.'",
+    "toolchain": "{'name': 'GCC', 'version': '13.3.0'}",
+}
+DEMO = "demo-1.0-GCC-13.3.0.eb"
+
+
+def completed(snippet):
+    """An easyconfig made of the snippet and those mandatory parameters that it does not set."""
+
+    def missing(parameters):
+        return "".join(
+            f"{name} = {code}\n" for name, code in parameters.items() if not re.search(rf"^{name} =", snippet, re.M)
+        )
+
+    return "\n".join(filter(None, [missing(HEADER), snippet, missing({"moduleclass": "'tools'"})]))
+
+
+def released_easyconfigs():
+    return sorted(RELEASE.glob("?/*/*.eb"))
