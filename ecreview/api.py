@@ -14,8 +14,10 @@ from ecreview.model.order import CUSTOMARY_ORDER, parameters_below
 from ecreview.model.parts import Component, Extension
 from ecreview.model.patch_file import PatchFile
 from ecreview.model.section import Section, Setting
+from ecreview.model.strings import String
 from ecreview.model.toolchain import SYSTEM, Toolchain
 from ecreview.model.value import UNKNOWN, Value
+from ecreview.model.versions import version_key
 from ecreview.repository.entry import Entry
 from ecreview.repository.repository import Repository
 from ecreview.syntax.blocks import Block, move_blocks
@@ -56,6 +58,7 @@ __all__ = [
     "Source",
     "SourceFile",
     "Span",
+    "String",
     "Toolchain",
     "Value",
     "is_helper_name",
@@ -63,4 +66,5 @@ __all__ = [
     "nearest",
     "parameters_below",
     "rule",
+    "version_key",
 ]

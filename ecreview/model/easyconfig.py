@@ -16,6 +16,7 @@ from ecreview.model.names import is_helper_name, name_spans
 from ecreview.model.order import CUSTOMARY_ORDER
 from ecreview.model.parts import Component, Defaults, Extension
 from ecreview.model.section import Section, Setting
+from ecreview.model.strings import String, is_shell_parameter, strings_in
 from ecreview.model.toolchain import Toolchain, full_version, toolchain_from
 from ecreview.model.value import Value
 from ecreview.syntax.blocks import Block, insert_paragraph
@@ -234,6 +235,16 @@ class Easyconfig(Section):
         """Every place where one of these parameters is set: at the top level, in extensions, components or defaults."""
         settings = self.all_settings
         return [setting for name in names if name in settings for setting in settings[name]]
+
+    @lazy
+    def strings(self) -> Sequence[String]:
+        """Every string in the settings of all sections, dict keys too."""
+        return strings_in(setting for section in self.sections for setting in section.settings.values())
+
+    @lazy
+    def commands(self) -> Sequence[String]:
+        """The strings that a shell will see, in all sections: `*opts`, `*_cmd`, `postinstallcmds` and the like."""
+        return strings_in(self.find(*filter(is_shell_parameter, self.all_settings)))
 
     def assignments_to(self, name: str) -> Sequence[Assignment]:
         return self._assignments_by_name.get(name, ())
