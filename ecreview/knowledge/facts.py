@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ecreview.knowledge.encoding import decode
@@ -17,6 +18,10 @@ class Easyblock(NamedTuple):
     mandatory_options: Sequence[str]
     extension_class: str | None
     """The easyblock that it installs extensions with, if it chooses one."""
+    assigned: Mapping[str, object] = MappingProxyType({})
+    """What its code always sets a parameter or `modulename` to, whatever the easyconfig says."""
+    install_variables: Sequence[str] = ()
+    """The environment variables that its modules point at the installation."""
 
     @property
     def is_generic(self) -> bool:
@@ -62,6 +67,17 @@ class Knowledge:
         self.template_aliases: Mapping[str, str] = facts["template_aliases"]
         self.template_prefixes: Mapping[str, str] = facts["template_prefixes"]
         """From a dependency's name in lower case to the `py` of `%(pyver)s`."""
+        self.retired_variables: Sequence[str] = facts["retired_variables"]
+        """Words that EasyBuild refuses anywhere in a file."""
+        self.source_keys: Sequence[str] = facts["source_keys"]
+        self.git_config_keys: Sequence[str] = facts["git_config_keys"]
+        self.patch_keys: Sequence[str] = facts["patch_keys"]
+        self.patch_endings: Sequence[str] = facts["patch_endings"]
+        self.extension_keys: Sequence[str] = facts["extension_keys"]
+        """What the framework reads from an extension's options themselves, such as `source_tmpl`."""
+        self.reset_for_extensions: Sequence[str] = facts["reset_for_extensions"]
+        """The parameters that an extension does not inherit from the top level."""
+        self.reset_for_components: Sequence[str] = facts["reset_for_components"]
         self.easyblock_names: Collection[str] = facts["easyblocks"].keys()
         self.toolchain_names: Collection[str] = facts["toolchains"].keys()
         self._escapes = str.maketrans(facts["class_name_escapes"])
@@ -72,6 +88,13 @@ class Knowledge:
         if name not in self._easyblocks and name in self.easyblock_names:
             self._easyblocks[name] = Easyblock(name, **decode(self._facts["easyblocks"][name]))
         return self._easyblocks.get(name)
+
+    def easyblocks_with(self, option: str) -> list[Easyblock]:
+        """Those that have this parameter of their own: the generic ones first, parents before their heirs."""
+        quoted = f'"{option}":'
+        named = [self.easyblock(name) for name, text in self._facts["easyblocks"].items() if quoted in text]
+        found = [easyblock for easyblock in named if easyblock and option in easyblock.options]
+        return sorted(found, key=lambda one: (not one.is_generic, len(one.options), len(one.ancestors), one.name))
 
     def easyblock_name_for(self, software: str) -> str:
         """The class that EasyBuild looks for when a file names none."""

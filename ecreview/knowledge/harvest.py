@@ -8,10 +8,10 @@ import json
 import pkgutil
 import re
 import sys
-from functools import cache
 from typing import Any
 
 from ecreview.knowledge.encoding import encode
+from ecreview.knowledge.scanning import assigned_by, found_in, install_variables_of, module_source
 
 Facts = dict[str, Any]
 
@@ -82,23 +82,21 @@ def toolchains() -> Facts:
     return {"toolchains": {name: json.dumps(encode(facts)) for name, facts in found.items()}}
 
 
-@cache
-def _module_source(name: str) -> str:
-    return inspect.getsource(sys.modules[name])
-
-
 def _easyblock(easyblock: Any) -> Facts:
     from easybuild.framework.easyconfig.default import MANDATORY
 
     options = easyblock.extra_options()
     ancestors = [base for base in easyblock.__mro__ if base is not object]
-    sources = [_module_source(base.__module__) for base in ancestors if ".easyblocks." in base.__module__]
+    own = [base for base in ancestors if ".easyblocks." in base.__module__]
+    sources = [module_source(base.__module__) for base in own]
     extension_class = re.search(r"""cfg\[['"]exts_defaultclass['"]\] = ['"](\w+)""", "".join(sources))
     return {
         "ancestors": [base.__name__ for base in ancestors],
         "options": {name: spec[0] for name, spec in options.items()},
         "mandatory_options": [name for name, spec in options.items() if spec[2] == MANDATORY],
         "extension_class": extension_class and extension_class.group(1),
+        "assigned": {name: value for base in reversed(own) for name, value in assigned_by(base).items()},
+        "install_variables": sorted({name for base in own for name in install_variables_of(base)}),
     }
 
 
@@ -123,11 +121,34 @@ def easyblocks() -> Facts:
     }
 
 
+def keys() -> Facts:
+    from easybuild.easyblocks.generic.bundle import Bundle
+    from easybuild.framework.easyblock import EasyBlock
+    from easybuild.framework.easyconfig.format.pyheaderconfigobj import build_easyconfig_variables_dict
+    from easybuild.framework.extension import Extension, get_modulenames
+    from easybuild.tools import filetools
+
+    return {
+        "retired_variables": sorted(build_easyconfig_variables_dict()),
+        "source_keys": found_in(EasyBlock.fetch_source, r"source\.pop\([^,)]+"),
+        "git_config_keys": found_in(filetools.get_source_tarball_from_git, r"git_config\.pop\([^,)]+"),
+        "patch_keys": found_in(filetools.create_patch_info, r"valid_keys = [^\]]+"),
+        "patch_endings": [f".patch{ending}" for ending in ("", *filetools.ZIPPED_PATCH_EXTS)],
+        "extension_keys": [
+            *found_in(EasyBlock.collect_exts_file_info, r"ext_options\.get\([^,)]+"),
+            *found_in(get_modulenames, r"(?<=\['options'\])\[[^\]]+"),
+        ],
+        "reset_for_extensions": found_in(Extension.__init__, r"restore_options = [^)]+"),
+        "reset_for_components": found_in(Bundle.__init__, r"for var in \([^)]+"),
+    }
+
+
 def main() -> None:
     from easybuild.tools.version import VERSION
 
     # Each easyblock and toolchain is JSON within the JSON, decoded only by a run that meets it.
-    json.dump({"version": str(VERSION), **parameters(), **templates(), **toolchains(), **easyblocks()}, sys.stdout)
+    facts = {"version": str(VERSION), **parameters(), **templates(), **toolchains(), **easyblocks(), **keys()}
+    sys.stdout.write(json.dumps(facts))
 
 
 if __name__ == "__main__":
