@@ -5,6 +5,7 @@ from ecreview.engine.rule import Rule, rule
 from ecreview.engine.spelling import nearest
 from ecreview.engine.suppression import IdleSuppression
 from ecreview.knowledge.facts import Easyblock, Knowledge
+from ecreview.model.accumulation import ACCUMULATING_PARAMETERS
 from ecreview.model.dependency import Dependency, Requirement
 from ecreview.model.downloads import Checksum, Patch, Source
 from ecreview.model.easyconfig import Easyconfig
@@ -26,6 +27,7 @@ from ecreview.syntax.source import Comment, SourceFile
 from ecreview.syntax.span import BYTE_ORDER_MARK, MAX_LINE_LENGTH, Edit, Span
 
 __all__ = [
+    "ACCUMULATING_PARAMETERS",
     "BYTE_ORDER_MARK",
     "CUSTOMARY_ORDER",
     "MAX_LINE_LENGTH",

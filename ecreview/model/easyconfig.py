@@ -19,7 +19,7 @@ from ecreview.model.section import Section, Setting
 from ecreview.model.strings import String, is_shell_parameter, strings_in
 from ecreview.model.toolchain import Toolchain, full_version, toolchain_from
 from ecreview.model.value import Value
-from ecreview.syntax.blocks import Block, insert_paragraph
+from ecreview.syntax.blocks import Block, insert_paragraph, remove_block
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
@@ -275,6 +275,12 @@ class Easyconfig(Section):
             if isinstance(node, ast.Name):
                 found.setdefault(node.id, []).append(node)
         return found
+
+    def remove_statement(self, statement: ast.stmt) -> list[Edit]:
+        """Delete a top-level statement, with the comments that speak only of it. Builds the CST."""
+        if statement not in self.tree.body:
+            return []
+        return remove_block(self.source, self.block_at(self.source.span_of(statement)))
 
     def add_setting(self, name: str, code: str) -> list[Edit]:
         """Insert `name = code` as a paragraph at its customary place."""

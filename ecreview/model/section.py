@@ -9,7 +9,6 @@ from ecreview.knowledge.facts import Easyblock
 from ecreview.model import templates
 from ecreview.model.downloads import Checksum, Patch, Source, as_list, filename_of
 from ecreview.model.value import Value
-from ecreview.syntax.blocks import remove_block
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.span import Edit, Span
 
@@ -58,7 +57,7 @@ class Setting:
             return []
         if len(getattr(assignments[0].statement, "targets", ())) != 1 or not self.value._is_written_here:
             return []
-        return remove_block(easyconfig.source, easyconfig.block_at(self.name_span))
+        return easyconfig.remove_statement(assignments[0].statement)
 
     def rename(self, name: str) -> list[Edit]:
         """Give it another name, wherever the name is used as one."""
