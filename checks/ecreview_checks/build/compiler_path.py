@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Finding, Fix, Knowledge, Severity, rule
+from ecreview_checks.build._compilers import compiler_paths, written_as
+
+# The wrappers are gone by the time that anything written here is used.
+_AFTER_THE_BUILD = ("postinstallcmds", "sanity_check_commands")
+
+
+@rule(Severity.WARNING)
+def compiler_path(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """The toolchain's compiler is named by its full path, which bypasses EasyBuild's RPATH wrappers.
+
+    EasyBuild puts wrappers for the compilers and the linker first on `$PATH`, and those add the run-time search
+    paths. `$EBROOTGCC/bin/gcc` is the bare compiler: under a build system that also resets `$PATH`, as Bazel does,
+    the binaries get no RPATH. `$(which gcc)` is a full path too, and leads to the wrapper.
+
+    A compiler that is not the toolchain's has no wrapper, and a path that is recorded after the build must outlive
+    the wrappers, so both are fine. The fix is unsafe: a build may record the path of the wrapper.
+
+    Bad:
+        preconfigopts = 'export HOST_COMPILER=$EBROOTGCC/bin/gcc && '
+    Good:
+        preconfigopts = 'export HOST_COMPILER=$(which gcc) && '
+    """
+    source, toolchain = easyconfig.source, easyconfig.toolchain
+    if "EBROOT" not in source.text or "/bin/" not in source.text or toolchain is None:
+        return
+    reported = set()
+    for setting, value, text in easyconfig.commands:
+        for found in compiler_paths(text):
+            if setting.name in _AFTER_THE_BUILD or not _is_based_on(
+                toolchain.name, found.toolchain, easyconfig.knowledge
+            ):
+                continue
+            spans = value.find(written_as(found))
+            for span in spans or [value.span]:
+                if span in reported:
+                    continue
+                reported.add(span)
+                length = len(source.lines[source.line_of(span.start) - 1]) + len(found.replacement) - len(found.path)
+                edits = [Edit(span, found.replacement)] if spans and length <= MAX_LINE_LENGTH else []
+                yield Finding(span, found.message, fix=Fix.unsafe(f"Write `{found.replacement}`", edits))
+
+
+def _is_based_on(toolchain: str, compiler: str, knowledge: Knowledge) -> bool:
+    # Every toolchain has GCCcore below it, but only GCCcore itself compiles with it.
+    if (toolchain, compiler) in (("GCCcore", "GCC"), ("NVHPC", "nvidia-compilers")):
+        return True
+    pending, seen = [toolchain], set()
+    while pending:
+        name = pending.pop()
+        if name not in seen and (known := knowledge.toolchain(name)) is not None:
+            pending += [one for names in known.subtoolchains for one in names]
+        seen.add(name)
+    return compiler in seen

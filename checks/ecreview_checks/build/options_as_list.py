@@ -1,0 +1,109 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, rule
+from ecreview_checks.build._iterated import ITERATED_OPTIONS, is_one_command_line, joined, separate_builds_message
+
+
+@rule(Severity.WARNING, site=True)
+def options_as_list(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """Options for one build are given as a list, which EasyBuild takes for one build per item.
+
+    With a list in `configopts`, `buildopts`, `installopts` or their `pre` forms, the software is configured, built
+    and installed once for each item, and no build sees the other items. That is right for alternatives, such as a
+    static and a shared library. So the rule is silent where the items set one option to several values, share a
+    base or each name a program in `sanity_check_paths`, and where another parameter lists as many builds.
+
+    A list of one item, or of the same item for every build, works: a plain string says the same, so that is a hint.
+
+    The fix joins the items. It is unsafe, because the number of builds changes.
+
+    Bad:
+        configopts = ['--enable-threads', '--without-x']
+    Good:
+        configopts = '--enable-threads --without-x'
+    Good:
+        configopts = ['--enable-single', '--disable-single']
+    """
+    lists = _lists(easyconfig)
+    for setting, items in lists:
+        if not is_one_command_line(setting.name, items) or _each_names_a_product(easyconfig, items):
+            continue
+        if _iterates_dependencies(easyconfig) or any(
+            len(others) == len(items) and not is_one_command_line(other.name, others) for other, others in lists
+        ):
+            continue
+        fix = Fix.unsafe("Join the items", _as_one_string(setting, joined(items)) or _as_join_call(setting))
+        yield Finding(setting, separate_builds_message(setting.spelling, items), fix=fix)
+
+
+@options_as_list.also(Severity.HINT)
+def needless_list(easyconfig: Easyconfig) -> Iterator[Finding]:
+    lists = _lists(easyconfig)
+    for setting, items in lists:
+        if len(set(items)) != 1 or not setting.value.is_literal:
+            continue
+        if len(items) == 1:
+            message = f"`{setting.spelling}` is a list of one item, and a list means one build each. Write the string"
+        elif any(len(set(others)) > 1 for _, others in lists):
+            message = f"`{setting.spelling}` repeats one item {len(items)} times. One string applies to every build"
+        else:
+            continue
+        yield Finding(setting, message, fix=Fix.unsafe("Write one string", _as_first_item(setting)))
+
+
+def _lists(easyconfig: Easyconfig) -> list[tuple[Setting, list[str]]]:
+    """Only the top level is iterated."""
+    found = []
+    for name in ITERATED_OPTIONS:
+        setting = easyconfig.settings.get(name)
+        if setting is not None and setting.value.items and setting.value.type is not set:
+            texts = [item.text for item in setting.value.items if item.text is not None]
+            if len(texts) == len(setting.value.items):
+                found.append((setting, texts))
+    return found
+
+
+def _iterates_dependencies(easyconfig: Easyconfig) -> bool:
+    return any(dependency.iteration for dependency in easyconfig.all_dependencies)
+
+
+def _each_names_a_product(easyconfig: Easyconfig, items: list[str]) -> bool:
+    """Some packages build one program at a time: `--enable-solver` gives `bin/solver`."""
+    paths = easyconfig.get("sanity_check_paths")
+    programs = [text[4:] for _, text in paths.strings() if text.startswith("bin/")] if paths else []
+    return all(any(re.split(r"[=\s]", item.strip())[0].endswith(f"-{one}") for one in programs) for item in items)
+
+
+def _is_rewritable(setting: Setting) -> bool:
+    """Code that reads the list, or adds to it, expects a list."""
+    easyconfig = setting.section.easyconfig
+    return len(setting.assignments) == 1 and not easyconfig.is_read(setting.spelling)
+
+
+def _in_place_of_list(setting: Setting, code: str) -> list[Edit]:
+    source, span = setting.section.easyconfig.source, setting.value.span
+    rest = source.line_span(source.line_of(span.end)).end - span.end
+    if "\n" in code or source.position(span.start)[1] - 1 + len(code) + rest > MAX_LINE_LENGTH:
+        return []
+    return setting.value.replace(code) if _is_rewritable(setting) and not source.comments_in(span) else []
+
+
+def _as_one_string(setting: Setting, text: str) -> list[Edit]:
+    if not setting.value.is_literal or not all(item.is_literal for item in setting.value.items):
+        return []
+    return _in_place_of_list(setting, setting.section.easyconfig.source.quote(text))
+
+
+def _as_first_item(setting: Setting) -> list[Edit]:
+    return _in_place_of_list(setting, setting.value.items[0].code)
+
+
+def _as_join_call(setting: Setting) -> list[Edit]:
+    """Keeps the layout and the comments of a list with its items on lines of their own."""
+    source, span = setting.section.easyconfig.source, setting.value.span
+    if not (setting.value.is_literal and _is_rewritable(setting) and source[Span(span.start + 1, span.end)][0] == "\n"):
+        return []
+    return [Edit.insert(span.start, f"{source.quote(' ')}.join("), Edit.insert(span.end, ")")]
