@@ -256,6 +256,8 @@ class Expressions:
         arguments: list[Value] = []
         try:
             arguments = self._items(node.args)
+            if receiver.type is not None and not isinstance(function, ast.Attribute):
+                raise TypeError(f"'{receiver.type.__name__}' object is not callable")
             call = Call(self.budget, node, arguments, self._keywords(node))
             if isinstance(function, ast.Attribute) and not (is_mutation and self.doubt):
                 return call.method(receiver, function.attr)

@@ -1,0 +1,78 @@
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from ecreview.api import Dependency, Easyconfig, Finding, Fix, Severity, Value, rule
+from ecreview_checks.cuda._cuda import CUDA_IN_SUFFIX, SUFFIX, TOOLKITS, toolchain_has_cuda
+
+
+@rule(Severity.WARNING)
+def cuda_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """The version suffix and the CUDA dependency do not go together as `-CUDA-%(cudaver)s`.
+
+    A build that needs CUDA at run time says so in its suffix, so that it can be installed beside the CPU build and
+    beside one for another CUDA. The template keeps the suffix in step with the dependency, which is listed directly.
+    A toolchain that brings CUDA needs no suffix.
+
+    The fix writes the template in place of a hand-built suffix, and is safe. Adding a suffix renames the file, so
+    the rule only gives the new name.
+
+    Bad:
+        versionsuffix = '-CUDA-12.6.0'
+
+        dependencies = [('CUDA', '12.6.0', '', SYSTEM)]
+    Good:
+        versionsuffix = '-CUDA-%(cudaver)s'
+
+        dependencies = [('CUDA', '12.6.0', '', SYSTEM)]
+    """
+    if "CUDA" not in easyconfig.source.text or easyconfig.versionsuffix is None:
+        return
+    cuda, value = easyconfig.dependency(*TOOLKITS), easyconfig.get("versionsuffix")
+    by_hand = CUDA_IN_SUFFIX.search(value.text or "") if value else None
+    if cuda is None:
+        if value and by_hand and not _has_cuda_otherwise(easyconfig):
+            message = f"The suffix says CUDA {by_hand[1]}, but CUDA is no dependency. List it, and write `{SUFFIX}`"
+            yield Finding(value, message)
+    elif value and by_hand:
+        if by_hand[1] == easyconfig.templates.get("cudaver"):
+            yield _hand_built(easyconfig, value, by_hand[0], by_hand[1])
+    elif cuda.is_run_time and "cuda" not in easyconfig.versionsuffix.lower() and not _needs_no_suffix(easyconfig):
+        yield _missing(easyconfig, cuda, value)
+
+
+def _has_cuda_otherwise(easyconfig: Easyconfig) -> bool:
+    is_external = any(one.is_external for one in easyconfig.all_dependencies)
+    return is_external or not easyconfig.knows_all_dependencies or _needs_no_suffix(easyconfig)
+
+
+def _needs_no_suffix(easyconfig: Easyconfig) -> bool:
+    """It is a toolchain, or has one that brings CUDA."""
+    name = easyconfig.name or ""
+    return toolchain_has_cuda(easyconfig) or name in TOOLKITS or name in easyconfig.knowledge.toolchain_names
+
+
+def _missing(easyconfig: Easyconfig, cuda: Dependency, suffix: Value | None) -> Finding:
+    old_name = easyconfig.file_name
+    renaming = f", and rename the file to {old_name[:-3]}-CUDA-{cuda.version}.eb" if old_name and cuda.version else ""
+    wanted = f"{(suffix and suffix.text) or ''}{SUFFIX}"
+    return Finding(cuda, f"A build with CUDA says so in its name. Set `versionsuffix = '{wanted}'`{renaming}")
+
+
+def _hand_built(easyconfig: Easyconfig, value: Value, written: str, version: str) -> Finding:
+    wanted = (value.text or "").replace(written, SUFFIX)
+    # Other code gets the template too, which is the same only where EasyBuild fills it in afterwards.
+    readers = [
+        easyconfig.parent(node)
+        for node in ast.walk(easyconfig.tree)
+        if isinstance(node, ast.Name) and node.id == "versionsuffix" and isinstance(node.ctx, ast.Load)
+    ]
+    is_same = written == f"-CUDA-{version}"
+    is_safe = all(isinstance(reader, ast.Tuple) for reader in readers)
+    edits = value.replace(easyconfig.source.quote(wanted)) if is_same else []
+    return Finding(
+        value,
+        f"Write the suffix as `'{wanted}'`, so that it follows the CUDA dependency",
+        fix=(Fix.safe if is_safe else Fix.unsafe)("Use `%(cudaver)s`", edits),
+    )
