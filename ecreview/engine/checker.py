@@ -15,6 +15,7 @@ from ecreview.engine.selection import Selection, is_in_profile
 from ecreview.engine.subjects import subjects_of
 from ecreview.engine.suppression import Suppressions
 from ecreview.engine.targets import Target
+from ecreview.model.easyconfig import Easyconfig
 from ecreview.repository.repository import Repository
 from ecreview.storage.cache import digest
 from ecreview.syntax.parsing import BrokenFile
@@ -65,7 +66,10 @@ class Checker:
                 file.subjects = subjects_of(file.source, self.repository.knowledge)
             except Exception as error:
                 file.crashed("reading the file", error)
+            previous = self.repository._files.previous.get(file.target.path)
             for subject in file.subjects:
+                if previous and isinstance(subject, Easyconfig):
+                    subject._previous_source = SourceFile(file.target.path, *previous)
                 self._run_checks(file, subject)
         for check in (check for checks in self.selection.checks.values() for check in checks if check.is_batch):
             self._run_batch_check(check, batch)

@@ -73,15 +73,24 @@ def fix_files(
             own = progress[target.path]
             source, applied = _apply(file.source, [one for one in file.diagnostics if is_fixable(one, unsafe=unsafe)])
             if applied:
-                own.rounds.append(applied)
-                files.append((target, source))
+                own.rounds.append([one.rule for one in applied])
+                files.append((target._replace(known=_renumbered(target.known, applied)), source))
             elif own.rounds:
                 before, after = (Blob(one.content, one.mode) for one in (own.original, source))
                 changes.append(Change(target, before, after, sum(map(len, own.rounds))))
     return changes, failures
 
 
-def _apply(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> tuple[SourceFile, list[str]]:
+def _renumbered(known: frozenset[str], mended: Sequence[Diagnostic]) -> frozenset[str]:
+    """Equal findings are numbered in their fingerprints, so mending one moves those below it up."""
+    gone = [one.fingerprint.partition("-")[::2] for one in mended]
+    return frozenset(
+        f"{key}-{int(number) - sum(key == other and int(earlier) < int(number) for other, earlier in gone)}"
+        for key, _, number in (fingerprint.partition("-") for fingerprint in known)
+    )
+
+
+def _apply(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> tuple[SourceFile, list[Diagnostic]]:
     """Two fixes never share a line in one round: each was judged, and its line's length measured, without the other."""
     taken: set[int] = set()
     edits: list[Edit] = []
@@ -98,7 +107,7 @@ def _apply(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> tuple[Sourc
             taken |= lines
             edits += diagnostic.fix.edits
             mode = mode if diagnostic.fix.mode is None else diagnostic.fix.mode
-            applied.append(diagnostic.rule)
+            applied.append(diagnostic)
     return (source.edited(edits, mode) if applied else source), applied
 
 

@@ -42,6 +42,7 @@ class Easyconfig(Section):
             reason = "the file holds only comments" if file.source.text.strip() else "the file is empty"
             raise BrokenFile(file.source, Span(0, 0), "empty", reason)
         self._file = file
+        self._previous_source: SourceFile | None = None
         self._evaluation = evaluation = Evaluation(file, knowledge, arch)
         self.easyconfig = self
         self.source: SourceFile = file.source
@@ -84,6 +85,18 @@ class Easyconfig(Section):
     def span(self) -> Span:
         setting = self.settings.get("name")
         return setting.span if setting else self.source.line_span(self.tree.body[0].lineno)
+
+    @lazy
+    def previous(self) -> Easyconfig | None:
+        """In the review of a change: what this file was before it, perhaps under another name."""
+        try:
+            return (
+                Easyconfig(ParsedFile(self._previous_source), self.knowledge, self.arch)
+                if self._previous_source
+                else None
+            )
+        except BrokenFile:
+            return None
 
     @property
     def cst(self) -> libcst.Module:

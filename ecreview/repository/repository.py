@@ -86,15 +86,24 @@ class Repository:
         """The whole file. This parses it, so prefer the entry."""
         return self._load(entry.path)
 
-    def find_file(self, name: str, beside: str, software: Collection[str]) -> str | None:
+    def path_of(self, file_name: str) -> str | None:
+        """Where a file of this name lies, if anywhere."""
+        return self._paths.get(file_name)
+
+    @lazy
+    def patch_names(self) -> Sequence[str]:
+        return sorted([name for name in self._paths if name.endswith(".patch")])
+
+    def find_file(self, name: str, beside: str | None, software: Collection[str]) -> str | None:
         """The path of a patch or other file: in the folder of the file `beside`, or in that of some software."""
-        folders = [os.path.dirname(beside)]
+        own = [os.path.dirname(beside)] if beside else []
+        folders = [*own]
         for root in self._roots:
             for one in software:
                 folders += [os.path.join(root.path, *parts) for parts in ((letter_folder(one), one), (one,))]
         paths = (os.path.normpath(os.path.join(folder, name)) for folder in folders)
         # A name from the file under review must not lead out of the repository.
-        inside = tuple(os.path.join(folder, "") for folder in [folders[0], *(root.path for root in self._roots)])
+        inside = tuple(os.path.join(folder, "") for folder in [*own, *(root.path for root in self._roots)])
         return next((path for path in paths if path.startswith(inside) and self._files.exists(path)), None)
 
     def read(self, path: str) -> bytes | None:

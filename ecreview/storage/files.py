@@ -21,8 +21,12 @@ class Blob(NamedTuple):
 class Files:
     """Reads by absolute path. In `overlay`, None stands for a deleted file."""
 
-    def __init__(self, overlay: Mapping[str, Blob | None] | None = None) -> None:
+    def __init__(
+        self, overlay: Mapping[str, Blob | None] | None = None, previous: Mapping[str, Blob] | None = None
+    ) -> None:
         self.overlay = overlay or {}
+        self.previous = previous or {}
+        """What files were before the change under review, by their present path."""
 
     def read(self, path: str, limit: int = MAX_FILE_SIZE + 1) -> Blob:
         """At most `limit` bytes: by default just enough to tell that a file is too large."""
