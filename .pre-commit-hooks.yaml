@@ -3,7 +3,7 @@
   description: Review EasyBuild's files.
   entry: ecreview check --force-exclude
   language: python
-  files: '\.(eb|patch)$'
+  files: '\.(eb|patch|py|ya?ml)$'
   require_serial: true
 
 - id: ecreview-fix
@@ -11,5 +11,5 @@
   description: Review EasyBuild's files, and apply the safe fixes.
   entry: ecreview check --force-exclude --fix
   language: python
-  files: '\.(eb|patch)$'
+  files: '\.(eb|patch|py|ya?ml)$'
   require_serial: true

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from ecreview import UserError
 from ecreview.knowledge.encoding import decode
@@ -21,9 +22,24 @@ def load_knowledge(cache: Cache, announce: Callable[[str], None] = lambda _: Non
     text = cache.load(f"knowledge-{stamp}")
     if text is None:
         announce("Reading the installed EasyBuild's parameters, toolchains and easyblocks ...")
-        text = _harvest()
+        text = _harvest("harvest")
         cache.store(f"knowledge-{stamp}", text)
-    return Knowledge(decode(text), stamp)
+    load_options = functools.cache(functools.partial(_load_options, cache, stamp))
+    return Knowledge({**decode(text), "load_options": load_options}, stamp)
+
+
+def eb_options(knowledge: Knowledge) -> Mapping[str, str]:
+    """Harvested and cached on first use, so that only a run with an easystack pays for them."""
+    options: Mapping[str, str] = knowledge._facts["load_options"]()
+    return options
+
+
+def _load_options(cache: Cache, stamp: str) -> object:
+    text = cache.load(f"options-{stamp}")
+    if text is None:
+        text = _harvest("harvest_options")
+        cache.store(f"options-{stamp}", text)
+    return decode(text)
 
 
 def _installed_versions() -> list[object]:
@@ -35,12 +51,12 @@ def _installed_versions() -> list[object]:
     return [(path, os.stat(path).st_mtime_ns, os.stat(path).st_size) for path in paths if os.path.isfile(path)]
 
 
-def _harvest() -> str:
+def _harvest(module: str) -> str:
     import subprocess
 
     # Not in the current folder: `-m` would import an `easybuild` package from the tree under review.
     result = subprocess.run(
-        [sys.executable, "-m", "ecreview.knowledge.harvest"],
+        [sys.executable, "-m", f"ecreview.knowledge.{module}"],
         cwd=os.path.dirname(os.path.dirname(os.path.dirname(__file__))),
         capture_output=True,
         text=True,

@@ -1,0 +1,95 @@
+"""An easystack: a YAML list of easyconfigs to install, each with options for `eb`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ecreview.knowledge.facts import Knowledge
+from ecreview.knowledge.loading import eb_options
+from ecreview.syntax.lazy import lazy
+from ecreview.syntax.parsing import BrokenFile, check_text
+from ecreview.syntax.source import SourceFile
+from ecreview.syntax.span import Span
+
+_CODE_LINE = r"(?m)^(?!---)[ \t]*[^#\s].*"
+_TOP_KEY = r"""(?m)^["']?easyconfigs["']?[ \t]*:(.*)"""
+_ENTRY = r"""[ \t]*-[ \t]*["']?[^\s"']+\.eb\b"""
+
+
+class YamlValue(NamedTuple):
+    """A scalar, a list or a mapping."""
+
+    span: Span
+    """Of a list or mapping, the first line."""
+    text: str | None
+    """A scalar as it is written, without quotes."""
+    plain: object
+    """What YAML makes of a scalar: 8.1 of `8.10`."""
+    items: Sequence[YamlValue] | None = None
+    pairs: Sequence[tuple[YamlValue, YamlValue]] | None = None
+    """With repeated keys left in."""
+
+    def get(self, key: str) -> YamlValue | None:
+        return next((value for name, value in reversed(self.pairs or ()) if name.text == key), None)
+
+
+class EasystackEntry(NamedTuple):
+    span: Span
+    file_name: str
+    """Without its folder, and with `.eb` even if that is left out."""
+    options: Sequence[tuple[YamlValue, YamlValue]]
+    """Names and values."""
+
+
+class Easystack:
+    """Raises `BrokenFile` if it is not UTF-8 or passes a limit."""
+
+    def __init__(self, source: SourceFile, knowledge: Knowledge) -> None:
+        from ecreview.model.yaml_values import read_yaml
+
+        check_text(source)
+        self.source = source
+        self.knowledge = knowledge
+        self.root: YamlValue | None = None
+        self.error: BrokenFile | None = None
+        """Why it is not valid YAML. It then has no root and no entries."""
+        try:
+            self.root = read_yaml(source)
+        except BrokenFile as broken:
+            if broken.cause != "syntax":
+                raise
+            self.error = broken.with_traceback(None)
+
+    @lazy
+    def entries(self) -> list[EasystackEntry]:
+        """As far as they can be made out."""
+        listed = self.root and self.root.get("easyconfigs")
+        entries = []
+        for item in (listed and listed.items) or ():
+            name, body = item.pairs[0] if item.pairs else (item, None)
+            options = body and body.get("options")
+            if isinstance(name.plain, str):
+                file_name = name.plain.rpartition("/")[2].removesuffix(".eb") + ".eb"
+                entries.append(EasystackEntry(name.span, file_name, (options and options.pairs) or ()))
+        return entries
+
+    @property
+    def known_options(self) -> Mapping[str, str]:
+        """The installed `eb`'s options, without dashes. A value is `required`, `optional` or `refused`."""
+        return eb_options(self.knowledge)
+
+
+def is_easystack(text: str) -> bool:
+    """By its text alone, so that one with invalid YAML, or a mistake in its top-level key, counts too."""
+    if "easyconfig" not in text and ".eb" not in text:
+        return False
+    if key := re.search(_TOP_KEY, text):
+        # Other tools' settings have such a key too, for a path or a repository.
+        value = key[1].partition("#")[0].strip() or next(iter(re.findall(_CODE_LINE, text[key.end() :])), "-")
+        return value.lstrip().startswith(("-", "[", "&")) or bool(re.search(r"\.eb\b", value))
+    first, second, *_ = [*re.findall(_CODE_LINE, text), "", ""]
+    if re.match(r"(?i)\s*easy[-_]?(?:conf|stack)\w*[ \t]*:?[ \t]*(?:#|$)", first):
+        return bool(re.match(_ENTRY, second))
+    return bool(re.match(_ENTRY, first)) and bool(re.search(r"(?m)^ +options:", text))
