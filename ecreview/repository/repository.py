@@ -13,9 +13,13 @@ from ecreview.model import templates
 from ecreview.model.dependency import Requirement
 from ecreview.model.easyconfig import Easyconfig
 from ecreview.model.toolchain import SYSTEM, Toolchain, full_version
+from ecreview.model.versions import version_key
 from ecreview.repository.entry import Entry
+from ecreview.repository.generations import Generation, Generations
+from ecreview.repository.graph import Graph
 from ecreview.repository.hierarchy import find_hierarchy
 from ecreview.repository.index import Index
+from ecreview.repository.mentions import Mentions
 from ecreview.repository.trees import Root, is_searched, list_files
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
@@ -40,6 +44,7 @@ class Repository:
         """Whether this is a checkout or copy of easybuild-easyconfigs."""
         self._roots = roots
         self._files = files
+        self._cache = cache
         self._checked = checked
         self._index = Index(roots, files, knowledge, cache)
         self._entries: dict[str, Entry | None] = {}
@@ -48,6 +53,8 @@ class Repository:
         self._resolved: dict[tuple[Requirement, Toolchain], Entry | None] = {}
         self._dependencies: dict[tuple[Entry, bool], Sequence[Entry]] = {}
         self._load = lru_cache(maxsize=32)(self._index.load)
+        self._generations = Generations(self)
+        self._graph = Graph(self)
 
     @lazy
     def _paths(self) -> Mapping[str, str]:
@@ -114,12 +121,31 @@ class Repository:
             return None
         return content if len(content) <= 2**26 else None
 
+    def read_test_suite(self) -> bytes | None:
+        """The source of upstream's easyconfig tests, if this is a checkout."""
+        if not self.is_upstream:
+            return None
+        top = os.path.dirname(os.path.dirname(self._roots[0].path))
+        return self.read(os.path.join(top, "test", "easyconfigs", "easyconfigs.py"))
+
+    def is_checked(self, entry: Entry) -> bool:
+        """Whether it is among the files of this run, and so gets findings of its own."""
+        return entry.path in self._checked_paths
+
+    @lazy
+    def _checked_paths(self) -> Collection[str]:
+        return frozenset(self._checked)
+
+    def file_names_of(self, name: str) -> Sequence[str]:
+        """Those that start with the name and a dash, which for `R` includes R-bundle-CRAN. No file is read."""
+        names = self.file_names
+        # The dot is the character after the dash.
+        return names[bisect_left(names, f"{name}-") : bisect_left(names, f"{name}.")]
+
     def named(self, name: str) -> Sequence[Entry]:
         """All easyconfigs of one software, by file name."""
         if name not in self._named:
-            names = self.file_names
-            # The dot is the character after the dash.
-            entries = map(self.entry, names[bisect_left(names, f"{name}-") : bisect_left(names, f"{name}.")])
+            entries = map(self.entry, self.file_names_of(name))
             self._named[name] = [entry for entry in entries if entry is not None and entry.name == name]
         return self._named[name]
 
@@ -136,6 +162,27 @@ class Repository:
             self._hierarchies[toolchain] = find_hierarchy(self, toolchain)
             self._resolved, self._dependencies = resolved, dependencies
         return self._hierarchies[toolchain]
+
+    def generation(self, toolchain: Toolchain) -> Generation | None:
+        """None for `SYSTEM`, and for a toolchain that has no easyconfig."""
+        return self._generations.of(toolchain)
+
+    @property
+    def generation_labels(self) -> Sequence[str]:
+        """Such as 2025b and 2026.1, oldest first."""
+        return self._generations.labels
+
+    def _mentions(self, group: str, file_names: Sequence[str]) -> Mentions:
+        paths = {name: self._paths[name] for name in file_names}
+        return Mentions((self._roots, group), paths, self._files, self._cache)
+
+    def available(self, name: str, toolchain: Toolchain) -> list[Entry]:
+        """The easyconfigs of one software that a file with this toolchain can list without a pin, oldest first."""
+        hierarchy = self.hierarchy(toolchain) or [toolchain]
+        markers = ["" if one.is_system else f"-{one.name}-{one.version}" for one in hierarchy]
+        entries = [self.entry(one) for one in self.file_names_of(name) if any(marker in one for marker in markers)]
+        found = [entry for entry in entries if entry and entry.name == name and entry.toolchain in hierarchy]
+        return sorted(found, key=lambda entry: (version_key(entry.version), entry.versionsuffix))
 
     def candidates(self, requirement: Requirement, toolchain: Toolchain) -> list[str]:
         """The file names that would meet the requirement of a file with this toolchain, best first."""
@@ -188,6 +235,23 @@ class Repository:
                     found[entry] = current if isinstance(current, Entry) and current is not user else None
                     pending.append(entry)
         return found
+
+    def loaded_with(self, entry: Entry) -> frozenset[Entry]:
+        """All that loading its module loads: itself, its toolchain and its run-time dependencies, directly or not."""
+        return self._graph.loaded_with(entry)
+
+    def is_buildable(self, entry: Entry) -> bool:
+        """Whether it and all that it needs have every dependency and toolchain, and no cycle."""
+        return self._graph.is_buildable(entry)
+
+    def missing(self, entry: Entry) -> list[Requirement]:
+        """What it lists that has no file, not even a broken one. If its toolchain has none, only that."""
+        toolchain = entry.toolchain
+        if not toolchain.is_system and self.toolchain_entry(toolchain) is None:
+            return [] if self.has(f"{toolchain.name}-{toolchain.version}.eb") else [Requirement(*toolchain)]
+        if len(self.direct_dependencies(entry)) == len(entry.requirements):
+            return []
+        return [one for one in entry.requirements if not any(map(self.has, self.candidates(one, toolchain)))]
 
     def depends_on(self, entry: Entry, easyconfig: Easyconfig) -> bool:
         """Whether building `entry` needs `easyconfig`, or is building it."""

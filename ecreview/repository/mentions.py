@@ -1,0 +1,59 @@
+"""Which files may depend on a package, told without parsing them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+from ecreview.repository.index import file_stamp
+from ecreview.storage.cache import Cache, digest
+from ecreview.storage.files import Files
+from ecreview.syntax.lazy import lazy
+
+# A short string that opens a tuple or a list, or is assigned: wherever the name of a dependency can be written.
+_WORD = re.compile(rb"""[(\[=:]\s*['"]([\w+.-]{1,48})['"]""")
+
+
+class Mentions:
+    """The words in a group of files. Collecting them costs a tenth of a summary, and they are cached file by file."""
+
+    def __init__(self, key: object, paths: Mapping[str, str], files: Files, cache: Cache) -> None:
+        self._name = "words-" + digest(key, _WORD.pattern)
+        self._paths = paths
+        self._files = files
+        self._cache = cache
+
+    def files_with(self, word: str) -> Iterator[str]:
+        """The names of all files that have the word, and maybe of some that had it once.
+
+        Those in the cache come first, so a caller that stops early does not pay for looking at every file.
+        """
+        needle = f" {word} "
+        remembered = [name for name, line in self._saved.items() if needle in line and name in self._paths]
+        yield from remembered
+        if self._current != self._saved:
+            done = set(remembered)
+            yield from [name for name, line in self._current.items() if needle in line and name not in done]
+
+    @lazy
+    def _saved(self) -> dict[str, str]:
+        fields = (self._cache.load(self._name) or "").split("\0")
+        return dict(zip(fields[::2], fields[1::2]))
+
+    @lazy
+    def _current(self) -> dict[str, str]:
+        lines = {name: self._line(path, self._saved.get(name, "")) for name, path in self._paths.items()}
+        if lines != self._saved:
+            self._cache.store(self._name, "\0".join(field for item in lines.items() for field in item))
+        return lines
+
+    def _line(self, path: str, saved: str) -> str:
+        """The file's stamp and its words, each followed by a space."""
+        stamp = None if path in self._files.overlay else file_stamp(path)
+        if stamp and saved.startswith(f"{stamp} "):
+            return saved
+        try:
+            words = dict.fromkeys(_WORD.findall(self._files.read(path).content))
+        except OSError:
+            words = {}
+        return f"{stamp} {b' '.join(words).decode()} "
