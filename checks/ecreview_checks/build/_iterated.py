@@ -22,7 +22,7 @@ def is_one_command_line(parameter: str, items: Sequence[str]) -> bool:
         return False
     seen: set[str] = set()
     for item in items:
-        subjects = _prefix_subjects(item) if parameter.startswith("pre") else _option_subjects(item)
+        subjects = _prefix_subjects(item) if parameter.startswith("pre") else option_subjects(item)
         if not subjects or subjects & seen:
             return False
         seen |= subjects
@@ -43,7 +43,7 @@ def separate_builds_message(parameter: str, items: Sequence[str]) -> str:
     )
 
 
-def _option_subjects(item: str) -> set[str]:
+def option_subjects(item: str) -> set[str]:
     """What the options are about: `x` for `--enable-x`, `--without-x`, `-DX=1` and `X=1`. Empty for a make target."""
     words = [word for command in split_commands(item) for word in command]
     if not words or not (words[0].text.startswith("-") or words[0].is_assignment):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
 # Patterns stay strings, for `re` to compile on first use.
@@ -11,6 +12,11 @@ _SPECIAL = r"""\\.|%\(\w+\)s|\$\(|&&|\|\||[<>]&|&>|[\s'"`();|&]"""
 _OPERATORS = ("&&", "||", ";", "|", "&", "\n", "(", ")")
 _CLOSERS = {"'": "'", '"': '"', "`": "`", "$(": ")"}
 _LEADING_KEYWORDS = ("do", "then", "else", "if", "{", "!", "time")
+
+STANDALONE_PROGRAMS = frozenset(
+    ["cd", "chmod", "cp", "export", "ln", "mkdir", "mv", "popd", "pushd", "rm", "rmdir", "sed", "touch", "unset"]
+)
+"""They never run their arguments as a command, and their names are hardly ever an argument of another."""
 
 
 class Word(NamedTuple):
@@ -80,3 +86,25 @@ def split_commands(text: str) -> Iterator[list[Word]]:
             command.append(word)
     if command:
         yield command
+
+
+def last_command(text: str) -> list[Word]:
+    """The command that is still open at the end of the text, without its leading assignments."""
+    words = scan(text).words
+    if not words or words[-1].is_operator:
+        return []
+    commands = list(split_commands(text))
+    if not commands or commands[-1][-1] != words[-1]:
+        return []
+    return list(dropwhile(lambda word: word.is_assignment, commands[-1]))
+
+
+def runs_into_next_command(left: str, right: str) -> bool:
+    """Whether `right` starts a new command while the last one of `left` has not been closed."""
+    following = right.split()[:2]
+    if len(following) < 2 or following[0] not in STANDALONE_PROGRAMS or following[1] in _OPERATORS:
+        return False
+    command = [word.text for word in last_command(left)]
+    if len(command) < 2 or command[0] == following[0] == "export":  # which exports both, and is harmless
+        return False
+    return command[0] in STANDALONE_PROGRAMS or command[0] in ("make", "autoreconf", "source", "tar", "patchelf")

@@ -1,0 +1,161 @@
+"""Adjacent string literals in a list, and whether they were meant as two items."""
+
+from __future__ import annotations
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ecreview.api import Easyconfig, SourceFile, Span
+from ecreview_checks.build._fragments import Fragment, token_fragment
+from ecreview_checks.build._iterated import ITERATED_OPTIONS, option_subjects
+from ecreview_checks.build._shell import STANDALONE_PROGRAMS, runs_into_next_command, scan
+
+# A quote, and after blanks another quote or a comment. A comment at the margin is not inside a list.
+_MAY_BE_ADJACENT = r"""['"](?:[ \t\\]*\n\s*[rRfF]{0,2}['"]|[ \t]+[rRfF]{0,2}['"#]|\s*\n[ \t]+#|(?<=\w.)['"][\w%])"""
+_URL = r"[a-z]+://"
+# Nobody splits a string that is shorter than this for want of room.
+_LONG = 70
+_SHA256_DIGITS = 64
+
+
+class Gap(NamedTuple):
+    """Where a comma is missing."""
+
+    left: Fragment
+    right: Fragment
+
+
+class _Place(NamedTuple):
+    parameter: str
+    """The closest dict key, or else the name that is assigned."""
+    separator: str | None = None
+    """What `join` puts between the items."""
+    is_item: bool = False
+
+
+def missing_commas(easyconfig: Easyconfig) -> list[Gap]:
+    source = easyconfig.source
+    if not re.search(_MAY_BE_ADJACENT, source.text):
+        return []
+    tokens = source.string_tokens(Span(0, len(source.text)))
+    lines = [source.line_of(right.start) for left, right in zip(tokens, tokens[1:]) if _touch(source, left, right)]
+    return [
+        gap
+        for node, place in _string_items(easyconfig.tree, _Place(""), lines)
+        for gap in _gaps(source, source.span_of(node), place)
+    ]
+
+
+def _touch(source: SourceFile, left: Span, right: Span) -> bool:
+    between = source.text[left.end : right.start].lstrip(" \t\n\\")
+    return not between or (between[0] == "#" and not re.sub(r"#.*", "", between).strip())
+
+
+def _string_items(node: ast.AST, place: _Place, lines: Sequence[int]) -> Iterator[tuple[ast.expr, _Place]]:
+    """The strings that are, or begin or end, an item of a list. Descends only into code on one of the lines."""
+    for child, inner in _children(node, place) if lines else ():
+        if isinstance(child, (ast.expr, ast.stmt)):
+            index = bisect_left(lines, child.lineno)
+            if index == len(lines) or lines[index] > (child.end_lineno or child.lineno):
+                continue
+        if not isinstance(child, (ast.Constant, ast.JoinedStr)):
+            yield from _string_items(child, inner, lines)
+        elif inner.is_item:
+            yield child, inner
+
+
+def _children(node: ast.AST, place: _Place) -> Iterator[tuple[ast.AST, _Place]]:
+    outside = _Place(place.parameter)
+    if isinstance(node, (ast.List, ast.Tuple, ast.Set)):
+        yield from ((item, place._replace(is_item=True)) for item in node.elts)
+    elif isinstance(node, ast.Dict):
+        for key, value in zip(node.keys, node.values):
+            yield value, _Place(str(key.value)) if isinstance(key, ast.Constant) else outside
+    elif isinstance(node, (ast.Assign, ast.AugAssign)):
+        target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+        yield node.value, _Place(getattr(target, "id", ""))
+    elif isinstance(node, ast.BinOp):
+        yield node.left, place
+        yield node.right, place if isinstance(node.op, ast.Add) else outside
+    elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        receiver = node.func.value
+        yield receiver, place
+        if node.func.attr == "join" and isinstance(receiver, ast.Constant):
+            outside = _Place(place.parameter, str(receiver.value))
+        yield from ((argument, outside) for argument in node.args)
+    else:
+        yield from ((child, outside) for child in ast.iter_child_nodes(node))
+
+
+def _gaps(source: SourceFile, span: Span, place: _Place) -> Iterator[Gap]:
+    parts = [token_fragment(source, token) for token in source.string_tokens(span)]
+    if len(parts) < 2 or place.separator == "":
+        return
+    is_one_line = "\n" not in source[span]
+    # Parentheses of its own say that it is one string, unless they are what is left of a pair: `('a' 'b')`.
+    if not is_one_line and _is_parenthesised(source, span):
+        return
+    item = parts[0].text
+    for left, right in zip(parts, parts[1:]):
+        if _is_new_item(item, left.text, right.text, place):
+            yield Gap(left, right)
+            item = ""
+        item = (item + right.text)[-2000:]
+
+
+def _is_parenthesised(source: SourceFile, span: Span) -> bool:
+    before = source.text[max(span.start - 200, 0) : span.start].rstrip()
+    return before.endswith("(") and source.text[span.end : span.end + 200].lstrip().startswith((")", "%"))
+
+
+def _is_new_item(item: str, left: str, right: str, place: _Place) -> bool:
+    """`item` is all of the present item so far, and ends in `left`."""
+    if not left or not right:
+        return item == left
+    if scan(item).unclosed or "<<" in item:
+        return False
+    if place.parameter in ITERATED_OPTIONS and place.separator is None:
+        # Two builds set the same option. Two different options want a space, not a comma.
+        is_prefix = place.parameter.startswith("pre")
+        return not is_prefix and bool(option_subjects(item) & option_subjects(right) - {"e"})
+    if left[-1].isspace() or right[0].isspace():
+        return _holds_commands(place) and runs_into_next_command(item, right)
+    if re.search(r"\s", item + right):
+        return _is_new_phrase(item, right, place)
+    return _is_new_word(item, right)
+
+
+def _holds_commands(place: _Place) -> bool:
+    if place.separator is not None:
+        return place.separator.strip() in ("&&", ";")
+    return re.search(r"(?:cmd|command)s$", place.parameter) is not None
+
+
+def _is_new_word(left: str, right: str) -> bool:
+    """For paths, file names, addresses and the like."""
+    if re.match(_URL, right):
+        return not left.endswith(("=", "/web/"))
+    if re.fullmatch(r"[0-9a-f]+", left + right) and len(left + right) == _SHA256_DIGITS:
+        return False
+    if re.match(_URL, left) or left.endswith(("=", ":", ",", ";", "|", "&")):
+        return False
+    is_continued = left[-1] in "/-_.+" or right[0] in "/_.?&:" or (right[0] == "-" and left[0] != "-")
+    return not is_continued or len(left + right) < _LONG
+
+
+def _is_new_phrase(left: str, right: str, place: _Place) -> bool:
+    """For commands and options that meet with no blank between them."""
+    if left[-1] in "&;|(\\<>=:," or right[0] in "&;|)<>:,":
+        return False
+    if right[0] == "-":  # an option goes on with a command, but follows another option as a new item
+        return not _holds_commands(place) and (place.separator is not None or bool(option_subjects(left)))
+    program = right.split()[0]
+    if program in STANDALONE_PROGRAMS or program == left.split()[0] or re.match(r"\./|[A-Z_]+=", right):
+        return True
+    if left[-1] in "'\"" and right[0] in "'\"":
+        return False
+    last_word = left.split()[-1]
+    return last_word in (".", "..") or not (left[-1] in "/-_." or right[0] in "/_." or re.search(_URL, last_word))
