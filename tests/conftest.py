@@ -1,12 +1,15 @@
 import os
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 from ecreview.knowledge.loading import load_knowledge
 from ecreview.storage.cache import Cache
+from tests.support import ECREVIEW
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
@@ -47,7 +50,7 @@ def ecreview(tmp_path, knowledge):
     """Run the real command, by default in the test's folder."""
 
     def run(*arguments, cwd=tmp_path, env=None, **options):
-        command = [str(Path(sys.executable).with_name("ecreview")), *map(str, arguments)]
+        command = [ECREVIEW, *map(str, arguments)]
         environment = {**os.environ, **(env or {})}
         return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", **options)
 

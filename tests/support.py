@@ -1,10 +1,12 @@
 import re
+import sys
 from pathlib import Path
 
 from ecreview.repository.trees import installed_easyconfigs
 
 PROJECT = Path(__file__).parent.parent
 FIXTURES = PROJECT / "fixtures"
+ECREVIEW = str(Path(sys.executable).with_name("ecreview"))
 RELEASE = Path(installed_easyconfigs())
 
 HEADER = {

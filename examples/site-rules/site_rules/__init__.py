@@ -1,0 +1,1 @@
+"""The rules of one site. Their family is named after this package: `site-rules`."""
