@@ -134,9 +134,7 @@ def test_what_needs_running_is_unknown(load, program):
 
 def test_nothing_is_executed(load, tmp_path):
     marker = tmp_path / "marker"
-    load(
-        f"open({str(marker)!r}, 'w')\n__import__('os').mkdir({str(marker)!r})\nexec('open(%r, \"w\")' % {str(marker)!r})"
-    )
+    load(f"x = {str(marker)!r}\nopen(x, 'w')\n__import__('os').mkdir(x)\nexec('open(x, chr(119))')")
     assert not marker.exists()
 
 

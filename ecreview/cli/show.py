@@ -10,6 +10,7 @@ import click
 
 from ecreview import UserError
 from ecreview.cli.console import emit, say
+from ecreview.engine.subjects import SUFFIXES
 from ecreview.engine.targets import require_path
 from ecreview.knowledge.loading import load_knowledge
 from ecreview.model.easyconfig import Easyconfig
@@ -30,7 +31,9 @@ def show(paths: tuple[str, ...]) -> int:
     for path in paths:
         require_path(path)
         if os.path.isdir(path):
-            raise UserError(f"{path} is a folder. Name the files in it.")
+            raise UserError(f"{path} is a folder. Name the easyconfigs in it.")
+        if path.endswith(SUFFIXES) and not path.endswith(".eb"):
+            raise UserError(f"{path} is not an easyconfig. Their names end in .eb.")
     knowledge = load_knowledge(Cache.of_user(), say)
     exit_code = 0
     for path in paths:

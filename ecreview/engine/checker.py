@@ -15,6 +15,7 @@ from ecreview.engine.selection import Selection, is_in_profile
 from ecreview.engine.subjects import subjects_of
 from ecreview.engine.suppression import Suppressions
 from ecreview.engine.targets import Target
+from ecreview.model.budget import LimitExceeded
 from ecreview.model.easyconfig import Easyconfig
 from ecreview.repository.repository import Repository
 from ecreview.storage.cache import digest
@@ -67,10 +68,14 @@ class Checker:
             except Exception as error:
                 file.crashed("reading the file", error)
             previous = self.repository._files.previous.get(file.target.path)
-            for subject in file.subjects:
-                if previous and isinstance(subject, Easyconfig):
-                    subject._previous_source = SourceFile(file.target.path, *previous)
-                self._run_checks(file, subject)
+            try:
+                for subject in file.subjects:
+                    if previous and isinstance(subject, Easyconfig):
+                        subject._previous_source = SourceFile(file.target.path, *previous)
+                    self._run_checks(file, subject)
+            except LimitExceeded as error:
+                file.subjects, file.found = [BrokenFile(file.source, Span(0, 0), "limit", str(error))], []
+                self._run_checks(file, file.subjects[0])
         for check in (check for checks in self.selection.checks.values() for check in checks if check.is_batch):
             self._run_batch_check(check, batch)
         for file in batch:
@@ -87,6 +92,8 @@ class Checker:
                     check.function(subject, repository) if check.needs_repository else check.function(subject)
                 ):
                     found.append((check, _verified(finding), subject))
+            except LimitExceeded:
+                raise
             except BrokenFile:
                 pass  # it asked for the CST of a file that is too deep for libcst
             except Exception as error:
@@ -113,18 +120,25 @@ class Checker:
     def _conclude(self, file: Checked, with_edits: bool) -> None:
         suppressions = Suppressions(file.source)
         file.found = [one for one in file.found if not suppressions.suppresses(one[0].rule, one[1].span)]
-        if not file.is_broken and not file.failures and not file.source.name.endswith(".patch"):
+        if file.subjects and not file.is_broken and not file.failures and not file.source.name.endswith(".patch"):
             for idle in suppressions.idle(self.selection):
                 self._run_checks(file, idle)
             file.found = [one for one in file.found if not suppressions.suppresses(one[0].rule, one[1].span)]
-        if not file.found:
-            return
+        if file.found:
+            self._diagnose(file, with_edits)
+
+    def _diagnose(self, file: Checked, with_edits: bool) -> None:
         ignored = self.selection.ids(file.target.settings.ignored_in(file.target.path))
-        seen: Counter[str] = Counter()
+        wanted = []
         for check, finding, holds_everywhere in _merged(file):
             severity = max(check.severity, finding.severity or check.severity, key=_SEVERITIES.index)
             profile = self.selection.profiles[check.rule.id]
-            if check.rule.id in ignored or not is_in_profile(profile, severity, check.site and finding.site):
+            if check.rule.id not in ignored and is_in_profile(profile, severity, check.site and finding.site):
+                wanted.append((check, finding, severity, holds_everywhere, file.source.line_of(finding.span.start)))
+        reported = {(check.rule.id, line) for check, *_, line in wanted}
+        seen: Counter[str] = Counter()
+        for check, finding, severity, holds_everywhere, line in wanted:
+            if (finding.yields_to, line) in reported:
                 continue
             fingerprint = _fingerprint(file.source, check.rule.id, finding, seen)
             if fingerprint in file.target.known:

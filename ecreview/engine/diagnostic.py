@@ -39,3 +39,10 @@ class Failure(NamedTuple):
 
     path: str
     message: str
+
+
+class Outcome(NamedTuple):
+    diagnostics: list[Diagnostic]
+    failures: list[Failure]
+    file_count: int = 0
+    """Without the Python and YAML files that turned out not to be EasyBuild's."""

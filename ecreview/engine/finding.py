@@ -54,9 +54,10 @@ class Finding:
 
     The message names the actual value, says what is wrong and what to write instead. Put code in backticks.
     `severity` and `site` can only lower what the rule declares. With `once`, a run shows this message one time.
+    With `yields_to`, it is left out if the rule of that ID reports the same line: one cause gives one finding.
     """
 
-    __slots__ = ("fix", "message", "once", "severity", "site", "span")
+    __slots__ = ("fix", "message", "once", "severity", "site", "span", "yields_to")
 
     def __init__(
         self,
@@ -67,6 +68,7 @@ class Finding:
         severity: Severity | None = None,
         site: bool = True,
         once: bool = False,
+        yields_to: str | None = None,
     ) -> None:
         self.span = at if isinstance(at, Span) else at.span
         self.message = message
@@ -74,3 +76,4 @@ class Finding:
         self.severity = severity
         self.site = site
         self.once = once
+        self.yields_to = yields_to

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from ecreview.engine.checker import Checker
-from ecreview.engine.diagnostic import Diagnostic, Failure
+from ecreview.engine.diagnostic import Diagnostic, Failure, Outcome
 from ecreview.engine.fixing import Change, fix_files
+from ecreview.engine.results import FEWEST_FILES, StoredResults
 from ecreview.engine.rule import Rule
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
@@ -21,17 +22,14 @@ from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.syntax.source import SourceFile
 
+__all__ = ["Outcome", "Run"]
+
 T = TypeVar("T")
 Batch = Sequence[tuple[Target, SourceFile]]
 
 BATCH_SIZE = 100
 # From here on, workers would each summarise most of the same files, so that is shared out first.
 _INDEX_FIRST = 1000
-
-
-class Outcome(NamedTuple):
-    diagnostics: list[Diagnostic]
-    failures: list[Failure]
 
 
 class Run(NamedTuple):
@@ -47,13 +45,24 @@ class Run(NamedTuple):
     def check(self, targets: Sequence[Target], *, with_edits: bool = False) -> Outcome:
         """`with_edits` also computes the edits that are costly."""
 
-        def work(checker: Checker, batch: Batch) -> tuple[list[Diagnostic], list[Failure]]:
-            files = checker.check(batch, with_edits=with_edits)
-            return [one for file in files for one in file.diagnostics], [one for file in files for one in file.failures]
+        stored = None
+        if len(targets) >= FEWEST_FILES and self.cache.folder and not self.files.overlay and not self.files.previous:
+            stored = StoredResults(self.cache, targets, self.rules, self.knowledge, with_edits)
+            if outcome := stored.load():
+                return outcome
 
-        diagnostics, failures = self._in_batches(targets, work)
-        diagnostics.sort(key=lambda diagnostic: diagnostic.path)
-        return Outcome(list(_without_repeats(diagnostics)), failures)
+        def work(checker: Checker, batch: Batch) -> tuple[list[list[Diagnostic]], list[Failure]]:
+            files = checker.check(batch, with_edits=with_edits)
+            return [file.diagnostics for file in files if file.subjects], [
+                one for file in files for one in file.failures
+            ]
+
+        by_file, failures = self._in_batches(targets, work)
+        diagnostics = sorted((one for found in by_file for one in found), key=lambda diagnostic: diagnostic.path)
+        outcome = Outcome(list(_without_repeats(diagnostics)), failures, len(by_file))
+        if stored is not None:
+            stored.store(outcome)
+        return outcome
 
     def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> tuple[list[Change], list[Failure]]:
         """Fix those of the targets whose shown path is `wanted`. Nothing is written."""

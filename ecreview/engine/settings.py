@@ -25,6 +25,7 @@ class Settings(NamedTuple):
     exclude: tuple[str, ...] = ()
     per_path_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
     robot_paths: tuple[str, ...] | None = None
+    easyblock_paths: tuple[str, ...] = ()
 
     def excludes(self, path: str) -> bool:
         return any(self._matches(pattern, path) for pattern in self.exclude)

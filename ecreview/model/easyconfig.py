@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ecreview.knowledge.facts import Easyblock, Knowledge
 from ecreview.model import templates
+from ecreview.model.budget import MAX_TEMPLATE_LENGTH, LimitExceeded
 from ecreview.model.dependency import DEPENDENCY_PARAMETERS, Dependency, read_dependencies
 from ecreview.model.evaluation import Assignment, Evaluation
 from ecreview.model.expressions import Problem
@@ -64,8 +65,15 @@ class Easyconfig(Section):
         }
         self.name = self._written("name")
         self.version = self._written("version")
-        if self.version is not None and "%(" in self.version:
-            self.version = self.templates["version"]
+        try:
+            longest = max(map(len, self.templates.values()))
+        except LimitExceeded as error:
+            raise BrokenFile(self.source, self.span, "limit", str(error)) from None
+        # Rules fill templates in freely, and one string may hold many of them.
+        if longest > MAX_TEMPLATE_LENGTH:
+            reason = f"a name, version or suffix is longer than {MAX_TEMPLATE_LENGTH:,} characters"
+            raise BrokenFile(self.source, self.span, "limit", reason)
+        self.version = self.templates.get("version")
 
     def _written(self, name: str) -> str | None:
         value = self.get(name)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
 
 from ecreview.knowledge.facts import Knowledge
+from ecreview.model.budget import LimitExceeded
 from ecreview.model.easyconfig import Easyconfig
 from ecreview.repository.entry import summarise
 from ecreview.storage.cache import Cache, digest, own_code_stamp
@@ -15,7 +17,8 @@ from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
 # Time stamps are coarse: a file this fresh could change again and keep its stamp.
-_SETTLING_NANOSECONDS = 2 * 10**9
+_SETTLING_NANOSECONDS = 50 * 10**6
+_SETTLING_WITH_WHOLE_SECONDS = 2 * 10**9
 
 
 def file_stamp(path: str) -> str | None:
@@ -23,8 +26,9 @@ def file_stamp(path: str) -> str | None:
     try:
         status = os.stat(path)
     except OSError:
-        return None
-    if time.time_ns() - status.st_ctime_ns < _SETTLING_NANOSECONDS:
+        return "missing"
+    settling = _SETTLING_NANOSECONDS if status.st_ctime_ns % 10**9 else _SETTLING_WITH_WHOLE_SECONDS
+    if time.time_ns() - status.st_ctime_ns < settling or stat.S_ISDIR(status.st_mode):
         return None
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
@@ -65,7 +69,10 @@ class Index:
     def compute(self, path: str) -> tuple[str, str | None, str]:
         stamp = None if path in self._files.overlay else file_stamp(path)
         easyconfig = self.load(path)
-        return path, stamp, summarise(easyconfig) if easyconfig else ""
+        try:
+            return path, stamp, summarise(easyconfig) if easyconfig else ""
+        except LimitExceeded:
+            return path, stamp, ""
 
     def absorb(self, computed: list[tuple[str, str | None, str]]) -> None:
         """Take in results of `compute`, which may come from another process."""

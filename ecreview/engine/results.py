@@ -1,0 +1,80 @@
+"""The findings of a large run, kept for as long as nothing that they could depend on changes."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Collection, Mapping, Sequence
+
+from ecreview.engine.diagnostic import Diagnostic, Outcome, Remedy
+from ecreview.engine.finding import Severity
+from ecreview.engine.rule import Rule
+from ecreview.engine.targets import Target
+from ecreview.knowledge.facts import Knowledge
+from ecreview.repository.index import file_stamp
+from ecreview.repository.trees import Root, list_files, roots_for
+from ecreview.storage.cache import Cache, code_stamp, digest, own_code_stamp
+from ecreview.syntax.span import Edit, Span
+
+# Below this, checking the files is about as quick as proving that nothing has changed.
+FEWEST_FILES = 200
+
+
+class StoredResults:
+    def __init__(
+        self, cache: Cache, targets: Sequence[Target], rules: Mapping[str, Rule], knowledge: Knowledge, with_edits: bool
+    ) -> None:
+        self._cache = cache
+        places = {(target.tree, target.settings): None for target in targets}
+        numbers = {place: number for number, place in enumerate(places)}
+        asked = [(one.path, one.shown, numbers[one.tree, one.settings], sorted(one.known)) for one in targets]
+        self._name = f"results-{digest(asked, list(places), with_edits)}"
+        roots = [root for tree, settings in places for root in roots_for(tree, settings.robot_paths or ())]
+        roots += [Root(path) for _, settings in places for path in settings.easyblock_paths]
+        files = _state_of_files(dict.fromkeys(roots), {os.path.dirname(target.path) for target in targets})
+        self._state = files and digest(files, knowledge._stamp, _state_of_code(rules))
+
+    def load(self) -> Outcome | None:
+        state, _, text = (self._cache.load(self._name) or "").partition("\n")
+        if state != self._state:
+            return None
+        rows, file_count = json.loads(text)
+        return Outcome([_diagnostic(row) for row in rows], [], file_count)
+
+    def store(self, outcome: Outcome) -> None:
+        if self._state is not None and not outcome.failures:
+            text = json.dumps([outcome.diagnostics, outcome.file_count], default=lambda severity: severity.value)
+            self._cache.store(self._name, f"{self._state}\n{text}")
+
+
+def _diagnostic(row: list[object]) -> Diagnostic:
+    stored = Diagnostic._make(row)
+    fix = stored.fix and Remedy._make(stored.fix)
+    if fix and fix.edits is not None:
+        fix = fix._replace(edits=tuple(Edit(Span(*span), text) for span, text in fix.edits))
+    return stored._replace(severity=Severity(stored.severity), fix=fix)
+
+
+def _state_of_files(roots: Collection[Root], checked_folders: set[str]) -> str | None:
+    """None if a change could go unnoticed."""
+    if not all(root.is_recursive for root in roots):
+        return None
+    listings = {folder: names for root in roots for folder, names in list_files(root)}
+    for folder in sorted(checked_folders - listings.keys()):
+        listings.update(list_files(Root(folder)))
+    stamps = [(name, file_stamp(f"{folder}/{name}")) for folder, names in listings.items() for name in sorted(names)]
+    return digest(list(listings), stamps) if all(stamp for _, stamp in stamps) else None
+
+
+def _state_of_code(rules: Mapping[str, Rule]) -> str:
+    names = {check.function.__module__.partition(".")[0] for rule in rules.values() for check in rule.checks}
+    modules = [sys.modules[name] for name in sorted(names)]
+    plug_ins = [
+        code_stamp(*one.__path__) if hasattr(one, "__path__") else file_stamp(str(one.__file__)) for one in modules
+    ]
+    # Installing or upgrading anything, such as ruff, changes the folder that it goes into.
+    installed = [
+        os.stat(folder).st_mtime_ns for folder in sys.path if folder.endswith("-packages") and os.path.isdir(folder)
+    ]
+    return digest(sys.version, own_code_stamp(""), list(rules), plug_ins, installed)

@@ -1,0 +1,108 @@
+"""What the engine guarantees, whatever a plug-in does."""
+
+import json
+import os
+
+import pytest
+
+from tests.support import DEMO, completed
+
+PRELUDE = "from ecreview.api import *\n\n"
+TEXT = completed("maxparallel = 1\n")
+
+
+@pytest.fixture
+def with_plug_in(ecreview, tmp_path):
+    """Run with a plug-in that is registered as pip would register it."""
+    packages = tmp_path / ".packages"
+    info = packages / "trial-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: trial\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[ecreview.checks]\ntrial = trial\n")
+    (tmp_path / DEMO).write_text(TEXT)
+
+    def run(code, *arguments):
+        (packages / "trial.py").write_text(PRELUDE + code)
+        path = os.pathsep.join(filter(None, [str(packages), os.environ.get("PYTHONPATH")]))
+        return ecreview("check", "--select", "trial", *arguments, env={"PYTHONPATH": path})
+
+    return run
+
+
+def rewriting(name, old, new):
+    return f"""
+@rule(Severity.WARNING)
+def {name}(easyconfig: Easyconfig):
+    value = easyconfig.get('maxparallel')
+    if value.code == {old!r}:
+        yield Finding(value, 'Rewrite', fix=Fix.safe('Rewrite', value.replace({new!r})))
+"""
+
+
+def test_a_crash_names_rule_and_file_and_the_run_goes_on(with_plug_in):
+    crashing = "@rule(Severity.ERROR)\ndef clumsy(easyconfig: Easyconfig):\n    yield 1 / 0\n"
+    result = with_plug_in(crashing + rewriting("fine", "1", "2"), "--format", "json")
+    assert result.returncode == 2
+    assert f"{DEMO}: rule clumsy crashed: ZeroDivisionError" in result.stderr
+    assert [finding["rule"] for finding in json.loads(result.stdout)["findings"]] == ["fine"]
+
+
+def test_a_crash_on_a_batch_is_traced_to_its_file(with_plug_in, tmp_path):
+    (tmp_path / "odd.eb").write_text("x = 1\n")
+    code = """
+@rule(Severity.ERROR)
+def batched(easyconfigs: list[Easyconfig]):
+    for one in easyconfigs:
+        yield one, Finding(one.get('name'), 'Seen')
+"""
+    result = with_plug_in(code)
+    assert (result.returncode, result.stdout.count("Seen"), result.stderr.count("crashed")) == (2, 1, 1)
+    assert "odd.eb: rule batched crashed" in result.stderr
+
+
+def test_a_broken_plug_in_is_named(with_plug_in):
+    result = with_plug_in("import nowhere\n")
+    assert (result.returncode, "The plug-in trial cannot be loaded" in result.stderr) == (2, True)
+
+
+def test_fixes_repeat_until_nothing_changes(with_plug_in, tmp_path):
+    assert with_plug_in(rewriting("first", "1", "2") + rewriting("second", "2", "3"), "--fix").returncode == 0
+    assert (tmp_path / DEMO).read_text() == completed("maxparallel = 3\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "complaint"),
+    [
+        (rewriting("there", "1", "2") + rewriting("back", "2", "1"), "the fixes of back, there do not settle"),
+        (rewriting("first", "1", "2") + rewriting("careless", "2", "(2"), "the fix of careless would break the file"),
+        (rewriting("careless", "1", "local_missing"), "the fix of careless would break the file"),
+    ],
+)
+def test_bad_fixes_leave_the_original(with_plug_in, tmp_path, code, complaint):
+    result = with_plug_in(code, "--fix")
+    assert (result.returncode, (tmp_path / DEMO).read_text()) == (2, TEXT)
+    assert complaint in result.stderr
+
+
+def test_a_fix_that_makes_a_line_too_long_is_not_offered(with_plug_in):
+    result = with_plug_in(rewriting("wordy", "1", "1" * 110), "--format", "json")
+    assert [finding["fix"] for finding in json.loads(result.stdout)["findings"]] == [None]
+
+
+def test_rules_see_every_architecture_and_a_fix_for_one_is_unsafe(with_plug_in, tmp_path):
+    (tmp_path / DEMO).write_text(completed("if ARCH == 'aarch64':\n    maxparallel = 1\nelse:\n    maxparallel = 4\n"))
+    (finding,) = json.loads(with_plug_in(rewriting("first", "1", "2"), "--format", "json").stdout)["findings"]
+    assert (finding["line"], finding["fix"]["safety"]) == (9, "unsafe")
+
+
+def test_a_file_edited_meanwhile_is_not_overwritten(with_plug_in, tmp_path):
+    editor = """
+@rule(Severity.HINT)
+def editor(easyconfig: Easyconfig):
+    if easyconfig.get('maxparallel').plain == 2:
+        open(easyconfig.source.path, 'a').write('# mine')
+    yield from ()
+"""
+    result = with_plug_in(rewriting("first", "1", "2") + editor, "--fix")
+    assert (result.returncode, "edited meanwhile" in result.stderr) == (2, True)
+    assert (tmp_path / DEMO).read_text() == TEXT + "# mine"
