@@ -13,7 +13,7 @@ from ecreview.engine.rule import Rule
 from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
 from ecreview.repository.index import file_stamp
-from ecreview.repository.trees import Root, list_files, roots_for
+from ecreview.repository.trees import Root, code_roots_for, list_files, roots_for
 from ecreview.storage.cache import Cache, code_stamp, digest, own_code_stamp
 from ecreview.syntax.span import Edit, Span
 
@@ -31,7 +31,7 @@ class StoredResults:
         asked = [(one.path, one.shown, numbers[one.tree, one.settings], sorted(one.known)) for one in targets]
         self._name = f"results-{digest(asked, list(places), with_edits)}"
         roots = [root for tree, settings in places for root in roots_for(tree, settings.robot_paths or ())]
-        roots += [Root(path) for _, settings in places for path in settings.easyblock_paths]
+        roots += [root for tree, settings in places for root in code_roots_for(tree, settings.easyblock_paths)]
         files = _state_of_files(dict.fromkeys(roots), {os.path.dirname(target.path) for target in targets})
         self._state = files and digest(files, knowledge._stamp, _state_of_code(rules))
 
@@ -58,7 +58,7 @@ def _diagnostic(row: list[object]) -> Diagnostic:
 
 def _state_of_files(roots: Collection[Root], checked_folders: set[str]) -> str | None:
     """None if a change could go unnoticed."""
-    if not all(root.is_recursive for root in roots):
+    if not all(root.is_recursive and not os.path.isfile(root.path) for root in roots):
         return None
     listings = {folder: names for root in roots for folder, names in list_files(root)}
     for folder in sorted(checked_folders - listings.keys()):

@@ -17,7 +17,7 @@ from ecreview.engine.targets import Target
 from ecreview.engine.workers import run_tasks
 from ecreview.knowledge.facts import Knowledge
 from ecreview.repository.repository import Repository
-from ecreview.repository.trees import Tree, roots_for
+from ecreview.repository.trees import Tree, code_roots_for, roots_for
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.syntax.source import SourceFile
@@ -75,7 +75,12 @@ class Run(NamedTuple):
     def repository(self, tree: Tree, settings: Settings, checked: Sequence[Target] = ()) -> Repository:
         paths = [target.path for target in checked if target.tree == tree or not tree.is_upstream]
         roots = roots_for(tree, settings.robot_paths or ())
-        return Repository(roots, self.knowledge, self.files, self.cache, paths, is_upstream=tree.is_upstream)
+        knowledge = self.knowledge
+        if code_roots := code_roots_for(tree, settings.easyblock_paths):
+            from ecreview.repository.site_code import with_site_code
+
+            knowledge = with_site_code(knowledge, code_roots, self.files, self.cache)
+        return Repository(roots, knowledge, self.files, self.cache, paths, is_upstream=tree.is_upstream)
 
     def _in_batches(
         self,

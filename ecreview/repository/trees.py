@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 import site
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-ARCHIVE = "__archive__"
+# `Deprecated`, with a capital, is a Python package.
+_ARCHIVE = re.compile(r"_*([Aa]rchive[ds]?|ARCHIVE|deprecated|obsolete)([-_](easyconfigs|easyblocks))?_*")
 _EASYCONFIGS = os.path.join("easybuild", "easyconfigs")
 # Sites use the same layout, but none of those surveyed has all of these.
 _UPSTREAM_FOLDERS = ("e/EasyBuild", "f/foss", "g/GCC")
@@ -81,8 +83,18 @@ def roots_for(tree: Tree, robot_paths: Sequence[str]) -> list[Root]:
     return list(dict.fromkeys([tree.root, *(Root(os.path.abspath(path)) for path in others)]))
 
 
+def code_roots_for(tree: Tree, configured: Sequence[str]) -> list[Root]:
+    """Where a site's easyblocks and toolchains may lie."""
+    roots = [Root(path) for path in configured]
+    if not tree.is_upstream:
+        parent, name = os.path.split(tree.root.path)
+        beside = ("easyblocks", "toolchains") if name == "easyconfigs" else ()
+        roots += [tree.root, *(Root(os.path.join(parent, one)) for one in beside)]
+    return roots
+
+
 def is_searched(folder_name: str) -> bool:
-    return not folder_name.startswith(".") and folder_name != ARCHIVE
+    return not folder_name.startswith(".") and not _ARCHIVE.fullmatch(folder_name)
 
 
 def list_files(root: Root) -> Iterator[tuple[str, list[str]]]:

@@ -1,0 +1,85 @@
+"""A site's own repository."""
+
+import json
+import subprocess
+
+import pytest
+
+from tests.support import completed
+
+EASYBLOCK = """
+from easybuild.easyblocks.generic.cmakemake import CMakeMake
+from easybuild.framework.easyconfig import CUSTOM
+
+open('imported', 'w')
+
+
+class SiteMake(CMakeMake):
+    @staticmethod
+    def extra_options():
+        options = CMakeMake.extra_options()
+        options.update({'cluster_name': [None, 'Where it runs', CUSTOM]})
+        return options
+"""
+TOOLCHAIN = """
+from easybuild.tools.toolchain.compiler import Compiler
+
+
+class SiteCompiler(Compiler):
+    COMPILER_UNIQUE_OPTS = {'offload': (False, 'Use the accelerator')}
+
+
+class SiteChain(SiteCompiler):
+    NAME = 'sitechain'
+"""
+EASYCONFIG = completed("""
+import os
+easyblock = 'SiteMake'
+version = os.environ['DEMO_VERSION']
+toolchain = {'name': 'sitechain', 'version': '25.03'}
+toolchainopts = {'offload': True, 'pic': True}
+dependencies = [('cray-libsci/25.03', EXTERNAL_MODULE), ('Java', '21', '', True)]
+cluster_name = 'north'
+build_shared_libs = True
+""")
+DUMMY = completed("toolchain = {'name': 'dummy', 'version': ''}\n")
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+@pytest.fixture
+def found(ecreview):
+    def run(*arguments, **options):
+        result = ecreview("check", "--profile", "site", "--format", "json", *arguments, **options)
+        assert result.returncode in (0, 1), result.stderr
+        return [(one["rule"], one["message"]) for one in json.loads(result.stdout)["findings"]]
+
+    return run
+
+
+@pytest.mark.parametrize("place", ["beside", "in git", "configured"])
+def test_easyblocks_parameters_and_toolchains_are_found_by_parsing(found, tmp_path, place):
+    site, path = tmp_path / "site", "easyconfigs/d/demo/demo.eb"
+    code = {"beside": site, "in git": site / "custom", "configured": tmp_path / "elsewhere"}[place]
+    write(code, {"easyblocks/generic/sitemake.py": EASYBLOCK, "toolchains/sitechain.py": TOOLCHAIN})
+    write(site, {path: EASYCONFIG})
+    if place == "in git":
+        subprocess.run(["git", "init", "-q", site], check=True)
+    if place == "configured":
+        write(site, {"ecreview.toml": 'easyblock-paths = ["../elsewhere"]'})
+    assert found(path, cwd=site) == []
+    write(site, {path: EASYCONFIG.replace("cluster_name", "cluster_nane")})
+    ((rule, message),) = found(path, cwd=site)
+    assert (rule, "`cluster_name`" in message) == ("unknown-parameter", True)
+    assert not (site / "imported").exists()
+
+
+@pytest.mark.parametrize("archive", ["__archive__", "archive", "deprecated_easyconfigs"])
+def test_archives_are_skipped_unless_named(found, tmp_path, archive):
+    write(tmp_path, {f"{archive}/demo-1.0.eb": DUMMY, "d/Deprecated/demo-1.0.eb": DUMMY})
+    assert len(found()) == 1
+    assert len(found(archive)) == 1
