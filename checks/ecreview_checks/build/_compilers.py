@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ecreview.api import Knowledge
+
 _PATH = r"\$\{?EBROOT([A-Z]+)\}?(?:/compiler/[\w.]+(?:/linux)?)?/bin/(?:intel64/)?([a-z][\w+-]*)(?![\w./+-])"
 _GNU = ("GCC", ("gcc", "g++", "gfortran"))
 _LLVM = ("llvm-compilers", ("clang", "clang++", "flang"))
@@ -53,3 +55,17 @@ def compiler_paths(text: str) -> Iterator[CompilerPath]:
 def written_as(found: CompilerPath) -> re.Pattern[str]:
     """For `Value.find`: this path, and no longer one that starts with it."""
     return re.compile(re.escape(found.path) + r"(?![\w./+-])")
+
+
+def is_based_on(toolchain: str, compiler: str, knowledge: Knowledge) -> bool:
+    """Whether a toolchain compiles with the compilers of another, such as `foss` with those of `GCC`."""
+    # Every toolchain has GCCcore below it, but only GCCcore itself compiles with it.
+    if (toolchain, compiler) in (("GCCcore", "GCC"), ("NVHPC", "nvidia-compilers")):
+        return True
+    pending, seen = [toolchain], set()
+    while pending:
+        name = pending.pop()
+        if name not in seen and (known := knowledge.toolchain(name)) is not None:
+            pending += [one for names in known.subtoolchains for one in names]
+        seen.add(name)
+    return compiler in seen

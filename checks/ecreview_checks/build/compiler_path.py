@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Finding, Fix, Knowledge, Severity, rule
-from ecreview_checks.build._compilers import compiler_paths, written_as
+from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Finding, Fix, Severity, rule
+from ecreview_checks.build._compilers import compiler_paths, is_based_on, written_as
 
 # The wrappers are gone by the time that anything written here is used.
 _AFTER_THE_BUILD = ("postinstallcmds", "sanity_check_commands")
@@ -31,7 +31,7 @@ def compiler_path(easyconfig: Easyconfig) -> Iterator[Finding]:
     reported = set()
     for setting, value, text in easyconfig.commands:
         for found in compiler_paths(text):
-            if setting.name in _AFTER_THE_BUILD or not _is_based_on(
+            if setting.name in _AFTER_THE_BUILD or not is_based_on(
                 toolchain.name, found.toolchain, easyconfig.knowledge
             ):
                 continue
@@ -43,16 +43,3 @@ def compiler_path(easyconfig: Easyconfig) -> Iterator[Finding]:
                 length = len(source.lines[source.line_of(span.start) - 1]) + len(found.replacement) - len(found.path)
                 edits = [Edit(span, found.replacement)] if spans and length <= MAX_LINE_LENGTH else []
                 yield Finding(span, found.message, fix=Fix.unsafe(f"Write `{found.replacement}`", edits))
-
-
-def _is_based_on(toolchain: str, compiler: str, knowledge: Knowledge) -> bool:
-    # Every toolchain has GCCcore below it, but only GCCcore itself compiles with it.
-    if (toolchain, compiler) in (("GCCcore", "GCC"), ("NVHPC", "nvidia-compilers")):
-        return True
-    pending, seen = [toolchain], set()
-    while pending:
-        name = pending.pop()
-        if name not in seen and (known := knowledge.toolchain(name)) is not None:
-            pending += [one for names in known.subtoolchains for one in names]
-        seen.add(name)
-    return compiler in seen

@@ -1,0 +1,90 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ecreview.api import Easyblock, Easyconfig, Finding, Setting, Severity, rule
+from ecreview_checks.build._shell import scan, split_commands
+
+# What goes before each command, and what after it.
+_OPTIONS = {
+    "configure_cmd": ("preconfigopts", "configopts"),
+    "build_cmd": ("prebuildopts", "buildopts"),
+    "test_cmd": ("pretestopts", "testopts"),
+    "install_cmd": ("preinstallopts", "installopts"),
+}
+
+
+@rule(Severity.HINT)
+def overridden_command(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """A `*_cmd` parameter only wraps the command that the easyblock runs anyway.
+
+    `preconfigopts`, `configopts` and their kin add to a command, and are where readers and hooks look. Replacing the
+    command can also cost what the easyblock adds: with its own `configure_cmd`, a CMake build gets no installation
+    prefix and no build type, and `./configure` gets no build and host type.
+
+    A really different command or install target is fine, and so is `test_cmd = 'make check'`.
+
+    Bad:
+        configure_cmd = './autogen.sh && ./configure --without-x'
+    Good:
+        preconfigopts = './autogen.sh && '
+        configopts = '--without-x'
+    """
+    if "_cmd" not in easyconfig.source.text:
+        return
+    for setting in easyconfig.find(*_OPTIONS, "configure_cmd_prefix"):
+        easyblock, text = setting.section.easyblock, setting.value.text
+        if not text or easyblock is None or not easyblock.is_generic or setting.name not in easyblock.options:
+            continue
+        if message := _advice(setting, easyblock, text):
+            yield Finding(setting.name_span, message)
+
+
+def _advice(setting: Setting, easyblock: Easyblock, text: str) -> str | None:
+    if setting.name == "configure_cmd_prefix":
+        words = scan(text).words
+        if words and (words[-1].is_operator or words[-1].is_assignment):
+            return f"`{setting.spelling}` is for the path to the script. Put variables and commands in `preconfigopts`"
+        return None
+    if setting.name == "test_cmd":
+        return _test_advice(easyblock, text)
+    default = easyblock.options[setting.name]
+    if not isinstance(default, str) or not default.strip() or text.strip() == default:
+        return None
+    moves = _moves(setting.name, default, text)
+    return moves and f"`{setting.spelling}` only wraps the default `{default}`. Remove it, and put {moves}"
+
+
+def _test_advice(easyblock: Easyblock, text: str) -> str | None:
+    if easyblock.name not in ("CMakeMake", "CMakeMakeCp", "ConfigureMake", "MakeCp"):
+        return None
+    if easyblock.is_a("CMakeMake") and (moves := _moves("test_cmd", "ctest", text)) is not None:
+        rest = f", and put {moves}" if moves else ""
+        return f"The easyblock runs `ctest` for `runtest = True`. Write that in place of `test_cmd`{rest}"
+    if len(text.split()) > 2 and _moves("test_cmd", "make", text):
+        return "`test_cmd` only wraps `make`. Name the target in `runtest`, and use `pretestopts` and `testopts`"
+    return None
+
+
+def _moves(parameter: str, default: str, text: str) -> str | None:
+    """Where each part of the text belongs. None if it does not run the default command once, at its end."""
+    program = default.split()
+    if any(word.is_operator and word.text not in ("&&", ";") for word in scan(text).words):
+        return None
+    commands = list(split_commands(text))
+    bare = [[word.text for word in command if not word.is_assignment] for command in commands]
+    matching = [index for index, words in enumerate(bare) if words[: len(program)] == program]
+    if len(matching) != 1:
+        return None
+    index, (before, after) = matching[0], _OPTIONS[parameter]
+    is_last = index == len(commands) - 1
+    if not is_last and parameter != "install_cmd":
+        return None
+    moves = []
+    if index > 0 or commands[index][0].is_assignment:
+        moves.append(f"what precedes it in `{before}`")
+    if commands[index][-1].text != program[-1]:
+        moves.append(f"its arguments in `{after}`")
+    if not is_last:
+        moves.append("what follows it in `postinstallcmds`")
+    return " and ".join(moves)
