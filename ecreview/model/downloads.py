@@ -59,6 +59,16 @@ class Source(NamedTuple):
     def span(self) -> Span:
         return self.value.span
 
+    @property
+    def remote_name(self) -> str | None:
+        """The name under which it is downloaded, which may differ from the one under which it is stored."""
+        return self.filename if self.value.get("download_filename") is None else self.download_filename
+
+    @property
+    def git_config(self) -> Value | None:
+        """How to clone it, if it is made from a git repository."""
+        return self.value.get("git_config")
+
 
 class Patch(NamedTuple):
     """A patch, or a file to copy in."""

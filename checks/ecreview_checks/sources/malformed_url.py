@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Severity, Span, Value, rule
+from ecreview_checks.sources._urls import download_urls
+
+# The addresses that upstream's per-file test rejects, and where each has moved.
+_RETIRED = {
+    "github.com/hpcugent/easybuild": "github.com/easybuilders/easybuild",
+    "hpcugent.github.com/easybuild": "easybuilders.github.io/easybuild",
+    "hpcugent.github.io/easybuild": "easybuilders.github.io/easybuild",
+}
+_WELL_FORMED = re.compile(r"[a-z][a-z+]*://(?!https?:)\S+|[\w.-]+@\S+")
+
+
+@rule(Severity.WARNING)
+def malformed_url(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """An address has whitespace or no scheme, repeats the file name, or is one of EasyBuild's retired ones.
+
+    EasyBuild appends the file name to each entry of `source_urls`, so an entry that ends in that name asks for it
+    twice. Such faults stay hidden from an author who has the file in their source path already. An address that ends
+    in `#` or `=` on purpose is fine.
+
+    EasyBuild left the `hpcugent` organisation on GitHub. Upstream's CI rejects those addresses even in a comment, so
+    they are errors. Updating one in a comment is safe. The other fixes change a value, and are unsafe.
+
+    Bad:
+        source_urls = ['https://example.org/downloads/demo-%(version)s.tar.gz']
+        sources = [SOURCE_TAR_GZ]
+    Good:
+        source_urls = ['https://example.org/downloads']
+        sources = [SOURCE_TAR_GZ]
+    """
+    for setting, value in download_urls(easyconfig):
+        url = value.text
+        if not url:
+            continue
+        if not _WELL_FORMED.fullmatch(url):
+            yield from _broken(setting.section, value, url)
+        elif url.rstrip("/").endswith(("gz", "bz2", "xz", ".zip", ".tar", ".whl", ".jar", ".sh", ".run", ")s")):
+            yield from _repeats_file_name(setting.section, value)
+    homepage = easyconfig.get("homepage")
+    # A homepage may be a few words, or list several addresses.
+    if homepage and homepage.text and homepage.text.count("://") == 1 and homepage.text != homepage.text.strip():
+        yield from _broken(easyconfig, homepage, homepage.text)
+
+
+def _broken(section: Section, value: Value, url: str) -> Iterator[Finding]:
+    stripped = url.strip()
+    if stripped != url:
+        problem, mended = "has whitespace around it", stripped
+    elif re.search(r"\s", url):
+        yield Finding(value, f"`{url}` has whitespace in it. Remove that, or write a space as `%20`")
+        return
+    elif match := re.match(r"(https?://(?=https?://))|(https?|ftp)(?::/?|;//|//)(?=\w)", url):
+        problem = "has a broken scheme"
+        mended = url[match.end() :] if match[1] else f"{match[2]}://{url[match.end() :]}"
+    elif re.match(r"[\w-]+(\.[\w-]+)+(/|$)", url):
+        problem, mended = "has no scheme", f"https://{url}"
+    else:
+        return
+    edits = value.origin.replace(section.easyconfig.source.quote(mended)) if value.origin.is_literal else []
+    advice = "Remove that" if mended == stripped else f"Write `{mended}`"
+    yield Finding(value, f"`{stripped}` {problem}. {advice}", fix=Fix.unsafe("Mend the address", edits))
+
+
+def _repeats_file_name(section: Section, value: Value) -> Iterator[Finding]:
+    written = (value.text or "").rstrip("/")
+    folder, _, last = written.rpartition("/")
+    if last in ("%(name)s", "%(namelower)s", "%(version)s", "v%(version)s"):
+        return
+    url, name = section.fill(value.text or ""), section.fill(last)
+    if "#" in url or "?" in url or not any(one.remote_name == name and url in one.urls for one in section.sources):
+        return
+    edits = value.replace(section.easyconfig.source.quote(folder)) if value.is_literal else []
+    message = f"EasyBuild appends `{name}` to this address, which ends in that name already. Give only its folder"
+    yield Finding(value, message, fix=Fix.unsafe("Drop the file name", edits))
+
+
+@malformed_url.also(Severity.ERROR, when_touched=True)
+def retired_address(easyconfig: Easyconfig) -> Iterator[Finding]:
+    source = easyconfig.source
+    if "hpcugent" not in source.text:
+        return
+    for match in re.finditer("|".join(map(re.escape, _RETIRED)), source.text):
+        span, current = Span(*match.span()), _RETIRED[match.group()]
+        line = source.line_span(source.line_of(span.start))
+        is_comment = any(comment.span.contains(span) for comment in source.comments_in(line))
+        fix = (Fix.safe if is_comment else Fix.unsafe)("Write the current address", [Edit(span, current)])
+        yield Finding(span, f"`{match.group()}` has moved. Write `{current}`", fix=fix)

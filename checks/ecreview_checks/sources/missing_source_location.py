@@ -1,0 +1,111 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ecreview.api import Easyconfig, Finding, Section, Severity, Span, Value, rule
+
+# Both from upstream's test_downloadable_or_instructions, which goes by the easyblock's name and not by its ancestry.
+_SOURCELESS_EASYBLOCKS = (
+    *("BuildEnv", "Bundle", "CrayToolchain", "ModuleRC"),
+    *("SystemCompiler", "SystemCompilerGCC", "SystemMPI", "Toolchain"),
+)
+_SOURCELESS_SOFTWARE = ("gnupg-bundle", "imkl-FFTW", "minizip")
+
+_LOCATIONS = ("source_urls", "download_instructions", "crates", "channels")
+_BY_HAND = (
+    r"(?i)manual(ly)? download|download(ed)? (\w+ ){0,3}manually|(must|needs? to|has to) be downloaded"
+    r"|(requires?|needs?|after|behind) (an? )?(free )?(registration|log-?in|account)"
+    r"|registration (is )?(required|needed)"
+    r"|(register|log ?in|sign up) (\S+ ){0,4}(to|and) (download|get|obtain)|no (longer )?direct(ly)? download"
+)
+_IN_CASE = r"(?i)\b(may|might|if|suggested|recommended)\b"
+
+
+@rule(Severity.ERROR, when_touched=True)
+def missing_source_location(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """Nothing says where the sources come from.
+
+    Upstream's CI wants `source_urls`, a `git_config`, `crates`, `channels` or `download_instructions`, unless the
+    easyblock has no sources or, like PythonPackage, a default address. It does not look into `exts_default_options` or
+    `default_component_specs`.
+
+    For a download behind a login or a licence, write `download_instructions`: EasyBuild shows them when it cannot find
+    the file, whereas nobody sees a comment. In a file that passes the CI, such a comment or an address behind a login
+    is a hint.
+
+    Bad:
+        # Log in to download the sources.
+        sources = [SOURCE_TAR_GZ]
+    Good:
+        sources = [SOURCE_TAR_GZ]
+        download_instructions = 'Log in at https://example.org/demo and download the sources.'
+    """
+    if _passes_ci(easyconfig):
+        return
+    setting = easyconfig.settings.get("sources") or easyconfig.settings.get("data_sources")
+    name = easyconfig.sources[0].filename if easyconfig.sources else None
+    if defaults := next((one for one in easyconfig.find("source_urls") if one.section is not easyconfig), None):
+        message = "Upstream's CI does not see `source_urls` among the defaults. Set them at the top level as well"
+        yield Finding(defaults.name_span, message)
+    elif name and "://" in name:
+        message = f"Upstream's CI does not see the address in `{name}`. Move all but the file name to `source_urls`"
+        yield Finding(easyconfig.sources[0], message)
+    else:
+        subject = f"`{name}` comes" if name else "the sources come"
+        advice = "Add `source_urls`, or `download_instructions` if it takes a manual download"
+        if _manual_download_comment(easyconfig):
+            advice = "Turn the comment on downloading into `download_instructions`, which EasyBuild shows to the user"
+        yield Finding(setting.name_span if setting else easyconfig, f"Nothing says where {subject} from. {advice}")
+
+
+@missing_source_location.also(Severity.HINT)
+def instructions_in_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
+    if not easyconfig.sources or easyconfig.get("download_instructions") or not _passes_ci(easyconfig):
+        return
+    # A clone needs no hands, and nor does a form that the address fills in.
+    if any(source.git_config or "?" in (source.remote_name or "") for source in easyconfig.sources):
+        return
+    if comment := _manual_download_comment(easyconfig):
+        yield Finding(comment, "Only a comment tells how to get the sources. Put it in `download_instructions`")
+    elif (urls := easyconfig.get("source_urls")) and urls.items and all(map(_needs_login, urls.items)):
+        yield Finding(urls, f"`{urls.items[0].text}` needs a login. Say how to get in with `download_instructions`")
+
+
+def _needs_login(url: Value) -> bool:
+    return bool(re.search(r"\w/(secure|login|restricted|protected)(/|$)", url.text or ""))
+
+
+def _passes_ci(easyconfig: Easyconfig) -> bool:
+    """Also true if that cannot be known."""
+    if any(_is_set(easyconfig, name) for name in _LOCATIONS):
+        return True
+    easyblock = easyconfig.easyblock
+    if easyblock is None or not easyconfig.is_complete:
+        return True
+    if easyblock.name in _SOURCELESS_EASYBLOCKS or easyconfig.name in _SOURCELESS_SOFTWARE:
+        return True
+    if any(easyblock.options.get(name) for name in _LOCATIONS if easyconfig.get(name) is None):
+        return True
+    for source in easyconfig.sources:
+        if source.value.type is None or source.git_config or source.value.get("source_urls"):
+            return True
+    lists = [easyconfig.get(name) for name in ("exts_list", "components")]
+    parts = (*easyconfig.extensions, *easyconfig.components)
+    is_unknown = any(one is not None and one.type is None for one in lists)
+    return is_unknown or any("source_urls" in part.settings or not part.is_complete for part in parts)
+
+
+def _is_set(section: Section, name: str) -> bool:
+    value = section.get(name)
+    return value is not None and (value.type is None or bool(value.text or value.items or value.entries))
+
+
+def _manual_download_comment(easyconfig: Easyconfig) -> Span | None:
+    """Above the last setting about sources: later comments are about something else, such as a database."""
+    settings = [easyconfig.settings.get(name) for name in ("source_urls", "sources", "data_sources", "checksums")]
+    end = max((setting.span.end for setting in settings if setting), default=0)
+    source = easyconfig.source
+    comments = source.comments_in(Span(0, source.whole_lines(Span(end, end)).end))
+    found = (comment for comment in comments if re.search(_BY_HAND, comment.text))
+    return next((comment.span for comment in found if not re.search(_IN_CASE, comment.text)), None)

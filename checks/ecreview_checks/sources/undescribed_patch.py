@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from ecreview.api import Finding, PatchFile, Severity, rule
+
+_ADVICE = "Begin it with a few lines on what it changes and why, who wrote it, and any upstream issue or commit"
+
+
+@rule(Severity.ERROR, when_touched=True)
+def undescribed_patch(patch: PatchFile) -> Iterator[Finding]:
+    """A patch starts with its diff, with no description above it.
+
+    Whoever updates the easyconfig next has to decide whether the patch is still needed, and only its description can
+    tell them. `patch` skips any text above the first header. Upstream's CI rejects a changed patch whose first line is
+    the `---` header. One that starts with a blank line, `diff` or `Index:` gets past that test, and is a hint here.
+
+    Adding a description changes the patch's checksum: `invalid-checksum` then gives the new one.
+
+    Bad (demo-1.0_use-cflags.patch):
+        --- demo-1.0.orig/Makefile
+        +++ demo-1.0/Makefile
+        @@ -1 +1 @@
+        -CFLAGS = -O0
+        +CFLAGS ?= -O0
+    Good (demo-1.0_use-cflags.patch):
+        Take CFLAGS from the environment, so that the toolchain's options apply.
+        --- demo-1.0.orig/Makefile
+        +++ demo-1.0/Makefile
+        @@ -1 +1 @@
+        -CFLAGS = -O0
+        +CFLAGS ?= -O0
+    """
+    if patch.source.content.startswith(b"--- "):
+        yield Finding(patch.source.line_span(1), f"`{patch.source.name}` has no description. {_ADVICE}")
+
+
+@undescribed_patch.also(Severity.HINT)
+def starts_with_another_header(patch: PatchFile) -> Iterator[Finding]:
+    source = patch.source
+    text = source.text.lstrip()
+    if text.startswith(("diff -", "Index: ", "--- ", "Only in ")) and not source.content.startswith(b"--- "):
+        line = source.line_of(len(source.text) - len(text))
+        yield Finding(source.line_span(line), f"`{source.name}` has no description. {_ADVICE}")
