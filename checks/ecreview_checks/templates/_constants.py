@@ -1,0 +1,63 @@
+"""Which of EasyBuild's constants a file name or URL spells out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from ecreview.api import Knowledge, Setting, Value
+
+from ._places import has_own_version, is_inherited
+
+
+class Constant(NamedTuple):
+    name: str
+    is_exact: bool
+    """Otherwise it is another address of the same folder."""
+    github_account: str | None = None
+    """What must be set for it."""
+
+
+@cache
+def _by_ending(knowledge: Knowledge) -> Mapping[str, list[tuple[str, str]]]:
+    """File names by their last letters, and URLs under `/`."""
+    found: dict[str, list[tuple[str, str]]] = {}
+    for name, text in knowledge.constants.items():
+        if isinstance(text, str) and ("%(" in text or "://" in text):
+            found.setdefault(_ending(text), []).append((name, text))
+    return found
+
+
+def _ending(text: str) -> str:
+    return "/" if "://" in text else text[-3:]
+
+
+def constant_for(setting: Setting, value: Value) -> Constant | None:
+    text, section = value.text, setting.section
+    if not text:
+        return None
+    candidates = _by_ending(section.easyconfig.knowledge).get(_ending(text), [])
+    exact = next((name for name, constant in candidates if constant == text), None)
+    if exact or not has_own_version(section) or is_inherited(setting):
+        return Constant(exact, True) if exact else None
+    # Where the name is in lower case anyway, two constants fit: follow the author's choice.
+    candidates = sorted(candidates, key=lambda one: ("namelower" in one[1]) != ("namelower" in text))
+    easyconfig = section.easyconfig
+    if section is not easyconfig:  # the account is the bundle's there
+        candidates = [one for one in candidates if "_account)s" not in one[1]]
+    filled = section.fill(text)
+    folder = re.sub(r"(/archive)/refs/tags$", r"\1", filled.rstrip("/"))
+    for name, constant in candidates:
+        if section.fill(constant) == filled:
+            return Constant(name, True)
+        if "%(" in constant and section.fill(constant).rstrip("/") == folder:
+            return Constant(name, False)
+    account = re.match(r"https://github\.com/([\w-]+)/", folder)
+    if account is None or re.search("github_account|GITHUB_", easyconfig.source.text):
+        return None
+    for name, constant in candidates:
+        if section.fill(constant.replace("%(github_account)s", account[1])) == folder:
+            return Constant(name, False, account[1])
+    return None

@@ -1,0 +1,62 @@
+"""One finding for several occurrences of the same habit, so that a list of ten libraries is not ten remarks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ecreview.api import MAX_LINE_LENGTH, Edit, Finding, Fix, SourceFile, Span
+
+_MOST_LINES_APART = 3
+_LONGEST_QUOTATION = 70
+
+
+class Occurrence(NamedTuple):
+    span: Span
+    message: str
+    edits: Sequence[Edit] = ()
+    is_safe: bool = True
+
+
+def folded(source: SourceFile, occurrences: Iterable[Occurrence], title: str) -> Iterator[Finding]:
+    """A finding for each run of neighbours, worded for the first."""
+    # Only those with the same kind of fix share a finding, so that none holds up another's fix.
+    runs: dict[tuple[bool, bool], list[list[Occurrence]]] = {}
+    done = 0
+    for one in sorted(occurrences, key=lambda one: one.span):
+        if one.span.start < done:
+            continue
+        done = one.span.end
+        has_fix = bool(one.edits) and fits(source, one.edits)
+        alike = runs.setdefault((has_fix, has_fix and one.is_safe), [])
+        if alike and source.line_of(one.span.start) - source.line_of(alike[-1][-1].span.end) <= _MOST_LINES_APART:
+            alike[-1].append(one)
+        else:
+            alike.append([one])
+    for (has_fix, is_safe), alike in runs.items():
+        for run in alike:
+            others = len(run) - 1
+            more = f" (likewise in {others} more place{'s' * (others > 1)} here)" if others else ""
+            edits = [edit for one in run for edit in one.edits] if has_fix else []
+            fix = (Fix.safe if is_safe else Fix.unsafe)(title, edits)
+            yield Finding(Span(run[0].span.start, run[-1].span.end), run[0].message + more, fix=fix)
+
+
+def fits(source: SourceFile, edits: Sequence[Edit]) -> bool:
+    """Whether the lines are short enough after the edits, or at least no longer than before."""
+    lines = source.whole_lines(Span(min(edits).span.start, max(edits).span.end + 1))
+    longest = [max(map(len, text.split("\n"))) for text in (source[lines], after(source, lines, edits))]
+    return longest[1] <= max(longest[0], MAX_LINE_LENGTH)
+
+
+def after(source: SourceFile, span: Span, edits: Iterable[Edit]) -> str:
+    """The code in `span`, with the edits made."""
+    pieces, done = [], span.start
+    for edit in sorted(edits):
+        pieces += [source.text[done : edit.span.start], edit.text]
+        done = edit.span.end
+    return "".join([*pieces, source.text[done : span.end]])
+
+
+def is_quotable(code: str) -> bool:
+    return len(code) <= _LONGEST_QUOTATION and "\n" not in code and "`" not in code

@@ -1,0 +1,73 @@
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from ecreview.api import Easyconfig, Edit, Extension, Finding, Setting, Severity, Value, rule
+
+from ._constants import Constant, constant_for
+from ._folding import Occurrence, folded, is_quotable
+from ._phrases import is_phrase, keeps_layout
+from ._places import DOWNLOADS, downloads_of, feeds_only
+
+
+@rule(Severity.HINT)
+def source_constant(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """A source's name or URL is written out, although EasyBuild has a constant for it.
+
+    A reader takes in `SOURCE_TAR_GZ`, `V_VERSION_TAR_GZ` or `GITHUB_SOURCE` at a glance, and when a host moves,
+    only the constant has to follow. `eb --avail-easyconfig-constants` and `eb --avail-easyconfig-templates` list them.
+
+    The fix is safe where the constant expands to the very same text. It is unsafe where the constant is another
+    address of the same folder (no closing slash, no `refs/tags`), and where it adds `github_account`.
+
+    Bad:
+        sources = ['%(name)s-%(version)s.tar.gz']
+    Good:
+        sources = [SOURCE_TAR_GZ]
+    """
+    found: list[Occurrence] = []
+    has_account = False
+    for setting in easyconfig.find(*DOWNLOADS):
+        for value in downloads_of(setting):
+            is_written = is_phrase(value) or isinstance(value.node, ast.BinOp)
+            constant = constant_for(setting, value) if is_written else None
+            if constant is None or _is_for_another_rule(setting, value, constant):
+                continue
+            if constant.github_account and has_account:
+                continue
+            has_account |= constant.github_account is not None
+            found.append(_occurrence(setting, value, constant))
+    yield from folded(easyconfig.source, found, "Use the constant")
+
+
+def _is_for_another_rule(setting: Setting, value: Value, constant: Constant) -> bool:
+    """A default can go altogether (redundant-default), and a literal version is worse (hardcoded-version)."""
+    section = setting.section
+    easyblock = section.easyblock or section.easyconfig.easyblock
+    if constant.name == "PYPI_SOURCE" and easyblock is not None and easyblock.is_a("PythonPackage", "PythonBundle"):
+        return True
+    if isinstance(section, Extension) and setting.name == "source_tmpl" and constant.name == "SOURCE_TAR_GZ":
+        return section.defaults is None or section.defaults.get("source_tmpl") is None
+    return bool(section.version and section.version in value.code)
+
+
+def _occurrence(setting: Setting, value: Value, constant: Constant) -> Occurrence:
+    easyconfig = setting.section.easyconfig
+    source = easyconfig.source
+    shown = f"`{value.code}`" if is_quotable(value.code) else f"This entry of `{setting.spelling}`"
+    message = f"{shown} has a constant. Write `{constant.name}`"
+    edits = value.replace(constant.name)
+    is_same_text = value.text == easyconfig.knowledge.constants[constant.name] and value.is_literal
+    if constant.name in easyconfig.variables or source.comments_in(value.span) or not keeps_layout(source, edits):
+        edits = []
+    if not (is_same_text or feeds_only(setting, value)):
+        edits = []
+    if constant.github_account is not None:
+        line = f"github_account = {source.quote(constant.github_account)}"
+        message += f", with `{line}`"
+        name = setting.name_span
+        is_at_margin = source.position(name.start)[1] == 1
+        above = [comment.span.start for comment in source.comments_about(name)]
+        edits = [Edit.insert(min([name.start, *above]), f"{line}\n"), *edits] if edits and is_at_margin else []
+    return Occurrence(value.span, message, edits, constant.is_exact)
