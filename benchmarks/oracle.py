@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import warnings
 
 
@@ -21,15 +22,15 @@ def as_json(data):
     return json.loads(json.dumps(data, default=lambda one: list(one) if isinstance(one, set) else repr(one)))
 
 
-def differences(expected, shown):
-    """The names whose values differ. A set has no order, so neither has its list."""
+def differences(text, shown):
+    """The names whose values differ. EasyBuild turns a set into a list in any order, so there order does not count."""
+    expected = as_json(parsed_by_easybuild(text))
 
     def normal(name, data):
-        return sorted(map(repr, data)) if isinstance(expected.get(name), set) else data
+        return sorted(map(repr, data)) if isinstance(data, list) and re.search(rf"^{name} = \{{", text, re.M) else data
 
-    converted = as_json(expected)
     return [
         name
         for name in sorted({*expected, *shown})
-        if name not in expected or name not in shown or normal(name, converted[name]) != normal(name, shown[name])
+        if name not in expected or name not in shown or normal(name, expected[name]) != normal(name, shown[name])
     ]

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.oracle import differences, parsed_by_easybuild
+from benchmarks.oracle import differences
 from tests.support import ECREVIEW, released_easyconfigs
 
 HOST = re.compile(r"\b(HOME|OS_NAME|OS_TYPE|OS_VERSION|SYS_PYTHON_VERSION)\b")
@@ -19,7 +19,7 @@ def compare(paths):
         output = subprocess.run([ECREVIEW, "show", *paths[start : start + 1000]], stdout=subprocess.PIPE, check=True)
         for shown in map(json.loads, output.stdout.splitlines()):
             text = Path(shown["path"]).read_text(encoding="utf-8")
-            names = differences(parsed_by_easybuild(text), shown["parameters"])
+            names = differences(text, shown["parameters"])
             if names and HOST.search(text) and all("$unknown" in str(shown["parameters"].get(name)) for name in names):
                 on_host.append(shown["path"])
             elif names:

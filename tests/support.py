@@ -1,3 +1,4 @@
+import os
 import re
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ PROJECT = Path(__file__).parent.parent
 FIXTURES = PROJECT / "fixtures"
 ECREVIEW = str(Path(sys.executable).with_name("ecreview"))
 RELEASE = Path(installed_easyconfigs())
+LMOD = os.environ.get("LMOD_CMD", "/usr/share/lmod/lmod/libexec/lmod")
 
 HEADER = {
     "easyblock": "'ConfigureMake'",
@@ -33,3 +35,11 @@ def completed(snippet):
 
 def released_easyconfigs():
     return sorted(RELEASE.glob("?/*/*.eb"))
+
+
+def eb_command(*arguments):
+    """The real `eb`, and the environment that it needs."""
+    as_root = ["--allow-use-as-root-and-accept-consequences"] if os.geteuid() == 0 else []
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = {**os.environ, "LMOD_CMD": LMOD, "EB_PYTHON": sys.executable, "PATH": path}
+    return [str(Path(sys.executable).with_name("eb")), *as_root, *map(str, arguments)], environment

@@ -1,0 +1,48 @@
+"""Recall: how many remarks from upstream's reviews ecreview makes too.
+
+Each line of remarks/*.jsonl is a model-labelled pointer to a file and line in the commit that a reviewer saw.
+"""
+
+import argparse
+import json
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.upstream import WorkTree, findings
+
+NEAR = 3
+LONGEST = 30
+
+
+def reproduces(finding, remark):
+    """The right rule within three lines, or anywhere for a remark on the file. Of a long finding, the start counts."""
+    last = min(finding["end_line"], finding["line"] + LONGEST)
+    is_near = remark["scope"] == "file" or finding["line"] - NEAR <= remark["line"] <= last + NEAR
+    return finding["rule"] in remark["rules"] and finding["path"] == remark["path"] and is_near
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--upstream", required=True, metavar="GIT_DIR")
+    parser.add_argument("--remarks", type=Path, default=Path(__file__).parent / "remarks" / "remarks.jsonl")
+    parser.add_argument("--rule", help="only the remarks that this rule should make")
+    options = parser.parse_args()
+    remarks = [json.loads(line) for line in options.remarks.read_text().splitlines()]
+    remarks = [remark for remark in remarks if options.rule in (None, *remark["rules"])]
+    missed = Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = WorkTree(options.upstream, Path(scratch, "tree"))
+        for remark in remarks:
+            tree.switch(remark["commit"])
+            found = findings("--profile", "strict", remark["path"], cwd=tree.path)
+            if not any(reproduces(finding, remark) for finding in found):
+                missed[remark["category"]] += 1
+                print("missed {category}: {commit:.10}:{path}:{line} (#{pr}: {ask})".format(**remark), flush=True)
+    reproduced = len(remarks) - sum(missed.values())
+    print("most missed:", ", ".join(f"{category} {count}" for category, count in missed.most_common(10)))
+    print(f"{reproduced} of {len(remarks)} remarks reproduced ({reproduced / max(len(remarks), 1):.0%})")
+
+
+if __name__ == "__main__":
+    main()
