@@ -9,11 +9,13 @@ from ecreview.model.accumulation import ACCUMULATING_PARAMETERS
 from ecreview.model.dependency import Dependency, Requirement
 from ecreview.model.downloads import Checksum, Patch, Source
 from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.easystack import Easystack, EasystackEntry, YamlValue
 from ecreview.model.evaluation import Assignment
 from ecreview.model.names import is_helper_name
 from ecreview.model.order import CUSTOMARY_ORDER, parameters_below
 from ecreview.model.parts import Component, Extension
 from ecreview.model.patch_file import PatchFile
+from ecreview.model.python_file import Access, PythonFile
 from ecreview.model.section import Section, Setting
 from ecreview.model.strings import String
 from ecreview.model.toolchain import SYSTEM, Toolchain
@@ -33,6 +35,7 @@ __all__ = [
     "MAX_LINE_LENGTH",
     "SYSTEM",
     "UNKNOWN",
+    "Access",
     "Assignment",
     "Block",
     "BrokenFile",
@@ -42,6 +45,8 @@ __all__ = [
     "Dependency",
     "Easyblock",
     "Easyconfig",
+    "Easystack",
+    "EasystackEntry",
     "Edit",
     "Entry",
     "Extension",
@@ -51,6 +56,7 @@ __all__ = [
     "Knowledge",
     "Patch",
     "PatchFile",
+    "PythonFile",
     "Repository",
     "Requirement",
     "Rule",
@@ -63,6 +69,7 @@ __all__ = [
     "String",
     "Toolchain",
     "Value",
+    "YamlValue",
     "is_helper_name",
     "move_blocks",
     "nearest",

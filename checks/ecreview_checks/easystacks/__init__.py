@@ -1,0 +1,1 @@
+"""Easystack files."""

@@ -1,0 +1,169 @@
+"""Turning `cfg[key] = value` into code that adds to the easyconfig's value.
+
+`update` is not always that code. Before the ready step `configopts` may be a list of builds, to which it adds a build;
+it joins a module footer with a space, which can land in a comment; and it raises on `toolchainopts` of `None`.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from ecreview.api import MAX_LINE_LENGTH, Access, Edit, PythonFile, Span
+from ecreview_checks.build._iterated import ITERATED_OPTIONS
+from ecreview_checks.hooks._code import PARSE_HOOK, UNKNOWN_TEXT, code, is_per_build, may_repeat, text_of
+
+_LINES = ("modloadmsg", "modunloadmsg", "modluafooter", "modtclfooter")
+_SEQUENCES = (ast.List, ast.Tuple, ast.ListComp)
+
+
+def advice(file: PythonFile, access: Access) -> str:
+    name, config = access.name or "", code(file, access.config)
+    if name.endswith("dependencies") and access.reached_from != {PARSE_HOOK}:
+        return f"Add to it in `{PARSE_HOOK}`"
+    if name in ITERATED_OPTIONS and not is_per_build(access):
+        return "Add to it: to the string, or to each item if it is a list of builds"
+    if name in _LINES:
+        return "Add to it, on a new line"
+    if name == "toolchainopts":
+        return "Merge the two, and mind that it is `None` if not set"
+    return "Add to it" if name.startswith("pre") else f"Add to it with `{config}.update({code(file, access.key)}, ...)`"
+
+
+def addition(file: PythonFile, access: Access) -> list[Edit]:
+    """No edits where the type of the value, or its place among the easyconfig's commands, is not clear."""
+    statement, name, value = file.parent(access.node), access.name or "", access.value
+    if not isinstance(statement, ast.Assign) or len(statement.targets) != 1 or not _is_alone(file, statement):
+        return []
+    if value is None or (name.endswith("dependencies") and access.reached_from != {PARSE_HOOK}):
+        return []
+    rewrite = _Rewrite(file, access, statement)
+    default = file.knowledge.parameters.get(name)
+    if name == "toolchainopts":
+        return rewrite.followed_by([f"{rewrite.target} = {{**({rewrite.old} or {{}}), **{rewrite.new}}}"])
+    if isinstance(default, dict) and name not in _LINES:
+        return rewrite.as_update()
+    if isinstance(default, list):
+        # Iterated build dependencies are a list of lists.
+        return [] if name == "builddependencies" else rewrite.as_update(once=may_repeat(access))
+    return _added_text(file, access, rewrite)
+
+
+def _added_text(file: PythonFile, access: Access, rewrite: _Rewrite) -> list[Edit]:
+    name, value = access.name or "", rewrite.unwrap()
+    text = text_of(file, value) if value else None
+    is_iterated = name in ITERATED_OPTIONS
+    may_be_list = is_iterated and not is_per_build(access)
+    if value is None or (text is None and (may_be_list or isinstance(file.resolve(value), _SEQUENCES))):
+        return []
+    ending = (text or UNKNOWN_TEXT).rstrip()
+    if name.startswith("pre") and re.search(rf"(?:^|[\s&;]){UNKNOWN_TEXT}$", ending[-2:]):
+        return []
+    # A command goes first: the easyconfig's text may end in a bare `VAR=1`, which must stay next to the build command.
+    is_first = name.startswith("pre") and ending.endswith(("&&", ";"))
+    separator = file.source.quote("\n" if name in _LINES else " ")
+
+    def joined(old: str) -> str:
+        return f"{rewrite.new} + {separator} + {old}" if is_first else f"{old} + {separator} + {rewrite.new}"
+
+    if may_be_list:
+        old, item = rewrite.fresh(f"old_{name}"), rewrite.fresh("opts")
+        return rewrite.followed_by(
+            [
+                f"{old} = {rewrite.old}",
+                f"if isinstance({old}, str):",
+                f"\t{rewrite.target} = {joined(old)}",
+                "else:",
+                f"\t{rewrite.target} = [{joined(item)} for {item} in {old} or [{file.source.quote('')}]]",
+            ]
+        )
+    # EasyBuild resets the iterated options for each build, but no others.
+    once = may_repeat(access) and not is_iterated
+    if not is_first and name not in _LINES:
+        return rewrite.as_update(once=once)
+    # The default of a module's messages is `{}`.
+    is_text = isinstance(file.knowledge.parameters.get(name), str)
+    old = rewrite.old if is_text else f"({rewrite.old} or {file.source.quote('')})"
+    assignment = f"{rewrite.target} = {joined(old)}"
+    return rewrite.followed_by([f"if {rewrite.new} not in {old}:", f"\t{assignment}"] if once else [assignment])
+
+
+def _is_alone(file: PythonFile, statement: ast.stmt) -> bool:
+    source, span = file.source, file.source.span_of(statement)
+    lines = source.whole_lines(span)
+    before, after = source[Span(lines.start, span.start)], source[Span(span.end, lines.end)]
+    return not before.strip() and after.strip()[:1] in ("", "#")
+
+
+class _Rewrite:
+    """The value stays where it is written, with its comments."""
+
+    def __init__(self, file: PythonFile, access: Access, statement: ast.Assign) -> None:
+        self._file, self._access, self._statement = file, access, statement
+        self._span = file.source.span_of(statement)
+        self._config, self._key = code(file, access.config), code(file, access.key)
+        self._unwrapping: list[Edit] = []
+        self.target = code(file, access.node)
+        # With templating on, a read resolves templates for good, and raises on those that have no value yet.
+        self._is_raw = bool(access.reached_from) and not access.is_templated
+        self.old = self.target if self._is_raw else f"{self._config}.get_ref({self._key})"
+        self.new = self.fresh(f"extra_{access.name}")
+
+    def fresh(self, name: str) -> str:
+        source = self._file.source
+        scope = source.span_of(self._file.function_of(self._statement) or self._statement)
+        while re.compile(rf"(?<![\w'\"]){name}(?![\w'\"])").search(source.text, *scope):
+            name += "_"
+        return name
+
+    def unwrap(self) -> ast.expr | None:
+        """The text to add. A list of one item is that item; a longer one means several builds, and gives None."""
+        source, value = self._file.source, self._statement.value
+        if not isinstance(value, (ast.List, ast.Tuple)):
+            return value
+        span = source.span_of(value)
+        if len(value.elts) != 1 or source[span][0] not in "[(" or isinstance(value.elts[0], ast.Starred):
+            return None
+        item = source.span_of(value.elts[0])
+        comma = re.compile(r"(\s*,)?\s*(?:#.*\s*)*[\])]").fullmatch(source.text, item.end, span.end)
+        if comma is None or "(" in source[Span(span.start + 1, item.start)]:
+            return None
+        opening, closing = "()" if "\n" in source[span] else ("", "")
+        self._unwrapping = [Edit(Span(span.start, span.start + 1), opening)]
+        self._unwrapping += [Edit(Span(*comma.span(1)))] if comma[1] else []
+        self._unwrapping += [Edit(Span(span.end - 1, span.end), closing)]
+        return value.elts[0]
+
+    def as_update(self, *, once: bool = False) -> list[Edit]:
+        source, value = self._file.source, self._statement.value
+        opening, closing = f"{self._config}.update({self._key}, ", ", allow_duplicate=False)" if once else ")"
+        # In its steps an easyblock has every template, and all of upstream's call `update` plainly there.
+        if not self._is_raw and (self._file.is_hook_file or not is_per_build(self._access)):
+            return self.followed_by([f"with {self._config}.disable_templating():", f"\t{opening}{self.new}{closing}"])
+        head = re.compile(r"\s*= *").match(source.text, self._access.span.end)
+        lines = source[source.whole_lines(self._span)].splitlines()
+        growth = len(opening) + len(closing) - len(self.target)
+        is_short = all(len(line) + growth <= MAX_LINE_LENGTH for line in lines)
+        if head is None or not is_short or isinstance(value, ast.Tuple) or self._aligned_lines():
+            return self.followed_by([f"{opening}{self.new}{closing}"])
+        edits = [Edit(Span(self._span.start, head.end()), opening), *self._unwrapping]
+        return [*edits, Edit.insert(self._span.end, closing)]
+
+    def followed_by(self, lines: list[str]) -> list[Edit]:
+        """Assign the value to a variable, then run these lines. A leading tab in one means a level deeper."""
+        source = self._file.source
+        indentation = source.indentation(self._span.start)
+        level = "\t" if "\t" in indentation else "    "
+        added = "".join("\n" + indentation + re.sub(r"^\t", level, line) for line in lines)
+        end = source.line_span(source.line_of(self._span.end)).end
+        shift = len(self.new) - len(self.target)
+        realigned = [Edit(Span(start, start + max(-shift, 0)), " " * shift) for start in self._aligned_lines()]
+        return [Edit(self._access.span, self.new), *self._unwrapping, *realigned, Edit.insert(end, added)]
+
+    def _aligned_lines(self) -> list[int]:
+        """The starts of the continuation lines that line up with something after the `=`."""
+        source = self._file.source
+        padding = " " * source.position(self._access.span.end)[1]
+        strings = [one for one in source.string_tokens(self._span) if "\n" in source[one]]
+        lines = range(source.line_of(self._span.start) + 1, source.line_of(self._span.end) + 1)
+        return [] if strings else [source.offset(line) for line in lines if source.lines[line - 1].startswith(padding)]

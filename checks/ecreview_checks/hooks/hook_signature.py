@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from ecreview.api import Edit, Finding, Fix, PythonFile, Severity, Span, rule
+from ecreview_checks.hooks._code import VersionGuards, module_level, name_span
+
+# From the framework's calls of `run_hook`. Every other hook gets the easyblock.
+_ARGUMENTS = {
+    "start_hook": (),
+    "end_hook": (),
+    "parse_hook": ("ec",),
+    "module_write_hook": ("self", "filepath", "module_txt"),
+    **dict.fromkeys(["pre_build_and_install_loop_hook", "post_build_and_install_loop_hook"], ("ecs",)),
+    **dict.fromkeys(["cancel_hook", "crash_hook", "fail_hook"], ("error",)),
+    **dict.fromkeys(["pre_run_shell_cmd_hook", "post_run_shell_cmd_hook"], ("cmd",)),
+}
+_SHELL_KEYWORDS = ("interactive", "work_dir", "fail_on_error", "hidden")
+_KEYWORDS = {
+    "pre_run_shell_cmd_hook": _SHELL_KEYWORDS,
+    "post_run_shell_cmd_hook": (*_SHELL_KEYWORDS, "exit_code", "output", "stderr", "shell_cmd_result"),
+}
+
+
+@rule(Severity.ERROR, site=True)
+def hook_signature(file: PythonFile) -> Iterator[Finding]:
+    """A hook's parameters do not fit the arguments that EasyBuild calls it with.
+
+    The `TypeError` comes only when the hook is reached, which may be at the end of a long build. `start_hook` and
+    `end_hook` get no argument, `module_write_hook` gets three, and all others one. The two hooks around shell commands
+    also get keywords. A hook that fits without `*args, **kwargs` is fine.
+
+    The fix adds `*args, **kwargs` where the hook takes too little. It is unsafe, since the hook then runs.
+
+    Bad (hooks.py):
+        def module_write_hook(self):
+            print(self.cfg['name'])
+    Good (hooks.py):
+        def module_write_hook(self, filepath, module_txt, *args, **kwargs):
+            print(self.cfg['name'])
+    """
+    if not file.is_hook_file:
+        return
+    guards = VersionGuards(file)
+    for hook in module_level(file):
+        if not isinstance(hook, ast.FunctionDef) or hook.name not in file.knowledge.hooks or hook.decorator_list:
+            continue
+        arguments, keywords = _ARGUMENTS.get(hook.name, ("self",)), _KEYWORDS.get(hook.name, ())
+        missing = _never_passed(hook.args, len(arguments), keywords)
+        if missing:
+            fault, edits = f"EasyBuild passes nothing for `{missing[0]}`", []
+        elif surplus := _not_taken(hook.args, len(arguments), keywords):
+            fault, edits = f"EasyBuild passes {surplus}", _catch_all(file, hook)
+        else:
+            continue
+        if not guards.cover(hook):
+            signature = ", ".join([*arguments, "*args", "**kwargs"])
+            yield Finding(
+                name_span(file, hook),
+                f"{fault}, so this hook fails with a `TypeError`. Write `def {hook.name}({signature})`",
+                fix=Fix.unsafe("Accept the other arguments", edits),
+            )
+
+
+def _never_passed(parameters: ast.arguments, count: int, keywords: tuple[str, ...]) -> list[str]:
+    positional = [*parameters.posonlyargs, *parameters.args]
+    required = positional[count : len(positional) - len(parameters.defaults)]
+    required += [one for one, default in zip(parameters.kwonlyargs, parameters.kw_defaults) if default is None]
+    return [one.arg for one in required if one.arg not in keywords]
+
+
+def _not_taken(parameters: ast.arguments, count: int, keywords: tuple[str, ...]) -> str | None:
+    if len(parameters.posonlyargs) + len(parameters.args) < count and parameters.vararg is None:
+        return "an argument" if count == 1 else f"{count} arguments"
+    named = {one.arg for one in (*parameters.args, *parameters.kwonlyargs)}
+    refused = [keyword for keyword in keywords if keyword not in named]
+    return f"keywords such as `{refused[0]}`" if refused and parameters.kwarg is None else None
+
+
+def _catch_all(file: PythonFile, hook: ast.FunctionDef) -> list[Edit]:
+    """Only for a plain list of parameters on one line."""
+    source, parameters, opening = file.source, hook.args, name_span(file, hook).end
+    if parameters.kwarg or parameters.kwonlyargs or parameters.defaults:
+        return []
+    written, closed, _ = source[Span(opening, source.line_span(source.line_of(opening)).end)].partition(")")
+    names = {one.arg for one in parameters.args}
+    if not closed or "#" in written or written.count("(") != 1 or names & {"args", "kwargs"}:
+        return []
+    kept = written.rstrip(", ")
+    added = ("" if kept.endswith("(") else ", ") + ("**kwargs" if parameters.vararg else "*args, **kwargs")
+    return [Edit(Span(opening + len(kept), opening + len(written)), added)]

@@ -1,0 +1,147 @@
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ecreview.api import Access, Edit, Finding, Fix, PythonFile, Severity, Span, rule
+from ecreview_checks.hooks._code import PARSE_HOOK, VersionGuards, code, name_span
+
+
+class _Old(NamedTuple):
+    is_gone: bool
+    advice: str
+
+
+# From the `deprecated` and `nosupport` calls of easybuild-framework 5, and from names that it no longer has.
+_RUN_SHELL_CMD = _Old(False, "Use `run_shell_cmd`")
+_SYSTEM = _Old(True, "Use `is_system_toolchain` or `SYSTEM_TOOLCHAIN_NAME` from `easybuild.tools.toolchain.toolchain`")
+_IMPORTS = {
+    "easybuild.tools.run.run_cmd": _RUN_SHELL_CMD,
+    "easybuild.tools.run.run_cmd_qa": _Old(False, "Use `run_shell_cmd` with `qa_patterns`"),
+    "easybuild.tools.run.check_async_cmd": _RUN_SHELL_CMD,
+    "easybuild.tools.run.complete_cmd": _RUN_SHELL_CMD,
+    "easybuild.tools.run.parse_log_for_error": _Old(False, "Search the `output` of `run_shell_cmd`"),
+    "easybuild.tools.run.check_log_for_errors": _Old(False, "Search the `output` of `run_shell_cmd`"),
+    "easybuild.tools.build_log.print_error": _Old(False, "Use `print_error_and_exit`"),
+    "easybuild.tools.py2vs3": _Old(False, "Use Python 3's own names, such as `str` for `string_type`"),
+    "easybuild.tools.filetools.copytree": _Old(True, "Use `copy_dir`"),
+    "easybuild.tools.filetools.rmtree2": _Old(True, "Use `remove_dir`"),
+    "easybuild.tools.toolchain.DUMMY_TOOLCHAIN_NAME": _SYSTEM,
+    "easybuild.tools.toolchain.toolchain.DUMMY_TOOLCHAIN_NAME": _SYSTEM,
+    "easybuild.toolchains.dummy": _Old(True, "Use `easybuild.toolchains.system`"),
+    "easybuild.tools.hooks.SOURCE_STEP": _Old(True, "Use `EXTRACT_STEP`"),
+}
+_METHODS = {
+    "make_module_req_guess": _Old(False, "Set `self.module_load_environment` instead"),
+    "post_install_step": _Old(False, "Name it `post_processing_step`"),
+    "_make_extension_list": _Old(True, "Name it `make_extension_list`"),
+}
+_EXTENSION_METHODS = {
+    "prerun": _Old(False, "Name it `pre_install_extension`"),
+    "run": _Old(False, "Name it `install_extension`"),
+    "run_async": _Old(False, "Name it `install_extension_async`"),
+    "postrun": _Old(False, "Name it `post_install_extension`"),
+}
+_TEMPLATING = _Old(True, "Put the code in a `with` block on `disable_templating()`")
+_LOOSE_VERSION = "from easybuild.tools import LooseVersion"
+
+Found = Iterator[tuple["ast.expr | ast.stmt", Finding]]
+
+
+@rule(Severity.ERROR, site=True)
+def removed_api(file: PythonFile) -> Iterator[Finding]:
+    """The code uses a part of EasyBuild's API that version 5 has removed or deprecated.
+
+    What is gone, such as `enable_templating`, stops the build and is an error. What still works until EasyBuild 6,
+    such as `run_cmd` and `cfg['parallel']`, is a warning, and so is `distutils`, which Python 3.12 dropped. An old
+    function is reported once, where it is imported. Code that serves several versions is fine under a test of the
+    version, under `hasattr`, or in a `try` that catches the `ImportError`.
+
+    The fixes are unsafe: the result no longer runs on EasyBuild 4.
+
+    Bad (hooks.py):
+        def pre_build_hook(self, *args, **kwargs):
+            self.cfg['parallel'] = 1
+    Good (hooks.py):
+        def pre_build_hook(self, *args, **kwargs):
+            self.cfg.parallel = 1
+    """
+    guards = VersionGuards(file)
+    for found in (_imports, _methods, _templating, _parameters):
+        yield from (finding for node, finding in found(file) if not guards.cover(node))
+
+
+def _finding(span: Span, name: str, old: _Old, fix: Fix | None = None) -> Finding:
+    state = "is gone from EasyBuild 5" if old.is_gone else "is deprecated in EasyBuild 5"
+    severity = None if old.is_gone else Severity.WARNING
+    return Finding(span, f"`{name}` {state}. {old.advice}", fix=fix, severity=severity, site=old.is_gone)
+
+
+def _imports(file: PythonFile) -> Found:
+    for node in (node for node in file.nodes if isinstance(node, (ast.Import, ast.ImportFrom))):
+        span, module = file.source.span_of(node), getattr(node, "module", None)
+        names = [f"{module}.{alias.name}" if module else alias.name for alias in node.names]
+        if any(name.partition(".")[0] == "distutils" for name in names):
+            yield node, _distutils(span, file.source[span])
+        for name in dict.fromkeys([module or "", *names]):
+            if name in _IMPORTS:
+                yield node, _finding(span, name.rpartition(".")[2], _IMPORTS[name])
+
+
+def _distutils(span: Span, statement: str) -> Finding:
+    advice = f"Write `{_LOOSE_VERSION}`" if "LooseVersion" in statement else "Use `shutil`, `sysconfig` or `filetools`"
+    edits = [Edit(span, _LOOSE_VERSION)] if statement == "from distutils.version import LooseVersion" else []
+    return Finding(
+        span,
+        f"`distutils` is gone from Python 3.12, which EasyBuild 5 may run on. {advice}",
+        fix=Fix.unsafe("Use EasyBuild's `LooseVersion`", edits),
+        severity=Severity.WARNING,
+        site=False,
+    )
+
+
+def _methods(file: PythonFile) -> Found:
+    for node in (node for node in file.nodes if isinstance(node, ast.ClassDef)):
+        bases = [base.id for base in node.bases if isinstance(base, ast.Name)]
+        known = list(filter(None, map(file.knowledge.easyblock, bases)))
+        is_extension = {"Extension", "ExtensionEasyBlock"} & {*bases} or any(one.is_a("Extension") for one in known)
+        methods = {**_METHODS, **_EXTENSION_METHODS} if is_extension else _METHODS if bases else {}
+        for method in node.body:
+            if isinstance(method, ast.FunctionDef) and method.name in methods:
+                yield method, _finding(name_span(file, method), method.name, methods[method.name])
+
+
+def _templating(file: PythonFile) -> Found:
+    """Once a function: saving, switching off and restoring are one thing to rewrite."""
+    functions = set()
+    for node in file.nodes:
+        if isinstance(node, ast.Attribute) and node.attr == "enable_templating":
+            if file.function_of(node) not in functions:
+                yield node, _finding(file.source.span_of(node), node.attr, _TEMPLATING)
+            functions.add(file.function_of(node))
+
+
+def _parameters(file: PythonFile) -> Found:
+    knowledge = file.knowledge
+    for access in file.accesses:
+        name = access.name or ""
+        new = knowledge.removed_parameters.get(name) or knowledge.deprecated_parameters.get(name)
+        if name == "parallel":
+            yield access.node, _parallel(file, access)
+        elif new:
+            edits = [Edit(file.source.span_of(access.key), file.source.quote(new))]
+            fix = Fix.unsafe(f"Write `{new}`", edits if isinstance(access.key, ast.Constant) else [])
+            old = _Old(name in knowledge.removed_parameters, f"Use `{new}`")
+            yield access.node, _finding(access.span, name, old, fix)
+
+
+def _parallel(file: PythonFile, access: Access) -> Finding:
+    """The property is set only once an easyblock exists; from then on, `max_parallel` is no longer looked at."""
+    config = code(file, access.config)
+    is_early = bool(access.reached_from & {PARSE_HOOK, "__init__"})
+    new = f"{config}[{file.source.quote('max_parallel')}]" if is_early else f"{config}.parallel"
+    is_clear = len(access.reached_from) == 1 if is_early else bool(access.reached_from)
+    edits = [Edit(access.span, new)] if is_clear and isinstance(access.node, ast.Subscript) else []
+    old = _Old(False, f"Use `{new}`")
+    return _finding(access.span, code(file, access.node), old, Fix.unsafe(f"Write `{new}`", edits))
