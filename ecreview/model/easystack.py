@@ -83,13 +83,13 @@ class Easystack:
 
 def is_easystack(text: str) -> bool:
     """By its text alone, so that one with invalid YAML, or a mistake in its top-level key, counts too."""
-    if "easyconfig" not in text and ".eb" not in text:
+    if "easyconfigs" not in text and ".eb" not in text:
         return False
     if key := re.search(_TOP_KEY, text):
         # Other tools' settings have such a key too, for a path or a repository.
         value = key[1].partition("#")[0].strip() or next(iter(re.findall(_CODE_LINE, text[key.end() :])), "-")
         return value.lstrip().startswith(("-", "[", "&")) or bool(re.search(r"\.eb\b", value))
     first, second, *_ = [*re.findall(_CODE_LINE, text), "", ""]
-    if re.match(r"(?i)\s*easy[-_]?(?:conf|stack)\w*[ \t]*:?[ \t]*(?:#|$)", first):
+    if re.match(r"(?i)\s*easy[\w-]*[ \t]*:?[ \t]*(?:#|$)", first):
         return bool(re.match(_ENTRY, second))
     return bool(re.match(_ENTRY, first)) and bool(re.search(r"(?m)^ +options:", text))

@@ -11,7 +11,11 @@ from ecreview.model.python_file import PythonFile
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
-_SIGN_OF_EASYBUILD = r"(?:from|import) easybuild\b|\bEasyBuild\b|\.cfg(?:\[|\.(?:update|get_ref)\()|\bec[.\[]"
+# Other tools have a `pre_build_hook` too. Theirs is no function with a `self`, and knows no `buildopts`.
+_SIGN_OF_EASYBUILD = (
+    r"(?m)(?:from|import) easybuild\b|\bEasyBuild\b|\.cfg(?:\[|\.(?:update|get_ref)\()|\bec[.\[]"
+    r"|^def \w+\((?:self|ec)\b|(?:config|build|install|test)opts['\"]"
+)
 _DEFINITION = r"(?m)^[ \t]*def +(\w+) *\("
 _EASYBLOCK_MODULE = r"easybuild\.(?:easyblocks|framework\.(?:easyblock|extension|extensioneasyblock))\b"
 _OWN_ENCODING = r"(?:.*\n)?[ \t]*#.*coding[:=]"

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from ecreview.api import Easystack, EasystackEntry, Finding, Severity, rule
 
+_OTHER_INSTALLATION = ("try-", "amend", "installpath", "prefix", "subdir-", "hidden", "stop", "fetch")
+
 
 @rule(Severity.HINT)
 def duplicate_easystack_entry(stack: Easystack) -> Iterator[Finding]:
@@ -34,7 +36,5 @@ def _installation(entry: EasystackEntry) -> frozenset[object]:
     return frozenset(
         (name.text, value.text, *(item.text for item in value.items or ()))
         for name, value in entry.options
-        if (name.text or "").startswith(
-            ("try-", "amend", "installpath", "prefix", "subdir-", "hidden", "stop", "fetch")
-        )
+        if (name.text or "").startswith(_OTHER_INSTALLATION)
     )

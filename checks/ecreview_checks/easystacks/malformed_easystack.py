@@ -33,7 +33,10 @@ def malformed_easystack(stack: Easystack) -> Iterator[Finding]:
                 parallel: '1'
     """
     if stack.error is not None:
-        yield Finding(stack.error.span, f"This is not valid YAML: {stack.error.reason}")
+        reason = stack.error.reason
+        is_layout = any(word in reason for word in ("block", "mapping values", "simple key"))
+        advice = ". Check the indentation, and the colon after a file name that has options" if is_layout else ""
+        yield Finding(stack.error.span, f"This is not valid YAML: {reason}{advice}")
         return
     root = stack.root
     listed = root and root.get("easyconfigs")

@@ -137,9 +137,9 @@ def _parameters(file: PythonFile) -> Found:
 
 
 def _parallel(file: PythonFile, access: Access) -> Finding:
-    """The property is set only once an easyblock exists; from then on, `max_parallel` is no longer looked at."""
+    """The property is set just before the first step; from then on, `max_parallel` is no longer looked at."""
     config = code(file, access.config)
-    is_early = bool(access.reached_from & {PARSE_HOOK, "__init__"})
+    is_early = bool(access.reached_from & {PARSE_HOOK, "__init__", "pre_easyblock_hook"})
     new = f"{config}[{file.source.quote('max_parallel')}]" if is_early else f"{config}.parallel"
     is_clear = len(access.reached_from) == 1 if is_early else bool(access.reached_from)
     edits = [Edit(access.span, new)] if is_clear and isinstance(access.node, ast.Subscript) else []

@@ -1,0 +1,123 @@
+"""Hook files and easyblocks: recognising them, following their calls, and the installed easyblocks."""
+
+import json
+from pathlib import Path
+
+import easybuild.easyblocks
+import pytest
+
+from ecreview.api import BrokenFile, PythonFile
+from ecreview.engine.subjects import subjects_of
+from ecreview.syntax.source import SourceFile
+
+EASYBLOCK = "from easybuild.framework.easyblock import EasyBlock\nclass EB_demo(EasyBlock):\n"
+
+
+def subjects(text, knowledge):
+    return subjects_of(SourceFile("/any.py", text if isinstance(text, bytes) else text.encode()), knowledge)
+
+
+def routes(text, knowledge):
+    (file,) = subjects(text, knowledge)
+    return {one.name: (sorted(one.reached_from), one.is_templated) for one in file.accesses}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "def broken(:\n",
+        b"\xff\xfe\0\0",
+        "def pre_build_hook(context):\n    return context\n",
+        "from easybuild.tools.filetools import read_file\nclass Report(dict):\n    pass\n",
+        "from easybuild.tools import hooks\ndef run_hook(label):\n    pass\n",
+        "import easybuild\nTEXT = '''\ndef parse_hook(ec):\n    pass\n'''\n",
+        "from easybuild.framework.easyblock import EasyBlock\nclass Test(object):\n    block = EasyBlock\n",
+        b"# coding: latin-1\n# caf\xe9\ndef parse_hook(ec):\n    ec['runtest'] = False\n",
+    ],
+)
+def test_other_python_has_no_subject(text, knowledge):
+    assert subjects(text, knowledge) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("def parse_hook(ec):\n    print(ec.name)\n", PythonFile),
+        ("def parse_hook(config):\n    config['buildopts'] = '-k'\n", PythonFile),
+        ("def pre_build_hook(self):\n    print(self.name)\n", PythonFile),
+        (EASYBLOCK + "    pass\n", PythonFile),
+        ("def parse_hook(ec):\n    print(ec.name\n", BrokenFile),
+        (EASYBLOCK + "    print 'old'\n", BrokenFile),
+        (EASYBLOCK + "    x = " + "[" * 9000 + "]" * 9000, BrokenFile),
+    ],
+    ids=lambda value: str(value)[:60],
+)
+def test_hook_files_and_easyblocks_are_recognised(text, kind, knowledge):
+    assert [type(one) for one in subjects(text, knowledge)] == [kind]
+
+
+def test_calls_and_tables_lead_from_hooks_to_functions(knowledge):
+    text = """
+def early(config): config['patches']
+def shared(name, config): config['sources']; shared(name, config)
+def quiet(*, config): config['exts_list']
+def never(ec): ec['runtest']
+def other(settings): settings['checksums']
+TABLE = {'demo': early}
+
+def parse_hook(ec):
+    function = TABLE.get(ec.name)
+    function(ec)
+    shared('x', ec)
+    other({})
+
+def pre_build_hook(self):
+    cfg = self.cfg
+    shared('x', cfg)
+    with cfg.disable_templating():
+        quiet(config=cfg)
+"""
+    assert routes(text, knowledge) == {
+        "patches": (["parse_hook"], False),
+        "sources": (["parse_hook", "pre_build_hook"], True),
+        "exts_list": (["pre_build_hook"], False),
+        "runtest": ([], False),
+    }
+
+
+def test_methods_are_reached_from_steps(knowledge):
+    text = """
+    def helper(self, config): config['configure_opts']
+    def build_step(self): self.helper(self.cfg)
+    def make_module_extra(self): self.cfg['modextravars']
+"""
+    assert routes(EASYBLOCK + text, knowledge) == {
+        "configopts": (["build_step"], True),
+        "modextravars": (["easyblock"], True),
+    }
+
+
+def test_a_hook_file_is_never_run(ecreview, tmp_path):
+    (tmp_path / "hooks.py").write_text("open('ran', 'w')\ndef parse_hook(ec):\n    ec['testopts'] = '-v'\n")
+    (tmp_path / "other.py").write_text("def broken(:  # ecreview: ignore[nothing]\n")
+    result = ecreview("check", "--format", "json")
+    found = [(one["path"], one["rule"], one["line"]) for one in json.loads(result.stdout)["findings"]]
+    assert found == [("hooks.py", "overwritten-options", 3)]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_the_installed_easyblocks(ecreview):
+    folder = Path(easybuild.easyblocks.__file__).parent
+    result = ecreview("check", "--format", "json", folder)
+    assert result.returncode == 1, result.stderr
+    findings = json.loads(result.stdout)["findings"]
+
+    def places(wanted):
+        return [(Path(one["path"]).name, one["line"]) for one in findings if wanted(one)]
+
+    assert places(lambda one: one["severity"] == "error") == [("quantumespresso.py", 802)]
+    assert places(lambda one: one["rule"] == "lost-mutation") == [("quantumespresso.py", 802)]
+    assert places(lambda one: one["rule"] == "compute-capability-precedence") == [("torchvision.py", 70)]
+    # These two write back a value that they have saved.
+    assert not {"llvm.py", "gromacs.py"} & {name for name, _ in places(lambda one: True)}
