@@ -62,7 +62,7 @@ def {hook}_hook({parameter}, *args, **kwargs):
         {config}['modluafooter'] = 'setenv("FOOTER", "1")'
         {config}['modextravars'] = {{'HOOK': '%(version)s'}}
         {config}['modloadmsg'] = 'hook message'
-        {config}['toolchainopts'] = {{'pic': True}}
+        {config}['toolchainopts'] = {{'rpath': False}}
 """
 RECORDER = """#!/bin/sh
 name=$1 step=$2
