@@ -1,0 +1,73 @@
+"""pycodestyle, set up as `eb --check-style` sets it up, and without the user's settings."""
+
+from __future__ import annotations
+
+import warnings
+from functools import cache
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from ecreview.api import MAX_LINE_LENGTH
+
+# EasyBuild picks its checks under pycodestyle's default exclusions, and only then replaces those with its own. So a
+# check that gives nothing but excluded codes never runs, while E121, E123, E126, E226 and E704 are reported.
+_NEVER_RUN = {"whitespace_around_comma", "break_before_binary_operator", "break_after_binary_operator"}
+_OTHER_RULES = {"maximum_line_length", "trailing_whitespace"}
+_IGNORED = "E741"
+
+
+class Complaint(NamedTuple):
+    line: int
+    column: int
+    code: str
+    text: str
+
+
+class _Report:
+    def __init__(self) -> None:
+        self.complaints: list[Complaint] = []
+
+    def error(self, line: int, offset: int, text: str, check: object) -> None:
+        if not text.startswith(_IGNORED):
+            self.complaints.append(Complaint(line, max(offset, 0) + 1, text[:4], text[5:]))
+
+    def _ignore(self, *arguments: object) -> None:
+        """pycodestyle's statistics are of no use here."""
+
+    init_file = increment_logical_line = get_file_results = _ignore
+
+
+@cache
+def _options() -> SimpleNamespace:
+    import pycodestyle
+
+    def checks(kind: str) -> list[Any]:
+        return sorted(
+            (check.__name__, check, arguments)
+            for check, (_, arguments) in pycodestyle._checks[kind].items()
+            if check.__module__ == "pycodestyle" and check.__name__ not in _NEVER_RUN | _OTHER_RULES
+        )
+
+    return SimpleNamespace(
+        physical_checks=checks("physical_line"),
+        logical_checks=checks("logical_line"),
+        ast_checks=[],
+        max_line_length=MAX_LINE_LENGTH,
+        max_doc_length=None,
+        indent_size=4,
+        hang_closing=False,
+        verbose=0,
+    )
+
+
+def run_pycodestyle(text: str) -> list[Complaint]:
+    """All but long lines and trailing white space."""
+    import pycodestyle
+
+    *whole, rest = text.split("\n")
+    lines = [f"{line}\n" for line in whole] + ([rest] if rest else [])
+    report = _Report()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the tokeniser's, on bad escapes
+        pycodestyle.Checker(lines=lines, options=_options(), report=report).check_all()
+    return sorted(report.complaints)

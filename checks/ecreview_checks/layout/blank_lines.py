@@ -1,0 +1,98 @@
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, rule
+
+from ._skeleton import outline_of
+
+# About 98% or more of the merged easyconfigs of generation 2026.1 keep to each of these.
+_GROUPS = (
+    ("name", "version", "versionsuffix"),
+    ("toolchain", "toolchainopts"),
+    ("source_urls", "sources", "patches", "checksums"),
+)
+_FIRST_OF_GROUP = ("homepage", "toolchain", "builddependencies", "moduleclass")
+_LAST_OF_GROUP = ("easyblock", "toolchain", "toolchainopts", "checksums", "dependencies", "exts_list")
+_KINDRED = ("dependencies", "homepage", "toolchain", "checksums", "exts_", "multi_deps")
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+@rule(Severity.HINT)
+def blank_lines(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """A blank line is doubled, splits a group of parameters, or is missing between two groups.
+
+    One blank line separates the groups: `easyblock`; the name and version; the homepage and description; the toolchain
+    and its options; the sources, patches and checksums; the dependencies; and so on, to `moduleclass`.
+    Where merged easyconfigs disagree, as between `builddependencies` and `dependencies`, both ways are fine.
+    What upstream's CI rejects, such as three blank lines in a row, is for code-style to report.
+
+    The fix is safe.
+
+    Bad:
+        sources = [SOURCE_TAR_GZ]
+
+        patches = ['demo-1.0_fix-build.patch']
+    Good:
+        sources = [SOURCE_TAR_GZ]
+        patches = ['demo-1.0_fix-build.patch']
+    """
+    source, body = easyconfig.source, easyconfig.tree.body
+    yield from _doubled(easyconfig)
+    names = [_name_of(statement) for statement in body]
+    for upper, lower, above, below in zip(body, body[1:], names, names[1:]):
+        if not (above and below and upper.end_lineno) or above == below or upper.end_lineno == lower.lineno:
+            continue
+        between = source.lines[upper.end_lineno : lower.lineno - 1]
+        is_one_group = any(above in group and below in group for group in _GROUPS)
+        if is_one_group and between == [""]:
+            blank = source.whole_lines(source.line_span(lower.lineno - 1))
+            message = f"`{above}` and `{below}` belong together. Remove the blank line between them"
+            yield Finding(source.line_span(lower.lineno - 1), message, fix=Fix.safe("Remove it", [Edit(blank)]))
+        elif not is_one_group and _belong_apart(above, below) and all(map(str.strip, between)):
+            start = source.offset(lower.lineno)
+            # A comment between them is taken to be about the lower one.
+            fix = Fix.safe("Add a blank line", [Edit.insert(source.offset(upper.end_lineno + 1), "\n")])
+            message = f"`{below}` starts a new group. Put a blank line between it and `{above}`"
+            yield Finding(Span(start, start + len(below)), message, fix=fix)
+
+
+def _name_of(statement: ast.stmt) -> str | None:
+    """The parameter that it sets. A helper may stand beside whatever uses it."""
+    target = statement.targets[0] if isinstance(statement, ast.Assign) else getattr(statement, "target", None)
+    is_parameter = isinstance(target, ast.Name) and not target.id.startswith(("local_", "_"))
+    return getattr(target, "id", None) if is_parameter and not isinstance(statement, ast.For) else None
+
+
+def _belong_apart(above: str, below: str) -> bool:
+    if any(kind in above and kind in below for kind in _KINDRED) or "multi_deps" in (above, below):
+        return False
+    if above == "checksums" and below in ("download_instructions", "extract_sources", "unpack_options"):
+        return False
+    return above in _LAST_OF_GROUP or (below in _FIRST_OF_GROUP and (above, below) != ("description", "homepage"))
+
+
+def _doubled(easyconfig: Easyconfig) -> Iterator[Finding]:
+    source = easyconfig.source
+    text = source.text
+    if text.startswith("\n") and not text.startswith("\n\n\n"):
+        blanks = Span(0, len(text) - len(text.lstrip("\n")))
+        yield _removal(source, blanks, "The file starts with a blank line. Remove it")
+    if "\n\n\n" not in text:
+        return
+    # Functions and classes need two blank lines around them.
+    if any(isinstance(statement, _DEFINITIONS) for statement in easyconfig.tree.body):
+        return
+    outline = outline_of(text)
+    for match in re.finditer(r"\n\n\n+", outline.skeleton):
+        if not match.start() or match.end() == len(text):
+            continue
+        count, following = len(match.group()) - 1, outline.row_at(match.end())
+        if following.is_continuation or (count == 2 and not following.indent):
+            yield _removal(source, Span(match.start() + 2, match.end()), f"One blank line is enough, not {count}")
+
+
+def _removal(source: SourceFile, blanks: Span, message: str) -> Finding:
+    return Finding(source.line_span(source.line_of(blanks.start)), message, fix=Fix.safe("Remove it", [Edit(blanks)]))

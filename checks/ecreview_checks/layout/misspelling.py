@@ -1,0 +1,76 @@
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, Span, rule
+
+from ._prose import prose_statements
+
+# Shorter words are mostly abbreviations, and shorter capitalised ones are mostly names.
+_SHORTEST, _SHORTEST_CAPITALISED = 5, 8
+_SHORT_SLIPS = frozenset({"teh", "adn", "taht", "wich", "whit", "wiht", "thsi", "jsut", "alot", "whic", "wether"})
+# Quoted text, or a word that is no part of a path, an address or an identifier.
+_WORD = r"""`[^`\n]*`|(?<![\w'"])(['"])[\w-]+\1|(?<![^\s("'#])([A-Za-z][a-z]+)(?=[.,;:!?)"']*(?:\s|\Z))"""
+
+
+@rule(Severity.HINT)
+def misspelling(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """A word in the description, in other text for users or in a comment is a known misspelling.
+
+    The description ends up in the module's help and in the list of supported software. The words come from codespell's
+    dictionary of common slips, so jargon is never reported merely for being unknown. Also left alone are quoted words,
+    parts of paths and identifiers, short names, and words that the file's code uses.
+
+    The fix is unsafe, and offered only where there is one likely correction.
+
+    Bad:
+        description = "Keeps each sample in a seperate file."
+    Good:
+        description = "Keeps each sample in a separate file."
+    """
+    source = easyconfig.source
+    places = sorted({*prose_statements(easyconfig), *(comment.span for comment in source.comments)})
+    dictionary = _dictionary()
+    prose = "\n".join(source[span] for span in places).lower()
+    if dictionary.keys().isdisjoint(re.findall("[a-z]{3,}", prose)):
+        return
+    names = _words_of_code(source.text, places)
+    for place in places:
+        for match in re.compile(_WORD).finditer(source.text, *place):
+            word = match.group(2)
+            if word and word.lower() in dictionary and word.lower() not in names and _is_long_enough(word):
+                yield _finding(Span(*match.span()), word, dictionary[word.lower()])
+
+
+@cache
+def _dictionary() -> dict[str, str]:
+    """From each misspelling to its corrections. Importing codespell would take longer than reading its file."""
+    from importlib.util import find_spec
+
+    package = find_spec("codespell_lib")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("codespell is not installed")
+    with open(os.path.join(os.path.dirname(package.origin), "data", "dictionary.txt"), encoding="utf-8") as file:
+        return dict(line.partition("->")[::2] for line in file.read().splitlines())
+
+
+def _words_of_code(text: str, prose: list[Span]) -> set[str]:
+    ends, starts = [0, *(span.end for span in prose)], [*(span.start for span in prose), len(text)]
+    return set(re.findall("[a-z]+", " ".join(text[end:start] for end, start in zip(ends, starts)).lower()))
+
+
+def _is_long_enough(word: str) -> bool:
+    return word in _SHORT_SLIPS or len(word) >= (_SHORTEST if word.islower() else _SHORTEST_CAPITALISED)
+
+
+def _finding(span: Span, word: str, entry: str) -> Finding:
+    corrections = [one.strip() for one in entry.split(",") if one.strip()]
+    if not word.islower():
+        corrections = [one[0].upper() + one[1:] for one in corrections]
+    # A quote in the correction could end the string.
+    is_certain = len(corrections) == 1 and "'" not in corrections[0]
+    fix = Fix.unsafe(f"Write `{corrections[0]}`", [Edit(span, corrections[0])]) if is_certain else None
+    return Finding(span, f"`{word}` looks misspelt. Write {' or '.join(f'`{one}`' for one in corrections)}", fix=fix)
