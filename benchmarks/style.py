@@ -6,7 +6,6 @@ Run it as `python -m benchmarks.style`. It exits with 1 if they differ, or if `-
 from __future__ import annotations
 
 import argparse
-import ast
 import json
 import os
 import random
@@ -14,11 +13,11 @@ import re
 import subprocess
 import sys
 import tempfile
-import warnings
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.oracle import parsed_by_easybuild
 from benchmarks.style_faults import FAULTS, planted
 from ecreview.repository.trees import installed_easyconfigs
 
@@ -58,7 +57,7 @@ def _run(program: str, *arguments: str, folder: Path) -> str:
 
 def eb_remarks(folder: Path) -> set[Remark]:
     names = sorted(path.name for path in folder.glob("*.eb"))
-    options = ["--check-style", "--allow-use-as-root-and-accept-consequences", "--ignoreconfigfiles=all"]
+    options = ["--check-style", "--allow-use-as-root-and-accept-consequences", f"--tmpdir={folder}"]
     output = _run("eb", *options, f"--prefix={folder / 'prefix'}", *names, folder=folder)
     if len(re.findall(r"^\[(?:PASS|FAIL)\]", output, re.MULTILINE)) != len(names):
         raise RuntimeError(f"eb did not check every file: {output[-2000:]}")
@@ -76,11 +75,8 @@ def ecreview_remarks(folder: Path) -> set[Remark]:
     }
 
 
-def _values(text: str) -> str:
-    """Files with the same syntax tree have the same values, on any host."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return ast.dump(ast.parse(text))
+def _values(text: str) -> dict[str, object]:
+    return {name: value for name, value in parsed_by_easybuild(text).items() if not callable(value)}
 
 
 def compare(folder: Path, count: int, seed: int) -> Comparison:

@@ -69,7 +69,9 @@ FAULTS: dict[str, tuple[str, list[str]]] = {
 
 
 def _is_sound(text: str, before: ast.Module) -> bool:
-    """Whether it still parses, with the name and the version that eb needs to load it."""
+    """Whether eb can still load it."""
+    if re.search(r"(?m)^(?:easyblock|name)\b.*[\\;]", text):  # it reads these two with a regular expression
+        return False
     try:
         after = _parsed(text)
     except SyntaxError:

@@ -29,9 +29,15 @@ def foldings(code: str, indent: int, *, in_brackets: bool, item_indent: int | No
     """Lines that fit, the best first. `item_indent` is where further items of the enclosing bracket go."""
     # Splitting a string is the last resort.
     for splits_strings in (False, True):
-        folder = _Folder(splits_strings)
+        folder = _Folder(splits_strings=splits_strings)
         if lines := folder.fold(code, indent, in_brackets, item_indent):
             yield lines
+
+
+def foldings_in_place(code: str, indent: int) -> Iterator[list[str]]:
+    """For a part of a value that goes over several lines already, and so needs no parentheses."""
+    if lines := _Folder(splits_strings=True).operands(code, indent):
+        yield lines
 
 
 def _groups(skeleton: str) -> list[_Group]:
@@ -152,7 +158,7 @@ class _Folder:
             is_filled = len(items) > _MOST_ON_OWN_LINES and all(map(_is_plain, items))
             pieces = _filled(items, inside, inside) if is_filled else [(item, inside) for item in items]
             if code[start] == "(" and len(items) == 1 and not inner.endswith(","):
-                lines = self._operands(inner, inside)
+                lines = self.operands(inner, inside)
                 return lines and [" " * indent + head, *lines, " " * indent + tail]
         lines = self._each(pieces)
         return lines and [" " * indent + head, *lines, " " * indent + tail]
@@ -166,17 +172,17 @@ class _Folder:
             return []
         if (not lead and not in_brackets) or indent + start >= MAX_LINE_LENGTH:
             return []
-        lines = self._operands(code[start:end], indent + _STEP)
+        lines = self.operands(code[start:end], indent + _STEP)
         return lines and [f"{' ' * indent}{code[:start]}(", *lines, f"{' ' * indent}){code[end:]}"]
 
-    def _operands(self, code: str, indent: int) -> list[str]:
+    def operands(self, code: str, indent: int) -> list[str]:
         """For an expression that is alone in parentheses."""
         breaks = [match.end() for match in re.finditer(r""" \+(?= )|'(?= +[fr]?")| %(?= [^\s])""", _outer(code))]
         lines = []
         for piece, _ in _filled(_cut(code, breaks), indent, indent):
             if indent + len(piece) <= MAX_LINE_LENGTH:
                 folded = [" " * indent + piece]
-            elif string := re.match(r"""\w{0,2}("'+)(?= [+%]|$)""", skeleton_of(piece)):
+            elif string := re.match(r"""\w{0,2}("'+)(?= [+%]|[,).]|$)""", skeleton_of(piece)):
                 folded = _split_string(piece, Span(*string.span(1)), indent) if self.splits_strings else []
             else:
                 folded = self._open_bracket(piece, indent, True)
@@ -212,9 +218,9 @@ def _split_string(code: str, string: Span, indent: int) -> list[str]:
     """Adjacent literals for the one that the code starts with."""
     prefix, quote, tail = code[: string.start], code[string.start], code[string.end :]
     if code.startswith(quote * 3, string.start):
-        return []
-    content = code[string.start + 1 : string.end - 1]
-    room = MAX_LINE_LENGTH - indent - len(prefix) - 2
+        quote *= 3
+    content = code[string.start + len(quote) : string.end - len(quote)]
+    room = MAX_LINE_LENGTH - indent - len(prefix) - 2 * len(quote)
     # No break may fall inside an escape, a template or the field of an f-string.
     fields = r"|\{\{|\{[^{}]*\}" if "f" in prefix_of(code, string) else ""
     plain = re.sub(rf"\\N\{{[^{{}}]*\}}|\\.|%\(\w*\){fields}", lambda match: "_" * len(match.group()), content)
@@ -231,7 +237,7 @@ def _split_string(code: str, string: Span, indent: int) -> list[str]:
 
 def _break_in(text: str) -> int:
     """After a command, else before an option, else after a word, else after a part of a path."""
-    for pattern in (r"(?:&&|;|\|) ", r" (?=-)", r" ", r"[/,:]"):
+    for pattern in (r"(?:&&|;|\|) ", r" (?=--?\w)", r" ", r"[/,:]", "-"):
         ends = [match.end() for match in re.finditer(pattern, text)]
         if ends and ends[-1] >= _NARROWEST_STRING:
             return ends[-1]

@@ -23,7 +23,8 @@ _LONGEST_VALUE = 20
 
 # The patterns are compiled on first use.
 _TARGET = r"""(?:\w+(?:, \w+)*(?:\["?\w*\])? \+?= )+(?! )"""
-_HARMLESS = r"(?<=\S)\[-?\d*:?-?\d*\]|(?<=[,:]) +(?= [\"\[])"
+_SUBSCRIPT = r"""(?<=[\w")\]])\[-?\d*:?-?\d*\]"""
+_PADDING = r"""(?<=[,:]) +(?= ["\[])"""
 _SPACED = r"(?:^| )(?:[-+*/%]|and|or|for|if|else|elif|in|not in)(?: |$)|(?<=\S) (?:[=!<>]=|[<>]) (?=[^\sNTF])"
 _UNTIDY = (
     r"""[^\w"()\[\]{},:.~ ]|  |~ | ~|~~|[(\[{] |(?<!,) [)\]}]|[ ~][,:]|^[,:]|,[^ )\]]|:[^ ]|[\w)\]}] [(\[]"""
@@ -113,8 +114,9 @@ def _judge(code: str) -> tuple[bool, bool, bool, bool]:
     rest = code[target.end() :] if target else code[:-1] if is_header else code
     if rest.endswith(('" \\', "+ \\", "% \\")):
         rest = rest[:-2]
+    rest = re.sub(_SUBSCRIPT, ".item", re.sub(_PADDING, "", rest))
     # Each well-spaced operator or keyword becomes a `~`, so that any other stands out.
-    rest = re.sub(_SPACED, "~", re.sub(_HARMLESS, "", rest))
+    rest = re.sub(_SPACED, "~", rest)
     is_tidy = "~" not in code and not re.search(_UNTIDY, rest) and _RARE_WORDS.isdisjoint(re.findall(r"\w+", rest))
     if code.startswith(_BLOCK_WORDS) and ":" in rest:
         is_tidy = False

@@ -22,7 +22,7 @@ class Indenter:
         if bracket is not None:
             if bracket not in self._done:
                 rows = self.outline.rows[bracket.row.index + 1 : bracket.last_row.index + 1]
-                self._done[bracket] = self._reindented(rows, bracket, faulty)
+                self._done[bracket] = _hung(bracket, rows) or self._reindented(rows, bracket, faulty)
             if self._done[bracket]:
                 return self._done[bracket]
         elif not row.code and not row.is_continuation:
@@ -65,11 +65,24 @@ class Indenter:
         return _moves(list(placed.items()))
 
 
+def _hung(bracket: Bracket, rows: list[Row]) -> list[Edit]:
+    """If the later items hang already, the first one joins them."""
+    opening, following = bracket.row, rows[0]
+    if bracket.is_hanging or following.inside is not bracket or "`" in opening.code:
+        return []
+    if following.indent != opening.indent + _STEP or following.is_closing or following.indent > bracket.column:
+        return []
+    first = len(opening.code) - len(opening.code[bracket.column + 1 :].lstrip())
+    return [Edit(Span(opening.start + bracket.column + 1, opening.start + first), "\n" + " " * following.indent)]
+
+
 def _place_in(text: str, bracket: Bracket, row: Row, placed: dict[Row, int]) -> int:
     opening = bracket.row
     indent = placed.get(opening, opening.indent)
     if bracket.is_hanging:
-        return indent if row.is_closing else indent + _STEP
+        key = row.previous
+        is_below_key = key is not None and key.inside is bracket and key.line.endswith(":") and row.indent > key.indent
+        return indent if row.is_closing else indent + _STEP * (2 if is_below_key else 1)
     first = len(opening.code) - len(opening.code[bracket.column + 1 :].lstrip())
     line_end = text.rfind("\n", opening.start, opening.start + first)  # in a string before the bracket
     return opening.start + first - line_end - 1 if line_end >= 0 else first + indent - opening.indent

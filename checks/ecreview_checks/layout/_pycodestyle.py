@@ -38,14 +38,17 @@ class _Report:
 
 
 @cache
-def _options() -> SimpleNamespace:
+def _options(has_imports: bool) -> SimpleNamespace:
     import pycodestyle
+
+    # The check of imports crashes if the first statement is a lone `b` or `r`.
+    left_out = _NEVER_RUN | _OTHER_RULES | (set() if has_imports else {"module_imports_on_top_of_file"})
 
     def checks(kind: str) -> list[Any]:
         return sorted(
             (check.__name__, check, arguments)
             for check, (_, arguments) in pycodestyle._checks[kind].items()
-            if check.__module__ == "pycodestyle" and check.__name__ not in _NEVER_RUN | _OTHER_RULES
+            if check.__module__ == "pycodestyle" and check.__name__ not in left_out
         )
 
     return SimpleNamespace(
@@ -69,5 +72,5 @@ def run_pycodestyle(text: str) -> list[Complaint]:
     report = _Report()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tokeniser's, on bad escapes
-        pycodestyle.Checker(lines=lines, options=_options(), report=report).check_all()
+        pycodestyle.Checker(lines=lines, options=_options("import" in text), report=report).check_all()
     return sorted(report.complaints)

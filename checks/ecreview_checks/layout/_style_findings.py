@@ -93,10 +93,15 @@ def _layout_findings(
         if code.startswith(_INDENTATION):
             start = source.offset(line)
             span = Span(start, start + max(len(source.indentation(start)), 1))
-            if outline.row_at(start).start == start:
-                fix: Fix | None = Fix.safe("Indent it afresh", indenter.edits(outline.row_at(start), misplaced))
-            else:
+            row = outline.row_at(start)
+            if row.start != start:
                 fix = _tabs_in_prose(easyconfig, span)
+            elif code in ("E125", "E129") and not row.is_closing:
+                fix = Fix.safe("Indent it further", [Edit.insert(start, " " * 4)])
+            else:
+                fix = Fix.safe("Indent it afresh", indenter.edits(row, misplaced))
+        elif code == "E303" and not re.search(r"(?m)^(?:def|class) ", source.text):
+            fix = _one_blank_line(source, line)
         elif code.startswith(_FIXED_BY_RUFF):
             near = fixable.get((line, code[:3]), [])
             nearest = min(near, key=lambda one: abs(one.span.start - offset), default=None)
@@ -104,6 +109,15 @@ def _layout_findings(
         else:
             fix = _own_fix(source, code, offset)
         yield Finding(span, _message(code, text), fix=fix)
+
+
+def _one_blank_line(source: SourceFile, line: int) -> Fix:
+    """ruff would leave two, for blank-lines to report. At the start of the file, none stays."""
+    first = line
+    while first > 1 and not source.lines[first - 2].strip():
+        first -= 1
+    surplus = Span(source.offset(first), source.offset(line - 1 if first > 1 else line))
+    return Fix.safe("Remove the extra blank lines", [Edit(surplus)])
 
 
 def _tabs_in_prose(easyconfig: Easyconfig, indentation: Span) -> Fix | None:
@@ -148,7 +162,8 @@ def _fix_of(source: SourceFile, violation: Violation) -> Fix | None:
     for span, text in violation.edits:
         if any(comment.text.strip() not in text for comment in source.comments_in(span)):
             return None
-    return (Fix.safe if violation.is_safe else Fix.unsafe)(violation.title, violation.edits)
+    is_safe = violation.is_safe and violation.code != "F632"  # `==` may be true where `is` was not
+    return (Fix.safe if is_safe else Fix.unsafe)(violation.title, violation.edits)
 
 
 def _message(code: str, text: str) -> str:
@@ -165,7 +180,6 @@ _ADVICE = {
     **dict.fromkeys(("E124", "E127", "E128"), ". Line it up with the first item after the opening bracket"),
     **dict.fromkeys(("E201", "E202", "E203", "E211", "W391"), ". Remove it"),
     **dict.fromkeys(("E221", "E222", "E223", "E224", "E271", "E272", "E273", "E274"), ". Write one space"),
-    "E303": ". Leave one",
     "F541": ". Drop the `f`",
     "W605": ". Double the backslash, or write a raw string",
 }

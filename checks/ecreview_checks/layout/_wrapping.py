@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Fix, SourceFile, Span
 
-from ._folding import foldings
+from ._folding import foldings, foldings_in_place
 from ._prose import is_in_prose
 from ._pycodestyle import run_pycodestyle
 from ._skeleton import Outline, Row, outline_of, prefix_of
@@ -115,6 +115,10 @@ def _candidates(outline: Outline, row: Row) -> Iterator[tuple[Span, str]]:
         is_own_row = row.inside.is_hanging or row.starts_item
         item_indent = indent if is_own_row and not row.is_closing else None
     options = list(foldings(code, indent, in_brackets=row.inside is not None, item_indent=item_indent))
+    if row.inside is not None:
+        is_part = not row.starts_item or (row.inside.row.code[row.inside.column] == "(" and not code.endswith(","))
+        in_place = list(foldings_in_place(code, indent))
+        options = [*in_place, *options] if is_part else [*options, *in_place]
     for lines in options:
         yield span, "\n".join([*above, *lines])
     # A bracket that ends on a later line: what follows it here can only be broken at its visual indent.

@@ -31,13 +31,16 @@ def blank_lines(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     The fix is safe.
 
-    Bad:
-        sources = [SOURCE_TAR_GZ]
+    Bad (demo-1.0.eb):
+        easyblock = 'ConfigureMake'
+        name = 'demo'
 
-        patches = ['demo-1.0_fix-build.patch']
-    Good:
-        sources = [SOURCE_TAR_GZ]
-        patches = ['demo-1.0_fix-build.patch']
+        version = '1.0'
+    Good (demo-1.0.eb):
+        easyblock = 'ConfigureMake'
+
+        name = 'demo'
+        version = '1.0'
     """
     source, body = easyconfig.source, easyconfig.tree.body
     yield from _doubled(easyconfig)

@@ -9,15 +9,16 @@ from ecreview.api import Comment, Easyconfig, Edit, Finding, Fix, Severity, Sour
 
 _LONGEST_STATEMENT = 60
 _START = r"""(?:([a-z_]\w*)(?:\[['"]\w+['"]\])? *\+?= *\S|\(['"].*,|\{?['"][^'"]+['"] *[:,])"""
-# Words by which a remark offers the code beside it to those who need it.
-_OFFER = (
-    r"(?i)un-?comment|comment(?:ed)? (?:in|out)|example|\be\.g\b|\byou|optional|alternativ|\binstead\b|\bsite"
-    r"|\bif (?:\w+ ){0,3}(?:needed|required|desired|wanted|necessary|available)|\bcan be\b|\bto (?:en|dis)able\b"
-    r"|\bto (?:use|build|install|run|include|add|activate|get)\b|\bfor (?:\w+ ){1,2}support|preferred|\bspecify\b"
-    r"|\b(?:enable|use|set|add) (?:this|these|the following)|\bdefault\b|^[# ]*(?:enable|disable|or)\b"
+# A remark beside the code mostly says who may want it, unless it has words like these.
+_DEAD = (
+    r"(?i)\b(?:disabled|no longer|any ?more|not (?:needed|required|used|work)|doesn.t work|unused|obsolete|old"
+    r"|removed|broken|for now|todo|fixme)\b"
 )
+_OFFER = r"(?i)un-?comment|example|\be\.g\b|\byou|optional|\bsite|\bif\b|\bto enable\b|\bby default\b"
 # What only a site can fill in, or what stands for a choice between the system's package and EasyBuild's.
-_FOR_SITES = r"(?i)licen[cs]e|^key\b|^group\b|osdependencies|^cuda_compute_capabilities|accept_eula|/path/to|<\w+>"
+_FOR_SITES = (
+    r"(?i)licen[cs]e|^key\b|^group\b|osdependencies|^cuda_compute_capabilities|accept_eula|/path/to|<\w+>|= ['\"]/"
+)
 
 
 @rule(Severity.HINT)
@@ -26,8 +27,8 @@ def commented_out_code(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     It leaves readers guessing whether it is still needed, and it is copied into every later version.
 
-    Examples for sites are fine: licence settings, `osdependencies`, and any code that a remark beside it offers with
-    words such as "uncomment", "optional" or "to enable". So is a list item with a remark on why it is absent.
+    Examples for sites are fine: licence settings, local paths, `osdependencies`, and any code with a remark beside it,
+    unless that remark only says that it is disabled or no longer needed. A list item may stay with any remark.
 
     The fix deletes the comment, so it is unsafe.
 
@@ -45,8 +46,9 @@ def commented_out_code(easyconfig: Easyconfig) -> Iterator[Finding]:
         runs = _code_runs(easyconfig, texts)
         code_lines = {index for run in runs for index in run}
         remarks = [text for index, text in enumerate(texts) if text and index not in code_lines]
-        remarks += [texts[index].partition(" # ")[2] for index in code_lines if " # " in texts[index]]
-        if not runs or re.search(_OFFER, " ".join(remarks)):
+        remarks += [texts[index].partition(" #")[2] for index in code_lines if " #" in texts[index]]
+        remark = " ".join(remarks)
+        if not runs or (remark and (not re.search(_DEAD, remark) or re.search(_OFFER, remark))):
             continue
         for run in runs:
             is_item = not re.match(r"\w", texts[run[0]])

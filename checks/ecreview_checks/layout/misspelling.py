@@ -37,7 +37,7 @@ def misspelling(easyconfig: Easyconfig) -> Iterator[Finding]:
     prose = "\n".join(source[span] for span in places).lower()
     if dictionary.keys().isdisjoint(re.findall("[a-z]{3,}", prose)):
         return
-    names = _words_of_code(source.text, places)
+    names = _words_of_code(source.text, places) | _words_of_names(source.text)
     for place in places:
         for match in re.compile(_WORD).finditer(source.text, *place):
             word = match.group(2)
@@ -60,6 +60,11 @@ def _dictionary() -> dict[str, str]:
 def _words_of_code(text: str, prose: list[Span]) -> set[str]:
     ends, starts = [0, *(span.end for span in prose)], [*(span.start for span in prose), len(text)]
     return set(re.findall("[a-z]+", " ".join(text[end:start] for end, start in zip(ends, starts)).lower()))
+
+
+def _words_of_names(text: str) -> set[str]:
+    """What is in an address, or is in capitals somewhere, names a project."""
+    return set(re.findall("[a-z]+", " ".join(re.findall(r"://\S+|[A-Z]{3,}", text)).lower()))
 
 
 def _is_long_enough(word: str) -> bool:
