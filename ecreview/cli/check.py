@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-import importlib
 import os
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import click
 
-from ecreview.cli.console import ProgressBar, emit, say, wants_colour
-from ecreview.engine.diagnostic import Failure
+from ecreview.cli.console import ProgressBar, say, wants_colour
+from ecreview.cli.fixes import print_diff, write_fixes
+from ecreview.cli.output import FORMATS, FORMATS_WITH_EDITS, print_report
+from ecreview.cli.scope import Scope, scope_of_base, scope_of_paths, scope_of_pull_request
 from ecreview.engine.discovery import discover_rules
 from ecreview.engine.finding import Severity
-from ecreview.engine.fixing import Change, is_fixable, write_change
-from ecreview.engine.run import Outcome, Run
+from ecreview.engine.run import Run
 from ecreview.engine.settings import PROFILES, SettingsFinder
-from ecreview.engine.targets import Target, find_targets, require_path
+from ecreview.engine.targets import require_path
 from ecreview.engine.workers import default_jobs
 from ecreview.knowledge.loading import load_knowledge
-from ecreview.report.report import Report, counted
+from ecreview.report.report import Report
 from ecreview.storage.cache import Cache
 
-# Each is a module in `ecreview.report`, imported only when asked for.
-FORMATS = ("text", "concise", "json")
+_MOST_REPEATED_PATHS = 20
 
 
 def _names(context: click.Context, option: click.Parameter, values: Sequence[str]) -> tuple[str, ...] | None:
@@ -54,6 +52,10 @@ def _folders(context: click.Context, option: click.Parameter, value: str | None)
 @click.option("--ignore", metavar="IDS", multiple=True, callback=_names, help="Do not run these.")
 @click.option("--format", "output_format", type=click.Choice(FORMATS), default="text", help="Default: text.")
 @click.option("--statistics", is_flag=True, help="Count the findings by rule, and do not list them.")
+@click.option("--base", metavar="REF", help="Only what the work tree has changed since it left REF.")
+@click.option("--pr", metavar="N|URL", help="Only what this pull request changes. It is not checked out.")
+@click.option("--repo", metavar="OWNER/NAME", help="With --pr N: the repository on GitHub.")
+@click.option("--post", is_flag=True, help="With --pr: submit the findings as a review.")
 @click.option("--robot-paths", metavar="A:B", callback=_folders, help="More folders in which to find dependencies.")
 @click.option("--config", metavar="FILE", help="Take the settings from this file.")
 @click.option("--force-exclude", is_flag=True, help="Apply the exclude setting to files that are named, too.")
@@ -66,6 +68,10 @@ def check(
     diff: bool,
     output_format: str,
     statistics: bool,
+    base: str | None,
+    pr: str | None,
+    repo: str | None,
+    post: bool,
     config: str | None,
     force_exclude: bool,
     no_cache: bool,
@@ -76,57 +82,64 @@ def check(
 
     Exits 0 if no error or warning is left, 1 if some are, and 2 on wrong usage or if ecreview itself failed.
     """
-    if (diff or statistics) and output_format not in ("text", "concise"):
-        raise click.UsageError(f"--{'diff' if diff else 'statistics'} prints text: leave out --format {output_format}.")
+    _refuse_contradictions(click.get_current_context().params)
     rules = discover_rules()
     settings = SettingsFinder(rules, {key: value for key, value in overrides.items() if value is not None}, config)
-    targets = find_targets(paths, settings, force_exclude=force_exclude)
-    if not targets and not force_exclude:
-        say("There is no easyconfig to check here. Their names end in .eb.")
     cache = Cache(None) if no_cache else Cache.of_user()
     run = Run(rules, load_knowledge(cache, say), cache, jobs=jobs or default_jobs(), progress=ProgressBar())
-
-    outcome, fixed_count = run.check(targets), 0
-    if diff:
-        outcome = _print_diff(run, targets, outcome, unsafe_fixes)
+    if pr is not None:
+        scope = scope_of_pull_request(run, settings, paths, pr, repo, post=post, has_config=config is not None)
+    elif base is not None:
+        scope = scope_of_base(run, settings, paths, base)
     else:
-        if fix:
-            outcome, fixed_count = _write_fixes(run, targets, outcome, unsafe_fixes)
-        by_path = {target.shown: target for target in targets}
-        report = Report(
-            outcome.diagnostics, len(targets), rules, lambda path: run.read(by_path[path]), fixed_count, wants_colour()
-        )
-        module = "statistics" if statistics else output_format.replace("-", "_")
-        emit(importlib.import_module(f"ecreview.report.{module}").render(report))
+        scope = scope_of_paths(run, settings, paths, force_exclude=force_exclude)
+
+    outcome, fixed_count = scope.check(with_edits=post or output_format in FORMATS_WITH_EDITS), 0
+    if diff:
+        outcome = print_diff(scope, outcome, unsafe=unsafe_fixes)
+    elif fix:
+        outcome, fixed_count = write_fixes(scope, outcome, unsafe=unsafe_fixes)
+    report = Report(
+        outcome.diagnostics, len(scope.targets), rules, scope.read, fixed_count, wants_colour(), scope.change
+    )
+    report = report._replace(arguments=list(_arguments_to_repeat(scope, report, paths, overrides)))
+    if not diff:
+        print_report(report, "statistics" if statistics else output_format)
     for failure in sorted(set(outcome.failures)):
         say(f"{failure.path}: {failure.message}")
-    return 2 if outcome.failures else int(any(one.severity is not Severity.HINT for one in outcome.diagnostics))
+    if scope.post is not None:
+        say(scope.post(report))
+    if outcome.failures or (scope.change is not None and not scope.change.is_complete):
+        return 2
+    return int(any(one.severity is not Severity.HINT for one in outcome.diagnostics))
 
 
-def _changes(run: Run, targets: Sequence[Target], outcome: Outcome, unsafe: bool) -> tuple[list[Change], list[Failure]]:
-    return run.fix(targets, {one.path for one in outcome.diagnostics if is_fixable(one, unsafe=unsafe)}, unsafe=unsafe)
+def _refuse_contradictions(given: Mapping[str, Any]) -> None:
+    for name in ("diff", "statistics"):
+        if given[name] and given["output_format"] not in ("text", "concise"):
+            raise click.UsageError(f"--{name} prints text: leave out --format {given['output_format']}.")
+    if given["pr"] is None:
+        for name in ("repo", "post"):
+            if given[name]:
+                raise click.UsageError(f"--{name} needs a pull request: add --pr N.")
+    elif given["base"] is not None:
+        raise click.UsageError("A pull request has its own base: give --pr or --base, not both.")
+    elif given["fix"] and not given["diff"]:
+        raise click.UsageError("--pr writes no file. Use --diff, or check the pull request out and use --base --fix.")
+    elif given["diff"] and given["post"]:
+        raise click.UsageError("--diff makes no review: leave out --diff or --post.")
 
 
-def _print_diff(run: Run, targets: Sequence[Target], outcome: Outcome, unsafe: bool) -> Outcome:
-    from ecreview.report.diff import render_diff
-
-    changes, failures = _changes(run, targets, outcome, unsafe)
-    emit(render_diff(changes, is_terminal=sys.stdout.isatty(), colour=wants_colour()))
-    fixes = counted(sum(change.count for change in changes), "finding")
-    say(f"This would mend {fixes} in {counted(len(changes), 'file')}.")
-    return outcome._replace(failures=outcome.failures + failures)
-
-
-def _write_fixes(run: Run, targets: Sequence[Target], outcome: Outcome, unsafe: bool) -> tuple[Outcome, int]:
-    if not any(is_fixable(one, unsafe=unsafe) for one in outcome.diagnostics):
-        return outcome, 0
-    changes, failures = _changes(run, targets, outcome, unsafe)
-    fixed_count = 0
-    for change in changes:
-        if failure := write_change(change):
-            failures.append(failure)
-        else:
-            fixed_count += change.count
-    # Afresh, because one file's fix can change another's findings; with edits, so that only real fixes are offered.
-    outcome = run.check(targets, with_edits=True)
-    return outcome._replace(failures=outcome.failures + failures), fixed_count
+def _arguments_to_repeat(
+    scope: Scope, report: Report, paths: Sequence[str], overrides: Mapping[str, Any]
+) -> Iterator[str]:
+    """For the command that a review tells its reader to run. Folders of this machine would mean nothing there."""
+    if scope.change is not None:
+        yield from ("--base", scope.change.base[:10])
+    if overrides["profile"]:
+        yield from ("--profile", overrides["profile"])
+    for name in ("select", "extend_select", "ignore"):
+        if overrides[name]:
+            yield from (f"--{name.replace('_', '-')}", ",".join(overrides[name]))
+    if len(paths) <= _MOST_REPEATED_PATHS:
+        yield from map(report.from_top, paths)

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ecreview.engine.diagnostic import Diagnostic
+from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Rule
+from ecreview.repository.trees import ancestors
 from ecreview.syntax.source import SourceFile
+
+if TYPE_CHECKING:
+    from ecreview.changes.changeset import ChangeSet
+
+_SEVERITIES = list(Severity)
 
 
 class Report(NamedTuple):
@@ -18,7 +26,30 @@ class Report(NamedTuple):
     """From a diagnostic's path to the file."""
     fixed_count: int = 0
     colour: bool = False
+    change: ChangeSet | None = None
+    """What is reviewed, with `--base` or `--pr`."""
+    arguments: Sequence[str] = ()
+    """With these, `ecreview check` finds the same again."""
+
+    def from_top(self, path: str) -> str:
+        """A diagnostic's path as a forge wants it: from the top of its repository, or else from the current folder."""
+        folder, name = os.path.split(os.path.abspath(path))
+        if self.change is not None:
+            return os.path.relpath(os.path.join(folder, name), self.change.top)
+        folder = os.path.realpath(folder)
+        top = next((one for one in ancestors(folder) if os.path.exists(os.path.join(one, ".git"))), os.curdir)
+        return os.path.relpath(os.path.join(folder, name), top)
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def gravity(diagnostic: Diagnostic) -> int:
+    """A key that sorts errors first."""
+    return _SEVERITIES.index(diagnostic.severity)
+
+
+def last_line(diagnostic: Diagnostic) -> int:
+    """A range that ends at the start of a line does not include that line."""
+    return max(diagnostic.line, diagnostic.end_line - (diagnostic.end_column == 1))

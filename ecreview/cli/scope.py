@@ -1,0 +1,102 @@
+"""What a run looks at: paths, what the work tree has changed, or a pull request.
+
+git, httpx and the code around them are imported only by the runs that need them.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from ecreview import UserError
+from ecreview.cli.console import say
+from ecreview.engine.run import Outcome, Run
+from ecreview.engine.settings import SettingsFinder
+from ecreview.engine.targets import Target, find_targets, require_path
+from ecreview.report.report import Report
+from ecreview.repository.trees import ancestors
+from ecreview.syntax.source import SourceFile
+
+if TYPE_CHECKING:
+    from ecreview.changes.changeset import ChangeSet
+    from ecreview.changes.comparison import Comparison
+
+
+class Scope:
+    def __init__(self, run: Run, targets: Sequence[Target]) -> None:
+        self.run = run
+        self.targets = targets
+        self.targets_to_fix = targets
+        """After `check`: the targets, knowing also the findings that are older than the change."""
+        self.change: ChangeSet | None = None
+        self.comparison: Comparison | None = None
+        self.post: Callable[[Report], str] | None = None
+        self._by_shown_path = {target.shown: target for target in targets}
+
+    def check(self, *, with_edits: bool) -> Outcome:
+        if self.comparison is None:
+            self.targets_to_fix = self.targets
+            return self.run.check(self.targets, with_edits=with_edits)
+        self.targets_to_fix, outcome = self.comparison.check(self.targets, with_edits=with_edits)
+        return outcome
+
+    def read(self, shown_path: str) -> SourceFile:
+        return self.run.read(self._by_shown_path[shown_path])
+
+
+def scope_of_paths(run: Run, settings: SettingsFinder, paths: Sequence[str], *, force_exclude: bool) -> Scope:
+    targets = find_targets(paths, settings, force_exclude=force_exclude)
+    if not targets and not force_exclude:
+        say("There is no easyconfig to check here. Their names end in .eb.")
+    return Scope(run, targets)
+
+
+def scope_of_base(run: Run, settings: SettingsFinder, paths: Sequence[str], ref: str) -> Scope:
+    from ecreview.changes.git import work_tree_changes
+
+    folder = next(filter(os.path.isdir, ancestors(os.path.abspath(paths[0] if paths else os.curdir))))
+    return _scope_of_change(run, settings, paths, work_tree_changes(ref, folder))
+
+
+def scope_of_pull_request(
+    run: Run,
+    settings: SettingsFinder,
+    paths: Sequence[str],
+    pull: str,
+    repository: str | None,
+    *,
+    post: bool,
+    has_config: bool,
+) -> Scope:
+    from ecreview.github.address import find_address, local_top
+    from ecreview.github.client import Client
+    from ecreview.github.posting import post_review
+    from ecreview.github.pull_request import read_pull_request
+
+    client, top = Client.from_environment(say), local_top()
+    address = find_address(pull, repository, top, client.url.host)
+
+    def submit(report: Report) -> str:
+        if not client.has_token:
+            raise UserError("--post needs a token that may write to pull requests. Set GITHUB_TOKEN or GH_TOKEN.")
+        return post_review(client, address, report)
+
+    scope = _scope_of_change(run, settings, paths, read_pull_request(client, address, top, has_own_settings=has_config))
+    scope.post = submit if post else None
+    return scope
+
+
+def _scope_of_change(run: Run, settings: SettingsFinder, paths: Sequence[str], change: ChangeSet) -> Scope:
+    from ecreview.changes.comparison import Comparison
+
+    touched = {above for one in change.files for path in (one.old_path, one.path) if path for above in ancestors(path)}
+    for path in paths:
+        if os.path.abspath(path) not in touched:
+            require_path(path)
+    for note in change.notes:
+        say(note)
+    comparison = Comparison(change, run, settings, paths)
+    scope = Scope(comparison.run, comparison.targets)
+    scope.change, scope.comparison = change, comparison
+    return scope

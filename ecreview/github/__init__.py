@@ -1,0 +1,1 @@
+"""GitHub's REST API: reading a pull request, and posting a review."""

@@ -1,0 +1,109 @@
+"""The body of GitHub's "create a review" call."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from ecreview.engine.diagnostic import Diagnostic
+from ecreview.engine.finding import Severity
+from ecreview.report.comments import Comment, place_comments
+from ecreview.report.markdown import block, code, sentence
+from ecreview.report.marker import identify, marker, whole
+from ecreview.report.report import Report, counted, gravity
+from ecreview.report.suggestions import as_diff
+from ecreview.report.summary import fix_advice, listing, notes, tally
+
+# GitHub takes 65,536 characters.
+LONGEST_BODY = 60_000
+_LONGEST_LISTING = 25_000
+_MOST_PLACES = 8
+_SEE_COMMAND = "The command in the summary mends this."
+
+
+def render(report: Report) -> str:
+    return json.dumps(compose(report, report.diagnostics), indent=2) + "\n"
+
+
+def compose(report: Report, new: Sequence[Diagnostic], *, inline: bool = True) -> dict[str, Any]:
+    """`new` are those of the report's findings that no earlier review has mentioned."""
+    comments = place_comments(report, new) if inline else []
+    placed = {(one.path, one.fingerprint) for comment in comments for one in comment.diagnostics}
+    rest = [one for one in new if (one.path, one.fingerprint) not in placed]
+    repeats = Counter(one.rule for one in rest if one.severity is not Severity.HINT)
+    last_of_rule = {one.rule: comment for comment in comments for one in comment.diagnostics}
+    commit = report.change and report.change.head()
+    return {
+        **({"commit_id": commit} if commit else {}),
+        "event": "COMMENT",
+        "body": _body(report, new, comments, rest),
+        "comments": [
+            _comment(report, comment, sum(repeats[rule] for rule, last in last_of_rule.items() if last is comment))
+            for comment in comments
+        ],
+    }
+
+
+def _body(report: Report, new: Sequence[Diagnostic], comments: Sequence[Comment], rest: Sequence[Diagnostic]) -> str:
+    every = whole(identify(report, one) for one in report.diagnostics)
+    opening = [_greeting(report, new, comments), *notes(report), *fix_advice(report)]
+    closing = [
+        "<sub>This is an automatic review by ecreview. `ecreview rules ID` explains a rule. Where one is wrong about"
+        " your file, `# ecreview: ignore[ID]` on that line turns it off.</sub>",
+        marker([every, *(identify(report, one) for one in sorted(new, key=gravity))]),
+    ]
+    room = min(LONGEST_BODY - sum(len(one) + 2 for one in [*opening, *closing]), _LONGEST_LISTING)
+    shown = {one.severity for comment in comments for one in comment.diagnostics}
+    return "\n\n".join([*opening, *listing(report, rest, room, _MOST_PLACES, shown), *closing])
+
+
+def _greeting(report: Report, new: Sequence[Diagnostic], comments: Sequence[Comment]) -> str:
+    checked = f"I checked {counted(report.file_count, 'file')}"
+    if not new:
+        return f"Thank you! {checked} and have nothing to remark."
+    earlier = len(report.diagnostics) - len(new)
+    if earlier:
+        still = f"{counted(earlier, 'earlier remark')} still {'applies' if earlier == 1 else 'apply'}"
+        text = f"Thanks for the update! New since my last review: {tally(new)}. {still}."
+    else:
+        text = f"Thanks for your contribution! {checked} and found {tally(new)}."
+    meanings = {
+        Severity.ERROR: "Errors are likely to fail the tests or the build.",
+        Severity.WARNING: "Warnings are what maintainers usually ask to change.",
+    }
+    present = {one.severity for one in new}
+    parts = [meaning for severity, meaning in meanings.items() if severity in present and not earlier]
+    suggestions = sum(comment.suggestion is not None for comment in comments)
+    if suggestions:
+        have = "One comment below has" if suggestions == 1 else f"{suggestions} comments below have"
+        parts.append(f"{have} a suggestion that you can commit with a click.")
+    return "\n\n".join(filter(None, [text, " ".join(parts)]))
+
+
+def _comment(report: Report, comment: Comment, repeats: int) -> dict[str, Any]:
+    paragraphs = []
+    for one in comment.diagnostics:
+        paragraphs.append(f"**{one.severity.value.capitalize()}:** {sentence(one.message)}")
+        if one.fix and not comment.suggestion:
+            diff = as_diff(comment.source, one.fix.edits) if one.fix.edits else ""
+            paragraphs.append(f"This would mend it:\n\n{block(diff, 'diff')}" if diff else _SEE_COMMAND)
+    if comment.suggestion:
+        paragraphs.append(block("".join(f"{line}\n" for line in comment.suggestion.replacement), "suggestion"))
+    remarks = []
+    if any(one.fix and not one.fix.is_safe for one in comment.diagnostics):
+        remarks.append("This can change what is built, so please check that it is what you mean.")
+    if repeats:
+        remarks.append(f"The summary lists {repeats:,} more like this.")
+    rules = ", ".join(dict.fromkeys(code(one.rule) for one in comment.diagnostics))
+    paragraphs += [" ".join(remarks), f"<sub>{rules}</sub>"]
+    paragraphs.append(marker([identify(report, one) for one in comment.diagnostics]))
+    first, last = comment.lines[0], comment.lines[-1]
+    return {
+        "path": report.from_top(comment.diagnostics[0].path),
+        **({"start_line": first, "start_side": "RIGHT"} if first < last else {}),
+        "line": last,
+        "side": "RIGHT",
+        "body": "\n\n".join(filter(None, paragraphs)),
+    }

@@ -1,0 +1,120 @@
+"""Findings as Markdown of a bounded size: the body of a review, and a job's summary."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Collection, Sequence
+from urllib.parse import quote
+
+from ecreview.engine.diagnostic import Diagnostic
+from ecreview.engine.finding import Severity
+from ecreview.report.markdown import block, code, collapsed, sentence
+from ecreview.report.report import Report, counted
+
+_MOST_OPEN = {Severity.ERROR: 10, Severity.WARNING: 5}
+_MOST_LINKS = 50
+_MOST_NOTES = 5
+
+
+def listed(parts: Sequence[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def tally(diagnostics: Sequence[Diagnostic]) -> str:
+    counts = Counter(one.severity for one in diagnostics)
+    return listed([f"**{counted(counts[severity], severity.value)}**" for severity in Severity if counts[severity]])
+
+
+def fix_advice(report: Report) -> list[str]:
+    """Paragraphs with the one command that mends all that can be mended."""
+    fixes = [one.fix for one in report.diagnostics if one.fix]
+    if not fixes:
+        return []
+    unsafe, total = sum(not fix.is_safe for fix in fixes), len(report.diagnostics)
+    command = shlex.join(["ecreview", "check", *report.arguments, "--fix", *(["--unsafe-fixes"] if unsafe else [])])
+    if len(fixes) < total:
+        share = f"{len(fixes):,} of the {total:,}"
+    else:
+        share = "this" if total == 1 else "both" if total == 2 else f"all {total:,}"
+    paragraphs = [f"To mend {share} in one go, run this in your branch:", block(f"{command}\n", "sh")]
+    if unsafe:
+        which = "That fix" if len(fixes) == 1 else f"{unsafe:,} of these fixes"
+        paragraphs.append(f"{which} can change what is built, so please look over `git diff` afterwards.")
+    return paragraphs
+
+
+def notes(report: Report) -> list[str]:
+    every = list(report.change.notes) if report.change else []
+    if len(every) > _MOST_NOTES:
+        every[_MOST_NOTES:] = [f"The job's log has {len(every) - _MOST_NOTES:,} more such notes."]
+    return ["> [!NOTE]\n" + "\n>\n".join(f"> {sentence(note[:500])}" for note in every)] if every else []
+
+
+def listing(
+    report: Report, diagnostics: Sequence[Diagnostic], room: int, places: int, shown: Collection[Severity] = ()
+) -> list[str]:
+    """A section for each severity: `room` characters in all, and `places` places for one message.
+
+    Hints and long lists are collapsed. Of the severities in `shown`, the reader sees other findings elsewhere.
+    """
+    lister = _Lister(report, diagnostics, places)
+    groups = {severity: [one for one in diagnostics if one.severity is severity] for severity in Severity}
+    groups = {severity: group for severity, group in groups.items() if group}
+    sections: list[str] = []
+    for severity, group in groups.items():
+        text = lister.bullets(group, (room - sum(map(len, sections))) // (len(groups) - len(sections)) - 200)
+        title = counted(len(group), f"more {severity.value}" if severity in shown else severity.value)
+        if severity is Severity.HINT:
+            sections.append(collapsed(f"{title}, to take or leave", text))
+        elif len(group) > _MOST_OPEN[severity]:
+            sections.append(collapsed(f"<b>{title}</b>", text))
+        else:
+            sections.append(f"**{title}**\n\n{text}")
+    return sections
+
+
+class _Lister:
+    def __init__(self, report: Report, diagnostics: Sequence[Diagnostic], places: int) -> None:
+        self._report = report
+        self._places = places
+        self._names = Counter(map(os.path.basename, {one.path for one in report.diagnostics}))
+        self._web_url = report.change.web_url if report.change and len(diagnostics) <= _MOST_LINKS else None
+
+    def bullets(self, diagnostics: Sequence[Diagnostic], room: int) -> str:
+        """By rule, and each message once. Every rule gets its share of the room."""
+        rules: dict[str, dict[str, list[Diagnostic]]] = {}
+        for one in diagnostics:
+            rules.setdefault(one.rule, {}).setdefault(one.message, []).append(one)
+        lines: list[str] = []
+        left = len(diagnostics)
+        for number, (rule, messages) in enumerate(rules.items()):
+            own = [f"- {code(rule)}"]
+            share, unlisted = room // (len(rules) - number) - len(own[0]) - 40, sum(map(len, messages.values()))
+            if share < 0:
+                break
+            left -= unlisted
+            for message, alike in messages.items():
+                line = f"  - {self._where(alike)}: {sentence(message)}"
+                share -= len(line) + 1
+                if share < 0:
+                    own.append(f"  - {unlisted:,}{' more' if len(own) > 1 else ''} not listed here")
+                    break
+                own.append(line)
+                unlisted -= len(alike)
+            lines += own
+            room -= sum(len(line) + 1 for line in own)
+        return "\n".join([*lines, *([f"- {left:,} more not listed here"] if left else [])])
+
+    def _where(self, alike: Sequence[Diagnostic]) -> str:
+        more = len(alike) - self._places
+        return listed([*map(self._place, alike[: self._places]), *([f"{more:,} more"] if more > 0 else [])])
+
+    def _place(self, diagnostic: Diagnostic) -> str:
+        path = self._report.from_top(diagnostic.path)
+        name = os.path.basename(path)
+        label = code(f"{name if self._names[name] == 1 else path}:{diagnostic.line}")
+        if self._web_url is None:
+            return label
+        return f"[{label}]({self._web_url}{quote(path, errors='replace')}#L{diagnostic.line})"
