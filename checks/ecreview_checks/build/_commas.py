@@ -13,12 +13,13 @@ from ecreview_checks.build._fragments import Fragment, token_fragment
 from ecreview_checks.build._iterated import ITERATED_OPTIONS, option_subjects
 from ecreview_checks.build._shell import STANDALONE_PROGRAMS, runs_into_next_command, scan
 
-# A quote, and after blanks another quote or a comment. A comment at the margin is not inside a list.
-_MAY_BE_ADJACENT = r"""['"](?:[ \t\\]*\n\s*[rRfF]{0,2}['"]|[ \t]+[rRfF]{0,2}['"#]|\s*\n[ \t]+#|(?<=\w.)['"][\w%])"""
+# Two quotes with only blanks and comments between them. The bounds keep the search linear.
+_MAY_BE_ADJACENT = r"""['"](?:[\s\\]+(?:#[^\n]{0,300}\n\s*){0,20}[rRfF]{0,2}['"](?!\.join)|(?<=\w.)['"][\w%])"""
 _URL = r"[a-z]+://"
 # Nobody splits a string that is shorter than this for want of room.
 _LONG = 70
 _SHA256_DIGITS = 64
+_PROSE = ("whatis", "postinstallmsgs")
 
 
 class Gap(NamedTuple):
@@ -26,6 +27,8 @@ class Gap(NamedTuple):
 
     left: Fragment
     right: Fragment
+    is_prose: bool
+    """In a message for people, where a space is as likely to be missing."""
 
 
 class _Place(NamedTuple):
@@ -86,6 +89,8 @@ def _children(node: ast.AST, place: _Place) -> Iterator[tuple[ast.AST, _Place]]:
         if node.func.attr == "join" and isinstance(receiver, ast.Constant):
             outside = _Place(place.parameter, str(receiver.value))
         yield from ((argument, outside) for argument in node.args)
+    elif isinstance(node, ast.comprehension):
+        yield node.iter, _Place("", is_item=True)  # without its comma, a pair is a string and gives its characters
     else:
         yield from ((child, outside) for child in ast.iter_child_nodes(node))
 
@@ -94,14 +99,14 @@ def _gaps(source: SourceFile, span: Span, place: _Place) -> Iterator[Gap]:
     parts = [token_fragment(source, token) for token in source.string_tokens(span)]
     if len(parts) < 2 or place.separator == "":
         return
-    is_one_line = "\n" not in source[span]
-    # Parentheses of its own say that it is one string, unless they are what is left of a pair: `('a' 'b')`.
-    if not is_one_line and _is_parenthesised(source, span):
+    if _is_parenthesised(source, span):
+        if _is_tuple_without_comma(source, parts):
+            yield Gap(parts[0], parts[1], is_prose=False)
         return
     item = parts[0].text
     for left, right in zip(parts, parts[1:]):
         if _is_new_item(item, left.text, right.text, place):
-            yield Gap(left, right)
+            yield Gap(left, right, place.parameter in _PROSE)
             item = ""
         item = (item + right.text)[-2000:]
 
@@ -109,6 +114,16 @@ def _gaps(source: SourceFile, span: Span, place: _Place) -> Iterator[Gap]:
 def _is_parenthesised(source: SourceFile, span: Span) -> bool:
     before = source.text[max(span.start - 200, 0) : span.start].rstrip()
     return before.endswith("(") and source.text[span.end : span.end + 200].lstrip().startswith((")", "%"))
+
+
+def _is_tuple_without_comma(source: SourceFile, parts: list[Fragment]) -> bool:
+    """Parentheses of its own say that it is one string, unless they are what is left of a pair: `('a' 'b')`."""
+    if len(parts) != 2:
+        return False
+    left, right = parts
+    if source.line_of(left.span.start) == source.line_of(right.span.end):
+        return not (left.text.endswith(" ") or right.text.startswith(" ") or scan(left.text).unclosed)
+    return all(len(part.text) == _SHA256_DIGITS and part.text.isalnum() for part in parts)
 
 
 def _is_new_item(item: str, left: str, right: str, place: _Place) -> bool:

@@ -48,6 +48,9 @@ def is_one_plain_literal(value: Value) -> bool:
 def fragments(source: SourceFile, value: Value, depth: int = 0) -> Iterator[Fragment]:
     """Through `+`, `+=`, adjacent literals, `%`, `join` and helper variables."""
     for piece in value.pieces():
+        if piece.text is not None and is_one_plain_literal(piece):
+            yield Fragment(piece.text, piece.span, True)
+            continue
         found = list(_split(source, piece.origin, depth)) if depth < _DEEPEST else []
         if len(found) > 1:
             yield from found

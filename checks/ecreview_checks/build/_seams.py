@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ecreview.api import SourceFile
 from ecreview_checks.build._fragments import Fragment
-from ecreview_checks.build._shell import runs_into_next_command, scan
+from ecreview_checks.build._shell import STANDALONE_PROGRAMS, runs_into_next_command, scan
 
 _LONGEST_CONTEXT = 2000
 _PLAINLY_AN_OPTION = r"--[a-zA-Z]|-D[A-Za-z_][\w-]*[=:]|-[IL][$%/]|-Wl,"
@@ -26,8 +26,10 @@ class Seam(NamedTuple):
 
 def faulty_seams(source: SourceFile, fragments: Sequence[Fragment]) -> Iterator[Seam]:
     parts = [fragment for fragment in fragments if fragment.text]
+    if all(_is_plainly_apart(left.text, right.text) for left, right in zip(parts, parts[1:])):
+        return
     text = "".join(fragment.text for fragment in parts)
-    if len(parts) < 2 or "<<" in text:  # a here-document is not shell code
+    if "<<" in text:  # a here-document is not shell code
         return
     words = scan(text).words
     starts = [word.start for word in words]
@@ -50,6 +52,13 @@ def faulty_seams(source: SourceFile, fragments: Sequence[Fragment]) -> Iterator[
             yield Seam(left, right, before.split()[-1], " ")
 
 
+def _is_plainly_apart(left: str, right: str) -> bool:
+    """Spares most command lines the scan."""
+    if left.rstrip().endswith("&&"):
+        return True
+    return (left[-1] == " " or right[0] == " ") and right.lstrip().partition(" ")[0] not in STANDALONE_PROGRAMS
+
+
 def _lacks_space(left: str, right: str, *, is_line_end: bool, is_quoted: bool) -> bool:
     """Within a line, pieces often make up one word, such as a path. At the end of a line they seldom do."""
     if left[-1].isspace() or right[0].isspace() or left[-1] in "=,:;|&\\(":
@@ -66,4 +75,4 @@ def _lacks_space(left: str, right: str, *, is_line_end: bool, is_quoted: bool) -
     if not is_line_end or "://" in left or (left[-1] in "'\"" and right[0] in "'\""):
         return False
     is_finished = left[-1] not in "/.${" or left in (".", "..")
-    return is_finished and re.match(r"""[a-zA-Z0-9$'"{]|%[s(]|\.\.?(?:/|\s|$)""", right) is not None
+    return is_finished and re.match(r"""[a-zA-Z0-9$'"{]|%s|%\(\w*dir\)|\.\.?(?:/|\s|$)""", right) is not None

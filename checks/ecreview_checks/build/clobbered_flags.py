@@ -61,7 +61,9 @@ def clobbered_flags(easyconfig: Easyconfig) -> Iterator[Finding]:
     reported: set[Span] = set()
     for setting in easyconfig.find(*_BUILD_PARAMETERS):
         for flag in flags_in(setting):
-            message = _flags_advice(flag) or _compiler_advice(flag, toolchain) or _library_advice(flag, toolchain)
+            message = (
+                _flags_advice(flag, toolchain) or _compiler_advice(flag, toolchain) or _library_advice(flag, toolchain)
+            )
             if message and flag.span not in reported:
                 reported.add(flag.span)
                 yield Finding(flag, message)
@@ -71,7 +73,7 @@ def clobbered_flags(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield Finding(setting, "This is an unoptimised debug build. Remove `build_type`, or add a `-debug` suffix")
 
 
-def _flags_advice(flag: Flag) -> str | None:
+def _flags_advice(flag: Flag, toolchain: Toolchain) -> str | None:
     variable = _FLAGS.get(flag.name)
     if variable is None or not flag.argument.strip():
         return None
@@ -85,6 +87,8 @@ def _flags_advice(flag: Flag) -> str | None:
     # `cstd` is one value for C and C++, so it cannot serve a file that needs two.
     if "cstd" in easyconfig.source.text or len(set(re.findall(r"-std=((?:c|gnu)[\w+]+)", easyconfig.source.text))) > 1:
         return None
+    if "++" in standard[1] and is_based_on(toolchain.name, "llvm-compilers", easyconfig.knowledge):
+        return None  # Clang refuses a C++ standard for C files
     return f"Set `'cstd': '{standard[1]}'` in `toolchainopts` in place of adding `{standard[0]}` by hand"
 
 

@@ -17,8 +17,10 @@ def compiler_path(easyconfig: Easyconfig) -> Iterator[Finding]:
     paths. `$EBROOTGCC/bin/gcc` is the bare compiler: under a build system that also resets `$PATH`, as Bazel does,
     the binaries get no RPATH. `$(which gcc)` is a full path too, and leads to the wrapper.
 
-    A compiler that is not the toolchain's has no wrapper, and a path that is recorded after the build must outlive
-    the wrappers, so both are fine. The fix is unsafe: a build may record the path of the wrapper.
+    A compiler that is not the toolchain's has no wrapper, and a path that is recorded for later use, by a compiler
+    that is being built or after the build, must outlive the wrappers. Both are fine.
+
+    The fix is unsafe: a build may record the path of the wrapper.
 
     Bad:
         preconfigopts = 'export HOST_COMPILER=$EBROOTGCC/bin/gcc && '
@@ -27,6 +29,8 @@ def compiler_path(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     source, toolchain = easyconfig.source, easyconfig.toolchain
     if "EBROOT" not in source.text or "/bin/" not in source.text or toolchain is None:
+        return
+    if easyconfig.text("moduleclass") in ("compiler", "lang"):  # these record the path, to call it at run time
         return
     reported = set()
     for setting, value, text in easyconfig.commands:

@@ -16,10 +16,11 @@ _COMMAND_AFTER = {
     "pretestopts": "test_cmd",
     "preinstallopts": "install_cmd",
 }
+_LAUNCHERS = ("sh", "bash", "env", "xargs")
 # Programs that are no wrappers. Any other may run its arguments, as `env`, `xvfb-run` and `mpirun` do.
 _NO_WRAPPER = (
     r"\.|source|done|fi|esac|ulimit|module|cat|tar|unzip|gunzip|patch|patchelf|dos2unix|git|grep|awk|make|cmake|ninja"
-    r"|perl|aclocal|libtoolize|auto(?:re)?conf|automake|autoheader|autoupdate"
+    r"|find|qmake|perl|aclocal|libtoolize|auto(?:re)?conf|automake|autoheader|autoupdate"
     r"|(?:.*/)?(?:autogen|bootstrap|buildconf|configure|reconf)(?:\.\w+)?"
 )
 
@@ -63,8 +64,9 @@ def _check(easyconfig: Easyconfig, string: String) -> Iterator[Finding]:
     source = easyconfig.source
     if quote := _unclosed_quote(text):
         if _is_known_parameter(setting) and not _closes_in_another_parameter(easyconfig, string):
-            message = f"The `{quote[0]}` before `{brief(quote[1:])}` in `{setting.spelling}` is never closed. Close it"
-            yield Finding(value.locate(quote[:12]), message)
+            place = f"before `{brief(quote[1:])}` in" if quote[1:].strip() else "at the end of"
+            message = f"The `{quote[0]}` {place} `{setting.spelling}` has no partner. Add that, or remove this one"
+            yield Finding(next(reversed(value.find(quote[:12])), value.span), message)
         return
     if not is_one_plain_literal(value):
         yield from (_seam_finding(source, seam) for seam in faulty_seams(source, list(fragments(source, value))))
@@ -130,8 +132,9 @@ def _unclosed_command(setting: Setting, text: str) -> str | None:
     names = [word.text for word in command]
     if not command or any(name.startswith("#") for name in names):  # which is a way to switch the command off
         return None
-    program = names[1] if names[0] in ("sh", "bash") and len(names) > 1 else names[0]
-    if program not in STANDALONE_PROGRAMS and not re.fullmatch(_NO_WRAPPER, program):
+    program = next((word.text for word in command if word.text not in _LAUNCHERS and not word.is_assignment), "")
+    writes_a_file = program in ("echo", "printf") and any(name.startswith(">") for name in names)
+    if not (writes_a_file or program in STANDALONE_PROGRAMS or re.fullmatch(_NO_WRAPPER, program)):
         return None
     return text[command[0].start :].strip()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Finding, Fix, Severity, rule
 from ecreview_checks.build._commas import missing_commas
-from ecreview_checks.build._fragments import brief, insertion
+from ecreview_checks.build._fragments import brief, insertion, inside
 
 
 @rule(Severity.ERROR, site=True)
@@ -31,11 +31,15 @@ def missing_comma(easyconfig: Easyconfig) -> Iterator[Finding]:
             '--output example.out',
         ]
     """
-    for left, right in missing_commas(easyconfig):
+    source = easyconfig.source
+    for left, right, is_prose in missing_commas(easyconfig):
         first = f"`{brief(left.text, keep_end=True)}`" if left.text.strip() else "the empty string"
         second = f"`{brief(right.text)}`" if right.text.strip() else "the empty string"
-        yield Finding(
-            left,
-            f"No comma follows {first}, so it and {second} become one item. Add the comma",
-            fix=Fix.unsafe("Add the comma", insertion(easyconfig.source, left.span.end, ",")),
-        )
+        if is_prose and right.text[:1].islower():
+            advice = "Add a space, or else the comma"
+            fix = Fix.unsafe("Add a space", insertion(source, inside(source, left.span).end, " "))
+        else:
+            advice = "Add the comma"
+            fix = Fix.unsafe(advice, insertion(source, left.span.end, ","))
+        message = f"No comma follows {first}, so it and {second} become one item. {advice}"
+        yield Finding(left, message, fix=fix, site=not is_prose)

@@ -14,7 +14,8 @@ def options_as_list(easyconfig: Easyconfig) -> Iterator[Finding]:
     With a list in `configopts`, `buildopts`, `installopts` or their `pre` forms, the software is configured, built
     and installed once for each item, and no build sees the other items. That is right for alternatives, such as a
     static and a shared library. So the rule is silent where the items set one option to several values, share a
-    base or each name a program in `sanity_check_paths`, and where another parameter lists as many builds.
+    base or each name a program in `sanity_check_paths`, and where a comment or another parameter shows that
+    several builds are meant.
 
     A list of one item, or of the same item for every build, works: a plain string says the same, so that is a hint.
 
@@ -30,6 +31,8 @@ def options_as_list(easyconfig: Easyconfig) -> Iterator[Finding]:
     lists = _lists(easyconfig)
     for setting, items in lists:
         if not is_one_command_line(setting.name, items) or _each_names_a_product(easyconfig, items):
+            continue
+        if _comments_speak_of_builds(setting):
             continue
         if _iterates_dependencies(easyconfig) or any(
             len(others) == len(items) and not is_one_command_line(other.name, others) for other, others in lists
@@ -64,6 +67,15 @@ def _lists(easyconfig: Easyconfig) -> list[tuple[Setting, list[str]]]:
             if len(texts) == len(setting.value.items):
                 found.append((setting, texts))
     return found
+
+
+def _comments_speak_of_builds(setting: Setting) -> bool:
+    comments = [one.text.lower() for one in setting.section.easyconfig.source.comments_about(setting.span)]
+    if any(
+        re.search(r"\b(?:twice|iterat\w+|(?:two|three|several|multiple|separate) builds)\b", one) for one in comments
+    ):
+        return True
+    return sum(bool(re.search(r"\bbuild\b", one)) for one in comments) >= len(setting.value.items)
 
 
 def _iterates_dependencies(easyconfig: Easyconfig) -> bool:

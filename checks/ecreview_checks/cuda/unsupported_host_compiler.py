@@ -39,7 +39,7 @@ def unsupported_host_compiler(easyconfig: Easyconfig, repository: Repository) ->
     yield Finding(
         cuda.version_value or cuda,
         f"CUDA {cuda.version} accepts GCC up to {limit}, but the toolchain has GCC {gcc}. "
-        "Use a newer CUDA, or pass `-allow-unsupported-compiler` to `nvcc`",
+        "If the build runs `nvcc`, use a newer CUDA or pass `-allow-unsupported-compiler`",
     )
 
 
