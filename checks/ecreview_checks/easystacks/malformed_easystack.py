@@ -7,6 +7,8 @@ from ecreview.api import Easystack, Finding, Severity, Span, YamlValue, nearest,
 from ecreview_checks.easystacks._eessi import named_version
 
 _COMMIT_OPTIONS = ("from-commit", "include-easyblocks-from-commit")
+# Finding the nearest name takes milliseconds each.
+_MOST_UNKNOWN_OPTIONS = 100
 _INDENT_OPTIONS = "Indent `options:` deeper than the file name, and each option deeper still"
 
 
@@ -49,7 +51,8 @@ def malformed_easystack(stack: Easystack) -> Iterator[Finding]:
         at = next(key.span for key, value in root.pairs or () if value is listed)
         yield Finding(at, "`easyconfigs` must be a list. Start each entry below it with `- `, or write `[]`")
     for item in listed.items or ():
-        yield from _check_entry(stack, item)
+        yield from _check_entry(item)
+    yield from _check_options(stack)
 
 
 def _repeated_keys(mapping: YamlValue) -> Iterator[Finding]:
@@ -60,7 +63,7 @@ def _repeated_keys(mapping: YamlValue) -> Iterator[Finding]:
         seen.add(key.text)
 
 
-def _check_entry(stack: Easystack, item: YamlValue) -> Iterator[Finding]:
+def _check_entry(item: YamlValue) -> Iterator[Finding]:
     name, body = item.pairs[0] if item.pairs else (item, None)
     if not isinstance(name.plain, str):
         yield Finding(name, "An entry must be the name of an easyconfig. Write the name here, or delete the entry")
@@ -74,12 +77,12 @@ def _check_entry(stack: Easystack, item: YamlValue) -> Iterator[Finding]:
     elif name.plain == "options":
         yield Finding(name, f"EasyBuild takes this `options` for a file name. Drop the `- `. {_INDENT_OPTIONS}")
     elif body is not None and body.pairs is not None:
-        yield from _check_body(stack, body)
+        yield from _check_body(body)
     elif body is not None and (body.plain or body.items):
         yield Finding(body, f"Only `options:` may follow `{name.text}:`, with the options below it")
 
 
-def _check_body(stack: Easystack, body: YamlValue) -> Iterator[Finding]:
+def _check_body(body: YamlValue) -> Iterator[Finding]:
     yield from _repeated_keys(body)
     for key, options in body.pairs or ():
         if key.text != "options":
@@ -89,17 +92,24 @@ def _check_body(stack: Easystack, body: YamlValue) -> Iterator[Finding]:
             yield Finding(options, "Each option must be written as `name: value`, with a space and no `- ` before it")
         else:
             yield from _repeated_keys(options)
-            for name, value in options.pairs or ():
-                if message := _unknown_option(stack, name.text or ""):
-                    yield Finding(name, message)
-                elif message := _wrong_value(stack, name.text or "", value):
-                    yield Finding(value if value.text != "" else name, message)
+
+
+def _check_options(stack: Easystack) -> Iterator[Finding]:
+    unknown: dict[str, str | None] = {}
+    for name, value in (option for entry in stack.entries for option in entry.options):
+        text = name.text or ""
+        if text not in stack.known_options and text not in unknown and len(unknown) < _MOST_UNKNOWN_OPTIONS:
+            unknown[text] = _unknown_option(stack, text)
+        if message := unknown.get(text):
+            yield Finding(name, message)
+        elif message := _wrong_value(stack, text, value):
+            yield Finding(value if value.text != "" else name, message)
 
 
 def _unknown_option(stack: Easystack, name: str) -> str | None:
     known = stack.known_options
     # `eb` accepts the start of a name, if only one option starts so.
-    if name in known or (len(name) > 1 and sum(option.startswith(name) for option in known) == 1):
+    if len(name) > 1 and sum(option.startswith(name) for option in known) == 1:
         return None
     is_installed = named_version(stack) in (None, stack.knowledge.version)
     meant = nearest(name.lstrip("-").replace("_", "-"), known, 0.7 if is_installed else 0.9)

@@ -30,14 +30,17 @@ def advice(file: PythonFile, access: Access) -> str:
     return "Add to it" if name.startswith("pre") else f"Add to it with `{config}.update({code(file, access.key)}, ...)`"
 
 
-def addition(file: PythonFile, access: Access) -> list[Edit]:
-    """No edits where the type of the value, or its place among the easyconfig's commands, is not clear."""
+def addition(file: PythonFile, access: Access, taken: set[str]) -> list[Edit]:
+    """No edits where the type of the value, or its place among the easyconfig's commands, is not clear.
+
+    `taken` holds the names that the function uses already.
+    """
     statement, name, value = file.parent(access.node), access.name or "", access.value
     if not isinstance(statement, ast.Assign) or len(statement.targets) != 1 or not _is_alone(file, statement):
         return []
     if value is None or (name.endswith("dependencies") and access.reached_from != {PARSE_HOOK}):
         return []
-    rewrite = _Rewrite(file, access, statement)
+    rewrite = _Rewrite(file, access, statement, taken)
     default = file.knowledge.parameters.get(name)
     if name == "toolchainopts":
         return rewrite.followed_by([f"{rewrite.target} = {{**({rewrite.old} or {{}}), **{rewrite.new}}}"])
@@ -98,8 +101,8 @@ def _is_alone(file: PythonFile, statement: ast.stmt) -> bool:
 class _Rewrite:
     """The value stays where it is written, with its comments."""
 
-    def __init__(self, file: PythonFile, access: Access, statement: ast.Assign) -> None:
-        self._file, self._access, self._statement = file, access, statement
+    def __init__(self, file: PythonFile, access: Access, statement: ast.Assign, taken: set[str]) -> None:
+        self._file, self._access, self._statement, self._taken = file, access, statement, taken
         self._span = file.source.span_of(statement)
         self._config, self._key = code(file, access.config), code(file, access.key)
         self._unwrapping: list[Edit] = []
@@ -110,9 +113,7 @@ class _Rewrite:
         self.new = self.fresh(f"extra_{access.name}")
 
     def fresh(self, name: str) -> str:
-        source = self._file.source
-        scope = source.span_of(self._file.function_of(self._statement) or self._statement)
-        while re.compile(rf"(?<![\w'\"]){name}(?![\w'\"])").search(source.text, *scope):
+        while name in self._taken:
             name += "_"
         return name
 

@@ -19,7 +19,9 @@ Place = tuple[object, object]
 
 @overwritten_options.also(Severity.WARNING, site=True)
 def assigned_blindly(file: PythonFile) -> Iterator[Finding]:
-    reads, saved = _reads(file), _saved_values(file)
+    if not any(access.kind == "assign" and access.name in ACCUMULATING_PARAMETERS for access in file.accesses):
+        return
+    reads, saved, names = _reads(file), _saved_values(file), _names(file)
     last_uses = {(file.function_of(one.node), one.name): one.span for one in file.accesses if one.kind != "assign"}
     for access in file.accesses:
         if access.kind != "assign" or access.name not in ACCUMULATING_PARAMETERS or access.value is None:
@@ -37,7 +39,9 @@ def assigned_blindly(file: PythonFile) -> Iterator[Finding]:
             access.span,
             f"What if the easyconfig sets `{access.name}` already? Assigning `{code(file, access.node)}` drops that "
             f"value. {advice(file, access)}",
-            fix=Fix.unsafe("Add to the easyconfig's value", [] if is_list_needed else addition(file, access)),
+            fix=Fix.unsafe(
+                "Add to the easyconfig's value", [] if is_list_needed else addition(file, access, names[place[0]])
+            ),
         )
 
 
@@ -48,6 +52,15 @@ def _is_empty(value: ast.expr) -> bool:
     return isinstance(value, (ast.List, ast.Tuple, ast.Dict)) and not any(
         isinstance(child, ast.expr) for child in ast.iter_child_nodes(value)
     )
+
+
+def _names(file: PythonFile) -> dict[object, set[str]]:
+    """Those that each function uses."""
+    names: dict[object, set[str]] = defaultdict(set)
+    for node in file.nodes:
+        if isinstance(node, ast.Name):
+            names[file.function_of(node)].add(node.id)
+    return names
 
 
 def _reads(file: PythonFile) -> dict[Place, list[int]]:
