@@ -42,19 +42,21 @@ def constant_for(setting: Setting, value: Value) -> Constant | None:
     exact = next((name for name, constant in candidates if constant == text), None)
     if exact or not has_own_version(section) or is_inherited(setting):
         return Constant(exact, True) if exact else None
+    filled = section.fill(text)
+    candidates = [one for one in candidates if filled.startswith(one[1].partition("%")[0])]
     # Where the name is in lower case anyway, two constants fit: follow the author's choice.
     candidates = sorted(candidates, key=lambda one: ("namelower" in one[1]) != ("namelower" in text))
     easyconfig = section.easyconfig
     if section is not easyconfig:  # the account is the bundle's there
         candidates = [one for one in candidates if "_account)s" not in one[1]]
-    filled = section.fill(text)
     folder = re.sub(r"(/archive)/refs/tags$", r"\1", filled.rstrip("/"))
     for name, constant in candidates:
-        if section.fill(constant) == filled:
+        expansion = section.fill(constant)
+        if expansion == filled:
             return Constant(name, True)
-        if "%(" in constant and section.fill(constant).rstrip("/") == folder:
+        if "%(" in constant and expansion.rstrip("/") == folder:
             return Constant(name, False)
-    account = re.match(r"https://github\.com/([\w-]+)/", folder)
+    account = re.match(r"https://github\.com/([\w-]+)/", folder) if candidates else None
     if account is None or re.search("github_account|GITHUB_", easyconfig.source.text):
         return None
     for name, constant in candidates:

@@ -43,8 +43,11 @@ def broken_template(easyconfig: Easyconfig) -> Iterator[Finding]:
     if "$root" in text:
         yield from _root_variable(easyconfig)
     # Each of these first searches the text, which is much cheaper than going through the strings.
-    yield from _unfillable(easyconfig)
-    yield from _malformed(easyconfig)
+    names = re.findall(r"%\((\w+)\)s", text)
+    yield from _unfillable(easyconfig, set(names))
+    # Where all is well, each `%(` and each `)s` is part of a whole template.
+    if not text.count("%(") == len(names) == text.count(")s") or re.search(r"%(?:[{\[]|s\()", text):
+        yield from _malformed(easyconfig)
     if "%s" in text or "%%(" in text:
         yield from _unformatted(easyconfig)
     yield from _missing_f(easyconfig)
@@ -103,8 +106,7 @@ def _written(string: String, code: str) -> list[Span]:
     return string.value.find(re.compile(re.escape(code) + r"(?!s)" * code.endswith(")")))
 
 
-def _unfillable(easyconfig: Easyconfig) -> Iterator[Finding]:
-    names = set(re.findall(r"%\((\w+)\)s", easyconfig.source.text))
+def _unfillable(easyconfig: Easyconfig, names: set[str]) -> Iterator[Finding]:
     suspects = {name for name in names if not _is_template(easyconfig, name) or why_unavailable(easyconfig, name)}
     for string in _parameter_strings(easyconfig) if suspects else ():
         for marks, name in re.findall(r"(%+)\((\w+)\)s", string.text):
@@ -123,15 +125,12 @@ def _unfillable(easyconfig: Easyconfig) -> Iterator[Finding]:
                     string.value.locate(template),
                     f"`{template}` is not a template. {f'Write `%({better})s`' if better else advice}",
                     fix=Fix.unsafe(f"Write `%({better})s`", edits),
+                    # A site's own easyblock for this software may define it.
+                    site=bool(better) or is_name or easyconfig.easyblock is None or easyconfig.easyblock.is_generic,
                 )
 
 
 def _malformed(easyconfig: Easyconfig) -> Iterator[Finding]:
-    text = easyconfig.source.text
-    # Where all is well, each `%(` and each `)s` is part of a whole template.
-    whole = len(re.findall(r"%\(\w+\)s", text))
-    if text.count("%(") == whole == text.count(")s") and not any(mark in text for mark in ("%{", "%[", "%s(")):
-        return
     seen = set()
     for string in _parameter_strings(easyconfig):
         for match in re.finditer(_MALFORMED, string.text):
@@ -155,7 +154,9 @@ def _unformatted(easyconfig: Easyconfig) -> Iterator[Finding]:
     """What is left of a `%` operator that is not there. Only in paths, where no `printf` can be meant."""
     for setting in easyconfig.find("sanity_check_paths", *DOWNLOADS):
         for value in downloads_of(setting) if setting.name in DOWNLOADS else setting.value.walk():
-            text = value.text or ""
+            text = value.text
+            if text is None or "%" not in text:
+                continue
             if "%s" in text and "%s(" not in text:
                 message = f"Nothing is formatted into the `%s` of `{text}`. Add the value, or use an f-string"
                 yield Finding(value.locate("%s"), message)
@@ -178,6 +179,9 @@ def _missing_f(easyconfig: Easyconfig) -> Iterator[Finding]:
         for name in re.findall(r"\{(\w+)\}", source.text)
         if name in easyconfig.variables or name in easyconfig.knowledge.constants
     }
+    # Most are in f-strings, and it is cheaper to take those out of the text than to go through all strings.
+    rest = re.sub(r"""f(?<![^\s(\[,=r]f)(?:'[^'\n]*'|"[^"\n]*")""", "", source.text) if names else ""
+    names = {name for name in names if f"{{{name}}}" in rest}
     if not names:
         return
     pattern = re.compile(rf"(?<![$%{{@\\])\{{({'|'.join(sorted(names))})\}}")

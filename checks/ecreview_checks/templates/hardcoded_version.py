@@ -58,9 +58,12 @@ def hardcoded_version(easyconfig: Easyconfig) -> Iterator[Finding]:
 def _less_plainly(easyconfig: Easyconfig) -> Iterator[Finding]:
     found: list[Occurrence] = []
     python = easyconfig.templates.get("pyshortver")
+    if f"lib/python{python}" not in easyconfig.source.text:
+        python = None
+    is_version_read = bool(re.search(r"version\b(?!\)s| =|['\"])", easyconfig.source.text))
     for name, settings in easyconfig.all_settings.items():
         for setting in settings if _takes_templates(name) else ():
-            found += _formatted_by_hand(setting)
+            found += _formatted_by_hand(setting) if is_version_read else ()
             series = setting.section.templates.get("version_major_minor") if name == "source_urls" else None
             if series and series != setting.section.version and _follows_own_version(setting):
                 found += _spelled_out(setting, "version_major_minor", series, r"(?<=[/v-])", r"(?=/|$)")
@@ -143,15 +146,17 @@ def _formatted_by_hand(setting: Setting) -> Iterator[Occurrence]:
         phrase = None if value.is_literal or value.node in constants else read_phrase(source, value)
         if phrase is None or "version" not in phrase.fields or not set(phrase.fields) <= set(_FIELD_TEMPLATES):
             continue
-        if not feeds_only(setting, value) or has_stray_percent(text) or not (edits := phrase.rewrite(change)):
+        if has_stray_percent(text) or not (edits := phrase.rewrite(change)):
+            continue
+        is_fixable = feeds_only(setting, value)
+        if not (is_fixable or setting.span.contains(value.span)):
             continue
         if not _fields_match_templates(setting, phrase.fields):
             continue
         code = after(source, value.span, edits)
         advice = f"`{code}`" if is_quotable(code) else "`%(version)s`"
-        yield Occurrence(
-            value.span, f"`{setting.spelling}` has the version formatted in by hand. Write {advice}", edits
-        )
+        message = f"`{setting.spelling}` has the version formatted in by hand. Write {advice}"
+        yield Occurrence(value.span, message, edits if is_fixable else [])
 
 
 def _fields_match_templates(setting: Setting, fields: list[str]) -> bool:
