@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ecreview.api import Easyconfig, Section, Source, Value
-from ecreview_checks.sources._files import commit_in, sections_with
+from ecreview.api import Section, Source, Value
+from ecreview_checks.sources._files import commit_in
 
 
 class Pin(NamedTuple):
@@ -16,12 +16,8 @@ class Pin(NamedTuple):
     commit: str
 
 
-def pins(easyconfig: Easyconfig) -> list[Pin]:
-    sections = sections_with(easyconfig, "sources")
-    # Defaults hold no commit, and filling them in for a thousand extensions is slow.
-    sections = [one for one in sections if "sources" in one.settings]
-    sections += [one.section for one in easyconfig.find("source_tmpl") if one.section not in sections]
-    found = (_pin(section, source) for section in sections for source in section.sources)
+def pins(section: Section) -> list[Pin]:
+    found = (_pin(section, source) for source in section.sources)
     return [pin for pin in found if pin is not None]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from ecreview.api import Easyconfig, Entry, Finding, Repository, Section, Source, Value, version_key
-from ecreview_checks.sources._files import commit_in, differ_in_numbers, matches
+from ecreview_checks.sources._files import commit_in, differ_in_numbers, find_beside, matches
 
 _PREFIX = Entry.DIGEST_PREFIX
 
@@ -45,7 +45,8 @@ def _compare(
 ) -> Finding | None:
     easyconfig = section.easyconfig
     name = _file_checked_by(section, section.sources[index], digest) if index < len(section.sources) else None
-    if name is None:
+    # A source that is kept in the repository, such as a makefile, is often copied for each version.
+    if name is None or find_beside(easyconfig, name, repository):
         return None
     source, advice = section.sources[index], "Get the right one with `eb --inject-checksums --force`"
     if easyconfig.previous and (twin := _twin(section, source, digest, easyconfig.previous)):
@@ -93,7 +94,8 @@ def _must_differ(section: Section, source: Source, twin: Section, theirs: Source
     if not name or not other_name:
         return False
     if name == other_name:
-        return len(section.sources) == 1 and _is_in_url(section, source) and _is_in_url(twin, theirs)
+        is_moved = len(section.sources) == 1 and source.urls[:1] != theirs.urls[:1]
+        return is_moved and _is_in_url(section, source) and _is_in_url(twin, theirs)
     commit, other_commit = commit_in(name), commit_in(other_name)
     if commit and other_commit:
         return commit[:7] != other_commit[:7]

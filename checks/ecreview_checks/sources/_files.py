@@ -87,4 +87,4 @@ def commit_in(text: str) -> str | None:
 
 def simplified(name: str | None) -> str:
     """A software's name without what differs between its spellings."""
-    return re.sub(r"[-_.]", "", name or "").lower()
+    return (name or "").lower().replace("-", "").replace("_", "").replace(".", "")

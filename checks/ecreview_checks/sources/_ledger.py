@@ -18,6 +18,7 @@ from ecreview_checks.sources._files import find_beside, find_patch, is_sha256, m
 CTYPES_PATCH = "patch_ctypes_ld_library_path"
 # From upstream's test_pr_sha256_checksums: its sources cannot all be given checksums.
 _EXEMPT_PREFIX = "OCaml"
+_CHANGES_FILES = frozenset(("sources", "nosource", "patches", "postinstallpatches"))
 
 
 class File(NamedTuple):
@@ -28,14 +29,11 @@ class File(NamedTuple):
     is_patch: bool = False
     content: bytes | None = None
     """Of a patch that lies in the repository."""
+    sha256: str | None = None
 
     @property
     def label(self) -> str:
         return f"`{self.name}`" if self.name else "this patch" if self.is_patch else "this source"
-
-    @property
-    def sha256(self) -> str | None:
-        return None if self.content is None else hashlib.sha256(self.content).hexdigest()
 
 
 class Ledger(NamedTuple):
@@ -61,7 +59,7 @@ def is_exempt(easyconfig: Easyconfig) -> bool:
 @lru_cache(maxsize=1)
 def ledgers(easyconfig: Easyconfig, repository: Repository) -> Sequence[Ledger]:
     """Of the sections whose files are known, but for extensions that are plainly right."""
-    extensions = [extension for extension in easyconfig.extensions if not _is_plainly_right(extension)]
+    extensions = _doubtful_extensions(easyconfig)
     found = []
     for section in (easyconfig, *easyconfig.components, *extensions):
         files = _files(section, repository)
@@ -70,16 +68,21 @@ def ledgers(easyconfig: Easyconfig, repository: Repository) -> Sequence[Ledger]:
     return found
 
 
-def _is_plainly_right(extension: Extension) -> bool:
-    """One source and one SHA256, as for nearly all the thousand extensions of a bundle."""
-    get = extension.get
+def _doubtful_extensions(easyconfig: Easyconfig) -> Sequence[Extension]:
+    """Nearly all the thousand extensions of a bundle have one source and one SHA256, and need no closer look."""
+    defaults = easyconfig.extension_defaults.settings if easyconfig.extension_defaults else {}
+    if "dummy_package" in easyconfig.settings or not _CHANGES_FILES.isdisjoint(defaults):
+        return easyconfig.extensions
+    return [one for one in easyconfig.extensions if not _is_plainly_right(one, "source_tmpl" in defaults)]
+
+
+def _is_plainly_right(extension: Extension, has_default_template: bool) -> bool:
+    settings = extension.settings
     checksums = extension.items("checksums")
-    if len(checksums) != 1 or get("patches") or get("postinstallpatches") or get("nosource") or get("sources"):
-        return False
-    if extension.easyconfig.get("dummy_package"):
+    if len(checksums) != 1 or not _CHANGES_FILES.isdisjoint(settings):
         return False
     digest: Value | None = checksums[0]
-    if len(checksums[0].entries) == 1 and get("source_tmpl") is None:
+    if len(checksums[0].entries) == 1 and not has_default_template and "source_tmpl" not in settings:
         digest = checksums[0].get(f"{extension.name}-{extension.version}.tar.gz")
     return digest is not None and is_sha256(digest.text)
 
@@ -137,7 +140,9 @@ def _crate_file_name(section: Section, crate: Value) -> str | None:
 
 def _patch(section: Section, patch: Patch, repository: Repository) -> File:
     path = find_patch(section, patch, repository)
-    return File(patch.filename_value or patch.value, patch.filename, True, repository.read(path) if path else None)
+    content = repository.read(path) if path else None
+    sha256 = None if content is None else hashlib.sha256(content).hexdigest()
+    return File(patch.filename_value or patch.value, patch.filename, True, content, sha256)
 
 
 def is_keyed_for(section: Section, checksum: Checksum, file: File) -> bool:

@@ -1,9 +1,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, Span, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Severity, Span, rule
 from ecreview_checks.sources._commits import Pin, pins
 from ecreview_checks.sources._files import simplified
 
@@ -23,8 +23,9 @@ def hardcoded_commit(easyconfig: Easyconfig) -> Iterator[Finding]:
         local_commit = '4e1f07c'
         sources = [{'download_filename': f'{local_commit}.tar.gz', 'filename': SOURCE_TAR_GZ}]
     """
-    for pin in pins(easyconfig):
-        if pin.source.git_config is not None or not _is_main_source(pin) or pin.commit in (easyconfig.version or ""):
+    for pin in (pin for section in _main_sections(easyconfig) for pin in pins(section)):
+        is_first = pin.source is pin.section.sources[0]
+        if not is_first or pin.source.git_config is not None or pin.commit in (easyconfig.version or ""):
             continue
         literal = next((one for one in pin.value.literals() if pin.commit in one.code), None)
         if literal is None or literal.text == pin.commit or pin.value.origin is not pin.value:
@@ -35,13 +36,13 @@ def hardcoded_commit(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield Finding(literal.locate(pin.commit), f"The commit `{pin.commit}` is spelled out. {advice}", fix=fix)
 
 
-def _is_main_source(pin: Pin) -> bool:
-    section, easyconfig = pin.section, pin.section.easyconfig
-    if pin.source is not section.sources[0]:
-        return False
-    if section is easyconfig or len(easyconfig.extensions) + len(easyconfig.components) == 1:
-        return section is easyconfig or not easyconfig.sources
-    return simplified(section.name) == simplified(easyconfig.name)
+def _main_sections(easyconfig: Easyconfig) -> Sequence[Section]:
+    """Those that build the software itself."""
+    parts: Sequence[Section] = (*easyconfig.components, *easyconfig.extensions)
+    if len(parts) == 1 and not easyconfig.sources:
+        return parts
+    name = simplified(easyconfig.name)
+    return [easyconfig, *(part for part in parts if simplified(part.name) == name)]
 
 
 def _edits(easyconfig: Easyconfig, pin: Pin, helper: str | None) -> list[Edit]:

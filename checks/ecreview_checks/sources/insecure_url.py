@@ -42,5 +42,5 @@ def insecure_url(easyconfig: Easyconfig) -> Iterator[Finding]:
     for host, spans in hosts.items():
         places = f" ({len(spans)} places)" if len(spans) > 1 else ""
         fix = Fix.unsafe("Use https", [Edit(span, "https://") for span in spans])
-        message = f"`http://{easyconfig.fill(host)}` is not encrypted{places}. Write `https://` if the site has it"
+        message = f"`http://{host}` is not encrypted{places}. Write `https://` if the site has it"
         yield Finding(min(spans), message, fix=fix)

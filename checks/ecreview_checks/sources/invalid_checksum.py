@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Checksum, Easyconfig, Edit, Finding, Fix, Repository, Severity, Value, rule
+from ecreview.api import Checksum, Easyconfig, Edit, Extension, Finding, Fix, Repository, Severity, Value, rule
 from ecreview_checks.sources._copies import copied_checksums
 from ecreview_checks.sources._files import differ_in_numbers, is_sha256
 from ecreview_checks.sources._ledger import File, Ledger, is_exempt, is_keyed_for, ledgers, stored_checksums
@@ -45,6 +45,11 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
         yield from findings
         if not findings and len(ledger.files) == len(ledger.checksums) and not ledger.is_in_order:
             yield _out_of_order(ledger)
+    for setting in easyconfig.find("checksums") if easyconfig.extensions else ():
+        if setting.value.type is dict and isinstance(setting.section, Extension):
+            message = "Upstream's CI takes an extension's checksums only as a list. Write one dict for each file in it"
+            edits = setting.value.replace(f"[{setting.value.code}]") if len(setting.value.entries) == 1 else []
+            yield Finding(setting.value, message, fix=Fix.unsafe("Put it in a list", edits), site=False)
 
 
 @invalid_checksum.also(Severity.ERROR, site=True)
@@ -90,6 +95,8 @@ def _wrong_key(ledger: Ledger, checksum: Checksum, file: File) -> Finding | None
         return None
     if len(ledger.files) != len(ledger.checksums) and easyconfig.easyblock is None:
         return None
+    if file.is_patch and file.content is None and file.name.endswith(".patch"):
+        return None  # the patch is missing, so it may well be the key that is right
     name, key = file.name.rpartition("/")[2], section.resolved(keys[0]) or ""
     # Software need not exist for every architecture.
     if any(name.replace(easyconfig.arch, arch) == key for arch in ("x86_64", "aarch64", "ppc64le", "riscv64")):
@@ -158,7 +165,8 @@ def _other_algorithm(ledger: Ledger, entry: Value, value: Value, file: File, alg
     # A hash that differs from the patch has been reported as that; a size or a CRC has not been compared.
     make_fix = Fix.safe if algorithm.startswith(("MD5", "SHA")) else Fix.unsafe
     fix = make_fix("Write the patch's SHA256", _replaced(ledger, Checksum(entry), file))
-    return Finding(value, f"The checksum of {file.label} is {algorithm}, not SHA256. {advice}", fix=fix, site=False)
+    kind = "a size" if algorithm == "SIZE" else algorithm
+    return Finding(value, f"The checksum of {file.label} is {kind}, not SHA256. {advice}", fix=fix, site=False)
 
 
 def _malformed(ledger: Ledger, entry: Value, value: Value, file: File) -> Finding:
@@ -168,6 +176,8 @@ def _malformed(ledger: Ledger, entry: Value, value: Value, file: File) -> Findin
         edits = value.replace(ledger.section.easyconfig.source.quote(mended))
         message = f"EasyBuild compares checksums letter for letter. Write that of {file.label} as `{mended}`"
         return Finding(value, message, fix=Fix.unsafe("Keep only the lower-case digits", edits))
+    if len(text) >= 128 and len(ledger.section.easyconfig.source.string_tokens(value.span)) > 1:
+        return Finding(value, "Checksums run together here. Put a comma after each", yields_to="missing-comma")
     if re.fullmatch(r"[0-9a-f]+", text):
         problem = f"has {len(text)} digits, and a SHA256 has 64"
     else:

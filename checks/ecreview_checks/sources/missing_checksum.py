@@ -27,6 +27,8 @@ def missing_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
         checksums = ['5f3c1a9be07d4826b1c0f9e8d7a6b5c4d3e2f1a0918273645546372819a0b1c2']
     """
     for ledger in ledgers(easyconfig, repository):
+        if len(ledger.files) != len(ledger.checksums) and _lacks_comma(ledger):
+            continue
         if is_exempt(easyconfig) and ledger.is_in_order:
             continue
         if len(ledger.files) > len(ledger.checksums):
@@ -35,6 +37,12 @@ def missing_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
             yield from _left_over(ledger)
         elif ledger.section is easyconfig:
             yield from _unkeyed_ctypes_patch(ledger)
+
+
+def _lacks_comma(ledger: Ledger) -> bool:
+    """Two patches or checksums ran together, which is reported where it happened."""
+    is_glued = any(file.content is None and (file.name or "").count(".patch") > 1 for file in ledger.files)
+    return is_glued or any(len(checksum.value.text or "") >= 128 for checksum in ledger.checksums)
 
 
 def _missing(ledger: Ledger, repository: Repository) -> Iterator[Finding]:
@@ -128,20 +136,18 @@ def _left_over(ledger: Ledger) -> Iterator[Finding]:
         key = section.resolved(checksum.keys[0]) if checksum.keys else None
         if key:
             message = f"There is a checksum for `{key}`, but no source or patch has that name. Remove it"
+        elif ledger.files:
+            files = "1 file" if len(ledger.files) == 1 else f"{len(ledger.files)} files"
+            message = f"There are {len(ledger.checksums)} checksums for {files}, and this one is left over. "
+            message += "Remove it, or put alternatives for one file in a tuple"
         else:
-            counts = f"{_count(len(ledger.checksums), 'checksum')} for {_count(len(ledger.files), 'file')}"
-            message = f"This checksum is left over: there {'is' if len(ledger.checksums) == 1 else 'are'} {counts}"
-            message += ". Remove it, or put alternatives for one file in a tuple" if ledger.files else ". Remove it"
+            message = f"`{section.name}` has no source or patch for this checksum. Remove it"
         setting = section.settings.get("checksums")
         is_last = len(ledger.checksums) == 1
         fix = (
             Fix.unsafe("Remove the checksum", setting.remove if is_last else checksum.value.remove) if setting else None
         )
         yield Finding(checksum, message, fix=fix, site=position < len(ledger.files))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"
 
 
 def _is_ctypes_patch(ledger: Ledger, file: File) -> bool:

@@ -106,6 +106,10 @@ def _manual_download_comment(easyconfig: Easyconfig) -> Span | None:
     settings = [easyconfig.settings.get(name) for name in ("source_urls", "sources", "data_sources", "checksums")]
     end = max((setting.span.end for setting in settings if setting), default=0)
     source = easyconfig.source
-    comments = source.comments_in(Span(0, source.whole_lines(Span(end, end)).end))
+    region = Span(0, source.whole_lines(Span(end, end)).end)
+    text = source[region].lower()
+    if not any(word in text for word in ("download", "regist", "login", "log in", "log-in", "account")):
+        return None
+    comments = source.comments_in(region)
     found = (comment for comment in comments if re.search(_BY_HAND, comment.text))
     return next((comment.span for comment in found if not re.search(_IN_CASE, comment.text)), None)

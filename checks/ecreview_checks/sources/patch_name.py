@@ -88,7 +88,7 @@ def _complaint(name: str, section: Section) -> str | None:
 
     software, version = next((one for one in owners if one[0].lower() in stem.lower()), owners[0])
     named = re.match(r"([A-Za-z][A-Za-z\d.+-]{0,60}?)-v?(\d+\.\d|[\da-f]{7,40}_)", stem)
-    if named and simplified(named[1]) != simplified(software):
+    if named and not simplified(named[1]).endswith(simplified(software)):
         return None  # after bundled code
 
     rest = re.sub(re.escape(software), "", stem, count=1, flags=re.IGNORECASE)

@@ -33,19 +33,17 @@ def unexplained_commit(easyconfig: Easyconfig) -> Iterator[Finding]:
             {'download_filename': 'b93d5a2.tar.gz', 'filename': 'solver-b93d5a2.tar.gz'},
         ]
     """
-    if not any(len(setting.value.items) > 2 for setting in easyconfig.find("sources")):
-        return
-    extras: dict[Section, list[Pin]] = {}
-    for pin in pins(easyconfig):
-        if pin.source is not pin.section.sources[0]:
-            extras.setdefault(pin.section, []).append(pin)
-    for section, pinned in extras.items():
+    for setting in easyconfig.find("sources"):
+        section = setting.section
+        pinned = (
+            [pin for pin in pins(section) if pin.source is not section.sources[0]] if setting.value.items[2:] else []
+        )
         if len({pin.commit for pin in pinned}) > 1 and not _is_explained(section, pinned):
             message = (
                 f"{len(pinned)} of these sources are pinned to commits, such as `{pinned[0].commit[:12]}`. "
                 "Say in a comment where the hashes come from, so that the next update can find the new ones"
             )
-            yield Finding(section.settings["sources"].name_span, message)
+            yield Finding(setting.name_span, message)
 
 
 def _is_explained(section: Section, pinned: list[Pin]) -> bool:
