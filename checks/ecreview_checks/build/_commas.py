@@ -13,8 +13,8 @@ from ecreview_checks.build._fragments import Fragment, token_fragment
 from ecreview_checks.build._iterated import ITERATED_OPTIONS, option_subjects
 from ecreview_checks.build._shell import STANDALONE_PROGRAMS, runs_into_next_command, scan
 
-# Two quotes with only blanks and comments between them. The bounds keep the search linear.
-_MAY_BE_ADJACENT = r"""['"](?:[\s\\]+(?:#[^\n]{0,300}\n\s*){0,20}[rRfF]{0,2}['"](?!\.join)|(?<=\w.)['"][\w%])"""
+# Another quote, with only blanks and comments before it. The bounds keep the search linear.
+_NEXT_LITERAL = r"""(?=[\s\\'"])(?:[\s\\]+(?:#[^\n]{0,300}\n\s*){0,20}[rRfF]{0,2}['"](?!\.join)|(?<=\w.)['"][\w%])"""
 _URL = r"[a-z]+://"
 # Nobody splits a string that is shorter than this for want of room.
 _LONG = 70
@@ -41,7 +41,8 @@ class _Place(NamedTuple):
 
 def missing_commas(easyconfig: Easyconfig) -> list[Gap]:
     source = easyconfig.source
-    if not re.search(_MAY_BE_ADJACENT, source.text):
+    # Two searches that each start with a fixed character take a third of the time of one that starts with either.
+    if not (re.search(f"'{_NEXT_LITERAL}", source.text) or re.search(f'"{_NEXT_LITERAL}', source.text)):
         return []
     tokens = source.string_tokens(Span(0, len(source.text)))
     lines = [source.line_of(right.start) for left, right in zip(tokens, tokens[1:]) if _touch(source, left, right)]

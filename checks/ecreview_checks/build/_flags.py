@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from ecreview.api import Edit, Setting, Span, Value
+from ecreview.api import Edit, Finding, Setting, Span, Value
 from ecreview_checks.build._fragments import inside
 from ecreview_checks.build._shell import Word, split_commands
 
 # What they are given is a pattern or a message, and no option of the build.
 _TEXT_TOOLS = ("sed", "grep", "echo", "printf", "awk")
+_MOST_FINDINGS = 100
 _TAKE_THE_NEXT_WORD = ("--prefix", "--buildtype", "-j")
 
 
@@ -91,6 +93,14 @@ def flags_in(setting: Setting) -> Iterator[Flag]:
         for command in split_commands(text):
             if command[0].text not in _TEXT_TOOLS:
                 yield from (Flag(setting, value, word) for word in _with_arguments(command))
+
+
+def once_each(findings: Iterable[Finding]) -> Iterable[Finding]:
+    """One helper may feed several builds. Stops after a screenful, since placing a flag searches its whole string."""
+    found: dict[Span, Finding] = {}
+    for finding in islice(findings, _MOST_FINDINGS):
+        found.setdefault(finding.span, finding)
+    return found.values()
 
 
 def _with_arguments(command: list[Word]) -> list[Word]:

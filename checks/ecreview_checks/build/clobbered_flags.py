@@ -3,9 +3,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, Span, Toolchain, rule
+from ecreview.api import Easyconfig, Finding, Severity, Toolchain, rule
 from ecreview_checks.build._compilers import is_based_on
-from ecreview_checks.build._flags import Flag, flags_in
+from ecreview_checks.build._flags import Flag, flags_in, once_each
 from ecreview_checks.build._fragments import brief
 
 _BUILD_PARAMETERS = (
@@ -58,19 +58,16 @@ def clobbered_flags(easyconfig: Easyconfig) -> Iterator[Finding]:
     toolchain = easyconfig.toolchain
     if toolchain is None or toolchain.is_system:
         return
-    reported: set[Span] = set()
-    for setting in easyconfig.find(*_BUILD_PARAMETERS):
-        for flag in flags_in(setting):
-            message = (
-                _flags_advice(flag, toolchain) or _compiler_advice(flag, toolchain) or _library_advice(flag, toolchain)
-            )
-            if message and flag.span not in reported:
-                reported.add(flag.span)
-                yield Finding(flag, message)
+    flags = (flag for setting in easyconfig.find(*_BUILD_PARAMETERS) for flag in flags_in(setting))
+    yield from once_each(Finding(flag, message) for flag in flags if (message := _advice(flag, toolchain)))
     for setting in easyconfig.find("build_type"):
         is_named = re.search("debug|dbg", (easyconfig.versionsuffix or "").lower())
         if setting.value.text in ("Debug", "debug") and not is_named:
             yield Finding(setting, "This is an unoptimised debug build. Remove `build_type`, or add a `-debug` suffix")
+
+
+def _advice(flag: Flag, toolchain: Toolchain) -> str | None:
+    return _flags_advice(flag, toolchain) or _compiler_advice(flag, toolchain) or _library_advice(flag, toolchain)
 
 
 def _flags_advice(flag: Flag, toolchain: Toolchain) -> str | None:

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Setting, Severity, Span, rule
-from ecreview_checks.build._flags import Flag, flags_in
+from ecreview_checks.build._flags import Flag, flags_in, once_each
 
 _INSTALLDIR = "%(installdir)s"
 _TRUE = ("ON", "TRUE", "YES", "1")
@@ -54,21 +54,13 @@ def managed_option(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     text = easyconfig.source.text
     if "-DCMAKE_" in text or "buildtype" in text or "--prefix" in text:
-        yield from _once_each(one for setting in easyconfig.find("configopts") for one in _check_configopts(setting))
+        yield from once_each(one for setting in easyconfig.find("configopts") for one in _check_configopts(setting))
 
 
 @managed_option.also(Severity.HINT)
 def passed_anyway(easyconfig: Easyconfig) -> Iterator[Finding]:
     settings = easyconfig.find("configopts", "buildopts", "installopts")
-    yield from _once_each(finding for setting in settings for finding in _check_for_hints(setting))
-
-
-def _once_each(findings: Iterable[Finding]) -> Iterable[Finding]:
-    """One helper may feed several builds."""
-    found: dict[Span, Finding] = {}
-    for finding in findings:
-        found.setdefault(finding.span, finding)
-    return found.values()
+    yield from once_each(finding for setting in settings for finding in _check_for_hints(setting))
 
 
 def _check_configopts(setting: Setting) -> Iterator[Finding]:

@@ -40,7 +40,7 @@ def cuda_version_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
     in_suffix = _cuda_in(easyconfig.versionsuffix)
     in_toolchain = _cuda_in(easyconfig.toolchain.version if easyconfig.toolchain else None)
     cuda = toolkits[0].version if toolkits else in_toolchain or in_suffix
-    if cuda is None or not cuda[0].isdigit():
+    if cuda is None or not cuda[:1].isdigit():
         return
     if toolchain and in_toolchain and not _agree(in_toolchain, cuda):
         message = f"The toolchain is for CUDA {in_toolchain}, but this build uses CUDA {cuda}. Make them agree"
