@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, rule
+
+# These successors take their value in another form, so a new name alone will not do.
+_ADVICE = {
+    "allow_append_abs_path": "Remove it: `modextrapaths` accepts absolute paths",
+    "allow_prepend_abs_path": "Remove it: `modextrapaths` accepts absolute paths",
+    "modextrapaths_append": "Move its entries to `modextrapaths`, each as `{'paths': ..., 'prepend': False}`",
+}
+
+
+@rule(Severity.ERROR, site=True, when_touched=True)
+def deprecated_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """A parameter or variable is deprecated, or EasyBuild has dropped it.
+
+    EasyBuild refuses `makeopts`, `premakeopts` and `license`, and the word `shared_lib_ext` even in a comment. It still
+    accepts `parallel` and the other deprecated parameters, so the site profile does too, but upstream's CI rejects
+    them at the top level. The fix is safe where only the name changes.
+
+    Bad:
+        parallel = 1
+    Good:
+        maxparallel = 1
+    """
+    knowledge = easyconfig.knowledge
+    for setting in easyconfig.find(*knowledge.deprecated_parameters, *knowledge.removed_parameters):
+        yield _finding(easyconfig, setting)
+    for word in knowledge.retired_variables:
+        if word in easyconfig.source.text:
+            yield _retired(easyconfig, word)
+
+
+def _finding(easyconfig: Easyconfig, setting: Setting) -> Finding:
+    name, knowledge = setting.name, easyconfig.knowledge
+    is_removed = name in knowledge.removed_parameters
+    successor = (knowledge.removed_parameters if is_removed else knowledge.deprecated_parameters)[name]
+    fault = f"EasyBuild no longer has `{name}`" if is_removed else f"`{name}` is deprecated"
+    fix = None
+    if name not in _ADVICE and successor not in setting.section.settings:
+        # `license` often names a licence and not a file. A limit is inherited, and so changes more than one section.
+        is_safe = name != "license" and len(easyconfig.find(name, successor)) == len(easyconfig.find(name))
+        fix = Fix(f"Write `{successor}`", is_safe, partial(setting.rename, successor))
+    return Finding(
+        setting.name_span,
+        f"{fault}. {_ADVICE.get(name, f'Write `{successor}`')}",
+        fix=fix,
+        severity=Severity.ERROR if is_removed or setting.section is easyconfig else Severity.WARNING,
+        site=is_removed,
+    )
+
+
+def _retired(easyconfig: Easyconfig, word: str) -> Finding:
+    spans = [Span(*match.span()) for match in re.finditer(re.escape(word), easyconfig.source.text)]
+    is_only_read = word not in easyconfig.variables and easyconfig.occurrences(word) == spans
+    fix = Fix.safe("Write `SHLIB_EXT`", [Edit(span, "SHLIB_EXT") for span in spans]) if is_only_read else None
+    return Finding(spans[0], f"EasyBuild refuses a file that has `{word}` anywhere. Write `SHLIB_EXT`", fix=fix)

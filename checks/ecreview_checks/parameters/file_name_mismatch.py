@@ -1,0 +1,90 @@
+from __future__ import annotations
+
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, rule
+
+# How EasyBuild finds the name before it loads a file.
+_NAME_IN_TEXT = re.compile(r"^[ \t]*name[ \t]*(?:=|: )([^#\n]*)", re.MULTILINE)
+
+
+@rule(Severity.ERROR, when_touched=True)
+def file_name_mismatch(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    """The file's name or folder is not the one that its parameters give.
+
+    EasyBuild finds dependencies by file name: `<name>-<version>-<toolchain><versionsuffix>.eb`. In upstream's
+    repository the file lies in `<letter>/<name>/`, and no two such folders may differ only in case. `name` must be
+    written out, because EasyBuild searches the text for it.
+
+    Bad (d/demo/demo-1.0.eb):
+        name = 'demo'
+        version = '1.1'
+        toolchain = SYSTEM
+    Good (d/demo/demo-1.1.eb):
+        name = 'demo'
+        version = '1.1'
+        toolchain = SYSTEM
+    """
+    name, source, expected = easyconfig.name, easyconfig.source, easyconfig.file_name
+    if not name or "%(" in name:
+        return
+    written = easyconfig.settings["name"].value
+    match = _NAME_IN_TEXT.search(source.text)
+    if match is None or match.group(1).strip().strip("'\"") != name:
+        message = (
+            f"EasyBuild finds the name by searching the text. Make `name = '{name}'` the first line that starts so"
+        )
+        yield Finding(written, message)
+    if expected and source.name != expected and not _varies(easyconfig):
+        yield Finding(_culprit(easyconfig), f"The parameters name this file `{expected}`. Rename it, or correct them")
+    if not repository.is_upstream:
+        return
+    folders = source.path.split(os.sep)[:-1]
+    letter = name[0].lower() if "a" <= name[0].lower() <= "z" else "0"
+    if folders[-2:] != [letter, name] and "__archive__" not in folders:
+        yield Finding(written, f"The easyconfigs of `{name}` belong in `{letter}/{name}/`. Move the file there")
+    elif other := _other_spelling(repository, name):
+        yield Finding(
+            written, f"`{other}` exists already, and two names must differ in more than case. Use that, or another name"
+        )
+
+
+def _varies(easyconfig: Easyconfig) -> bool:
+    """A file has one name, so only the first architecture can be asked to match it."""
+    return easyconfig.arch != "x86_64"
+
+
+def _culprit(easyconfig: Easyconfig) -> Span:
+    """The first parameter that the file's name departs from."""
+    actual, toolchain, settings = easyconfig.source.name, easyconfig.toolchain, easyconfig.settings
+    parts = {
+        "name": f"{easyconfig.name}-",
+        "version": f"{easyconfig.templates.get('versionprefix')}{easyconfig.version}",
+        "toolchain": "" if toolchain is None or toolchain.is_system else f"-{toolchain.name}-{toolchain.version}",
+    }
+    for parameter, part in parts.items():
+        if not actual.startswith(part):
+            return settings[parameter].value.span
+        actual = actual[len(part) :]
+    return (settings.get("versionsuffix") or settings["version"]).value.span
+
+
+@lru_cache(maxsize=1)
+def _by_lower_case(repository: Repository) -> tuple[list[str], list[str]]:
+    names = sorted(repository.file_names, key=str.lower)
+    return [name.lower() for name in names], names
+
+
+def _other_spelling(repository: Repository, name: str) -> str | None:
+    keys, file_names = _by_lower_case(repository)
+    lower = name.lower()
+    # The dot is the character after the dash.
+    for file_name in file_names[bisect_left(keys, f"{lower}-") : bisect_left(keys, f"{lower}.")]:
+        entry = None if file_name.startswith(name) else repository.entry(file_name)
+        if entry and entry.name != name and entry.name.lower() == lower:
+            return entry.name
+    return None

@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ecreview.api import Easyconfig, Finding, Fix, Setting, Severity, is_helper_name, rule
+
+from ._names import first_binding, is_meant_as_parameter, is_used, stray_names
+
+
+@rule(Severity.WARNING)
+def unused_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """A helper variable is never read.
+
+    It is left over from an earlier version, or the line that should use it does not. Without the `local_` prefix it is
+    an error, because upstream's CI rejects the unknown name. The variables of loops and of unpacking are exempt, and so
+    is a helper that a comment or a string mentions. The fix is safe for a prefixed helper.
+
+    Bad:
+        local_tools = ['pack', 'unpack']
+    Good:
+        local_tools = ['pack', 'unpack']
+        sanity_check_commands = [f'{x} --help' for x in local_tools]
+    """
+    if len(easyconfig.variables) == len(easyconfig.settings):
+        return
+    for name in easyconfig.variables:
+        if not is_helper_name(name) or name.startswith("__") or is_used(easyconfig, name):
+            continue
+        if not _is_mentioned(easyconfig, name):
+            fix = Fix.safe(f"Remove `{name}`", Setting(name, name, easyconfig.variables[name], easyconfig).remove)
+            yield Finding(first_binding(easyconfig, name), f"`{name}` is never read. Remove it, or use it", fix=fix)
+
+
+@unused_variable.also(Severity.ERROR, when_touched=True)
+def _without_prefix(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for setting in stray_names(easyconfig):
+        name = setting.name
+        if is_used(easyconfig, name) or is_meant_as_parameter(easyconfig, name):
+            continue
+        message = f"`{name}` is neither a parameter nor read anywhere. Remove it"
+        if name in easyconfig.knowledge.templates:
+            message += f": the template `%({name})s` does not take its value from here"
+        yield Finding(first_binding(easyconfig, name), message, fix=Fix.unsafe(f"Remove `{name}`", setting.remove))
+
+
+def _is_mentioned(easyconfig: Easyconfig, name: str) -> bool:
+    """By an alternative that is commented out, or by a placeholder that broken-template reports."""
+    source = easyconfig.source
+    if f"({name})s" in source.text or f"{{{name}}}" in source.text:
+        return True
+    return len(name) > 1 and any(name in comment.text for comment in source.comments)

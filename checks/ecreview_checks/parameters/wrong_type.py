@@ -1,0 +1,185 @@
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from ecreview.api import Component, Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, Value, rule
+
+from . import _shapes
+from ._wording import kind, shown
+
+# A parameter has the type of its default. These have no default, or one that misleads.
+_TYPES: dict[str, type | None] = {
+    **dict.fromkeys(["description", "easyblock", "exts_defaultclass", "homepage", "name", "version"], str),
+    **dict.fromkeys(["modloadmsg", "modunloadmsg", "source_tmpl", "start_dir"], str),
+    **dict.fromkeys(["components", "files_to_copy"], list),
+    **dict.fromkeys(["default_component_specs", "options", "toolchainopts"], dict),
+    # Either takes several types, or has a rule of its own.
+    **dict.fromkeys(["cuda_compute_capabilities", "deprecated", "moduleclass", "sanity_check_paths"], None),
+}
+# A few easyblocks go through a list of these themselves.
+_TEST_OPTIONS = ("pretestopts", "testopts")
+_DEPENDENCIES = ("builddependencies", "dependencies", "hiddendependencies", "source_deps")
+
+
+@rule(Severity.ERROR, site=True, when_touched=True)
+def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """A value has the wrong type or shape, or Python cannot compute it.
+
+    EasyBuild checks the types of a dozen parameters as it loads a file. The others fail during the build or, worse, do
+    not: a string is taken for a list of its letters, `'False'` for true and `1.10` for `1.1`, and a set loads its
+    dependencies in a new order each time. The rule also knows the shapes of toolchains, dependencies, extensions,
+    components, sources and patches, and that the lists of an iterated build must be equally long.
+
+    A list of one `modulename` is a hint. The fixes are unsafe, except for quotes that change nothing.
+
+    Bad:
+        source_urls = 'https://example.org/downloads'
+        dependencies = [('Java', '17', SYSTEM)]
+    Good:
+        source_urls = ['https://example.org/downloads']
+        dependencies = [('Java', '17', '', SYSTEM)]
+    """
+    for problem in easyconfig.problems:
+        if problem.kind == "other":
+            yield _python_error(easyconfig, problem.node, problem.message)
+    defaults = easyconfig.knowledge.parameters
+    for name, settings in easyconfig.all_settings.items():
+        expected = _TYPES[name] if name in _TYPES else type(defaults.get(name))
+        if expected in (list, str, dict, bool):
+            for setting in settings:
+                if setting.value.type is not expected:
+                    yield from _mismatch(easyconfig, setting, expected)
+        elif name not in defaults:
+            for setting in settings:
+                if setting.value.text in ("True", "False") and _is_switch(setting):
+                    yield _quoted_truth(setting.value, name)
+    if (toolchain := easyconfig.get("toolchain")) is not None:
+        yield from _shapes.toolchain_findings(toolchain, is_pin=False)
+    yield from _toolchain_options(easyconfig)
+    yield from _iterations(easyconfig)
+    yield from _shapes.dependency_findings(easyconfig)
+    yield from _shapes.part_findings(easyconfig)
+    yield from _shapes.download_findings(easyconfig)
+
+
+@wrong_type.also(Severity.HINT)
+def _list_of_one_module(easyconfig: Easyconfig) -> Iterator[Finding]:
+    options = easyconfig.get("options")
+    for value in [options and options.get("modulename"), *(one.value for one in easyconfig.find("modulename"))]:
+        if value is not None and value.type is list and len(value.items) == 1:
+            yield Finding(
+                value, f"One `modulename` needs no list. Write {shown(value.items[0])}", fix=_unwrap(easyconfig, value)
+            )
+
+
+def _python_error(easyconfig: Easyconfig, node: ast.expr, message: str) -> Finding:
+    span = easyconfig.source.span_of(node)
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Tuple):
+        item = easyconfig.source.span_of(node.func)
+        fix = Fix.unsafe("Add the comma", [Edit.insert(item.end, ",")])
+        return Finding(item, "A comma is missing after this item, so Python takes the next one for a call", fix=fix)
+    return Finding(span, f"Python cannot compute this: {message}")
+
+
+def _is_switch(setting: Setting) -> bool:
+    easyblock = setting.section.easyblock or setting.section.easyconfig.easyblock
+    return easyblock is not None and type(easyblock.options.get(setting.name)) is bool
+
+
+def _quoted_truth(value: Value, name: str) -> Finding:
+    is_false = value.text == "False"
+    fix = Fix.unsafe("Drop the quotes", value.replace(value.text or ""))
+    effect = ", which counts as true" if is_false else ""
+    message = f"`{name}` is the string {shown(value)}{effect}. Write `{value.text}` without quotes"
+    return Finding(value, message, fix=fix, site=is_false, severity=None if is_false else Severity.WARNING)
+
+
+def _unwrap(easyconfig: Easyconfig, value: Value) -> Fix | None:
+    if len(value.items) != 1 or not value.is_literal or easyconfig.source.comments_in(value.span):
+        return None
+    code = value.items[0].code
+    return None if "\n" in code else Fix.unsafe("Take it out of the list", value.replace(code))
+
+
+def _mismatch(easyconfig: Easyconfig, setting: Setting, expected: type | None) -> Iterator[Finding]:
+    name, value = setting.name, setting.value
+    actual = value.type
+    # An empty value of any type does nothing: empty-parameter reports it.
+    if actual is None or not (value.plain or name in ("name", "version")) or _is_accepted(setting):
+        return
+    if expected is bool:
+        if value.text in ("True", "False"):
+            yield _quoted_truth(value, name)
+    elif expected is str and actual in (int, float):
+        yield _shapes.number_for_string(easyconfig, value, f"`{name}`", is_converted=name in ("name", "version"))
+    elif expected is list and actual is str:
+        yield _shapes.string_for_list(value, setting.spelling)
+    elif expected is list and actual is set:
+        yield _set_for_list(setting)
+    elif not (expected is list and actual is tuple):
+        message = f"`{setting.spelling}` takes {kind(expected)}, but {shown(value)} is {kind(actual)}"
+        is_prose = name in ("description", "homepage")  # only printed
+        fix = _unwrap(easyconfig, value) if expected is str else None
+        yield Finding(value, message, fix=fix, severity=Severity.WARNING if is_prose else None, site=not is_prose)
+
+
+def _is_accepted(setting: Setting) -> bool:
+    """Where EasyBuild takes a second type."""
+    name, actual, section = setting.name, setting.value.type, setting.section
+    easyconfig = section.easyconfig
+    if name in easyconfig.knowledge.iterated_parameters and name not in _DEPENDENCIES:
+        return actual in (list, tuple)
+    if name in _TEST_OPTIONS:
+        return actual in (list, tuple) and not (section.easyblock and section.easyblock.is_generic)
+    is_extension = not (isinstance(section, Component) or section in (easyconfig, easyconfig.component_defaults))
+    if name == "sources":
+        return actual is dict or (actual is str and is_extension)
+    return name == "checksums" and actual is dict and is_extension
+
+
+def _set_for_list(setting: Setting) -> Finding:
+    written = setting.value.origin
+    start, end = written.span
+    is_display = written.is_literal and isinstance(written.node, ast.Set)
+    edits = [Edit(Span(start, start + 1), "["), Edit(Span(end - 1, end), "]")] if is_display else []
+    return Finding(
+        setting.name_span,
+        f"`{setting.spelling}` is a set, so its order changes from run to run. Write a list, in `[` and `]`",
+        fix=Fix.unsafe("Write a list", edits),
+        site=len(written.items) > 1 and setting.name not in _DEPENDENCIES,
+    )
+
+
+def _toolchain_options(easyconfig: Easyconfig) -> Iterator[Finding]:
+    options = easyconfig.get("toolchainopts")
+    for key, value in options.entries if options else ():
+        if value.text in ("True", "False") and key.text:
+            yield _quoted_truth(value, key.text)
+
+
+def _iterations(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """Each list with more than one item gives the number of builds."""
+    counts = []
+    builds = easyconfig.items("builddependencies")
+    is_iterated = bool(builds) and all(one.type is list for one in builds)
+    multiple = easyconfig.get("multi_deps")
+    for name, versions in multiple.entries if multiple else ():
+        if versions.type in (list, tuple):
+            counts.append((f"multi_deps[{name.code}]", versions, True))
+        elif versions.type is not None:
+            yield Finding(versions, f"`multi_deps` takes a list of versions for each name, not {shown(versions)}")
+    if counts and is_iterated:
+        yield Finding(
+            builds[0], "`multi_deps` cannot be combined with lists in `builddependencies`. Keep one of the two"
+        )
+        return
+    for parameter in easyconfig.knowledge.iterated_parameters:
+        setting = easyconfig.settings.get(parameter)
+        if setting and len(setting.value.items) > 1 and (is_iterated or parameter != "builddependencies"):
+            counts.append((parameter, setting.value, False))
+    for index, (label, value, is_multiple) in enumerate(counts):
+        earlier = [one for one in counts[:index] if is_multiple or len(one[1].items) > 1]
+        if earlier and (size := len(earlier[0][1].items)) != len(value.items):
+            message = f"`{earlier[0][0]}` has a length of {size} and `{label}` of {len(value.items)}"
+            yield Finding(value, f"{message}. Each item is one build, so make them equally long")
