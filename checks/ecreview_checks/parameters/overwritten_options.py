@@ -93,6 +93,20 @@ def _separator(name: str, old: str, new: str) -> str:
     return "" if old[-1:].isspace() or new[:1].isspace() else " "
 
 
+@overwritten_options.also(Severity.ERROR, site=True)
+def aliases_among_options(easyconfig: Easyconfig) -> Iterator[Finding]:
+    aliases = easyconfig.knowledge.parameter_aliases
+    for part in (*easyconfig.extensions, *easyconfig.components):
+        entries = part.options_value.entries if part.options_value else ()
+        if len(entries) == len(part.settings):
+            continue
+        for key, _ in entries:
+            setting = part.settings.get(aliases.get(key.text or "", key.text or ""))
+            if setting and setting.spelling != key.text and setting.name in ACCUMULATING_PARAMETERS:
+                message = f"`{setting.spelling}` is another name for `{key.text}`, whose value is lost. Merge the two"
+                yield Finding(setting.name_span, message)
+
+
 @overwritten_options.also(Severity.HINT)
 def replaced_defaults(easyconfig: Easyconfig) -> Iterator[Finding]:
     for defaults, parts in (
