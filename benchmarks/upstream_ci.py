@@ -5,6 +5,7 @@ so the errors that answer to those are counted apart.
 """
 
 import argparse
+import itertools
 import json
 import random
 import re
@@ -60,7 +61,11 @@ def main():
         checkout.switch("develop")
         store = (options.verdicts or Path(scratch)).resolve()
         store.mkdir(exist_ok=True)
-        for _, (number, commit, changes) in zip(range(options.count), first_commits(tree, options.seed)):
+        chosen = list(itertools.islice(first_commits(tree, options.seed), options.count))
+        # In order of time, so that few files change from one to the next.
+        for number, commit, changes in sorted(
+            chosen, key=lambda one: tree.git("log", "-1", "--format=%ct", f"{one[1]}^")
+        ):
             tree.switch(commit)
             verdicts = upstream_verdicts(checkout, tree, changes, store / f"{commit}.json")
             errors = [one for one in findings(*verdicts, cwd=tree.path) if one["severity"] == "error"]
