@@ -1,5 +1,6 @@
 """EasyBuild's own parser, which executes what it reads: only for released files and our own."""
 
+import functools
 import json
 import logging
 import re
@@ -16,6 +17,15 @@ def parsed_by_easybuild(text):
         parameters = EasyConfigParser(rawcontent=text).get_config_dict(validate=False)
     parameters.pop("__builtins__", None)
     return parameters
+
+
+def spare_lmod():
+    """No module is installed, and asking Lmod so for each dependency would take most of the time. Call this first."""
+    from easybuild.tools import modules
+
+    modules.Lmod.exist = lambda self, names, **_: [False] * len(names)
+    modules.Lmod.available = lambda self, *_, **__: []
+    modules.modules_tool = functools.cache(modules.modules_tool)
 
 
 def as_json(data):

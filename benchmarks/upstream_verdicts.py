@@ -3,10 +3,11 @@
 The tests come from CHECKOUT, the files from TREE. EasyBuild caches by path, so each tree needs a process of its own.
 """
 
-import functools
 import json
 import os
 import sys
+
+from benchmarks.oracle import spare_lmod
 
 SKIPPED = ("test_pr_https",)  # needs the network
 ON_ALL_FILES = ("test_deps", "test_downloadable_or_instructions", "test_sanity_check_paths", "test_r_libs_site_env_var")
@@ -37,12 +38,7 @@ def main():
     checkout, tree, result, *changes = sys.argv[1:]
     os.environ.update(GITHUB_EVENT_NAME="pull_request", GITHUB_BASE_REF="develop")
     sys.path.insert(0, os.path.join(checkout, "test", "easyconfigs"))
-    from easybuild.tools import modules
-
-    # No module is installed, and asking Lmod so for each dependency takes nine tenths of the time.
-    modules.modules_tool = functools.cache(modules.modules_tool)
-    modules.Lmod.exist = lambda self, names, **_: [False] * len(names)
-    modules.Lmod.available = lambda self, *_, **__: []
+    spare_lmod()
     import easyconfigs as tests
 
     tests.get_paths_for = lambda *_, **__: [os.path.join(tree, "easybuild", "easyconfigs")]

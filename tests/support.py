@@ -3,6 +3,8 @@ import re
 import sys
 from pathlib import Path
 
+import pytest
+
 from ecreview.repository.trees import installed_easyconfigs
 
 PROJECT = Path(__file__).parent.parent
@@ -10,6 +12,7 @@ FIXTURES = PROJECT / "fixtures"
 ECREVIEW = str(Path(sys.executable).with_name("ecreview"))
 RELEASE = Path(installed_easyconfigs())
 LMOD = os.environ.get("LMOD_CMD", "/usr/share/lmod/lmod/libexec/lmod")
+NEEDS_LMOD = pytest.mark.skipif(not os.path.exists(LMOD), reason="eb needs Lmod: install it, or set LMOD_CMD")
 
 HEADER = {
     "easyblock": "'ConfigureMake'",
