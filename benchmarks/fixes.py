@@ -1,4 +1,4 @@
-"""Fixes lose nothing: run `--profile strict --fix` over a copy of the release, and let EasyBuild compare. Needs Lmod."""
+"""Fixes lose nothing: run `--profile strict --fix` over a copy of the release, and let EasyBuild compare."""
 
 import argparse
 import io
