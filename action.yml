@@ -1,0 +1,55 @@
+name: ecreview
+description: Review the easyconfigs that a pull request changes, without running them.
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  post:
+    description: "`true` submits the findings as a review. That needs `pull-requests: write`."
+    default: "false"
+  fail-on-findings:
+    description: "`false` lets the job pass although errors or warnings were found."
+    default: "true"
+  pull-request:
+    description: The number of the pull request. With none, all of the checkout is checked.
+    default: ${{ github.event.pull_request.number }}
+  arguments:
+    description: More arguments for `ecreview check`, separated by spaces, such as `--profile site`.
+    default: ""
+  packages:
+    description: More for pip to install, separated by spaces, such as plug-ins or another version of EasyBuild.
+    default: ""
+  token:
+    description: Reads the pull request, and posts the review.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    # Inputs reach the scripts only through the environment, so none is ever read as shell code.
+    - name: Install ecreview
+      shell: bash
+      working-directory: ${{ runner.temp }}
+      env:
+        PACKAGES: ${{ inputs.packages }}
+      run: |
+        read -r -a packages <<< "${PACKAGES//$'\n'/ }"
+        python3 -I -m venv ecreview
+        ecreview/bin/pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH" "${packages[@]}"
+    - name: Run ecreview
+      shell: bash
+      env:
+        ARGUMENTS: ${{ inputs.arguments }}
+        FAIL_ON_FINDINGS: ${{ inputs.fail-on-findings }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        POST: ${{ inputs.post }}
+        PULL_REQUEST: ${{ inputs.pull-request }}
+      run: |
+        read -r -a arguments <<< "--format github ${ARGUMENTS//$'\n'/ }"
+        if [ -n "$PULL_REQUEST" ]; then arguments+=(--pr "$PULL_REQUEST"); fi
+        if [ "$POST" = true ]; then arguments+=(--post); fi
+        status=0
+        "$RUNNER_TEMP/ecreview/bin/ecreview" check "${arguments[@]}" || status=$?
+        if [ "$status" = 1 ] && [ "$FAIL_ON_FINDINGS" = false ]; then status=0; fi
+        exit "$status"
