@@ -100,7 +100,7 @@ def check(
     elif fix:
         outcome, fixed_count = write_fixes(scope, outcome, unsafe=unsafe_fixes)
     report = Report(
-        outcome.diagnostics, len(scope.targets), rules, scope.read, fixed_count, wants_colour(), scope.change
+        outcome.diagnostics, outcome.file_count, rules, scope.read, fixed_count, wants_colour(), scope.change
     )
     report = report._replace(arguments=list(_arguments_to_repeat(scope, report, paths, overrides)))
     if not diff:
