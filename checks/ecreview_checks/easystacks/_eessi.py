@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from ecreview.api import Easystack
+from ecreview.api import Easystack, version_key
 
 
 def eessi_folders(stack: Easystack) -> list[str] | None:
@@ -13,6 +13,12 @@ def eessi_folders(stack: Easystack) -> list[str] | None:
     path = stack.source.path.replace(os.sep, "/")
     match = re.search(r"/easystacks/[\w.-]*\beessi(?:\.io|-hpc\.org)/[^/]+/(.*)", path)
     return match[1].split("/")[:-1] if match else None
+
+
+def is_older_than(stack: Easystack, version: str) -> bool:
+    """Whether the file is for an EasyBuild from before a convention. Such files are kept as they were built."""
+    named = named_version(stack)
+    return named is not None and version_key(named) < version_key(version)
 
 
 def named_version(stack: Easystack) -> str | None:

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Easystack, Finding, Severity, rule, version_key
-from ecreview_checks.easystacks._eessi import eessi_folders, named_version
+from ecreview.api import Easystack, Finding, Severity, rule
+from ecreview_checks.easystacks._eessi import eessi_folders, is_older_than
 
 _BY_COMMIT = {"from-pr": "from-commit", "include-easyblocks-from-pr": "include-easyblocks-from-commit"}
 # EESSI's files use commits from this version of EasyBuild on.
@@ -28,8 +28,7 @@ def easystack_from_pr(stack: Easystack) -> Iterator[Finding]:
               options:
                 from-commit: 0a1b2c3d4e5f60718293a4b5c6d7e8f901234567
     """
-    version = named_version(stack)
-    if eessi_folders(stack) is None or version is None or version_key(version) < version_key(_SINCE):
+    if eessi_folders(stack) is None or is_older_than(stack, _SINCE):
         return
     for name, value in (option for entry in stack.entries for option in entry.options):
         if name.text in _BY_COMMIT:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 
 from ecreview.api import Easystack, Finding, Severity, rule
-from ecreview_checks.easystacks._eessi import eessi_folders
+from ecreview_checks.easystacks._eessi import eessi_folders, is_older_than
 
 # The packages and toolchains that EESSI's hook takes for accelerator software.
 _NVIDIA = r"^CUDA-[0-9]|-CUDA-[0-9]"
 _AMD = r"^ROCm-LLVM-|(?:^|-)(?:rocm-compilers|rompi|rfbf|rfoss)-[0-9]"
+# EESSI has had `accel/<vendor>/` from this version of EasyBuild on.
+_SINCE = "4.9.4"
 
 
 @rule(Severity.WARNING)
@@ -16,8 +18,9 @@ def misplaced_gpu_entry(stack: Easystack) -> Iterator[Finding]:
     """An EESSI easystack outside `accel/` lists software for GPUs, or one for NVIDIA's lists AMD's, or the reverse.
 
     The folder decides where software is installed, and EESSI's hook aborts a GPU build for a CPU prefix. The rule goes
-    by the easyconfig's name, and applies only below `easystacks/<repository>.eessi.io/`. A name without CUDA in
-    `accel/` is fine, since the easyconfig may still depend on it. So is a `-ROCm` suffix, which CPU code has too.
+    by the easyconfig's name, and applies only below `easystacks/<repository>.eessi.io/`, to files for EasyBuild 4.9.4
+    or newer. A name without CUDA in `accel/` is fine, since the easyconfig may still depend on it. So is a `-ROCm`
+    suffix, which CPU code has too.
 
     Bad (easystacks/software.eessi.io/2025.06/eessi-2025.06-eb-5.1.1-2024a.yml):
         easyconfigs:
@@ -27,7 +30,7 @@ def misplaced_gpu_entry(stack: Easystack) -> Iterator[Finding]:
           - demo-1.0-GCC-13.3.0-CUDA-12.6.0.eb
     """
     folders = eessi_folders(stack)
-    if folders is None:
+    if folders is None or is_older_than(stack, _SINCE):
         return
     for entry in stack.entries:
         for vendor, other, pattern in (("nvidia", "amd", _NVIDIA), ("amd", "nvidia", _AMD)):
