@@ -161,7 +161,9 @@ class Bench:
         names = [name for name in dict.fromkeys(added) if is_current(name) and (self.repository.top / name).exists()]
         contents = {name: (self.repository.top / name).read_bytes() for name in names[:1000]}
         base = self.repository.commit(dict.fromkeys(contents))
-        pull = self.github.pulls[1] = Pull(base, self.repository.commit(contents))
+        self.repository.write(contents)
+        self.repository.git("add", "--force", *contents)  # upstream ignores a few of its own files
+        pull = self.github.pulls[1] = Pull(base, self.repository.commit())
         self.repository.git("checkout", "--quiet", "--detach", base)
         self.github.requests.clear()
         output, seconds, megabytes = self.ecreview("--pr", "1", "--post", "--format", "json", "--jobs", "1")

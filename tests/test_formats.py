@@ -4,6 +4,14 @@ import json
 
 import pytest
 
+from ecreview.changes.trial import Trial
+from ecreview.engine.discovery import discover_rules
+from ecreview.engine.run import Run
+from ecreview.engine.settings import SettingsFinder
+from ecreview.engine.targets import find_targets
+from ecreview.report.github_review import compose
+from ecreview.report.report import Report
+from ecreview.storage.cache import Cache
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
 from tests.git_repository import PIN, GitRepository, easyconfig, path_of
@@ -89,6 +97,19 @@ def test_the_review_of_a_branch_is_one_that_github_takes(output, repository):
     review = json.loads(output("github-review", "--base", "develop"))
     assert review["comments"]
     StrictGitHub(repository.top).validate(Pull("develop", "topic"), review)
+
+
+def test_a_fix_that_needs_several_rounds_is_not_suggested(repository, knowledge):
+    run = Run(discover_rules(), knowledge, Cache(None))
+    target = find_targets(
+        [str(repository.top / path_of())], SettingsFinder(run.rules, {"select": ("dummy-toolchain",)})
+    )[0]
+    [found] = run.check([target]).diagnostics
+    report = Report([found], 1, run.rules, lambda path: run.read(target), mends=Trial(run, [target]).mends)
+    for code, is_suggested in [("SYSTEM", True), ("True ", False), ("(", False)]:
+        fix = found.fix._replace(edits=(found.fix.edits[0]._replace(text=code),))
+        [comment] = compose(report, [found._replace(fix=fix)])["comments"]
+        assert ("```" in comment["body"]) == is_suggested
 
 
 def test_with_no_finding_each_format_is_still_whole(output, repository):

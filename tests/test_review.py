@@ -103,6 +103,13 @@ def test_repeats_are_folded():
     assert "18 more like this" in comment["body"] and review["body"].count("The same") == 1
 
 
+@pytest.mark.parametrize(("has_fix", "severity", "count"), [(0, "warning", 2), (1, "warning", 5), (0, "error", 5)])
+def test_one_rule_does_not_take_over(has_fix, severity, count):
+    edits = {line: [at(TEXT, f"v{line}", "w")] * has_fix for line in range(1, 9)}
+    review = review_of(*(finding(line, *own, severity=Severity(severity)) for line, own in edits.items()))
+    assert len(review["comments"]) == count
+
+
 def test_thirty_go_inline_and_errors_first():
     warnings = [finding(line, rule=f"rule-{line}") for line in range(1, 50)]
     review = review_of(*warnings, finding(99, severity=Severity.ERROR))

@@ -102,7 +102,7 @@ def check(
     report = Report(
         outcome.diagnostics, outcome.file_count, rules, scope.read, fixed_count, wants_colour(), scope.change
     )
-    report = report._replace(arguments=list(_arguments_to_repeat(scope, report, paths, overrides)))
+    report = report._replace(mends=scope.mends, arguments=list(_arguments_to_repeat(scope, report, paths, overrides)))
     if not diff:
         print_report(report, "statistics" if statistics else output_format)
     for failure in sorted(set(outcome.failures)):

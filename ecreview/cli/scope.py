@@ -11,16 +11,20 @@ from typing import TYPE_CHECKING
 
 from ecreview import UserError
 from ecreview.cli.console import say
+from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.run import Outcome, Run
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.targets import Target, find_targets, require_path
 from ecreview.report.report import Report
 from ecreview.repository.trees import ancestors
+from ecreview.syntax.lazy import lazy
 from ecreview.syntax.source import SourceFile
+from ecreview.syntax.span import Edit
 
 if TYPE_CHECKING:
     from ecreview.changes.changeset import ChangeSet
     from ecreview.changes.comparison import Comparison
+    from ecreview.changes.trial import Trial
 
 
 class Scope:
@@ -43,6 +47,15 @@ class Scope:
 
     def read(self, shown_path: str) -> SourceFile:
         return self.run.read(self._by_shown_path[shown_path])
+
+    def mends(self, diagnostics: Sequence[Diagnostic], edits: Sequence[Edit]) -> bool:
+        return self._trial.mends(diagnostics, edits)
+
+    @lazy
+    def _trial(self) -> Trial:
+        from ecreview.changes.trial import Trial
+
+        return Trial(self.run, self.targets)
 
 
 def scope_of_paths(run: Run, settings: SettingsFinder, paths: Sequence[str], *, force_exclude: bool) -> Scope:

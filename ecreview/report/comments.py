@@ -16,6 +16,7 @@ from ecreview.syntax.source import SourceFile
 
 MOST_COMMENTS = 30
 MOST_OF_A_RULE = 5
+_MOST_OF_A_WARNING_WITHOUT_SUGGESTION = 2
 _MOST_IN_A_COMMENT = 4
 _MOST_MARKED_LINES = 6
 
@@ -55,31 +56,37 @@ def place_comments(report: Report, diagnostics: Sequence[Diagnostic]) -> list[Co
         if placed[one.rule] == MOST_OF_A_RULE:
             continue
         source, hunks = file(one.path)
-        suggestion = suggest(source, (one.fix and one.fix.edits) or (), hunks)
-        # The same words again are worth a comment only with a button under them.
-        is_placed = (suggestion is not None and _add_suggestion(comments, one, source, suggestion, hunks)) or (
-            (one.rule, one.message) not in said and _add_remark(comments, one, source, hunks)
+        edits = (one.fix and one.fix.edits) or ()
+        suggestion = suggest(source, edits, hunks)
+        if suggestion and not report.mends([one], edits):
+            suggestion = None
+        # The same remark again is worth a comment only with a button under it.
+        is_repeat = (one.rule, one.message) in said or (
+            one.severity is Severity.WARNING and placed[one.rule] >= _MOST_OF_A_WARNING_WITHOUT_SUGGESTION
         )
+        is_placed = (
+            suggestion is not None
+            and _add_suggestion(report, comments, Comment(source, suggestion.lines, [one], suggestion), hunks)
+        ) or (not is_repeat and _add_remark(comments, one, source, hunks))
         if is_placed:
             placed[one.rule] += 1
             said.add((one.rule, one.message))
     return sorted(comments, key=lambda comment: (comment.diagnostics[0].path, comment.lines[0], comment.lines[-1]))
 
 
-def _add_suggestion(
-    comments: list[Comment], diagnostic: Diagnostic, source: SourceFile, own: Suggestion, hunks: Sequence[range]
-) -> bool:
+def _add_suggestion(report: Report, comments: list[Comment], new: Comment, hunks: Sequence[range]) -> bool:
     """GitHub applies only one of two suggestions that share a line, so those become one."""
-    rivals = [one for one in comments if one.source is source and one.suggestion and _overlap(one.lines, own.lines)]
-    diagnostics = [*(each for one in rivals for each in one.diagnostics), diagnostic]
-    parts = [*(one.suggestion for one in rivals if one.suggestion), own]
-    suggestion = merged(source, parts, hunks) if rivals else own
-    if suggestion is None or len(diagnostics) > _MOST_IN_A_COMMENT:
-        return False
-    others = [one for one in comments if one not in rivals]
-    if any(one.source is source and one.suggestion and _overlap(one.lines, suggestion.lines) for one in others):
-        return False
-    comments[:] = [*others, Comment(source, suggestion.lines, sorted(diagnostics, key=_place), suggestion)]
+    neighbours = [one for one in comments if one.source is new.source and one.suggestion]
+    rivals = [one for one in neighbours if _overlap(one.lines, new.lines)]
+    if rivals:
+        diagnostics = sorted((each for one in [*rivals, new] for each in one.diagnostics), key=_place)
+        joint = merged(new.source, [one.suggestion for one in [*rivals, new] if one.suggestion], hunks)
+        if joint is None or len(diagnostics) > _MOST_IN_A_COMMENT or not report.mends(diagnostics, joint.edits):
+            return False
+        if any(_overlap(one.lines, joint.lines) for one in neighbours if one not in rivals):
+            return False
+        new = Comment(new.source, joint.lines, diagnostics, joint)
+    comments[:] = [*(one for one in comments if one not in rivals), new]
     return True
 
 

@@ -88,6 +88,7 @@ def _comment(report: Report, comment: Comment, repeats: int) -> dict[str, Any]:
         paragraphs.append(f"**{one.severity.value.capitalize()}:** {sentence(one.message)}")
         if one.fix and not comment.suggestion:
             diff = as_diff(comment.source, one.fix.edits) if one.fix.edits else ""
+            diff = diff if diff and report.mends([one], one.fix.edits or ()) else ""
             paragraphs.append(f"This would mend it:\n\n{block(diff, 'diff')}" if diff else _SEE_COMMAND)
     if comment.suggestion:
         paragraphs.append(block("".join(f"{line}\n" for line in comment.suggestion.replacement), "suggestion"))
@@ -105,5 +106,5 @@ def _comment(report: Report, comment: Comment, repeats: int) -> dict[str, Any]:
         **({"start_line": first, "start_side": "RIGHT"} if first < last else {}),
         "line": last,
         "side": "RIGHT",
-        "body": "\n\n".join(filter(None, paragraphs)),
+        "body": "\n\n".join(dict.fromkeys(filter(None, paragraphs))),
     }

@@ -11,6 +11,7 @@ from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Rule
 from ecreview.repository.trees import ancestors
 from ecreview.syntax.source import SourceFile
+from ecreview.syntax.span import Edit
 
 if TYPE_CHECKING:
     from ecreview.changes.changeset import ChangeSet
@@ -30,6 +31,8 @@ class Report(NamedTuple):
     """What is reviewed, with `--base` or `--pr`."""
     arguments: Sequence[str] = ()
     """With these, `ecreview check` finds the same again."""
+    mends: Callable[[Sequence[Diagnostic], Sequence[Edit]], bool] = lambda diagnostics, edits: True
+    """Whether the edits, applied alone, clear these findings of one file."""
 
     def from_top(self, path: str) -> str:
         """A diagnostic's path as a forge wants it: from the top of its repository, or else from the current folder."""

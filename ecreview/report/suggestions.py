@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import ast
 import difflib
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -69,19 +67,12 @@ def _common(old: Sequence[str], new: Sequence[str]) -> int:
 
 
 def merged(source: SourceFile, suggestions: Sequence[Suggestion], hunks: Sequence[range]) -> Suggestion | None:
-    """One that does all they do. Each fix was made without the others, so together they may not work."""
+    """One that does all they do. Each fix was made without the others, so it needs a trial."""
     edits = sorted({edit for one in suggestions for edit in one.edits})
     if any(first.span.end >= second.span.start for first, second in zip(edits, edits[1:])):
         return None
     if remedy_for(source, Fix.unsafe("", edits), with_edits=True) is None:
         return None
-    if source.name.endswith((".eb", ".py")):
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                ast.parse(source.edited(edits).content)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None
     return suggest(source, edits, hunks)
 
 
