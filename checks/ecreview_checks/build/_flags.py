@@ -66,7 +66,8 @@ class Flag(NamedTuple):
         content = inside(source, next(one for one in source.string_tokens(literal.span) if one.contains(span)))
         before, after = source.text[content.start : span.start], source.text[span.end : content.end]
         # A literal with a blank at both ends may be all that parts its neighbours.
-        is_dispensable = (literal.text or "").strip() == self.word.text and not (before and after)
+        is_last = (self.value.text or "").rstrip().endswith(self.word.text)
+        is_dispensable = (literal.text or "").strip() == self.word.text and (is_last or not (before and after))
         if is_dispensable and (edits := self._remove_literal(literal)):
             return edits
         if after:
@@ -78,8 +79,9 @@ class Flag(NamedTuple):
         parent = easyconfig.parent(literal.node)
         if isinstance(parent, ast.AugAssign):
             return easyconfig.remove_statement(parent)
-        if isinstance(parent, (ast.List, ast.Tuple)) and isinstance(easyconfig.parent(parent), ast.Call):
-            return literal.remove() if len(parent.elts) > 2 or isinstance(parent, ast.List) else []
+        if isinstance(parent, (ast.List, ast.Tuple)):
+            is_a_build = literal.node is self.value.node
+            return [] if is_a_build or (isinstance(parent, ast.Tuple) and len(parent.elts) <= 2) else literal.remove()
         first, second = [*self.setting.assignments, None, None][:2]
         if not (first and second and first.statement is parent and second.is_augmented and not second.is_nested):
             return []

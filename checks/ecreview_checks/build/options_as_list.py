@@ -17,6 +17,8 @@ def options_as_list(easyconfig: Easyconfig) -> Iterator[Finding]:
     base or each name a program in `sanity_check_paths`, and where a comment or another parameter shows that
     several builds are meant.
 
+    Extensions and components are never built twice, so there a list is always wrong.
+
     A list of one item, or of the same item for every build, works: a plain string says the same, so that is a hint.
 
     The fix joins the items. It is unsafe, because the number of builds changes.
@@ -28,6 +30,7 @@ def options_as_list(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         configopts = ['--enable-single', '--disable-single']
     """
+    yield from _lists_in_parts(easyconfig)
     lists = _lists(easyconfig)
     for setting, items in lists:
         if not is_one_command_line(setting.name, items) or _each_names_a_product(easyconfig, items):
@@ -55,6 +58,17 @@ def needless_list(easyconfig: Easyconfig) -> Iterator[Finding]:
         else:
             continue
         yield Finding(setting, message, fix=Fix.unsafe("Write one string", _as_first_item(setting)))
+
+
+def _lists_in_parts(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for setting in easyconfig.find(*ITERATED_OPTIONS):
+        items = [item.text for item in setting.value.items if item.text is not None]
+        if not items or setting.section is easyconfig or easyconfig.easyblock is None:
+            continue
+        is_joinable = len(items) == 1 or is_one_command_line(setting.name, items)
+        edits = (_as_one_string(setting, joined(items)) or _as_join_call(setting)) if is_joinable else []
+        message = f"`{setting.spelling}` is a list, but extensions and components are built once. Write one string"
+        yield Finding(setting, message, fix=Fix.unsafe("Join the items", edits), yields_to="wrong-type")
 
 
 def _lists(easyconfig: Easyconfig) -> list[tuple[Setting, list[str]]]:
@@ -92,6 +106,8 @@ def _each_names_a_product(easyconfig: Easyconfig, items: list[str]) -> bool:
 def _is_rewritable(setting: Setting) -> bool:
     """Code that reads the list, or adds to it, expects a list."""
     easyconfig = setting.section.easyconfig
+    if setting.section is not easyconfig:
+        return True
     return len(setting.assignments) == 1 and not easyconfig.is_read(setting.spelling)
 
 
