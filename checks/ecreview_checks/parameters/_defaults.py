@@ -86,7 +86,7 @@ def equals(value: Value, data: object) -> bool:
 
 
 def is_empty(value: Value) -> bool:
-    return value.text == "" or (value.type in (list, tuple, dict) and not (value.items or value.entries))
+    return not (value.text or value.items or value.entries) and value.type in (str, list, tuple, dict)
 
 
 def is_fixed(setting: Setting) -> bool:

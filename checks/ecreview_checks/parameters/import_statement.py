@@ -37,6 +37,8 @@ def _tolerated(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _imports(easyconfig: Easyconfig) -> Iterator[tuple[ast.stmt, list[str]]]:
     """Each import, with the names that it leaves for EasyBuild to stumble over."""
+    if "import" not in easyconfig.source.text:
+        return
     statements = [*easyconfig.tree.body, *(one.statement for one in easyconfig.assignments if one.is_nested)]
     for statement in dict.fromkeys(one for one in statements if isinstance(one, (ast.Import, ast.ImportFrom))):
         names = [alias.asname or alias.name.partition(".")[0] for alias in statement.names]

@@ -122,10 +122,16 @@ def _release(easyconfig: Easyconfig, setting: Setting) -> Finding:
 
 
 def _declared(easyconfig: Easyconfig, *, deliberate: bool) -> Iterator[Finding]:
+    if easyconfig.easyblock is None:
+        return
+    options, parameters = easyconfig.easyblock.options, easyconfig.knowledge.parameters
     for name, settings in easyconfig.all_settings.items():
         if name in _SKIPPED:
             continue
         for setting in settings:
+            # Most settings are at the top level and far from their default: spare them the full look-up.
+            if setting.section is easyconfig and not equals(setting.value, options.get(name, parameters.get(name))):
+                continue
             default = default_of(setting)
             if default is None or not equals(setting.value, default.data):
                 continue

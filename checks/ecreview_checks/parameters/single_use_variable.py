@@ -69,7 +69,8 @@ def _is_plain_string(easyconfig: Easyconfig, assignment: Assignment) -> bool:
 
 def _only_use(easyconfig: Easyconfig, name: str) -> ast.Name | None:
     """The one place that reads it, if the helper is a whole value there, or the pattern of one."""
-    if len(easyconfig.occurrences(name)) != 2:
+    # Counting in the text is much cheaper than in the tree.
+    if len(re.findall(rf"{name}\b", easyconfig.source.text)) > 3 or len(easyconfig.occurrences(name)) != 2:
         return None
     nodes = (one for one in ast.walk(easyconfig.tree) if isinstance(one, ast.Name) and one.id == name)
     use = next((one for one in nodes if isinstance(one.ctx, ast.Load)), None)

@@ -70,7 +70,7 @@ def _software_has_its_own(easyconfig: Easyconfig, repository: Repository) -> Ite
     if own is None or easyblock.is_a(own.name):
         return
     others = [one for one in repository.named(name) if one.file_name != easyconfig.source.name]
-    if others and not _is_customary(others, easyconfig, own.name):
+    if not _is_customary(others, easyconfig, own.name):
         return
     message = f"{name} has an easyblock of its own, `{own.name}`. Remove this line to use it"
     yield Finding(written, message, fix=Fix.unsafe(f"Use `{own.name}`", easyconfig.settings["easyblock"].remove))

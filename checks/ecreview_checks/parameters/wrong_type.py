@@ -75,7 +75,8 @@ def _list_of_one_module(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _python_error(easyconfig: Easyconfig, node: ast.expr, message: str) -> Finding:
     span = easyconfig.source.span_of(node)
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Tuple):
+    is_item = isinstance(easyconfig.parent(node), (ast.List, ast.Tuple, ast.Set))
+    if is_item and isinstance(node, ast.Call) and isinstance(node.func, ast.Tuple):
         item = easyconfig.source.span_of(node.func)
         fix = Fix.unsafe("Add the comma", [Edit.insert(item.end, ",")])
         return Finding(item, "A comma is missing after this item, so Python takes the next one for a call", fix=fix)
