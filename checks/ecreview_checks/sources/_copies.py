@@ -74,7 +74,7 @@ def _file_checked_by(section: Section, source: Source, digest: Value) -> str | N
     if source.checksum.value is digest:
         return source.filename
     keys = (section.resolved(key) or "" for key, value in source.checksum.value.entries if value is digest)
-    return next((key for key in keys if matches(source.filename, key)), None)
+    return next((key for key in keys if matches(source.filename.rpartition("/")[2], key)), None)
 
 
 def _twin(section: Section, source: Source, digest: Value, other: Easyconfig) -> Section | None:

@@ -3,6 +3,18 @@ from collections.abc import Iterator
 from ecreview.api import Finding, PatchFile, Severity, rule
 
 _ADVICE = "Begin it with a few lines on what it changes and why, who wrote it, and any upstream issue or commit"
+_HEADERS = (
+    "--- ",
+    "diff -",
+    "index ",
+    "Index: ",
+    "=====",
+    "Only in ",
+    "new file ",
+    "old mode ",
+    "new mode ",
+    "deleted file ",
+)
 
 
 @rule(Severity.ERROR, when_touched=True)
@@ -37,6 +49,10 @@ def undescribed_patch(patch: PatchFile) -> Iterator[Finding]:
 def starts_with_another_header(patch: PatchFile) -> Iterator[Finding]:
     source = patch.source
     text = source.text.lstrip()
-    if text.startswith(("diff -", "Index: ", "--- ", "Only in ")) and not source.content.startswith(b"--- "):
+    if source.content.startswith(b"--- ") or not text.startswith(_HEADERS):
+        return
+    # A description may also stand between `diff` and `---`.
+    above = ("\n" + text).partition("\n--- ")[0].split("\n")
+    if all(line.startswith(_HEADERS) for line in above if line.strip()):
         line = source.line_of(len(source.text) - len(text))
         yield Finding(source.line_span(line), f"`{source.name}` has no description. {_ADVICE}")
