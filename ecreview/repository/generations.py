@@ -100,14 +100,16 @@ class Generations:
         if _LABEL.fullmatch(toolchain.version) and toolchain in self._labelled(toolchain.version).toolchains:
             return self._labelled(toolchain.version)
         hierarchy = self.repository.hierarchy(toolchain) or [toolchain]
+        gcc = hierarchy[-1].version.partition("-")[0]
         for label in reversed(self.labels):
-            if self._gcc_version(label) == hierarchy[-1].version and toolchain in self._labelled(label).toolchains:
+            if self._gcc_version(label) == gcc and toolchain in self._labelled(label).toolchains:
                 return self._labelled(label)
         return Generation(self, str(toolchain), hierarchy)
 
     def _gcc_version(self, label: str) -> str | None:
         foss = self.repository.toolchain_entry(Toolchain("foss", label))
-        return next((one.version for one in foss.requirements if one.name == "GCC"), None) if foss else None
+        versions = [one.version for one in foss.requirements if one.name == "GCC"] if foss else []
+        return versions[0].partition("-")[0] if versions else None  # once followed by that of binutils
 
     def _labelled(self, label: str) -> Generation:
         if label not in self._by_label:

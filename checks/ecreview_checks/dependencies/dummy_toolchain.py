@@ -1,14 +1,15 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, Severity, Value, rule
+from ecreview.api import SYSTEM, Easyconfig, Finding, Fix, Severity, Value, rule
 
 
-@rule(Severity.ERROR, site=True)
+@rule(Severity.ERROR, site=True, when_touched=True)
 def dummy_toolchain(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The system toolchain is written as `dummy`, as `True` or spelled out, and not as `SYSTEM`.
 
-    EasyBuild 5 refuses `dummy`. The other two still work, so the site profile accepts them, but upstream's CI rejects
-    `True` and maintainers ask for the constant. The fix is safe.
+    EasyBuild 5 refuses `dummy`. The other two still work, so the site profile accepts them. Upstream's CI rejects them
+    as the pin of a dependency; where it lets them pass, as for the file's own toolchain, they are a warning, since
+    maintainers ask for the constant. The fix is safe.
 
     Bad:
         toolchain = {'name': 'dummy', 'version': 'dummy'}
@@ -16,12 +17,15 @@ def dummy_toolchain(easyconfig: Easyconfig) -> Iterator[Finding]:
         toolchain = SYSTEM
     """
     pins = [(one.toolchain, one.toolchain_value) for one in easyconfig.all_dependencies if one.toolchain]
-    for toolchain, value in [(easyconfig.toolchain, easyconfig.get("toolchain")), *pins]:
+    own = easyconfig.get("toolchain")
+    for toolchain, value in [(easyconfig.toolchain, own), *pins]:
         if toolchain is not None and toolchain.is_system and value is not None and value.origin.is_literal:
-            yield _finding(easyconfig, value.origin)
+            # Upstream's CI compares each pin with what EasyBuild writes back, which under SYSTEM is no pin at all.
+            is_compared = value is not own and easyconfig.toolchain != SYSTEM
+            yield _finding(easyconfig, value.origin, is_rejected=is_compared and value.plain != SYSTEM._asdict())
 
 
-def _finding(easyconfig: Easyconfig, value: Value) -> Finding:
+def _finding(easyconfig: Easyconfig, value: Value, *, is_rejected: bool) -> Finding:
     is_dummy = any("dummy" in text for _, text in value.strings())
     if is_dummy:
         message = "EasyBuild 5 has no `dummy` toolchain. Write `SYSTEM`"
@@ -30,4 +34,5 @@ def _finding(easyconfig: Easyconfig, value: Value) -> Finding:
 
     is_replaceable = not easyconfig.source.comments_in(value.span) and value.get("hidden") is None
     fix = Fix.safe("Write `SYSTEM`", value.replace("SYSTEM")) if is_replaceable else None
-    return Finding(value, message, fix=fix, site=is_dummy)
+    severity = Severity.ERROR if is_dummy or is_rejected else Severity.WARNING
+    return Finding(value, message, fix=fix, severity=severity, site=is_dummy)

@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, rule
+
+from ._shared import remove_dependency, toolchain_modules
+
+
+@rule(Severity.HINT)
+def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    """binutils is listed although the toolchain loads it.
+
+    Only GCCcore comes without binutils. Above it the line is a leftover, and one more version to keep in step. Another
+    version than the toolchain's is a `dependency-conflict`.
+
+    The fix drops the line, unless it has a comment. It is unsafe: an easyblock may look for the dependency by name.
+
+    Bad:
+        builddependencies = [('binutils', '2.42'), ('CMake', '3.29.3')]
+    Good:
+        builddependencies = [('CMake', '3.29.3')]
+    """
+    toolchain, dependency = easyconfig.toolchain, easyconfig.dependency("binutils")
+    if toolchain is None or dependency is None or dependency.requirement is None:
+        return
+    if repository.resolve(dependency.requirement, toolchain) in toolchain_modules(toolchain, repository):
+        fix = Fix.unsafe("Drop binutils", partial(remove_dependency, easyconfig, dependency))
+        yield Finding(dependency, f"{toolchain} already loads `{dependency.requirement}`. Drop it here", fix=fix)

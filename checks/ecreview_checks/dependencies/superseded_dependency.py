@@ -1,0 +1,53 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, rule, version_key
+
+from ._shared import as_tuple, gcc_version
+
+# Upstream switched with 2022a, and maintainers have asked for it in 2021b too.
+_FIRST_GCC_WITH_PKGCONF = "11.2"
+
+
+@rule(Severity.HINT)
+def superseded_dependency(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    """`pkg-config` is used where upstream has moved on to `pkgconf`.
+
+    pkgconf provides the same command and is the one that generations from 2021b on use. The rule is silent where the
+    toolchain has no pkgconf. It also catches `pkgconfig`, which is a Python interface to the command, in a build that
+    installs no Python package.
+
+    The fix switches to pkgconf. It is unsafe.
+
+    Bad:
+        builddependencies = [('pkg-config', '0.29.2')]
+    Good:
+        builddependencies = [('pkgconf', '2.2.0')]
+    """
+    toolchain, dependency = easyconfig.toolchain, easyconfig.dependency("pkg-config", "pkgconfig")
+    if toolchain is None or dependency is None or easyconfig.name in ("pkgconfig", "pkgconf"):
+        return
+    if dependency.name == "pkgconfig" and (dependency.is_run_time or _may_install_python_package(easyconfig)):
+        return
+    gcc, choices = gcc_version(toolchain, repository), repository.available("pkgconf", toolchain)
+    if gcc is None or version_key(gcc) < version_key(_FIRST_GCC_WITH_PKGCONF) or not choices:
+        return
+    code = as_tuple(easyconfig, choices[-1])
+    if dependency.name == "pkgconfig":
+        reason = "`pkgconfig` is a Python interface, not the `pkg-config` command"
+    else:
+        reason = "Upstream has replaced `pkg-config` with `pkgconf`"
+    if easyconfig.dependency("pkgconf"):
+        yield Finding(dependency, f"{reason}. Drop it, as `pkgconf` is listed too")
+        return
+    edits = [] if easyconfig.source.comments_in(dependency.span) else dependency.value.replace(code)
+    fix = Fix.unsafe("Use pkgconf", edits if dependency.iteration is None else [])
+    yield Finding(dependency, f"{reason}. Write `{code}`", fix=fix)
+
+
+def _may_install_python_package(easyconfig: Easyconfig) -> bool:
+    easyblock, python = easyconfig.easyblock, easyconfig.dependency("Python", "SciPy-bundle")
+    if easyblock is None or easyblock.is_a("PythonPackage") or easyconfig.extensions or easyconfig.components:
+        return True
+    return python is not None and python.is_run_time
