@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from ecreview.api import Easyconfig, Entry, Finding, Repository, Section, Source, Value, version_key
@@ -49,7 +49,9 @@ def _compare(
     if name is None or find_beside(easyconfig, name, repository):
         return None
     source, advice = section.sources[index], "Get the right one with `eb --inject-checksums --force`"
-    if easyconfig.previous and (twin := _twin(section, source, digest, easyconfig.previous)):
+    previous = easyconfig.previous
+    # Without a new version there is nothing to compare, and a bundle has a thousand such.
+    if previous and _is_new(section, previous) and (twin := _twin(section, source, digest, previous)):
         return Finding(digest, f"`{name}` still has the checksum of version {twin.version}. {advice}")
 
     for entry in entries:
@@ -67,6 +69,15 @@ def _compare(
     return None
 
 
+def _is_new(section: Section, previous: Easyconfig) -> bool:
+    return (section.name, section.version) not in _versions_in(previous)
+
+
+@lru_cache(maxsize=1)
+def _versions_in(easyconfig: Easyconfig) -> Collection[tuple[str | None, str | None]]:
+    return {(section.name, section.version) for section in easyconfig.sections}
+
+
 def _file_checked_by(section: Section, source: Source, digest: Value) -> str | None:
     """None for one of several alternatives, or under another file's name: a stale key is reported as that."""
     if source.checksum is None or source.filename is None:
@@ -78,13 +89,16 @@ def _file_checked_by(section: Section, source: Source, digest: Value) -> str | N
 
 
 def _twin(section: Section, source: Source, digest: Value, other: Easyconfig) -> Section | None:
-    """Another version of the same software with this digest. It may have moved into or out of a bundle."""
+    """Another version with this digest. It may have moved into or out of a bundle, and have another name there."""
     parts: Sequence[Section] = (other, *other.components, *other.extensions)
     for part in parts:
-        for theirs in part.sources if part.name == section.name and part.version != section.version else ():
-            same = [one for one in (theirs.checksum.digests if theirs.checksum else ()) if one.text == digest.text]
-            if same and _file_checked_by(part, theirs, same[0]) and _must_differ(section, source, part, theirs):
-                return part if part.version else None
+        if part.version in (None, section.version):
+            continue
+        for index, checksum in enumerate(part.items("checksums")):
+            same = next((value for value, text in checksum.strings() if text == digest.text), None)
+            theirs = part.sources[index] if same and index < len(part.sources) else None
+            if same and theirs and _file_checked_by(part, theirs, same) and _must_differ(section, source, part, theirs):
+                return part
     return None
 
 
