@@ -92,7 +92,8 @@ class Knowledge:
     def easyblocks_with(self, option: str) -> list[Easyblock]:
         """Those that have this parameter of their own: the generic ones first, parents before their heirs."""
         quoted = f'"{option}":'
-        named = [self.easyblock(name) for name, text in self._facts["easyblocks"].items() if quoted in text]
+        texts = self._facts["easyblocks"]  # a site's easyblocks have none
+        named = [self.easyblock(name) for name in self.easyblock_names if quoted in texts.get(name, quoted)]
         found = [easyblock for easyblock in named if easyblock and option in easyblock.options]
         return sorted(found, key=lambda one: (not one.is_generic, len(one.options), len(one.ancestors), one.name))
 

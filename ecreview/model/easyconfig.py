@@ -235,7 +235,9 @@ class Easyconfig(Section):
 
     @lazy
     def components(self) -> Sequence[Component]:
-        return [Component(self, item, self.component_defaults) for item in self.items("components")]
+        # To Intel's easyblocks, `components` is a list of names.
+        items = [item for item in self.items("components") if item.type is not str]
+        return [Component(self, item, self.component_defaults) for item in items]
 
     @lazy
     def sections(self) -> Sequence[Section]:

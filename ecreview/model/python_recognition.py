@@ -27,7 +27,11 @@ def read_python(source: SourceFile, knowledge: Knowledge) -> PythonFile | None:
     text = source.text
     if not re.search(_SIGN_OF_EASYBUILD, text):
         return None
-    may_be_easyblock = re.search(rf"(?m)^(?:from|import) {_EASYBLOCK_MODULE}", text) and "\nclass " in text
+    imported = re.findall(
+        r"\w+", " ".join(re.findall(rf"(?m)^(?:from|import) {_EASYBLOCK_MODULE}(.*\([^)]*|.*)", text))
+    )
+    bases = re.findall(r"\w+", " ".join(re.findall(r"(?m)^[ \t]*class \w+\(([^)]*)", text)))
+    may_be_easyblock = not {*imported, "easybuild"}.isdisjoint(bases)
     if not may_be_easyblock and not _has_hook(re.findall(_DEFINITION, text), knowledge):
         return None
     try:

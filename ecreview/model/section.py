@@ -55,6 +55,8 @@ class Setting:
         easyconfig, assignments = self.section.easyconfig, self.assignments
         if len(assignments) != 1 or assignments[0].is_nested or easyconfig.is_read(self.spelling):
             return []
+        if easyconfig.source.text.count(self.spelling) > 1 and len(easyconfig.occurrences(self.spelling)) > 1:
+            return []  # also set in a branch that is not taken
         if len(getattr(assignments[0].statement, "targets", ())) != 1 or not self.value._is_written_here:
             return []
         return easyconfig.remove_statement(assignments[0].statement)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 _ARCHIVE = re.compile(r"_*([Aa]rchive[ds]?|ARCHIVE|deprecated|obsolete)([-_](easyconfigs|easyblocks))?_*")
 _EASYCONFIGS = os.path.join("easybuild", "easyconfigs")
 # Sites use the same layout, but none of those surveyed has all of these.
-_UPSTREAM_FOLDERS = ("e/EasyBuild", "f/foss", "g/GCC")
+_UPSTREAM_FOLDERS = ("e/EasyBuild", "f/foss", "g/GCC", "h/HPL", "i/impi", "i/imkl", "s/ScaLAPACK")
 
 
 class Root(NamedTuple):

@@ -22,6 +22,8 @@ def compiler_path(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     The fix is unsafe: a build may record the path of the wrapper.
 
+    In hooks and easyblocks, the rule looks at the strings that go into a parameter.
+
     Bad:
         preconfigopts = 'export HOST_COMPILER=$EBROOTGCC/bin/gcc && '
     Good:

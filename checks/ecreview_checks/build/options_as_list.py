@@ -23,6 +23,9 @@ def options_as_list(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     The fix joins the items. It is unsafe, because the number of builds changes.
 
+    In hooks and easyblocks it also reports options that are split into words, and a list assigned during a build. Those
+    have no fix.
+
     Bad:
         configopts = ['--enable-threads', '--without-x']
     Good:

@@ -14,6 +14,8 @@ def symlink_into_dependency(easyconfig: Easyconfig) -> Iterator[Finding]:
     by path, and dangles when the other is moved or removed. Some software does look only in its own folder: then a
     comment spares the next reader the question. Links in the build directory are fine.
 
+    It also applies to the commands that a hook or an easyblock puts in a parameter.
+
     Bad:
         postinstallcmds = ['ln -s $EBROOTSAMTOOLS/bin/samtools %(installdir)s/bin/samtools']
     Good:

@@ -22,6 +22,8 @@ def invalid_compute_capability(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     The fixes respell or remove the capability. They are unsafe, since they change what is built.
 
+    In an easystack, `cuda-compute-capabilities` is checked against the CUDA version in the entry's name.
+
     Bad:
         dependencies = [('CUDA', '12.6.0', '', SYSTEM)]
         cuda_compute_capabilities = ['3.5', 'sm_80']

@@ -19,6 +19,9 @@ def overwritten_options(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     The fix, which is unsafe, writes `+=` with the right separator.
 
+    In a hook or an easyblock, assigning such a parameter without first reading it is a warning. There the fix adds to
+    the easyconfig's value in the way that its type and the hook need.
+
     Bad:
         configopts = '--enable-shared'
         configopts = '--with-pic'

@@ -30,6 +30,8 @@ def unknown_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     Nothing is said where the easyblock is not known. The fix writes the nearest name, and is unsafe.
 
+    In hooks and easyblocks, a key is reported if no known easyblock has it and it nearly matches a parameter.
+
     Bad:
         configopt = '--enable-shared'
     Good:

@@ -58,9 +58,10 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield from _shapes.toolchain_findings(toolchain, is_pin=False)
     yield from _toolchain_options(easyconfig)
     yield from _iterations(easyconfig)
-    yield from _shapes.dependency_findings(easyconfig)
-    yield from _shapes.part_findings(easyconfig)
-    yield from _shapes.download_findings(easyconfig)
+    for find in (_shapes.dependency_findings, _shapes.part_findings, _shapes.download_findings):
+        for finding in find(easyconfig):
+            finding.yields_to = "missing-comma"  # `('zlib' '1.3.1')` is malformed too
+            yield finding
 
 
 @wrong_type.also(Severity.HINT)
