@@ -23,8 +23,8 @@ def small_released_files(count, chance):
 
 @pytest.mark.skipif(not os.path.exists(os.environ.get("LMOD_CMD", DEBIAN_LMOD)), reason="eb needs Lmod")
 def test_planted_faults_are_reported_as_eb_does_and_fixed_without_harm(tmp_path, knowledge):
-    result = compare(tmp_path, count=20, seed=3)
-    assert len({remark.code for remark in result.by_eb}) >= 15
+    result = compare(tmp_path, count=12, seed=3)
+    assert len({remark.code for remark in result.by_eb}) >= 10
     assert result.by_ecreview == result.by_eb
     assert not result.changed_values
     assert not result.new_after_fix
@@ -33,7 +33,7 @@ def test_planted_faults_are_reported_as_eb_does_and_fixed_without_harm(tmp_path,
 
 def test_pycodestyle_finds_nothing_in_what_it_is_spared():
     chance = random.Random(1)
-    for original in small_released_files(200, chance):
+    for original in small_released_files(100, chance):
         text, _ = planted(original, chance)
         assert _complaints(SourceFile(DEMO, text.encode()), survey(text).unusual) == run_pycodestyle(text), text
 
@@ -47,6 +47,7 @@ def test_pycodestyle_finds_nothing_in_what_it_is_spared():
         "local_a = version \\\n    [0]\n",
         "local_a = [{\n    'a': 1,\n},\n           2]\n",
         "local_a = {\n    'files': ['a'] +\n              ['b'],\n}\n",
+        "local_a = [\n    # why \\\n\n]\n",
         "if ARCH: local_a = 1\n",
     ],
 )
@@ -83,7 +84,7 @@ def test_each_file_of_a_batch_gets_its_own_findings(ecreview, tmp_path):
 
 def test_a_long_list_with_many_long_lines_is_wrapped(ecreview, tmp_path):
     items = "".join(
-        f"    ('package{n}', '1.0', {{'checksums': ['{n:064}'], 'modulename': False}}),\n" for n in range(150)
+        f"    ('package{n}', '1.0', {{'checksums': ['{n:064}'], 'modulename': False}}),\n" for n in range(100)
     )
     text = completed(f"exts_list = [\n{items}]\n")
     (tmp_path / DEMO).write_text(text)

@@ -71,9 +71,10 @@ def _shape_of(line: str) -> _Shape | None:
     """None for a blank line."""
     code, mark, comment = line.partition("#")
     indent = len(line) - len(line.lstrip(" "))
+    is_tidy = not comment.endswith("\\")  # pycodestyle may take it for a line join
     if not code.strip(" "):
-        return _Shape(indent, comment[:1] == " " or not comment.strip("#")) if mark else None
-    is_tidy = not mark or (code.endswith("  ") and comment[:1] == " " and not comment[1:2].isspace())
+        return _Shape(indent, is_tidy and (comment[:1] == " " or not comment.strip("#"))) if mark else None
+    is_tidy = not mark or (is_tidy and code.endswith("  ") and comment[:1] == " " and not comment[1:2].isspace())
     code = code.rstrip(" ")
 
     closed, opened = 0, []
@@ -142,7 +143,7 @@ def survey(text: str) -> Survey:
     if not text.endswith("\n") or text.endswith("\n\n"):
         faults.append(len(text) - 1)
     # The first indented line decides whether tabs or spaces are wrong in all the others.
-    if reaches_far or "\t" in text or "\f" in text or "\n\xa0" in text:
+    if reaches_far or ("\t" in text and re.search(r"(?m)^ *\t", text)) or "\f" in text or "\n\xa0" in text:
         return Survey([Span(0, len(text))], needs_pyflakes)
     starts.append(len(text))
     numbers = sorted({bisect_right(starts, offset) for offset in faults})

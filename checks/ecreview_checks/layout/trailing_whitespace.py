@@ -57,7 +57,7 @@ def _trailing_blanks(source: SourceFile) -> Iterator[tuple[int, Span, list[str]]
         return
     parameter = ""
     for number, line in enumerate(source.lines, 1):
-        if setting := re.match(r"([a-z_]+)\s*=", line):
+        if (setting := re.match(r"([a-z_]+)\s*=", line)) and not pycodestyle_skips(source, number):
             parameter = setting.group(1)
         line = line.rstrip("\f")
         kept = line.rstrip(_BLANKS)
