@@ -55,6 +55,12 @@ def ask(folder: str, *arguments: str) -> str | None:
         return None
 
 
+def lacks(top: str, commit: str) -> bool:
+    """Whether the checkout is known not to include the commit. A shallow clone cannot tell."""
+    is_whole = ask(top, "rev-parse", "--is-shallow-repository") == "false"
+    return is_whole and ask(top, "merge-base", "--is-ancestor", commit, "HEAD") is None
+
+
 def work_tree_changes(ref: str, folder: str) -> ChangeSet:
     """Committed, staged, unstaged and untracked ones alike."""
     try:

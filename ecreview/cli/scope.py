@@ -82,6 +82,7 @@ def scope_of_pull_request(
     post: bool,
     has_config: bool,
 ) -> Scope:
+    from ecreview.changes.git import lacks
     from ecreview.github.address import find_address, local_top
     from ecreview.github.client import Client
     from ecreview.github.posting import post_review
@@ -95,7 +96,10 @@ def scope_of_pull_request(
             raise UserError("--post needs a token that may write to pull requests. Set GITHUB_TOKEN or GH_TOKEN.")
         return post_review(client, address, report)
 
-    scope = _scope_of_change(run, settings, paths, read_pull_request(client, address, top, has_own_settings=has_config))
+    change = read_pull_request(client, address, top, has_own_settings=has_config)
+    if lacks(top, change.base):
+        say(f"This checkout lacks {change.base[:10]}, where {address} starts. If dependencies seem missing, update it.")
+    scope = _scope_of_change(run, settings, paths, change)
     scope.post = submit if post else None
     return scope
 

@@ -94,7 +94,7 @@ def _comment(report: Report, comment: Comment, repeats: int) -> dict[str, Any]:
         paragraphs.append(block("".join(f"{line}\n" for line in comment.suggestion.replacement), "suggestion"))
     remarks = []
     if any(one.fix and not one.fix.is_safe for one in comment.diagnostics):
-        remarks.append("This can change what is built, so please check that it is what you mean.")
+        remarks.append("This changes what the file says, so please check that it is what you mean.")
     if repeats:
         remarks.append(f"The summary lists {repeats:,} more like this.")
     rules = ", ".join(dict.fromkeys(code(one.rule) for one in comment.diagnostics))

@@ -41,7 +41,7 @@ def fix_advice(report: Report) -> list[str]:
     paragraphs = [f"To mend {share} in one go, run this in your branch:", block(f"{command}\n", "sh")]
     if unsafe:
         which = "That fix" if len(fixes) == 1 else f"{unsafe:,} of these fixes"
-        paragraphs.append(f"{which} can change what is built, so please look over `git diff` afterwards.")
+        paragraphs.append(f"{which} can change what a file says, so please look over `git diff` afterwards.")
     return paragraphs
 
 
@@ -109,7 +109,9 @@ class _Lister:
 
     def _where(self, alike: Sequence[Diagnostic]) -> str:
         more = len(alike) - self._places
-        return listed([*map(self._place, alike[: self._places]), *([f"{more:,} more"] if more > 0 else [])])
+        return listed(
+            [*dict.fromkeys(map(self._place, alike[: self._places])), *([f"{more:,} more"] if more > 0 else [])]
+        )
 
     def _place(self, diagnostic: Diagnostic) -> str:
         path = self._report.from_top(diagnostic.path)
