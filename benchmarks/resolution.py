@@ -1,10 +1,10 @@
-"""Compare the easyconfigs that ecreview resolves with those that `eb --dry-run` would build.
+"""Compare the easyconfigs that ecreview resolves with those that `eb --dry-run --robot` would build.
 
     python -m benchmarks.resolution [--files 200] [--alone 3] [--seed 0]
 
 One dry run takes all the sampled files, as EasyBuild needs many seconds for each. Its printed list is compared with
-the union of ecreview's closures, and the graph that it resolved gives each file's own closure. The first few files also
-get a plain `eb --dry-run` to themselves. Needs Lmod: set LMOD_CMD unless it is Debian's.
+the union of ecreview's closures, and the graph that it resolved gives each file's own closure. The first few files
+also get a plain `eb --dry-run --robot` to themselves. Needs Lmod: set LMOD_CMD unless it is Debian's.
 """
 
 from __future__ import annotations
@@ -77,10 +77,10 @@ def our_closures(paths: Sequence[Path]) -> dict[str, set[str]]:
 
 def dry_run(command: Sequence[str], paths: Sequence[Path], scratch: str) -> set[str]:
     """The files that eb lists."""
-    options = ["--dry-run", f"--robot-paths={RELEASE}", f"--prefix={scratch}", f"--tmpdir={scratch}", "--ignore-osdeps"]
-    options += ["--allow-use-as-root-and-accept-consequences", "--ignore-index"]
+    options = ["--dry-run", "--robot", f"--robot-paths={RELEASE}", f"--prefix={scratch}", f"--tmpdir={scratch}"]
+    options += ["--allow-use-as-root-and-accept-consequences", "--ignore-index", "--ignore-osdeps"]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("EASYBUILD_")}
-    environment.update(LMOD_CMD=LMOD, MODULEPATH="", EB_PYTHON=sys.executable)
+    environment.update(LMOD_CMD=LMOD, MODULEPATH="", EB_PYTHON=sys.executable, COLUMNS="1000")  # or it wraps
     result = subprocess.run([*command, *options, *map(str, paths)], env=environment, capture_output=True, text=True)
     if result.returncode:
         raise RuntimeError(f"eb failed:\n{result.stdout[-2000:]}{result.stderr[-2000:]}")

@@ -48,6 +48,7 @@ _SIDE_VARIANTS = {
 }
 # Any version of these is fine in a file that has it in its name.
 _NAMED_IN_SUFFIX = ("ASE", "Boost", "CUDA", "CUDAcore", "Java", "Lua", "PLUMED", "PyTorch", "R", "Rust", "TensorFlow")
+_PYTHON_PAIRS = ({"-Python-2.", ""}, {"-Python-2.", "-Python-3."})
 _WITH_INT64 = ("METIS", "SCOTCH")
 
 
@@ -75,8 +76,8 @@ def may_coexist(one: Variant, other: Variant) -> bool:
         return True
     if one.name in ("Python", "Tkinter"):
         return {one.version[:2], other.version[:2]} == {"2.", "3."}
-    plain, suffix = sorted([one.suffix, other.suffix])
-    return not plain and suffix.startswith("-Python-2.")
+    # Before Python 3.8.6 the variant for Python 3 had a suffix too.
+    return {one.suffix[: len("-Python-2.")], other.suffix[: len("-Python-2.")]} in _PYTHON_PAIRS
 
 
 def _side(variant: Variant) -> str | None:

@@ -20,15 +20,20 @@ def toolchain_modules(toolchain: Toolchain, repository: Repository) -> frozenset
     return repository.loaded_with(entry) if entry else frozenset()
 
 
-def build_environment(easyconfig: Easyconfig, repository: Repository) -> set[Entry] | None:
+def known_modules(easyconfig: Easyconfig, repository: Repository) -> frozenset[Entry]:
+    """The modules that are loaded during the build, as far as they have easyconfigs."""
+    below = toolchain_modules(easyconfig.toolchain, repository) if easyconfig.toolchain else frozenset()
+    return below.union(*[repository.loaded_with(entry) for _, entry in resolved(easyconfig, repository)])
+
+
+def build_environment(easyconfig: Easyconfig, repository: Repository) -> frozenset[Entry] | None:
     """Every module that is loaded during the build. None if some cannot be known."""
     toolchain = easyconfig.toolchain
     if toolchain is None or not easyconfig.knows_all_dependencies or repository.hierarchy(toolchain) is None:
         return None
-    entries = [entry for _, entry in resolved(easyconfig, repository)]
-    if len(entries) < len(easyconfig.all_dependencies):
+    if len(list(resolved(easyconfig, repository))) < len(easyconfig.all_dependencies):
         return None
-    loaded = set(toolchain_modules(toolchain, repository)).union(*map(repository.loaded_with, entries))
+    loaded = known_modules(easyconfig, repository)
     is_known = all(entry.is_complete and not repository.missing(entry) for entry in loaded)
     return loaded if is_known else None
 

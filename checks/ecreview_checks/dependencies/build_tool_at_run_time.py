@@ -11,11 +11,11 @@ _BUILD_TOOLS = frozenset(
     [
         *("Autoconf", "Automake", "Autotools", "CMake", "Meson", "Ninja", "pkg-config", "pkgconf", "SCons"),
         *("flit", "hatchling", "maturin", "meson-python", "poetry", "scikit-build", "scikit-build-core"),
-        *("Bison", "Cython", "Doxygen", "help2man", "setuptools-rust"),
+        *("Bison", "Doxygen", "help2man", "setuptools-rust"),
     ]
 )
 # Software of these classes builds other software.
-_BUILDING_CLASSES = ("compiler", "devel", "lang", "toolchain")
+_BUILDING_CLASSES = ("compiler", "devel", "toolchain")
 
 
 @rule(Severity.HINT)
@@ -24,8 +24,8 @@ def build_tool_at_run_time(easyconfig: Easyconfig, repository: Repository) -> It
 
     Every user of the module then loads CMake, Meson or hatchling too, and the whole generation is tied to that version
     of it. Software that really runs the tool says so in a comment on the line. Build tools and their plug-ins,
-    compilers, languages and plain bundles are left alone, and so is a tool that all other easyconfigs of the software
-    have at run time.
+    compilers and plain bundles are left alone, and so is a tool that another easyconfig of the software has at run
+    time.
 
     The unsafe fix moves the line to `builddependencies`.
 
@@ -66,11 +66,9 @@ def _is_listed_for_the_build(easyconfig: Easyconfig, tool: Dependency) -> bool:
 
 
 def _is_customary(easyconfig: Easyconfig, tool: Dependency, repository: Repository) -> bool:
-    """Whether every other easyconfig of the software has it at run time too."""
+    """Whether another easyconfig of the software has it at run time too."""
     siblings = [entry for entry in repository.named(easyconfig.name or "") if entry.file_name != easyconfig.source.name]
-    return bool(siblings) and all(
-        any(one.name == tool.name and one.is_run_time for one in entry.requirements) for entry in siblings
-    )
+    return any(one.name == tool.name and one.is_run_time for entry in siblings for one in entry.requirements)
 
 
 def _move(easyconfig: Easyconfig, tool: Dependency) -> list[Edit]:

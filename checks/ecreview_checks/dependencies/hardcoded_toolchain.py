@@ -41,6 +41,10 @@ def hardcoded_toolchain(easyconfig: Easyconfig, repository: Repository) -> Itera
             yield Finding(pin, message, fix=Fix.safe("Drop the pin", dependency.remove_toolchain()))
             continue
         pinned, match = repository.resolve(wanted, toolchain), repository.resolve(wanted.unpinned(), toolchain)
+        if pinned is None and match is None and wanted.toolchain in (repository.hierarchy(toolchain) or ()):
+            message = f"`{dependency.name}` is pinned to {wanted.toolchain}, which is searched anyway. Drop the pin"
+            yield Finding(pin, message, fix=Fix.unsafe("Drop the pin", dependency.remove_toolchain()))
+            continue
         choice = match or _other_version(wanted, wanted.toolchain, toolchain, repository)
         if choice is None or (choice is not pinned and _is_needed(easyconfig, dependency, pinned, choice, repository)):
             continue

@@ -6,7 +6,7 @@ from functools import partial
 
 from ecreview.api import Easyconfig, Finding, Fix, Repository, Section, Severity, Span, Toolchain, rule
 
-from ._shared import add_build_dependency, as_tuple, build_environment
+from ._shared import add_build_dependency, as_tuple, known_modules
 
 _TOOLS_OF_EASYBLOCK = {
     "CargoMesonNinja": ("Meson", "Ninja"),
@@ -56,9 +56,11 @@ def missing_build_dependency(easyconfig: Easyconfig, repository: Repository) -> 
     if "Autotools" in present or not present.isdisjoint(_PARTS_OF_AUTOTOOLS):
         present.update(_PARTS_OF_AUTOTOOLS)
     needs = [*_needs_of_easyblocks(easyconfig, present), *_needs_of_commands(easyconfig, present)]
-    loaded = build_environment(easyconfig, repository) if needs else None
-    if loaded is None:
+    if not needs or not easyconfig.knows_all_dependencies or repository.hierarchy(toolchain) is None:
         return
+    if any(dependency.is_external for dependency in easyconfig.all_dependencies):
+        return
+    loaded = known_modules(easyconfig, repository)
     own = [*(entry.name for entry in loaded), *(section.name or "" for section in easyconfig.sections)]
     from_host = [text for item in easyconfig.items("osdependencies") for _, text in item.strings()]
     provided = {name.lower() for name in [*own, *from_host]}

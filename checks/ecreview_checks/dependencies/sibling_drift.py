@@ -26,8 +26,7 @@ def sibling_drift(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     new version may well need less, so there it must differ from up to three siblings that agree: in having no options,
     or in giving up a bundle or the software's own easyblock.
 
-    Only the newest easyconfig of a kind is compared, or one that is under review. A comment that names what was dropped
-    settles it.
+    A file that has a successor with the same easyblock is left alone. A comment that names what was dropped settles it.
 
     Bad (w/widget/widget-1.0-GCC-13.3.0.eb):
         easyblock = 'ConfigureMake'
@@ -72,8 +71,9 @@ def _siblings(easyconfig: Easyconfig, repository: Repository) -> list[Easyconfig
         for entry in repository.named(name)
         if entry.file_name != easyconfig.source.name and _kind(entry.versionsuffix) == _kind(suffix)
     ]
-    # What a later file does has been reviewed since, so this one is no longer the model for the next.
-    if any(age[0] >= own[0] and age[1] >= own[1] and age != own for age, _ in others):
+    # Once a later file is built the same way, the difference has been through review.
+    later = [entry for age, entry in others if age[0] >= own[0] and age[1] >= own[1] and age != own]
+    if any(entry.easyblock_name == easyconfig.easyblock_name for entry in later):
         others = []
     others.sort(key=lambda other: (other[0], other[1].toolchain.name == toolchain.name), reverse=True)
     family = _family(toolchain, repository)

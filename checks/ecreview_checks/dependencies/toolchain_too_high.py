@@ -49,6 +49,8 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
     setting, field = easyconfig.settings["toolchain"], easyconfig.text("moduleclass")
     if field in ("compiler", "mpi", "toolchain") or easyconfig.source.comments_about(setting.span):
         return
+    # A pin to another generation is a fault of its own, and no reason for this toolchain.
+    entries = [entry for entry in entries if entry.toolchain in hierarchy]
     is_prebuilt = easyblock.name in _UNPACKING_EASYBLOCKS and not easyconfig.extensions
     text = _without_toolchain(easyconfig, toolchain)
     wanted = [
@@ -56,7 +58,7 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
         for names, words in [(_MPI_LIBRARIES, _MPI_WORDS), (_MATH_LIBRARIES, _MATH_WORDS)]
         if re.search(words, text)
     ]
-    if is_prebuilt and not wanted and all(entry.toolchain.is_system for entry in entries):
+    if is_prebuilt and not wanted and not entries:
         yield Finding(setting.value, f"Nothing is compiled and no dependency needs {toolchain}. Use `SYSTEM`")
         return
     compiles = not is_prebuilt and not re.search(r"header[- ]only|single[- ](?:file )?header", text)
@@ -88,7 +90,7 @@ def _suffices(
     lower: Toolchain, own: Toolchain, entries: list[Entry], wanted: list[tuple[str, ...]], repository: Repository
 ) -> bool:
     reachable = repository.hierarchy(lower)
-    if not reachable or not all(entry.toolchain.is_system or entry.toolchain in reachable for entry in entries):
+    if not reachable or not all(entry.toolchain in reachable for entry in entries):
         return False
     return all(_has(lower, names, repository) or not _has(own, names, repository) for names in wanted)
 
