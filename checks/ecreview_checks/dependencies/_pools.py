@@ -104,7 +104,15 @@ class Pool:
         return self._rivals[variant]
 
     def _is_established(self, variant: Variant) -> bool:
-        first = islice(self._find_claims(variant), 3 * _ESTABLISHED)
+        """By its direct users anywhere in the generation, which are the quickest to find."""
+        users = (
+            user
+            for user in self._generation.users(variant.name)
+            if not user.toolchain.is_system
+            and self._lists(user, variant)
+            and not is_excused(variant, user.file_name, self._table)
+        )
+        first = islice(users, 3 * _ESTABLISHED)
         merged = (user for user in first if not self._repository.is_checked(user))
         return len(list(islice(merged, _ESTABLISHED))) == _ESTABLISHED
 
