@@ -94,7 +94,8 @@ def check(
     else:
         scope = scope_of_paths(run, settings, paths, force_exclude=force_exclude)
 
-    outcome, fixed_count = scope.check(with_edits=post or output_format in FORMATS_WITH_EDITS), 0
+    # A costly fix may turn out to have no edits. A change has few findings, and all ways to review it must agree.
+    outcome, fixed_count = scope.check(with_edits=scope.change is not None or output_format in FORMATS_WITH_EDITS), 0
     if diff:
         outcome = print_diff(scope, outcome, unsafe=unsafe_fixes)
     elif fix:
