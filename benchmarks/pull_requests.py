@@ -174,6 +174,7 @@ class Bench:
         )
         self.require(len(pull.reviews) == 1 and not self.github.refusals, f"large: refused: {self.github.refusals}")
         self.require(seconds < MOST_SECONDS and megabytes < MOST_MEGABYTES, "large: too slow or too big")
+        self.github.refusals.clear()
         self.ecreview("--pr", "1", "--post", "--format", "json", "--jobs", "1")
         self.require(len(pull.reviews) == 1, "large: posted twice")
         if self.options.keep:
@@ -193,12 +194,13 @@ def main():
         os.environ["ECREVIEW_CACHE_DIR"] = os.path.join(scratch, "cache")
         bench = Bench(options.upstream.resolve(), Path(scratch).resolve(), options)
         with bench.github:
+            # First: the cache is empty, and a child's peak of memory starts at this process's, which grows.
+            if not options.only:
+                bench.large()
             for number, base, head in bench.sample() if options.count else ():
                 bench.review(number, base, head)
             for name, count in bench.counts.items():
                 print(f"{count:>6,}  {name}")
-            if not options.only:
-                bench.large()
     sys.exit(bool(bench.faults))
 
 
