@@ -2,23 +2,66 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
+import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from types import ModuleType
 
 from ecreview import UserError
-from ecreview.engine.rule import Rule
+from ecreview.engine.rule import Check, Declaration, Rule
 from ecreview.engine.spelling import did_you_mean
+from ecreview.storage.cache import Cache, code_stamp, digest, own_code_stamp
 
 GROUP = "ecreview.checks"
 
 
-def discover_rules() -> dict[str, Rule]:
-    """By ID. An entry point names a module or a package; every rule in it, at any depth, counts."""
+def discover_rules(cache: Cache | None = None) -> dict[str, Rule]:
+    """By ID. With a cache, a run imports only the rules that it uses."""
+    name = f"rules-{digest(sys.path, installed_stamp(), own_code_stamp('engine'))}"
+    if cache and (text := cache.load(name)):
+        places, stamp, rows = json.loads(text)
+        if stamp == code_stamp(*places):
+            return {row[0]: _restored(*row) for row in rows}
+    plug_ins = sorted(set(_plug_in_modules()))
+    rules = _import_rules(plug_ins)
+    if cache:
+        places = _code_of(rules, plug_ins)
+        rows = [
+            (one.id, one.module, one._docstring, [check.declaration for check in one.checks]) for one in rules.values()
+        ]
+        cache.store(name, json.dumps([places, code_stamp(*places), rows]))
+    return rules
+
+
+def _restored(rule_id: str, module: str, docstring: str, declarations: list[list[object]]) -> Rule:
+    rule = Rule(rule_id, module, docstring)
+    rule.checks = [Check(rule, Declaration._make(fields)) for fields in declarations]
+    return rule
+
+
+def installed_stamp() -> str:
+    """Installing or upgrading anything changes the folder that it goes into."""
+    folders = [folder for folder in sys.path if folder and os.path.isdir(folder)]
+    return digest([os.stat(folder).st_mtime_ns for folder in folders])
+
+
+def rules_stamp(rules: Mapping[str, Rule]) -> str:
+    return digest(list(rules), code_stamp(*_code_of(rules)), installed_stamp())
+
+
+def _code_of(rules: Mapping[str, Rule], plug_ins: Sequence[str] = ()) -> list[str]:
+    """The folders of the packages that hold the rules, or the files of lone modules."""
+    modules = [*plug_ins, *(check.module for rule in rules.values() for check in rule.checks)]
+    specs = [importlib.util.find_spec(name) for name in sorted({module.partition(".")[0] for module in modules})]
+    return [place for spec in specs if spec for place in spec.submodule_search_locations or [str(spec.origin)]]
+
+
+def _import_rules(plug_ins: Sequence[str]) -> dict[str, Rule]:
+    """An entry point names a module or a package; every rule in it, at any depth, counts."""
     rules: dict[str, Rule] = {}
-    for name in sorted(set(_plug_in_modules())):
+    for name in plug_ins:
         try:
             modules = list(_modules_in(importlib.import_module(name)))
         except Exception as error:

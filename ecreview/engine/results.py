@@ -8,13 +8,14 @@ import sys
 from collections.abc import Collection, Mapping, Sequence
 
 from ecreview.engine.diagnostic import Diagnostic, Outcome, Remedy
+from ecreview.engine.discovery import rules_stamp
 from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Rule
 from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
-from ecreview.repository.index import file_stamp
 from ecreview.repository.trees import Root, code_roots_for, list_files, roots_for
-from ecreview.storage.cache import Cache, code_stamp, digest, own_code_stamp
+from ecreview.storage.cache import Cache, digest, own_code_stamp
+from ecreview.storage.files import file_stamp
 from ecreview.syntax.span import Edit, Span
 
 # Below this, checking the files is about as quick as proving that nothing has changed.
@@ -33,7 +34,7 @@ class StoredResults:
         roots = [root for tree, settings in places for root in roots_for(tree, settings.robot_paths or ())]
         roots += [root for tree, settings in places for root in code_roots_for(tree, settings.easyblock_paths)]
         files = _state_of_files(dict.fromkeys(roots), {os.path.dirname(target.path) for target in targets})
-        self._state = files and digest(files, knowledge._stamp, _state_of_code(rules))
+        self._state = files and digest(files, knowledge._stamp, rules_stamp(rules), own_code_stamp(""), sys.version)
 
     def load(self) -> Outcome | None:
         state, _, text = (self._cache.load(self._name) or "").partition("\n")
@@ -63,18 +64,5 @@ def _state_of_files(roots: Collection[Root], checked_folders: set[str]) -> str |
     listings = {folder: names for root in roots for folder, names in list_files(root)}
     for folder in sorted(checked_folders - listings.keys()):
         listings.update(list_files(Root(folder)))
-    stamps = [(name, file_stamp(f"{folder}/{name}")) for folder, names in listings.items() for name in sorted(names)]
+    stamps = [(name, file_stamp(f"{folder}/{name}")) for folder, names in listings.items() for name in names]
     return digest(list(listings), stamps) if all(stamp for _, stamp in stamps) else None
-
-
-def _state_of_code(rules: Mapping[str, Rule]) -> str:
-    names = {check.function.__module__.partition(".")[0] for rule in rules.values() for check in rule.checks}
-    modules = [sys.modules[name] for name in sorted(names)]
-    plug_ins = [
-        code_stamp(*one.__path__) if hasattr(one, "__path__") else file_stamp(str(one.__file__)) for one in modules
-    ]
-    # Installing or upgrading anything, such as ruff, changes the folder that it goes into.
-    installed = [
-        os.stat(folder).st_mtime_ns for folder in sys.path if folder.endswith("-packages") and os.path.isdir(folder)
-    ]
-    return digest(sys.version, own_code_stamp(""), list(rules), plug_ins, installed)

@@ -2,31 +2,51 @@
 
 from __future__ import annotations
 
+import importlib
 import re
 import textwrap
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from ecreview.engine.finding import Severity
+from ecreview.syntax.lazy import lazy
 
 CheckFunction = Callable[..., Iterable[Any]]
 F = TypeVar("F", bound=CheckFunction)
 
-_EXAMPLE = re.compile(r"^(Bad|Good)(?: \((.+)\))?:\n((?:(?:    .*)?\n)+)", re.MULTILINE)
+_EXAMPLE = r"(?m)^(Bad|Good)(?: \((.+)\))?:\n((?:(?:    .*)?\n)+)"
+_FUNCTIONS: dict[str, CheckFunction] = {}
 
 
-class Check(NamedTuple):
-    """One function of a rule, and what its annotations ask for."""
+class Declaration(NamedTuple):
+    """What the engine must know of a function before it imports it."""
 
-    rule: Rule
-    function: CheckFunction
-    severity: Severity
+    module: str
+    key: str
+    severity: str
     site: bool
     when_touched: bool
     subject: str
     """The name of the class that it checks."""
     is_batch: bool
     needs_repository: bool
+
+
+class Check:
+    """One function of a rule. Its module is imported when a file first needs it."""
+
+    def __init__(self, rule: Rule, declaration: Declaration) -> None:
+        self.rule = rule
+        self.declaration = declaration
+        self.module, _, _, self.site, self.when_touched, self.subject, self.is_batch, self.needs_repository = (
+            declaration
+        )
+        self.severity = Severity(declaration.severity)
+
+    @lazy
+    def function(self) -> CheckFunction:
+        importlib.import_module(self.module)
+        return _FUNCTIONS[self.declaration.key]
 
 
 class Example(NamedTuple):
@@ -38,19 +58,21 @@ class Example(NamedTuple):
 class Rule:
     """Named after its function, in the family named after its folder, with the docstring as its manual page."""
 
-    def __init__(self, function: CheckFunction) -> None:
-        self.id = function.__name__.replace("_", "-")
-        self.module = function.__module__
-        self.family = (self.module.rpartition(".")[0] or self.module).rpartition(".")[2].replace("_", "-")
+    def __init__(self, rule_id: str, module: str, docstring: str) -> None:
+        self.id = rule_id
+        self.module = module
+        self.family = (module.rpartition(".")[0] or module).rpartition(".")[2].replace("_", "-")
         self.checks: list[Check] = []
-        self._docstring = function.__doc__ or ""
+        self._docstring = docstring
 
     def also(self, severity: Severity, *, site: bool = False, when_touched: bool = False) -> Callable[[F], F]:
         """Add a function under the same ID: for another kind of file, or for a condition of another severity."""
 
         def add(function: F) -> F:
-            subject, is_batch, needs_repository = _read_signature(function)
-            self.checks.append(Check(self, function, severity, site, when_touched, subject, is_batch, needs_repository))
+            module, signature = function.__module__, _read_signature(function)
+            key = f"{module}:{self.id}:{sum(check.module == module for check in self.checks)}"
+            _FUNCTIONS[key] = function
+            self.checks.append(Check(self, Declaration(module, key, severity.value, site, when_touched, *signature)))
             return function
 
         return add
@@ -71,13 +93,13 @@ class Rule:
     @property
     def explanation(self) -> str:
         """Markdown: all between the summary and the examples."""
-        return _EXAMPLE.sub("", self._page).partition("\n\n")[2].strip()
+        return re.sub(_EXAMPLE, "", self._page).partition("\n\n")[2].strip()
 
     @property
     def examples(self) -> list[Example]:
         return [
             Example(kind == "Bad", name or None, textwrap.dedent(code).strip("\n") + "\n")
-            for kind, name, code in _EXAMPLE.findall(self._page)
+            for kind, name, code in re.findall(_EXAMPLE, self._page)
         ]
 
 
@@ -92,7 +114,7 @@ def rule(severity: Severity, *, site: bool = False, when_touched: bool = False) 
     """
 
     def declare(function: CheckFunction) -> Rule:
-        declared = Rule(function)
+        declared = Rule(function.__name__.replace("_", "-"), function.__module__, function.__doc__ or "")
         declared.also(severity, site=site, when_touched=when_touched)(function)
         return declared
 

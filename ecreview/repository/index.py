@@ -2,35 +2,15 @@
 
 from __future__ import annotations
 
-import os
-import stat
-import time
-
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.budget import LimitExceeded
 from ecreview.model.easyconfig import Easyconfig
 from ecreview.repository.entry import summarise
 from ecreview.storage.cache import Cache, digest, own_code_stamp
-from ecreview.storage.files import Files
+from ecreview.storage.files import Files, file_stamp
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
-
-# Time stamps are coarse: a file this fresh could change again and keep its stamp.
-_SETTLING_NANOSECONDS = 50 * 10**6
-_SETTLING_WITH_WHOLE_SECONDS = 2 * 10**9
-
-
-def file_stamp(path: str) -> str | None:
-    """Changes whenever the file does. None if that cannot be promised."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return "missing"
-    settling = _SETTLING_NANOSECONDS if status.st_ctime_ns % 10**9 else _SETTLING_WITH_WHOLE_SECONDS
-    if time.time_ns() - status.st_ctime_ns < settling or stat.S_ISDIR(status.st_mode):
-        return None
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 class Index:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from ecreview.repository.index import file_stamp
 from ecreview.storage.cache import Cache, digest
-from ecreview.storage.files import Files
+from ecreview.storage.files import Files, file_stamp
 from ecreview.syntax.lazy import lazy
 
 # A short string that opens a tuple or a list, or is assigned: wherever the name of a dependency can be written.

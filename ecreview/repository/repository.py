@@ -62,7 +62,7 @@ class Repository:
         overlay = self._files.overlay
         paths: dict[str, str] = {}
         for root in reversed(self._roots):
-            for folder, names in reversed(list(list_files(root))):
+            for folder, names in reversed(list_files(root, self._cache)):
                 found = {name: f"{folder}{os.sep}{name}" for name in names}
                 paths.update({name: path for name, path in found.items() if path not in overlay} if overlay else found)
             for path in sorted(overlay):

@@ -10,15 +10,14 @@ from collections.abc import Sequence
 from ecreview.knowledge.facts import Knowledge
 from ecreview.knowledge.site import SiteKnowledge
 from ecreview.knowledge.site_classes import SiteClass, classes_in
-from ecreview.repository.index import file_stamp
 from ecreview.repository.trees import Root, list_files
 from ecreview.storage.cache import Cache, digest, own_code_stamp
-from ecreview.storage.files import Files
+from ecreview.storage.files import Files, file_stamp
 from ecreview.syntax.source import SourceFile
 
 
 def with_site_code(knowledge: Knowledge, roots: Sequence[Root], files: Files, cache: Cache) -> Knowledge:
-    on_disk = [f"{folder}/{name}" for root in roots for folder, names in list_files(root) for name in names]
+    on_disk = [f"{folder}/{name}" for root in roots for folder, names in list_files(root, cache) for name in names]
     inside = tuple(os.path.join(root.path, "") for root in roots)
     laid_over = [path for path in files.overlay if path.startswith(inside)]
     paths = sorted({path for path in [*on_disk, *laid_over, *(root.path for root in roots)] if path.endswith(".py")})

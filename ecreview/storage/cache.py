@@ -6,7 +6,7 @@ import contextlib
 import hashlib
 import os
 import zlib
-from functools import lru_cache
+from functools import cache
 
 from ecreview.storage.files import write_atomically
 
@@ -17,17 +17,22 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:24]
 
 
-@lru_cache
-def code_stamp(*folders: str) -> str:
-    """Changes whenever code or data in the folders does, also in an editable install."""
-    stamps = []
-    for top in folders:
-        for folder, subfolders, names in os.walk(top):
-            subfolders[:] = [name for name in subfolders if name != "__pycache__"]
-            for name in names:
-                status = os.stat(os.path.join(folder, name))
-                stamps.append((folder, name, status.st_size, status.st_mtime_ns))
-    return digest(sorted(stamps))
+def code_stamp(*places: str) -> str:
+    """Changes whenever code or data in these folders or files does, also in an editable install."""
+    return digest([_stamps_below(place) for place in places])
+
+
+@cache
+def _stamps_below(place: str) -> list[object]:
+    if not os.path.isdir(place):
+        return [place, os.path.exists(place) and os.stat(place).st_mtime_ns]
+    with os.scandir(place) as listing:
+        entries = sorted((entry for entry in listing if entry.name != "__pycache__"), key=lambda entry: entry.name)
+    return [
+        _stamps_below(entry.path) if entry.is_dir() else (entry.path, entry.stat().st_size, entry.stat().st_mtime_ns)
+        for entry in entries
+        if not entry.name.startswith(".")
+    ]
 
 
 def own_code_stamp(*packages: str) -> str:

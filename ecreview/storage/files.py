@@ -5,10 +5,14 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
+import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
 MAX_FILE_SIZE = 2 * 1024 * 1024
+# Time stamps are coarse: a file this fresh could change again and keep its stamp.
+_SETTLING_NANOSECONDS = 50 * 10**6
+_SETTLING_WITH_WHOLE_SECONDS = 2 * 10**9
 
 
 class Blob(NamedTuple):
@@ -45,6 +49,19 @@ class Files:
         if path in self.overlay:
             return self.overlay[path] is not None
         return os.path.isfile(path)
+
+
+def file_stamp(path: str, *, is_folder: bool = False) -> str | None:
+    """Changes whenever the file does, or the names in the folder do. None if that cannot be promised."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return "missing"
+    changed = status.st_ctime_ns
+    settling = _SETTLING_NANOSECONDS if changed % 10**9 else _SETTLING_WITH_WHOLE_SECONDS
+    if time.time_ns() - changed < settling or stat.S_ISDIR(status.st_mode) != is_folder:
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}:{changed}"
 
 
 def write_atomically(path: str, content: bytes, mode: int, *, durable: bool = False) -> None:
