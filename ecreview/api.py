@@ -22,6 +22,7 @@ from ecreview.model.toolchain import SYSTEM, Toolchain
 from ecreview.model.value import UNKNOWN, Value
 from ecreview.model.versions import version_key
 from ecreview.repository.entry import Entry
+from ecreview.repository.generations import Generation
 from ecreview.repository.repository import Repository
 from ecreview.syntax.blocks import Block, move_blocks
 from ecreview.syntax.parsing import BrokenFile
@@ -52,6 +53,7 @@ __all__ = [
     "Extension",
     "Finding",
     "Fix",
+    "Generation",
     "IdleSuppression",
     "Knowledge",
     "Patch",

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support import completed
+from tests.support import FIXTURES, completed
 
 EASYBLOCK = """
 from easybuild.easyblocks.generic.cmakemake import CMakeMake
@@ -83,3 +83,43 @@ def test_archives_are_skipped_unless_named(found, tmp_path, archive):
     write(tmp_path, {f"{archive}/demo-1.0.eb": DUMMY, "d/Deprecated/demo-1.0.eb": DUMMY})
     assert len(found()) == 1
     assert len(found(archive)) == 1
+
+
+def test_a_flood_suggests_the_site_profile(ecreview, tmp_path):
+    write(tmp_path, {f"demo-{number}.eb": DUMMY for number in range(12)})
+    assert "--profile site" in ecreview("check").stdout.splitlines()[-1]
+    assert "--profile site" not in ecreview("check", "--profile", "site").stdout
+    assert "--profile site" not in ecreview("check", "demo-1.eb").stdout
+
+
+def test_a_baseline_leaves_only_new_findings(ecreview, found, tmp_path):
+    write(
+        tmp_path, {"a/demo.eb": DUMMY, "b/demo.eb": DUMMY, "ecreview.toml": 'profile = "site"\nbaseline = "old.json"'}
+    )
+    assert "Create it with --update-baseline" in ecreview("check").stderr
+    assert ecreview("check", "--update-baseline").returncode == 0
+    assert found() == found(cwd=tmp_path / "a") == []
+
+    moved = "# Two more\n# lines.\n" + DUMMY.replace("'tools'", "'tool'")
+    write(tmp_path, {"a/demo.eb": moved})
+    assert [rule for rule, _ in found()] == ["invalid-value"]
+    ecreview("check", "--fix")
+    assert (tmp_path / "a/demo.eb").read_text() == moved
+
+    assert ecreview("check", "--update-baseline", "a").returncode == 0
+    assert found() == []
+
+
+def test_a_baseline_of_format_1_still_opens(found):
+    """These two files stand for what users have stored: never regenerate them."""
+    assert len(found(cwd=FIXTURES / "baseline")) == 2
+    assert found("--baseline", "format-1.json", cwd=FIXTURES / "baseline") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"), [("<<<<<<< HEAD", "as JSON"), ('{"version": 99}', "newer ecreview"), ("[]", "not a baseline")]
+)
+def test_a_bad_baseline_is_named_and_never_overwritten(ecreview, tmp_path, text, advice):
+    write(tmp_path, {"demo.eb": DUMMY, "old.json": text})
+    result = ecreview("check", "--baseline", "old.json", "--update-baseline")
+    assert (result.returncode, advice in result.stderr, (tmp_path / "old.json").read_text()) == (2, True, text)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ecreview.cli.adoption import apply_baselines, is_flooded, write_baselines
 from ecreview.cli.console import ProgressBar, say, wants_colour
 from ecreview.cli.fixes import print_diff, write_fixes
 from ecreview.cli.output import FORMATS, FORMATS_WITH_EDITS, print_report
@@ -41,6 +42,10 @@ def _folders(context: click.Context, option: click.Parameter, value: str | None)
     return tuple(map(os.path.abspath, paths))
 
 
+def _file(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    return value and os.path.abspath(os.path.expanduser(value))
+
+
 @click.command()
 @click.argument("paths", nargs=-1)
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
@@ -57,6 +62,8 @@ def _folders(context: click.Context, option: click.Parameter, value: str | None)
 @click.option("--repo", metavar="OWNER/NAME", help="With --pr N: the repository on GitHub.")
 @click.option("--post", is_flag=True, help="With --pr: submit the findings as a review.")
 @click.option("--robot-paths", metavar="A:B", callback=_folders, help="More folders in which to find dependencies.")
+@click.option("--baseline", metavar="FILE", callback=_file, help="Leave out the findings that this file accepts.")
+@click.option("--update-baseline", is_flag=True, help="Accept the present findings, by writing them to the baseline.")
 @click.option("--config", metavar="FILE", help="Take the settings from this file.")
 @click.option("--force-exclude", is_flag=True, help="Apply the exclude setting to files that are named, too.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
@@ -72,6 +79,7 @@ def check(
     pr: str | None,
     repo: str | None,
     post: bool,
+    update_baseline: bool,
     config: str | None,
     force_exclude: bool,
     no_cache: bool,
@@ -83,9 +91,9 @@ def check(
     Exits 0 if no error or warning is left, 1 if some are, and 2 on wrong usage or if ecreview itself failed.
     """
     _refuse_contradictions(click.get_current_context().params)
-    rules = discover_rules()
-    settings = SettingsFinder(rules, {key: value for key, value in overrides.items() if value is not None}, config)
     cache = Cache(None) if no_cache else Cache.of_user()
+    rules = discover_rules(cache)
+    settings = SettingsFinder(rules, {key: value for key, value in overrides.items() if value is not None}, config)
     run = Run(rules, load_knowledge(cache, say), cache, jobs=jobs or default_jobs(), progress=ProgressBar())
     if pr is not None:
         scope = scope_of_pull_request(run, settings, paths, pr, repo, post=post, has_config=config is not None)
@@ -95,6 +103,9 @@ def check(
         scope = scope_of_paths(run, settings, paths, force_exclude=force_exclude)
 
     # A costly fix may turn out to have no edits. A change has few findings, and all ways to review it must agree.
+    if update_baseline:
+        return write_baselines(scope)
+    apply_baselines(scope)
     outcome, fixed_count = scope.check(with_edits=scope.change is not None or output_format in FORMATS_WITH_EDITS), 0
     if diff:
         outcome = print_diff(scope, outcome, unsafe=unsafe_fixes)
@@ -103,7 +114,11 @@ def check(
     report = Report(
         outcome.diagnostics, outcome.file_count, rules, scope.read, fixed_count, wants_colour(), scope.change
     )
-    report = report._replace(mends=scope.mends, arguments=list(_arguments_to_repeat(scope, report, paths, overrides)))
+    report = report._replace(
+        suggests_site=is_flooded(scope, outcome),
+        mends=scope.mends,
+        arguments=list(_arguments_to_repeat(scope, report, paths, overrides)),
+    )
     if not diff:
         print_report(report, "statistics" if statistics else output_format)
     for failure in sorted(set(outcome.failures)):
@@ -119,6 +134,9 @@ def _refuse_contradictions(given: Mapping[str, Any]) -> None:
     for name in ("diff", "statistics"):
         if given[name] and given["output_format"] not in ("text", "concise"):
             raise click.UsageError(f"--{name} prints text: leave out --format {given['output_format']}.")
+    for name in ("fix", "diff", "base", "pr"):
+        if given["update_baseline"] and given[name]:
+            raise click.UsageError(f"--update-baseline records whole files as they are: leave out --{name}.")
     if given["pr"] is None:
         for name in ("repo", "post"):
             if given[name]:

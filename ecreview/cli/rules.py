@@ -7,6 +7,7 @@ import click
 from ecreview import UserError
 from ecreview.cli.console import emit, wants_colour
 from ecreview.engine.discovery import discover_rules, rules_named, unknown_rule
+from ecreview.storage.cache import Cache
 
 
 @click.command()
@@ -15,7 +16,7 @@ def rules(name: str | None) -> None:
     """List the rules, or those of a family, or print one rule's page."""
     from ecreview.report.manual import rule_list, rule_page
 
-    installed = discover_rules()
+    installed = discover_rules(Cache.of_user())
     if name is None:
         emit(rule_list(installed.values(), wants_colour()))
     elif name in installed:

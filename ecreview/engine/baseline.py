@@ -21,7 +21,7 @@ class Baseline:
 
     def __init__(self, path: str) -> None:
         self.path = os.path.abspath(path)
-        self._shown = path
+        self._shown = os.path.relpath(path)
 
     def _key(self, target: Target) -> str:
         return os.path.relpath(target.path, os.path.dirname(self.path)).replace(os.sep, "/")
@@ -43,10 +43,10 @@ class Baseline:
         return files
 
     def applied(self, targets: Sequence[Target]) -> list[Target]:
-        """The targets, with their accepted findings known."""
+        """The targets, with the findings that are accepted in them."""
         files = self._read()
-        accepted = [{one["fingerprint"] for one in files.get(self._key(target), ())} for target in targets]
-        return [target._replace(known=target.known | own) for target, own in zip(targets, accepted)]
+        accepted = [frozenset(one["fingerprint"] for one in files.get(self._key(target), ())) for target in targets]
+        return [target._replace(accepted=own) for target, own in zip(targets, accepted)]
 
     def update(self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic]) -> None:
         """Replace the entries of these targets, and keep those of other files that still exist."""
@@ -55,8 +55,8 @@ class Baseline:
         checked = set(keys.values())
         old = self._read() if os.path.exists(self.path) else {}
         files = {key: old[key] for key in old if key not in checked and os.path.exists(os.path.join(folder, key))}
-        for one in sorted(diagnostics, key=lambda one: (one.rule, one.fingerprint)):
-            finding = {"rule": one.rule, "fingerprint": one.fingerprint, "message": one.message}
+        for one in sorted(diagnostics, key=lambda one: (one.rule, one.anchor)):
+            finding = {"rule": one.rule, "fingerprint": one.anchor, "message": one.message}
             files.setdefault(keys[one.path], []).append(finding)
         # A line for each finding keeps diffs and merges small.
         blocks = [

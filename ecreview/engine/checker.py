@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 from collections import Counter
@@ -141,7 +142,8 @@ class Checker:
             if (finding.yields_to, line) in reported:
                 continue
             fingerprint = _fingerprint(file.source, check.rule.id, finding, seen)
-            if fingerprint in file.target.known:
+            anchor = _anchor(file.source, check.rule.id, line, seen)
+            if fingerprint in file.target.known or anchor in file.target.accepted:
                 continue
             try:
                 remedy = remedy_for(file.source, finding.fix, with_edits=with_edits)
@@ -154,7 +156,7 @@ class Checker:
             message = finding.message
             if len(message) > _LONGEST_MESSAGE:
                 message = message[:_LONGEST_MESSAGE] + " ..."
-            details = (check.rule.id, severity, message, remedy, fingerprint, check.when_touched, finding.once)
+            details = (check.rule.id, severity, message, remedy, fingerprint, check.when_touched, finding.once, anchor)
             file.diagnostics.append(Diagnostic._make((file.target.shown, *start, *end, *details)))
 
 
@@ -183,9 +185,16 @@ def _merged(file: Checked) -> list[tuple[Check, Finding, bool]]:
 
 
 def _fingerprint(source: SourceFile, rule_id: str, finding: Finding, seen: Counter[str]) -> str:
-    """Baselines store these: what goes into one is part of their format."""
     start, end = finding.span
     marked = source.text[max(start, 0) : min(end, start + 200)].partition("\n")[0]
     key = digest(rule_id, _LINE_NUMBER.sub("", finding.message), "".join(marked.split()))
     seen[key] += 1
     return f"{key[:16]}-{seen[key]}"
+
+
+def _anchor(source: SourceFile, rule_id: str, line: int, seen: Counter[str]) -> str:
+    """Baselines store these: how one is made is part of their format."""
+    code = "".join(source.lines[line - 1][:1000].split())
+    key = hashlib.sha256(f"{rule_id} {code}".encode(errors="surrogateescape")).hexdigest()[:16]
+    seen[key] += 1
+    return f"{key}-{seen[key]}"

@@ -32,6 +32,8 @@ class Diagnostic(NamedTuple):
     """Unique within the file, and the same when the finding's lines move."""
     when_touched: bool = False
     once: bool = False
+    anchor: str = ""
+    """Like the fingerprint, but also the same when a later release rewords the message. Baselines store it."""
 
 
 class Failure(NamedTuple):

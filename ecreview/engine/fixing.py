@@ -74,16 +74,18 @@ def fix_files(
             source, applied = _apply(file.source, [one for one in file.diagnostics if is_fixable(one, unsafe=unsafe)])
             if applied:
                 own.rounds.append([one.rule for one in applied])
-                files.append((target._replace(known=_renumbered(target.known, applied)), source))
+                known = _renumbered(target.known, [one.fingerprint for one in applied])
+                accepted = _renumbered(target.accepted, [one.anchor for one in applied])
+                files.append((target._replace(known=known, accepted=accepted), source))
             elif own.rounds:
                 before, after = (Blob(one.content, one.mode) for one in (own.original, source))
                 changes.append(Change(target, before, after, sum(map(len, own.rounds))))
     return changes, failures
 
 
-def _renumbered(known: frozenset[str], mended: Sequence[Diagnostic]) -> frozenset[str]:
+def _renumbered(known: frozenset[str], mended: Sequence[str]) -> frozenset[str]:
     """Equal findings are numbered in their fingerprints, so mending one moves those below it up."""
-    gone = [one.fingerprint.partition("-")[::2] for one in mended]
+    gone = [one.partition("-")[::2] for one in mended]
     return frozenset(
         f"{key}-{int(number) - sum(key == other and int(earlier) < int(number) for other, earlier in gone)}"
         for key, _, number in (fingerprint.partition("-") for fingerprint in known)

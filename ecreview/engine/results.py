@@ -29,7 +29,9 @@ class StoredResults:
         self._cache = cache
         places = {(target.tree, target.settings): None for target in targets}
         numbers = {place: number for number, place in enumerate(places)}
-        asked = [(one.path, one.shown, numbers[one.tree, one.settings], sorted(one.known)) for one in targets]
+        asked = [
+            (one.path, one.shown, numbers[one.tree, one.settings], sorted(one.known | one.accepted)) for one in targets
+        ]
         self._name = f"results-{digest(asked, list(places), with_edits)}"
         roots = [root for tree, settings in places for root in roots_for(tree, settings.robot_paths or ())]
         roots += [root for tree, settings in places for root in code_roots_for(tree, settings.easyblock_paths)]

@@ -42,9 +42,12 @@ class Run(NamedTuple):
     jobs: int = 1
     progress: Callable[[int, int], None] = lambda done, total: None
 
-    def check(self, targets: Sequence[Target], *, with_edits: bool = False) -> Outcome:
-        """`with_edits` also computes the edits that are costly."""
+    def check(self, targets: Sequence[Target], *, with_edits: bool = False, with_repeats: bool = False) -> Outcome:
+        """`with_edits` also computes the edits that are costly; `with_repeats` keeps what a rule wants said once."""
+        outcome = self._check(targets, with_edits)
+        return outcome if with_repeats else outcome._replace(diagnostics=list(_without_repeats(outcome.diagnostics)))
 
+    def _check(self, targets: Sequence[Target], with_edits: bool) -> Outcome:
         stored = None
         if len(targets) >= FEWEST_FILES and self.cache.folder and not self.files.overlay and not self.files.previous:
             stored = StoredResults(self.cache, targets, self.rules, self.knowledge, with_edits)
@@ -59,7 +62,7 @@ class Run(NamedTuple):
 
         by_file, failures = self._in_batches(targets, work)
         diagnostics = sorted((one for found in by_file for one in found), key=lambda diagnostic: diagnostic.path)
-        outcome = Outcome(list(_without_repeats(diagnostics)), failures, len(by_file))
+        outcome = Outcome(diagnostics, failures, len(by_file))
         if stored is not None:
             stored.store(outcome)
         return outcome

@@ -26,6 +26,7 @@ class Settings(NamedTuple):
     per_path_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
     robot_paths: tuple[str, ...] | None = None
     easyblock_paths: tuple[str, ...] = ()
+    baseline: str | None = None
 
     def excludes(self, path: str) -> bool:
         return any(self._matches(pattern, path) for pattern in self.exclude)
@@ -119,6 +120,10 @@ class SettingsFinder:
             if value not in PROFILES:
                 raise UserError(f"{where} must be site, upstream or strict.{did_you_mean(str(value), PROFILES)}")
             return value
+        if key == "baseline":
+            if not isinstance(value, str):
+                raise UserError(f"{where} must be a file's name, in quotes.")
+            return os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(value)))
         if key == "per-path-ignores":
             if not isinstance(value, dict):
                 raise UserError(f'{where} must be a table, with entries such as "old/*" = ["parameter-order"].')

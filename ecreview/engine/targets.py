@@ -22,6 +22,8 @@ class Target(NamedTuple):
     tree: Tree
     known: frozenset[str] = frozenset()
     """Fingerprints of findings that are neither reported nor fixed."""
+    accepted: frozenset[str] = frozenset()
+    """The same, by anchor."""
 
 
 def find_targets(paths: Sequence[str], settings: SettingsFinder, *, force_exclude: bool = False) -> list[Target]:

@@ -37,4 +37,6 @@ def closing(report: Report) -> str:
         lines.append(f"--fix mends {safe:,}" + (f"; with --unsafe-fixes, {unsafe:,} more." if unsafe else "."))
     elif unsafe:
         lines.append(f"--fix --unsafe-fixes mends {unsafe:,}.")
+    if report.suggests_site:
+        lines.append("This is not upstream's repository: --profile site reports only what breaks a build.")
     return "".join(f"{line}\n" for line in lines)

@@ -31,6 +31,7 @@ class Report(NamedTuple):
     """What is reviewed, with `--base` or `--pr`."""
     arguments: Sequence[str] = ()
     """With these, `ecreview check` finds the same again."""
+    suggests_site: bool = False
     mends: Callable[[Sequence[Diagnostic], Sequence[Edit]], bool] = lambda diagnostics, edits: True
     """Whether the edits, applied alone, clear these findings of one file."""
 

@@ -1,0 +1,58 @@
+"""What helps a site to start using ecreview: baselines, and a pointer to its profile."""
+
+from __future__ import annotations
+
+import os
+
+from ecreview import UserError
+from ecreview.cli.console import say
+from ecreview.cli.scope import Scope
+from ecreview.engine.diagnostic import Outcome
+from ecreview.engine.targets import Target
+from ecreview.report.report import counted
+
+_FLOOD_FILES = 10
+_FLOOD_SHARE = 0.25
+
+
+def _by_baseline(scope: Scope) -> dict[str, list[Target]]:
+    groups: dict[str, list[Target]] = {}
+    for target in scope.targets:
+        if target.settings.baseline:
+            groups.setdefault(target.settings.baseline, []).append(target)
+    return groups
+
+
+def apply_baselines(scope: Scope) -> None:
+    if groups := _by_baseline(scope):
+        from ecreview.engine.baseline import Baseline
+
+        applied = {one.path: one for path, targets in groups.items() for one in Baseline(path).applied(targets)}
+        scope.targets = [applied.get(target.path, target) for target in scope.targets]
+
+
+def write_baselines(scope: Scope) -> int:
+    from ecreview.engine.baseline import Baseline
+
+    groups = _by_baseline(scope)
+    if not groups:
+        raise UserError('Name the file to write: add --baseline FILE, or baseline = "FILE" in ecreview.toml.')
+    outcome = scope.run.check(scope.targets, with_repeats=True)
+    for path, targets in groups.items():
+        shown = {target.shown for target in targets}
+        own = [one for one in outcome.diagnostics if one.path in shown]
+        Baseline(path).update(targets, own)
+        say(f"{os.path.relpath(path)} now accepts the {counted(len(own), 'finding')} in the files checked.")
+    for failure in outcome.failures:
+        say(f"{failure.path}: {failure.message}")
+    return 2 if outcome.failures else 0
+
+
+def is_flooded(scope: Scope, outcome: Outcome) -> bool:
+    """Whether upstream's conventions flag much of a tree that is not upstream's."""
+    flagged = {one.path for one in outcome.diagnostics}
+    count = sum(
+        target.shown in flagged and not target.tree.is_upstream and target.settings.profile == "upstream"
+        for target in scope.targets
+    )
+    return count >= max(_FLOOD_FILES, _FLOOD_SHARE * outcome.file_count)
