@@ -100,9 +100,9 @@ def test_a_baseline_leaves_only_new_findings(ecreview, found, tmp_path):
     assert ecreview("check", "--update-baseline").returncode == 0
     assert found() == found(cwd=tmp_path / "a") == []
 
-    moved = "# Two more\n# lines.\n" + DUMMY.replace("'tools'", "'tool'")
+    moved = "# Two more\n# lines.\n" + DUMMY.replace("'tools'", "tools")
     write(tmp_path, {"a/demo.eb": moved})
-    assert [rule for rule, _ in found()] == ["invalid-value"]
+    assert [rule for rule, _ in found()] == ["undefined-name"]
     ecreview("check", "--fix")
     assert (tmp_path / "a/demo.eb").read_text() == moved
 
