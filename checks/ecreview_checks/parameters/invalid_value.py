@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import ast
+import re
 from collections.abc import Collection, Iterator
 
 from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, Value, nearest, rule
@@ -16,10 +18,14 @@ def invalid_value(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
 
     That is an unknown module class, toolchain, toolchain option, step or licence; a hidden dependency that is not also
     an ordinary one; a bundle with sources of its own; `git_config` with both a tag and a commit. Upstream's CI also
-    rejects the module class `base`, and skipping the `fetch` step, in which checksums are verified.
+    rejects the module class `base`, skipping the `fetch` step, in which checksums are verified, and `'%s' % [a, b]`,
+    which writes out the list with its brackets.
 
     Sites add module classes and toolchains, so the site profile reports those only if they look like typos. A toolchain
-    that has an easyconfig may be newer than the installed EasyBuild: that is one warning a run. The fix is unsafe.
+    that has an easyconfig may be newer than the installed EasyBuild. In upstream's repository that is an error, since
+    its CI cannot load the file until the framework has the toolchain; elsewhere it is one warning a run.
+
+    The fix is unsafe.
 
     Bad:
         toolchainopts = {'fpic': True}
@@ -47,6 +53,7 @@ def invalid_value(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     yield from _steps(easyconfig)
     yield from _hidden_dependencies(easyconfig)
     yield from _downloads(easyconfig)
+    yield from _formatted_lists(easyconfig)
 
 
 def _unknown(
@@ -71,6 +78,9 @@ def _toolchain(easyconfig: Easyconfig, repository: Repository) -> Iterator[Findi
         name = written.get("name") or (written.items or [written])[0]
         if repository.toolchain_entry(toolchain) is None:
             yield _unknown(easyconfig, name, "a toolchain", knowledge.toolchain_names, is_extensible=True)
+        elif repository.is_upstream:
+            fault = f"The installed EasyBuild has no toolchain `{toolchain.name}`, so it cannot load this file"
+            yield Finding(name, f"{fault}. Update easybuild-framework, or add the toolchain there first", site=False)
         else:
             message = f"The installed EasyBuild has no toolchain `{toolchain.name}`, so its options are not checked"
             yield Finding(name, message, severity=Severity.WARNING, site=False, once=True)
@@ -126,3 +136,18 @@ def _downloads(easyconfig: Easyconfig) -> Iterator[Finding]:
             tag, commit = (git.get("tag"), git.get("commit")) if git else (None, None)
             if tag and commit and tag.text and commit.text:
                 yield Finding(tag, "`git_config` takes a `tag` or a `commit`, not both. Remove one")
+
+
+def _formatted_lists(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """With any other number of placeholders than one, Python raises an error, which broken-template reports."""
+    if not re.search(r"%[\s(\\]*\[", easyconfig.source.text):
+        return
+    for node in ast.walk(easyconfig.tree):
+        if not (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod) and isinstance(node.right, ast.List)):
+            continue
+        text = node.left.value if isinstance(node.left, ast.Constant) else None
+        if not isinstance(text, str) or len(node.right.elts) == 1:
+            continue
+        if re.findall(r"%(.)", text.replace("%%", "")) in (["s"], ["r"]):
+            message = "`%` writes out this list with its brackets (F507). Join its items, as in `' '.join([...])`"
+            yield Finding(easyconfig.source.span_of(node.right), message, site=False)
