@@ -54,6 +54,9 @@ def main():
     parser.add_argument(
         "--verdicts", type=Path, metavar="FOLDER", help="keep upstream's verdicts here for the next run"
     )
+    parser.add_argument(
+        "--rejected", action="store_true", help="also list the files that both reject, with both reasons"
+    )
     options = parser.parse_args()
     tally = Counter()
     with tempfile.TemporaryDirectory() as scratch:
@@ -74,7 +77,7 @@ def main():
                 is_graph_only = {one["rule"] for one in own} <= GRAPH_RULES
                 kind = "no error" if not own else "an error across files" if is_graph_only else "an error"
                 tally[f"upstream {'rejects' if rejections else 'accepts'}, ecreview has {kind}"] += 1
-                if kind != ("an error" if rejections else "no error"):
+                if kind != ("an error" if rejections else "no error") or (rejections and options.rejected):
                     said = [*rejections, *("[{rule}] {message}".format(**one) for one in own)]
                     print(f"#{number} {commit:.10}:{path}", *said, sep="\n    ", flush=True)
     for outcome, count in sorted(tally.items()):

@@ -22,6 +22,7 @@ END = r"^moduleclass\b"
 SHA = r"[0-9a-f]{64}"
 DEPENDENCY = r"^(dependencies = \[\n)(    \('[\w-]+', )('[\w.]+')(\),\n)"
 CMAKE = r"(?s:\A(.*^easyblock = ['\"]CMakeMake['\"].*))"
+COMMIT_NEVER_READ = r"(?s)\A(?!.*local_commit.*local_commit)"
 # The first item of each list that has options.
 PARTS = {
     "extension": r"(?s:\A(.*?^exts_list = \[\n    \([^\n]*\{\n))",
@@ -34,7 +35,8 @@ MISTAKES = {
     "unknown toolchain option": ("invalid-value", r"^(toolchainopts = \{)", r"\1'fastest': True, ", None),
     "invalid moduleclass": ("invalid-value", r"^moduleclass = .*", "moduleclass = 'biology'", None),
     "no checksums": ("missing-checksum", rf"^checksums = \['{SHA}'\]\n", "", None),
-    "helper without prefix": ("unprefixed-variable", r"\blocal_commit\b", "commit", None),
+    "helper without prefix": ("unprefixed-variable", r"\blocal_commit\b", "commit", COMMIT_NEVER_READ),
+    "unused helper without prefix": ("unused-variable", END, "spare = 'a'\n\nmoduleclass", None),
     "parallel": ("deprecated-parameter", END, "parallel = 1\n\nmoduleclass", None),
     "options assigned twice": (
         "overwritten-options",
@@ -149,7 +151,7 @@ def test_reported(release, mistake):
 
     results = {}
     for path, text in files:
-        planted, count = re.subn(pattern, replacement, text, count=0 if "prefix" in mistake else 1, flags=re.M)
+        planted, count = re.subn(pattern, replacement, text, count=int(rule != "unprefixed-variable"), flags=re.M)
         if count and not (unsuitable and re.search(unsuitable, text)) and reported(path, text) == []:
             results[path] = reported(path, planted)
         if sum(found is not None for found in results.values()) == FILES:
