@@ -20,6 +20,7 @@ _URL = r"[a-z]+://"
 _LONG = 70
 _SHA256_DIGITS = 64
 _PROSE = ("whatis", "postinstallmsgs")
+_NOT_BUILT_WITH = (*_PROSE, "docurls", "software_license_urls")
 
 
 class Gap(NamedTuple):
@@ -29,6 +30,7 @@ class Gap(NamedTuple):
     right: Fragment
     is_prose: bool
     """In a message for people, where a space is as likely to be missing."""
+    affects_build: bool = True
 
 
 class _Place(NamedTuple):
@@ -107,7 +109,7 @@ def _gaps(source: SourceFile, span: Span, place: _Place) -> Iterator[Gap]:
     item = parts[0].text
     for left, right in zip(parts, parts[1:]):
         if _is_new_item(item, left.text, right.text, place):
-            yield Gap(left, right, place.parameter in _PROSE)
+            yield Gap(left, right, place.parameter in _PROSE, place.parameter not in _NOT_BUILT_WITH)
             item = ""
         item = (item + right.text)[-2000:]
 

@@ -32,7 +32,7 @@ def missing_comma(easyconfig: Easyconfig) -> Iterator[Finding]:
         ]
     """
     source = easyconfig.source
-    for left, right, is_prose in missing_commas(easyconfig):
+    for left, right, is_prose, affects_build in missing_commas(easyconfig):
         first = f"`{brief(left.text, keep_end=True)}`" if left.text.strip() else "the empty string"
         second = f"`{brief(right.text)}`" if right.text.strip() else "the empty string"
         if is_prose and right.text[:1].islower():
@@ -42,4 +42,4 @@ def missing_comma(easyconfig: Easyconfig) -> Iterator[Finding]:
             advice = "Add the comma"
             fix = Fix.unsafe(advice, insertion(source, left.span.end, ","))
         message = f"No comma follows {first}, so it and {second} become one item. {advice}"
-        yield Finding(left, message, fix=fix, site=not is_prose)
+        yield Finding(left, message, fix=fix, site=affects_build)

@@ -63,6 +63,7 @@ def _finding(easyconfig: Easyconfig, name: str, earlier: list[Assignment], later
         easyconfig.source.span_of(later.target),
         f"`{later.name}`{alias} is set again, so its value from line {first.statement.lineno} is lost. {advice}",
         fix=Fix.unsafe("Add to the value with `+=`", _addition(easyconfig, name, earlier, later)),
+        site=not all(one.value.text is not None and not one.value.text.strip() for one in earlier),
     )
 
 

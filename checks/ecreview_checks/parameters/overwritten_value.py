@@ -25,6 +25,7 @@ from ._wording import shown
 _LOOKS_ASSIGNED = re.compile(r"\n(\w+)[ \t]*=")
 # What follows a name whose value is changed, and not handed on.
 _CHANGE = re.compile(r"[ \t]*\+?=(?!=)|\.(?:append|extend|insert|update)\(")
+_NOT_BUILT_WITH = ("buildstats", "description", "docurls", "homepage", "software_license_urls", "whatis")
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -33,8 +34,8 @@ def overwritten_value(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     The later value silently replaces the earlier one, also if one of them uses an alias of the parameter. Upstream's CI
     rejects any name that starts two lines with `=`, even a helper that is read in between or a line of a long string;
-    the site profile reports only values that are lost. Assignments under an `if` or in a loop are fine.
-    A lost value of `configopts` or another parameter that accumulates is left to overwritten-options.
+    the site profile reports only lost values that matter to the build. Assignments under an `if` or in a loop are
+    fine. A lost value of `configopts` or another parameter that accumulates is left to overwritten-options.
 
     The fix removes the earlier value. It is safe if the two are equal.
 
@@ -117,7 +118,14 @@ def _overwritten(
     message = (
         f"{fault}, and that value is lost. Keep one, or merge the two" if is_lost else f"{fault}. Remove that line"
     )
-    yield Finding(target, message, fix=fix if is_removable else None, site=is_lost and not is_helper_name(name))
+    is_harmless = is_helper_name(name) or name in _NOT_BUILT_WITH or (not uses and _extends(later.value, earlier.value))
+    yield Finding(target, message, fix=fix if is_removable else None, site=is_lost and not is_harmless)
+
+
+def _extends(later: Value, earlier: Value) -> bool:
+    """Whether a list starts with all of an earlier one."""
+    is_list = earlier.type is list and later.type is list and earlier.is_known
+    return is_list and later.plain[: len(earlier.items)] == earlier.plain
 
 
 def _stands_alone(assignment: Assignment) -> bool:

@@ -116,7 +116,10 @@ def _mismatch(easyconfig: Easyconfig, setting: Setting, expected: type | None) -
     elif expected is str and actual in (int, float):
         yield _shapes.number_for_string(easyconfig, value, f"`{name}`", is_converted=name in ("name", "version"))
     elif expected is list and actual is str:
-        yield _shapes.string_for_list(value, setting.spelling)
+        finding = _shapes.string_for_list(value, setting.spelling)
+        # A component's steps are looked up with `in`, which works on a string too.
+        finding.site = name != "skipsteps" or setting.section is easyconfig
+        yield finding
     elif expected is list and actual is set:
         yield _set_for_list(setting)
     elif not (expected is list and actual is tuple):

@@ -65,7 +65,7 @@ def _compare(
             return Finding(digest, f"{message}. {advice}")
         # Copies usually go from old to new, so leave it to the newer file if that is checked too.
         if not repository.is_checked(entry):
-            return Finding(digest, f"{message}, so one of the two is wrong. {advice}")
+            return Finding(digest, f"{message}, so one of the two is wrong. {advice}", site=False)
     return None
 
 
@@ -106,6 +106,10 @@ def _must_differ(section: Section, source: Source, twin: Section, theirs: Source
     """Whether the two are different downloads, not one file under two names."""
     name, other_name = _revision(section, source), _revision(twin, theirs)
     if not name or not other_name:
+        return False
+    # A patch level on top of a release is built from that release's file.
+    base = min(section.version or "", twin.version or "", key=len)
+    if source.filename == theirs.filename and base in (source.filename or ""):
         return False
     if name == other_name:
         is_moved = len(section.sources) == 1 and source.urls[:1] != theirs.urls[:1]

@@ -56,7 +56,10 @@ def _finding(section: Section, patch: Patch, name: str, repository: Repository) 
     if similar := nearest(name, existing, cutoff=0.85):
         fix = Fix.unsafe("Name the existing patch", place.replace(quote(similar)))
         return Finding(place, f"`{name}` is not {where}. Add it, or write `{similar}` if that is meant", fix=fix)
-    return Finding(place, f"`{name}` is not {where}. Add the file, or correct the name", yields_to="missing-comma")
+    message = f"`{name}` is not {where}. Add the file, or correct the name"
+    if not repository.is_upstream:
+        message = f"`{name}` is not {where}, nor on the robot path. Add the file (upstream may have archived it)"
+    return Finding(place, message, yields_to="missing-comma")
 
 
 @missing_patch.also(Severity.HINT)
