@@ -25,7 +25,7 @@ from ._wording import shown
 _LOOKS_ASSIGNED = re.compile(r"\n(\w+)[ \t]*=")
 # What follows a name whose value is changed, and not handed on.
 _CHANGE = re.compile(r"[ \t]*\+?=(?!=)|\.(?:append|extend|insert|update)\(")
-_NOT_BUILT_WITH = ("buildstats", "description", "docurls", "homepage", "software_license_urls", "whatis")
+_NOT_BUILT_WITH = ("buildstats", "description", "docurls", "homepage", "software_license_urls", "usage", "whatis")
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
