@@ -44,6 +44,13 @@ class Checked:
     def is_broken(self) -> bool:
         return any(isinstance(subject, BrokenFile) for subject in self.subjects)
 
+    def release(self) -> None:
+        """Call when only the diagnostics are still needed."""
+        self.found = []
+        for subject in self.subjects:
+            if isinstance(subject, Easyconfig):
+                subject._release()
+
     def crashed(self, culprit: str, error: Exception) -> None:
         import traceback
 

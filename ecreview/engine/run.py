@@ -56,6 +56,8 @@ class Run(NamedTuple):
 
         def work(checker: Checker, batch: Batch) -> tuple[list[list[Diagnostic]], list[Failure]]:
             files = checker.check(batch, with_edits=with_edits)
+            for file in files:
+                file.release()
             return [file.diagnostics for file in files if file.subjects], [
                 one for file in files for one in file.failures
             ]

@@ -14,7 +14,7 @@ from ecreview.syntax.source import Comment, SourceFile
 from ecreview.syntax.span import Edit, Span
 
 _DIRECTIVE = re.compile(r"#\s*ecreview\s*:(?:\s*ignore(-file)?\s*\[([^\]]*)\])?")
-_TOKEN = re.compile(rf"{STRING_OR_COMMENT.pattern}|\\\n|[()\[\]{{}}\n]", re.DOTALL)
+_TOKEN = rf"(?s){STRING_OR_COMMENT.pattern}|\\\n|[()\[\]{{}}\n]"
 
 
 class IdleSuppression(NamedTuple):
@@ -59,7 +59,7 @@ class Suppressions:
         while line < len(source.lines) and source.lines[line - 1].strip()[:1] in ("", "#"):
             line += 1
         depth = 0
-        for token in _TOKEN.finditer(source.text, source.offset(line)):
+        for token in re.compile(_TOKEN).finditer(source.text, source.offset(line)):
             depth += (token[0] in "([{") - (token[0] in ")]}")
             if depth <= 0 and token[0] == "\n":
                 return Span(comment.span.start, token.start())

@@ -89,6 +89,12 @@ class Easyconfig(Section):
         # An architecture that the file never names may simply be unsupported.
         return [variant for variant in variants if named or not variant.problems]
 
+    def _release(self) -> None:
+        """Undo the reference cycles, so that the trees are freed at once. The collector would take far longer."""
+        parts = [*vars(self).get("extensions", ()), *vars(self).get("components", ())]
+        for section in [*parts, *vars(self).get("sections", ()), self]:
+            vars(section).clear()
+
     @property
     def span(self) -> Span:
         setting = self.settings.get("name")

@@ -32,6 +32,7 @@ class Generation:
         self._generations = generations
         self._repository = generations.repository
         self._endings = {f"-{toolchain.version}" for toolchain in toolchains}
+        self._users: dict[str, Sequence[Entry]] = {}
         self._builds: dict[str, Sequence[Entry]] = {}
 
     def __repr__(self) -> str:
@@ -52,14 +53,19 @@ class Generation:
 
     def users(self, name: str) -> Iterator[Entry]:
         """Those with one of these toolchains, then those with the system's, that list the software for run time."""
-        seen = set()
+        if name in self._users:
+            yield from self._users[name]
+            return
+        seen, found = set(), []
         for file_name in self._files_with(name):
             entry = self._repository.entry(file_name)
             if entry is None or entry in seen or not self._admits(entry):
                 continue
             seen.add(entry)
             if any(requirement.name == name and requirement.is_run_time for requirement in entry.requirements):
+                found.append(entry)
                 yield entry
+        self._users[name] = found
 
     def _admits(self, entry: Entry) -> bool:
         return entry.toolchain in self.toolchains or entry.toolchain.is_system

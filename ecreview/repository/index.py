@@ -53,6 +53,9 @@ class Index:
             return path, stamp, summarise(easyconfig) if easyconfig else ""
         except LimitExceeded:
             return path, stamp, ""
+        finally:
+            if easyconfig:
+                easyconfig._release()
 
     def absorb(self, computed: list[tuple[str, str | None, str]]) -> None:
         """Take in results of `compute`, which may come from another process."""

@@ -11,6 +11,7 @@ from ecreview.syntax.lazy import lazy
 
 # A short string that opens a tuple or a list, or is assigned: wherever the name of a dependency can be written.
 _WORD = re.compile(rb"""[(\[=:]\s*['"]([\w+.-]{1,48})['"]""")
+_QUESTIONS_WORTH_AN_INDEX = 40
 
 
 class Mentions:
@@ -21,18 +22,31 @@ class Mentions:
         self._paths = paths
         self._files = files
         self._cache = cache
+        self._questions = 0
 
     def files_with(self, word: str) -> Iterator[str]:
         """The names of all files that have the word, and maybe of some that had it once.
 
         Those in the cache come first, so a caller that stops early does not pay for looking at every file.
         """
+        self._questions += 1
+        if self._questions > _QUESTIONS_WORTH_AN_INDEX:
+            yield from self._by_word.get(word, ())
+            return
         needle = f" {word} "
         remembered = [name for name, line in self._saved.items() if needle in line and name in self._paths]
         yield from remembered
         if self._current != self._saved:
             done = set(remembered)
             yield from [name for name, line in self._current.items() if needle in line and name not in done]
+
+    @lazy
+    def _by_word(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, line in self._current.items():
+            for word in line.split()[1:]:
+                found.setdefault(word, []).append(name)
+        return found
 
     @lazy
     def _saved(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ import re
 
 MAX_BRACKETS = 50
 MAX_CHAIN = 250
+_HARMLESS_SIZE = 6000
 
 _QUOTED = "|".join(
     [
@@ -17,9 +18,19 @@ _QUOTED = "|".join(
 )
 STRING_OR_COMMENT = re.compile(rf"#[^\n]*|{_QUOTED}", re.DOTALL)
 _OPERATOR = r"[-+*/%|&^~<>.@]|\b(?:not|and|or|if|for|lambda|await)\b"
-_OPERATORS = re.compile(rf"{_OPERATOR}|[(\[]")
-_STRUCTURE = re.compile(rf"#[^\n]*|\\\n|{_QUOTED}|[()\[\]{{}},;\n]|\belif\b|{_OPERATOR}", re.DOTALL)
+_OPERATORS = rf"{_OPERATOR}|[(\[]"
+_STRUCTURE = rf"(?s)#[^\n]*|\\\n|{_QUOTED}|[()\[\]{{}},;\n]|\belif\b|{_OPERATOR}"
 _FIELD = re.compile(r"\{[^}]*")
+
+
+def is_plainly_shallow(text: str) -> bool:
+    """A quick proof that Python's own parser will survive the text. It refuses deep brackets by itself."""
+    if len(text) <= _HARMLESS_SIZE:
+        return True
+    # Operators may hide in a long f-string.
+    if max(map(len, STRING_OR_COMMENT.findall(text)), default=0) > _HARMLESS_SIZE:
+        return False
+    return len(re.findall(rf"{_OPERATOR}|\belif\b|[)\]]\s*[(\[]", STRING_OR_COMMENT.sub("", text))) <= MAX_CHAIN
 
 
 def too_deep_at(text: str) -> int | None:
@@ -29,7 +40,7 @@ def too_deep_at(text: str) -> int | None:
     """
     outer_chains: list[int] = []
     chain = base = branches = 0
-    for match in _STRUCTURE.finditer(text):
+    for match in re.finditer(_STRUCTURE, text):
         token = match.group()
         first = token[0]
         if first == ",":
@@ -52,7 +63,9 @@ def too_deep_at(text: str) -> int | None:
         elif first not in "#\\":
             chain += 1
             is_formatted = "{" in token and "f" in text[max(match.start() - 2, 0) : match.start()].lower()
-            if is_formatted and any(len(_OPERATORS.findall(field)) > MAX_BRACKETS for field in _FIELD.findall(token)):
+            if is_formatted and any(
+                len(re.findall(_OPERATORS, field)) > MAX_BRACKETS for field in _FIELD.findall(token)
+            ):
                 return match.start()
         if chain > MAX_CHAIN or branches > MAX_CHAIN:
             return match.start()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ecreview.storage.files import MAX_FILE_SIZE
 from ecreview.syntax.lazy import lazy
-from ecreview.syntax.lexing import MAX_BRACKETS, MAX_CHAIN, too_deep_at
+from ecreview.syntax.lexing import MAX_BRACKETS, MAX_CHAIN, is_plainly_shallow, too_deep_at
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
 
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 Cause = Literal["syntax", "encoding", "conflict", "empty", "limit"]
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)
-# Python's own parser survives any input this short, so most files need no scan.
-_HARMLESS_SIZE = 6000
 
 
 class BrokenFile(Exception):
@@ -42,7 +40,7 @@ class ParsedFile:
     def __init__(self, source: SourceFile) -> None:
         self.source = source
         check_text(source)
-        if len(source.text) > _HARMLESS_SIZE:
+        if not is_plainly_shallow(source.text):
             _check_depth(source)
         self.tree = _parse(source)
 

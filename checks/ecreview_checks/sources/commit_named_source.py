@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Severity, Source, Span, rule
 
 _HASH_NAME = re.compile(r"(?=[0-9]*[a-f])(?=[a-f]*[0-9])([0-9a-f]{7,40})(\.(?:tar(?:\.\w+)?|tgz|tbz2|txz|zip))")
+_MAYBE_HASH = r"""['"][0-9a-f]{7,40}['".]"""
 _SHORT = 7
 
 
@@ -28,7 +29,9 @@ def commit_named_source(easyconfig: Easyconfig) -> Iterator[Finding]:
             'filename': 'demo-0a1b2c3.tar.gz',
         }]
     """
-    for section in easyconfig.sections:
+    # Naming the sources of a thousand extensions takes long, and most files hold no hash but their checksums.
+    has_hash = len(easyconfig.sections) > 1 and re.search(_MAYBE_HASH, easyconfig.source.text)
+    for section in easyconfig.sections if has_hash else (easyconfig,):
         for source in section.sources:
             match = _HASH_NAME.fullmatch(source.filename or "")
             if match is None or source.filename_value is None:
