@@ -68,7 +68,7 @@ def blamed(ecreview):
 def summarised(monkeypatch):
     """The names of the files that get parsed for the index. Fresh files count as settled, so they are cached."""
     names, summarise = [], index.summarise
-    monkeypatch.setattr(index, "_SETTLING_NANOSECONDS", -(10**12))
+    monkeypatch.setattr("ecreview.storage.files._SETTLING_NANOSECONDS", -(10**12))
     monkeypatch.setattr(index, "summarise", lambda one: names.append(one.source.name) or summarise(one))
     return names
 
