@@ -83,6 +83,15 @@ def test_archives_are_skipped_unless_named(found, tmp_path, archive):
     write(tmp_path, {f"{archive}/demo-1.0.eb": DUMMY, "d/Deprecated/demo-1.0.eb": DUMMY})
     assert len(found()) == 1
     assert len(found(archive)) == 1
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    assert found("--force-exclude", f"{archive}/demo-1.0.eb") == []
+
+
+def test_a_link_that_leads_nowhere_is_passed_over_unless_named(ecreview, found, tmp_path):
+    (tmp_path / "gone.patch").symlink_to("nowhere.patch")
+    write(tmp_path, {"demo-1.0.eb": DUMMY})
+    assert len(found()) == 1
+    assert "nowhere.patch, which does not exist" in ecreview("check", "gone.patch").stderr
 
 
 def test_a_flood_suggests_the_site_profile(ecreview, tmp_path):

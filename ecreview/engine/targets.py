@@ -10,7 +10,7 @@ from ecreview import UserError
 from ecreview.engine.settings import Settings, SettingsFinder
 from ecreview.engine.spelling import did_you_mean
 from ecreview.engine.subjects import SUFFIXES
-from ecreview.repository.trees import Root, Tree, Trees, ancestors, list_files
+from ecreview.repository.trees import Root, Tree, Trees, ancestors, is_archive, list_files
 
 
 class Target(NamedTuple):
@@ -38,9 +38,16 @@ def find_targets(paths: Sequence[str], settings: SettingsFinder, *, force_exclud
             own, tree = settings.of(folder), trees.of(folder)
             for name in names:
                 path = os.path.join(folder, name)
-                if (is_named_file and not force_exclude) or not own.excludes(path):
+                if (is_named_file and not force_exclude) or not _is_left_out(path, own, tree, is_named_file):
                     targets.setdefault(path, Target(path, os.path.join(shown_folder, name), own, tree))
     return sorted(targets.values(), key=lambda target: target.shown)
+
+
+def _is_left_out(path: str, settings: Settings, tree: Tree, is_named: bool) -> bool:
+    if is_named:
+        below = os.path.relpath(os.path.dirname(path), tree.root.path).split(os.sep)
+        return settings.excludes(path) or any(map(is_archive, below))
+    return settings.excludes(path) or not os.path.exists(path)  # a link that leads nowhere
 
 
 def _folders(given: str) -> Iterator[tuple[str, str, list[str]]]:

@@ -100,8 +100,12 @@ def code_roots_for(tree: Tree, configured: Sequence[str]) -> list[Root]:
     return roots
 
 
+def is_archive(folder_name: str) -> bool:
+    return bool(_ARCHIVE.fullmatch(folder_name))
+
+
 def is_searched(folder_name: str) -> bool:
-    return not folder_name.startswith(".") and not _ARCHIVE.fullmatch(folder_name)
+    return not folder_name.startswith(".") and not is_archive(folder_name)
 
 
 def list_files(root: Root, cache: Cache | None = None) -> list[tuple[str, list[str]]]:

@@ -7,6 +7,8 @@ import re
 MAX_BRACKETS = 50
 MAX_CHAIN = 250
 _HARMLESS_SIZE = 6000
+_WITHOUT_SPACE = str.maketrans("", "", " \t\f\n\\")
+_WITHOUT_STRUCTURE = str.maketrans("", "", "()[]{},:")
 
 _QUOTED = "|".join(
     [
@@ -27,10 +29,13 @@ def is_plainly_shallow(text: str) -> bool:
     """A quick proof that Python's own parser will survive the text. It refuses deep brackets by itself."""
     if len(text) <= _HARMLESS_SIZE:
         return True
-    # Operators may hide in a long f-string.
-    if max(map(len, STRING_OR_COMMENT.findall(text)), default=0) > _HARMLESS_SIZE:
+    parts = re.split(f"(?s)({STRING_OR_COMMENT.pattern})", text)
+    if max(map(len, parts[1::2]), default=0) > _HARMLESS_SIZE:  # operators may hide in a long f-string
         return False
-    return len(re.findall(rf"{_OPERATOR}|\belif\b|[)\]]\s*[(\[]", STRING_OR_COMMENT.sub("", text))) <= MAX_CHAIN
+    # Brackets and commas apart, this little code cannot be deep, whatever it is.
+    code = "".join(parts[::2]).translate(_WITHOUT_SPACE)
+    chained = sum(map(code.count, (")(", ")[", "](", "][")))
+    return len(code.translate(_WITHOUT_STRUCTURE)) + chained <= _HARMLESS_SIZE
 
 
 def too_deep_at(text: str) -> int | None:
