@@ -27,7 +27,6 @@ from ecreview.repository.trees import Root, installed_easyconfigs
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 
-LMOD = os.environ.get("LMOD_CMD", "/usr/share/lmod/lmod/libexec/lmod")
 RELEASE = Path(installed_easyconfigs() or "")
 
 # eb's own main, and then the direct dependencies of every file that it has parsed on the way.
@@ -36,6 +35,7 @@ import json, os, sys
 from easybuild.framework.easyconfig.easyconfig import process_easyconfig, robot_find_easyconfig
 from easybuild.main import main
 from easybuild.tools.module_naming_scheme.utilities import det_full_ec_version
+from tests.support import LMOD
 
 main(sys.argv[2:], testing=False)
 graph, pending = {}, [argument for argument in sys.argv[2:] if argument.endswith(".eb")]

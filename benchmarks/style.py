@@ -20,9 +20,9 @@ from typing import NamedTuple
 from benchmarks.oracle import parsed_by_easybuild
 from benchmarks.style_faults import FAULTS, planted
 from ecreview.repository.trees import installed_easyconfigs
+from tests.support import LMOD
 
 RULES = "line-too-long,trailing-whitespace,code-style"
-DEBIAN_LMOD = "/usr/share/lmod/lmod/libexec/lmod"
 
 
 class Remark(NamedTuple):
@@ -48,7 +48,7 @@ class Comparison(NamedTuple):
 
 def _run(program: str, *arguments: str, folder: Path) -> str:
     command = [str(Path(sys.executable).with_name(program)), *arguments]
-    environment = {"LMOD_CMD": DEBIAN_LMOD, **os.environ, "EB_PYTHON": sys.executable}
+    environment = {"LMOD_CMD": LMOD, **os.environ, "EB_PYTHON": sys.executable}
     run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
     if run.returncode and not run.stdout.strip():
         raise RuntimeError(f"{program} failed: {run.stderr}")

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-LMOD = os.environ.get("LMOD_CMD", "/usr/share/lmod/lmod/libexec/lmod")
 HOOKS = ["parse", "post_fetch", "pre_ready", "post_ready", "post_patch", "pre_prepare", "pre_build"]
 # What the easyconfig sets, and what each of its builds gets from that. `V=1 ` is a prefix with no `&&`.
 KINDS = {
@@ -32,6 +31,7 @@ CASES = [(hook, kind) for hook in HOOKS for kind in KINDS] + [("parse", "unset")
 # ConfigureMake would download a config.guess.
 EASYBLOCK = """\
 from easybuild.easyblocks.generic.configuremake import ConfigureMake
+from tests.support import LMOD, NEEDS_LMOD
 
 class Toy(ConfigureMake):
     def obtain_config_guess(self, *args, **kwargs):
@@ -70,7 +70,7 @@ shift 2
 echo "$step ${H:+H=$H} ${V:+V=$V} $*" >> "$RECORDS/$name"
 """
 
-pytestmark = pytest.mark.skipif(not os.path.exists(LMOD), reason="needs Lmod")
+pytestmark = NEEDS_LMOD
 
 
 @pytest.fixture(scope="module")

@@ -2,18 +2,17 @@
 
 import ast
 import json
-import os
 import random
 
 import pytest
 
-from benchmarks.style import DEBIAN_LMOD, RULES, compare
+from benchmarks.style import RULES, compare
 from benchmarks.style_faults import planted
 from ecreview.syntax.source import SourceFile
 from ecreview_checks.layout._house_layout import survey
 from ecreview_checks.layout._pycodestyle import run_pycodestyle
 from ecreview_checks.layout._style_findings import _complaints
-from tests.support import DEMO, completed, released_easyconfigs
+from tests.support import DEMO, NEEDS_LMOD, completed, released_easyconfigs
 
 
 def small_released_files(count, chance):
@@ -21,7 +20,7 @@ def small_released_files(count, chance):
     return [path.read_text(encoding="utf-8") for path in paths][:count]
 
 
-@pytest.mark.skipif(not os.path.exists(os.environ.get("LMOD_CMD", DEBIAN_LMOD)), reason="eb needs Lmod")
+@NEEDS_LMOD
 def test_planted_faults_are_reported_as_eb_does_and_fixed_without_harm(tmp_path, knowledge):
     result = compare(tmp_path, count=12, seed=3)
     assert len({remark.code for remark in result.by_eb}) >= 10
