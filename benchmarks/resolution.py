@@ -26,6 +26,7 @@ from ecreview.repository.repository import Repository
 from ecreview.repository.trees import Root, installed_easyconfigs
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
+from tests.support import LMOD
 
 RELEASE = Path(installed_easyconfigs() or "")
 
@@ -35,7 +36,6 @@ import json, os, sys
 from easybuild.framework.easyconfig.easyconfig import process_easyconfig, robot_find_easyconfig
 from easybuild.main import main
 from easybuild.tools.module_naming_scheme.utilities import det_full_ec_version
-from tests.support import LMOD
 
 main(sys.argv[2:], testing=False)
 graph, pending = {}, [argument for argument in sys.argv[2:] if argument.endswith(".eb")]

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import LMOD, NEEDS_LMOD
+
 HOOKS = ["parse", "post_fetch", "pre_ready", "post_ready", "post_patch", "pre_prepare", "pre_build"]
 # What the easyconfig sets, and what each of its builds gets from that. `V=1 ` is a prefix with no `&&`.
 KINDS = {
@@ -31,7 +33,6 @@ CASES = [(hook, kind) for hook in HOOKS for kind in KINDS] + [("parse", "unset")
 # ConfigureMake would download a config.guess.
 EASYBLOCK = """\
 from easybuild.easyblocks.generic.configuremake import ConfigureMake
-from tests.support import LMOD, NEEDS_LMOD
 
 class Toy(ConfigureMake):
     def obtain_config_guess(self, *args, **kwargs):
