@@ -87,6 +87,7 @@ def test_the_files_text_cannot_command_the_terminal(ecreview, demo):
         (["check", "--robot-paths", "nowhere"], "nowhere does not exist"),
         (["check", "--config", "none.toml"], "none.toml"),
         (["rules", "dumy-toolchain"], "Did you mean `dummy-toolchain`?"),
+        ([DEMO], f"ecreview check {DEMO}"),
         (["show", "."], "is a folder"),
     ],
 )
@@ -179,3 +180,11 @@ def test_nothing_is_imported_from_the_tree_under_review(ecreview, demo, tmp_path
         (tmp_path / name).write_text(f"open({str(tmp_path / 'imported')!r}, 'w')")
     assert ecreview("check", "--no-cache").returncode == 1
     assert not (tmp_path / "imported").exists()
+
+
+def test_what_is_passed_over_is_named(ecreview, demo, tmp_path):
+    (tmp_path / "demo.eb.bak").write_text(PINNED)
+    (tmp_path / "ecreview.toml").write_text('robot-paths = ["elsewhere"]')
+    notes = ecreview("check", DEMO, "demo.eb.bak").stderr
+    assert "demo.eb.bak is passed over" in notes
+    assert "elsewhere, which does not exist" in notes

@@ -116,6 +116,7 @@ def test_a_baseline_leaves_only_new_findings(ecreview, found, tmp_path):
     assert (tmp_path / "a/demo.eb").read_text() == moved
 
     assert ecreview("check", "--update-baseline", "a").returncode == 0
+    assert ecreview("check", "--update-baseline", "--select", "cuda").returncode == 0
     assert found() == []
 
 

@@ -8,6 +8,7 @@ from ecreview import UserError
 from ecreview.cli.console import say
 from ecreview.cli.scope import Scope
 from ecreview.engine.diagnostic import Outcome
+from ecreview.engine.selection import Selection
 from ecreview.engine.targets import Target
 from ecreview.report.report import counted
 
@@ -41,7 +42,10 @@ def write_baselines(scope: Scope) -> int:
     for path, targets in groups.items():
         shown = {target.shown for target in targets}
         own = [one for one in outcome.diagnostics if one.path in shown]
-        Baseline(path).update(targets, own)
+        settings = {target.settings for target in targets}
+        Baseline(path).update(
+            targets, own, {rule for one in settings for rule in Selection(scope.run.rules, one).profiles}
+        )
         say(f"{os.path.relpath(path)} now accepts the {counted(len(own), 'finding')} in the files checked.")
     for failure in outcome.failures:
         say(f"{failure.path}: {failure.message}")

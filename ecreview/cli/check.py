@@ -103,6 +103,8 @@ def check(
         scope = scope_of_paths(run, settings, paths, force_exclude=force_exclude)
 
     # A costly fix may turn out to have no edits. A change has few findings, and all ways to review it must agree.
+    for note in settings.notes:
+        say(note)
     if update_baseline:
         return write_baselines(scope)
     apply_baselines(scope)

@@ -35,6 +35,8 @@ def _exit_code() -> int:
         return done.exit_code
     except click.ClickException as error:
         error.show()
+        if sys.argv[1:] and sys.argv[1] not in ecreview.commands and os.path.exists(sys.argv[1]):
+            say(f"To review it, run: ecreview check {sys.argv[1]}")
     except UserError as error:
         say(str(error))
     except KeyboardInterrupt:

@@ -14,6 +14,7 @@ from ecreview.cli.console import say
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.run import Outcome, Run
 from ecreview.engine.settings import SettingsFinder
+from ecreview.engine.subjects import SUFFIXES
 from ecreview.engine.targets import Target, find_targets, require_path
 from ecreview.report.report import Report
 from ecreview.repository.trees import ancestors
@@ -60,7 +61,10 @@ class Scope:
 
 def scope_of_paths(run: Run, settings: SettingsFinder, paths: Sequence[str], *, force_exclude: bool) -> Scope:
     targets = find_targets(paths, settings, force_exclude=force_exclude)
-    if not targets and not force_exclude:
+    others = [path for path in paths if not path.endswith(SUFFIXES) and os.path.isfile(path)]
+    for path in others if not force_exclude else ():
+        say(f"{path} is passed over: an easyconfig's name ends in .eb.")
+    if not targets and not force_exclude and not others:
         say("There is no easyconfig to check here. Their names end in .eb.")
     return Scope(run, targets)
 

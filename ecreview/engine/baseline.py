@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from ecreview import UserError
@@ -48,13 +48,18 @@ class Baseline:
         accepted = [frozenset(one["fingerprint"] for one in files.get(self._key(target), ())) for target in targets]
         return [target._replace(accepted=own) for target, own in zip(targets, accepted)]
 
-    def update(self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic]) -> None:
-        """Replace the entries of these targets, and keep those of other files that still exist."""
+    def update(self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic], rules: Collection[str]) -> None:
+        """Replace the entries of these targets and rules, and keep the others for as long as their files exist."""
         folder = os.path.dirname(self.path)
         keys = {target.shown: self._key(target) for target in targets}
         checked = set(keys.values())
         old = self._read() if os.path.exists(self.path) else {}
-        files = {key: old[key] for key in old if key not in checked and os.path.exists(os.path.join(folder, key))}
+        files = {
+            key: kept
+            for key, findings in old.items()
+            if (kept := [one for one in findings if key not in checked or one.get("rule") not in rules])
+            and os.path.exists(os.path.join(folder, key))
+        }
         for one in sorted(diagnostics, key=lambda one: (one.rule, one.anchor)):
             finding = {"rule": one.rule, "fingerprint": one.anchor, "message": one.message}
             files.setdefault(keys[one.path], []).append(finding)

@@ -55,6 +55,8 @@ class SettingsFinder:
     def __init__(self, rules: Mapping[str, Rule], overrides: Mapping[str, Any], config: str | None = None) -> None:
         for key in _RULE_LISTS:
             _check_rule_names(overrides.get(key.replace("-", "_"), ()), rules, f"--{key}")
+        self.notes: list[str] = []
+        """Doubts that need not stop a run: a folder may exist only on the cluster."""
         self._rules = rules
         self._overrides = overrides
         self._found: dict[str, Settings] = {}
@@ -133,9 +135,10 @@ class SettingsFinder:
         if key in _RULE_LISTS:
             _check_rule_names(value, self._rules, where)
         if key.endswith("-paths"):
-            return tuple(
-                os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(one))) for one in value
-            )
+            paths = [os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(one))) for one in value]
+            for missing in (one for one in paths if not os.path.exists(one)):
+                self.notes.append(f"{where} names {missing}, which does not exist.")
+            return tuple(paths)
         return tuple(value)
 
 

@@ -95,7 +95,9 @@ def _seam_finding(source: SourceFile, seam: Seam) -> Finding:
         edits = insertion(source, inside(source, left.span).end, text)
     if right.is_token and not edits:
         edits = insertion(source, inside(source, right.span).start, text)
-    return Finding(left if left.is_token else right, message, fix=Fix.unsafe(title, edits))
+    # The line with the `+=` is the one that a change adds, and where people look.
+    is_added = "+=" in source.text[left.span.end : right.span.start]
+    return Finding(left if left.is_token and not is_added else right, message, fix=Fix.unsafe(title, edits))
 
 
 def _unclosed_quote(text: str) -> str | None:

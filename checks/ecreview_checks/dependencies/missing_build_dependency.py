@@ -106,7 +106,8 @@ def _finding(
     easyconfig: Easyconfig, toolchain: Toolchain, package: str, user: str, span: Span, repository: Repository
 ) -> Finding:
     choices = [entry for entry in repository.available(package, toolchain) if not entry.versionsuffix]
-    code = as_tuple(easyconfig, choices[-1]) if choices else None
+    # A generation starts with the version that most of it uses, and gains newer ones for single packages.
+    code = as_tuple(easyconfig, choices[0]) if choices else None
     return Finding(
         span,
         f"`{user}` needs {package}, which no dependency provides. Add `{code or package}` to `builddependencies`",

@@ -78,6 +78,7 @@ def _missing_toolchain(easyconfig: Easyconfig, toolchain: Toolchain, repository:
         return
     versions = {entry.version + entry.versionsuffix for entry in repository.named(toolchain.name)}
     newest = [f"`{version}`" for version in sorted(versions, key=lambda one: (version_key(one), one), reverse=True)]
+    newest.sort(key=lambda one: not one.startswith(f"`{toolchain.version}"))
     advice = f"Add it, or choose from {listed(newest, 6)}" if newest else "Add it"
     yield Finding(value or easyconfig, f"The toolchain {toolchain} has no easyconfig, {file_name}. {advice}")
 
@@ -101,6 +102,8 @@ def _advice(
     if choices:
         advice, fix = _other_version(easyconfig, dependency, choices)
         return (f"{advice}, or move this file up to {higher}" if higher else advice), fix
+    if may_guess and (bundle := _bundle_with(easyconfig, wanted.name, repository)):
+        return f"It comes with {module(bundle)}, as an extension: remove this line", None
     if higher:
         return f"It needs a larger toolchain: move this file up to {higher}", None
     if elsewhere := repository.named(wanted.name):
@@ -112,6 +115,14 @@ def _advice(
     edits = dependency.name_value.replace(easyconfig.source.quote(name))
     is_found = repository.resolve(wanted._replace(name=name), toolchain) is not None
     return f"The name is probably `{name}`", Fix.unsafe(f"Write `{name}`", edits if is_found else [])
+
+
+def _bundle_with(easyconfig: Easyconfig, name: str, repository: Repository) -> Entry | None:
+    for entry in repository.closure(easyconfig, run_time_only=True):
+        bundle = repository.load(entry) if entry.part_digests else None
+        if bundle and any((extension.name or "").lower() == name.lower() for extension in bundle.extensions):
+            return entry
+    return None
 
 
 def _pin_to_system(easyconfig: Easyconfig, dependency: Dependency) -> Advice:
@@ -139,12 +150,22 @@ def _other_version(easyconfig: Easyconfig, dependency: Dependency, choices: list
 def _higher_toolchain(wanted: Requirement, toolchain: Toolchain, repository: Repository) -> Toolchain | None:
     """The smallest one above the file's that has the dependency."""
     found = [
-        (len(hierarchy), entry.toolchain.name not in ("GCC", "gfbf", "gompi", "foss"), entry.toolchain)
+        (
+            len(hierarchy),
+            entry.toolchain.name not in ("GCC", "gfbf", "gompi", "foss"),
+            _is_trial(entry),
+            entry.toolchain,
+        )
         for entry in repository.named(wanted.name)
         if (entry.version, entry.versionsuffix) == (wanted.version, wanted.versionsuffix)
         and toolchain in (hierarchy := repository.hierarchy(entry.toolchain) or ())
     ]
     return min(found)[-1] if found else None
+
+
+def _is_trial(entry: Entry) -> bool:
+    """A toolchain such as gfbf/2023.09, which came before 2023b."""
+    return bool(re.fullmatch(r"20\d\d\.\d\d", entry.toolchain.version))
 
 
 @lru_cache(maxsize=1)

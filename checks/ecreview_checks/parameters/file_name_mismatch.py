@@ -40,7 +40,8 @@ def file_name_mismatch(easyconfig: Easyconfig, repository: Repository) -> Iterat
         )
         yield Finding(written, message)
     if expected and source.name != expected and not _varies(easyconfig):
-        yield Finding(_culprit(easyconfig), f"The parameters name this file `{expected}`. Rename it, or correct them")
+        message = f"The parameters name this file `{expected}`. Rename it, or correct them"
+        yield Finding(_culprit(easyconfig), message, yields_to="invalid-value")
     if not repository.is_upstream:
         return
     folders = source.path.split(os.sep)[:-1]
@@ -67,7 +68,8 @@ def _culprit(easyconfig: Easyconfig) -> Span:
         "toolchain": "" if toolchain is None or toolchain.is_system else f"-{toolchain.name}-{toolchain.version}",
     }
     for parameter, part in parts.items():
-        if not actual.startswith(part):
+        # `13.3` is not the start of `13.3.0`.
+        if not actual.startswith(part) or (parameter != "name" and re.match(r"\.?\d", actual[len(part) :])):
             return settings[parameter].value.span
         actual = actual[len(part) :]
     return (settings.get("versionsuffix") or settings["version"]).value.span

@@ -61,6 +61,7 @@ def _unknown(
 ) -> Finding:
     text = value.text or ""
     match = _RENAMED_STEPS[text] if _RENAMED_STEPS.get(text) in known else nearest(text, known, 0.75)
+    match = match or max((one for one in known if len(one) > 2 and text.startswith(one)), key=len, default=None)
     is_typo = match is not None and text.lower() == match.lower()
     fault = f"`{text}` is not {what}" if text else f"{shown(value)} is not {what}"
     if match is None:

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection, Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, Value, nearest, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, Span, Value, nearest, rule
 
 from ._names import is_meant_as_parameter, similar_parameter, stray_names
 from ._wording import listed
@@ -24,7 +25,15 @@ def missing_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     if not easyconfig.is_complete:
         return
-    settings, easyblock = easyconfig.settings, easyconfig.easyblock
+    easyblock, settings = easyconfig.easyblock, set(easyconfig.settings)
+    for statement in easyconfig.tree.body:
+        if isinstance(statement, ast.AnnAssign) and statement.value is None and isinstance(statement.target, ast.Name):
+            settings.add(statement.target.id)
+            colon = Span(
+                easyconfig.source.span_of(statement.target).end, easyconfig.source.span_of(statement.annotation).start
+            )
+            fix = Fix.unsafe("Write `=`", [Edit(colon, " = ")] if easyconfig.source[colon].strip() == ":" else [])
+            yield Finding(colon, f"A colon does not set `{statement.target.id}`. Write `=`", fix=fix)
     for name in (*easyconfig.knowledge.mandatory_parameters, *(easyblock.mandatory_options if easyblock else ())):
         if name not in settings and not _is_misspelt(easyconfig, name):
             user = (

@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Section, Severity, Span, Value, rule
+from ecreview.api import Easyconfig, Finding, Section, Severity, Span, Value, nearest, rule
 
 # Both from upstream's test_downloadable_or_instructions, which goes by the easyblock's name and not by its ancestry.
 _SOURCELESS_EASYBLOCKS = (
@@ -43,6 +43,8 @@ def missing_source_location(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     if _passes_ci(easyconfig):
         return
+    if nearest("source_urls", easyconfig.settings.keys() - easyconfig.knowledge.parameters.keys(), 0.85):
+        return  # misspelt, which unknown-parameter reports
     setting = easyconfig.settings.get("sources") or easyconfig.settings.get("data_sources")
     name = easyconfig.sources[0].filename if easyconfig.sources else None
     if defaults := next((one for one in easyconfig.find("source_urls") if one.section is not easyconfig), None):

@@ -51,6 +51,8 @@ def broken_template(easyconfig: Easyconfig) -> Iterator[Finding]:
     if "%s" in text or "%%(" in text:
         yield from _unformatted(easyconfig)
     yield from _missing_f(easyconfig)
+    if "${" in text or re.search(r"""['"](?:SOURCE|V_VERSION|VERSION_|\w+_SOURCE\b)""", text):
+        yield from _taken_literally(easyconfig)
 
 
 def _failed_format(easyconfig: Easyconfig, node: ast.expr, reason: str) -> Finding:
@@ -170,6 +172,19 @@ def _unformatted(easyconfig: Easyconfig) -> Iterator[Finding]:
                         [Edit(span, escaped[1]) for span in value.find(escaped[0]) if value.span.contains(span)],
                     ),
                 )
+
+
+def _taken_literally(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """A quoted constant or a shell variable, in a name or address that no shell sees."""
+    for setting in easyconfig.find(*DOWNLOADS):
+        for value in downloads_of(setting):
+            text = value.text or ""
+            if text in easyconfig.knowledge.constants:
+                fix = Fix.unsafe("Drop the quotes", value.replace(text) if value.is_literal else [])
+                yield Finding(value, f"In quotes, `{text}` is only text. Write the constant without them", fix=fix)
+            elif (variable := re.search(r"\$\{(\w+)\}", text)) and _is_template(easyconfig, variable[1]):
+                message = f"`{variable[0]}` is not filled in, as no shell sees it. Write `%({variable[1]})s`"
+                yield Finding(value.locate(variable[0]), message)
 
 
 def _missing_f(easyconfig: Easyconfig) -> Iterator[Finding]:
