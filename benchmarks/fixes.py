@@ -105,7 +105,8 @@ def fix_and_compare(scratch, sample=None, *, unsafe=False):
     contents, notes = [], []
     for _ in range(2):
         result = subprocess.run([*command, *(paths if sample else [])], cwd=tree, capture_output=True, text=True)
-        notes += [("ECREVIEW FAILED", line, "") for line in result.stderr.splitlines() if result.returncode == 2]
+        if result.returncode == 2:
+            notes.append(("ECREVIEW FAILED", result.stderr, ""))
         contents.append({path: (tree / path).read_bytes() for path in paths})
     notes += [("SECOND RUN CHANGED IT", "", path) for path in paths if contents[0][path] != contents[1][path]]
     changed = [path for path in paths if contents[1][path] != (RELEASE / path).read_bytes()]

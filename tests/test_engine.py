@@ -84,6 +84,19 @@ def test_bad_fixes_leave_the_original(with_plug_in, tmp_path, code, complaint):
     assert complaint in result.stderr
 
 
+def test_fixes_that_are_right_alone_and_wrong_together_take_turns(with_plug_in, tmp_path):
+    (tmp_path / DEMO).write_text(completed("local_jobs = 1\nmaxparallel = 1\n"))
+    thrifty = """
+@rule(Severity.WARNING)
+def thrifty(easyconfig: Easyconfig):
+    value = easyconfig.get('maxparallel')
+    if value.is_literal and 'local_jobs' in easyconfig.variables:
+        yield Finding(value, 'Use the helper', fix=Fix.safe('Use the helper', value.replace('local_jobs')))
+"""
+    result = with_plug_in(thrifty, "--extend-select", "unused-variable", "--fix")
+    assert (result.returncode, (tmp_path / DEMO).read_text()) == (0, TEXT), result.stderr
+
+
 def test_a_fix_that_makes_a_line_too_long_is_not_offered(with_plug_in):
     result = with_plug_in(rewriting("wordy", "1", "1" * 110), "--format", "json")
     assert [finding["fix"] for finding in json.loads(result.stdout)["findings"]] == [None]

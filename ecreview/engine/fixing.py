@@ -12,7 +12,6 @@ from ecreview.engine.targets import Target
 from ecreview.model.easyconfig import Easyconfig
 from ecreview.storage.files import Blob, Files, write_atomically
 from ecreview.syntax.source import SourceFile
-from ecreview.syntax.span import Edit
 
 MAX_ROUNDS = 100
 
@@ -29,24 +28,51 @@ def is_fixable(diagnostic: Diagnostic, *, unsafe: bool) -> bool:
     return diagnostic.fix is not None and (unsafe or diagnostic.fix.is_safe)
 
 
+class _Round(NamedTuple):
+    target: Target
+    source: SourceFile
+    applied: Sequence[Diagnostic]
+
+    def result(self) -> tuple[Target, SourceFile]:
+        fixes = [one.fix for one in self.applied if one.fix is not None]
+        edits = [edit for fix in fixes for edit in fix.edits or ()]
+        mode = next((fix.mode for fix in reversed(fixes) if fix.mode is not None), self.source.mode)
+        known = _renumbered(self.target.known, [one.fingerprint for one in self.applied])
+        accepted = _renumbered(self.target.accepted, [one.anchor for one in self.applied])
+        return self.target._replace(known=known, accepted=accepted), self.source.edited(edits, mode)
+
+
+class _Refused(Exception):
+    """The fixes of a file must all be thrown away."""
+
+
 class _Progress:
     def __init__(self, file: Checked) -> None:
         self.original = file.source
         self.undefined = _undefined_names(file)
         self.was_broken = file.is_broken
-        self.seen = {(file.source.content, file.source.mode)}
-        self.rounds: list[list[str]] = []
+        self.seen: set[tuple[bytes, int]] = set()
+        self.rounds: list[_Round] = []
 
-    def complaint(self, file: Checked) -> str | None:
-        """Why the last round's result must be thrown away, if it must."""
-        state = (file.source.content, file.source.mode)
+    def next_round(self, file: Checked, *, unsafe: bool) -> _Round | None:
+        """What to try after the last round gave this file. None if it is done."""
         if (file.is_broken and not self.was_broken) or _undefined_names(file) > self.undefined:
-            return f"the fix of {', '.join(sorted(set(self.rounds[-1])))} would break the file"
+            last = self.rounds.pop()
+            if len(last.applied) == 1:
+                raise _Refused(f"the fix of {last.applied[0].rule} would break the file")
+            # Each may be right alone, as when one starts to use a helper that another removes.
+            self.rounds.append(last._replace(applied=last.applied[: len(last.applied) // 2]))
+            return self.rounds[-1]
+        state = (file.source.content, file.source.mode)
         if state in self.seen or len(self.rounds) >= MAX_ROUNDS:
-            rules = sorted({rule for applied in self.rounds[-2:] for rule in applied})
-            return f"the fixes of {', '.join(rules)} do not settle"
+            rules = sorted({one.rule for recent in self.rounds[-2:] for one in recent.applied})
+            raise _Refused(f"the fixes of {', '.join(rules)} do not settle")
         self.seen.add(state)
-        return None
+        applied = _on_separate_lines(file.source, [one for one in file.diagnostics if is_fixable(one, unsafe=unsafe)])
+        if not applied:
+            return None
+        self.rounds.append(_Round(file.target, file.source, applied))
+        return self.rounds[-1]
 
 
 def _undefined_names(file: Checked) -> int:
@@ -63,23 +89,19 @@ def fix_files(
     while files:
         checked, files = checker.check(files, with_edits=True), []
         for file in checked:
-            target = file.target
             failures += file.failures
-            if target.path not in progress:
-                progress[target.path] = _Progress(file)
-            elif complaint := progress[target.path].complaint(file):
-                failures.append(Failure(target.shown, f"{complaint}, so it is left as it was"))
-                continue
-            own = progress[target.path]
-            source, applied = _apply(file.source, [one for one in file.diagnostics if is_fixable(one, unsafe=unsafe)])
-            if applied:
-                own.rounds.append([one.rule for one in applied])
-                known = _renumbered(target.known, [one.fingerprint for one in applied])
-                accepted = _renumbered(target.accepted, [one.anchor for one in applied])
-                files.append((target._replace(known=known, accepted=accepted), source))
-            elif own.rounds:
-                before, after = (Blob(one.content, one.mode) for one in (own.original, source))
-                changes.append(Change(target, before, after, sum(map(len, own.rounds))))
+            if file.target.path not in progress:
+                progress[file.target.path] = _Progress(file)
+            own = progress[file.target.path]
+            try:
+                if next_round := own.next_round(file, unsafe=unsafe):
+                    files.append(next_round.result())
+                elif own.rounds:
+                    before, after = (Blob(one.content, one.mode) for one in (own.original, file.source))
+                    changes.append(Change(file.target, before, after, sum(len(one.applied) for one in own.rounds)))
+            except _Refused as reason:
+                failures.append(Failure(file.target.shown, f"{reason}, so it is left as it was"))
+            file.release()
     return changes, failures
 
 
@@ -92,11 +114,10 @@ def _renumbered(known: frozenset[str], mended: Sequence[str]) -> frozenset[str]:
     )
 
 
-def _apply(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> tuple[SourceFile, list[Diagnostic]]:
+def _on_separate_lines(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
     """Two fixes never share a line in one round: each was judged, and its line's length measured, without the other."""
     taken: set[int] = set()
-    edits: list[Edit] = []
-    applied, mode = [], source.mode
+    applied = []
     # What changes meaning goes first: a safe fix may rest on a value that is about to change.
     for diagnostic in sorted(diagnostics, key=lambda one: one.fix is not None and one.fix.is_safe):
         assert diagnostic.fix is not None and diagnostic.fix.edits is not None
@@ -107,10 +128,8 @@ def _apply(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> tuple[Sourc
         }
         if taken.isdisjoint(lines):
             taken |= lines
-            edits += diagnostic.fix.edits
-            mode = mode if diagnostic.fix.mode is None else diagnostic.fix.mode
             applied.append(diagnostic)
-    return (source.edited(edits, mode) if applied else source), applied
+    return applied
 
 
 def write_change(change: Change) -> Failure | None:
