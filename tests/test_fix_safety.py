@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ecreview.engine.checker import Checker
@@ -69,6 +69,9 @@ def checker(knowledge):
 
 @settings(max_examples=120)
 @given(st.sampled_from(SMALL_FILES), st.integers(0, 10**6))
+@example(RELEASE / "d/dm-control/dm-control-1.0.18-foss-2023a.eb", 1500)  # the first statement moves down
+@example(RELEASE / "t/tqdm/tqdm-4.67.3-GCCcore-15.2.0.eb", 495185)  # two statements move to the top
+@example(RELEASE / "o/onedrive/onedrive-2.4.21-GCCcore-11.3.0.eb", 72430)  # a move to just below a moved statement
 def test_shuffled_and_re_laid_out_files(checker, knowledge, path, seed):
     content = rewritten(path.read_text(encoding="utf-8"), random.Random(seed)).encode()
     target = Target(str(path), path.name, Settings(), Tree(Root(str(RELEASE)), True))

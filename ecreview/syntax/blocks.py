@@ -91,4 +91,6 @@ def move_blocks(source: SourceFile, moved: Sequence[Block], offset: int, *, as_p
         insertion = insert_paragraph(source, offset, text)
     else:
         insertion = Edit.insert(offset, text if offset == 0 or source.text[offset - 1] == "\n" else "\n" + text)
-    return [*(cut_lines(source, run) for run in runs), insertion]
+    cuts = [cut_lines(source, run) for run in runs]
+    # The blank lines beside a run stay if the text goes among them.
+    return [*(Edit(run) if cut.span.start < offset < cut.span.end else cut for run, cut in zip(runs, cuts)), insertion]

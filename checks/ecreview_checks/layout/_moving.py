@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from ecreview.api import CUSTOMARY_ORDER, Assignment, Easyconfig, Edit, move_blocks, parameters_below
@@ -52,18 +54,40 @@ def _names_in(statement: ast.stmt, aliases: Mapping[str, str]) -> _Names:
     return _Names(*({aliases.get(name, name) for name in names} for names in (read, written - loop_variables)))
 
 
-def plan_move(
-    easyconfig: Easyconfig, name: str, assignment: Assignment, kept: Mapping[str, Assignment]
-) -> Callable[[], list[Edit]] | None:
-    """A function that gives the edits; None if the parameter cannot move without changing a value."""
+def plan_moves(
+    easyconfig: Easyconfig, blamed: Mapping[str, Assignment], kept: Mapping[str, Assignment]
+) -> dict[str, Callable[[], list[Edit]]]:
+    """For each parameter that can move without changing a value, a function that gives the edits."""
     body = easyconfig.tree.body
     if any(upper.end_lineno == lower.lineno for upper, lower in zip(body, body[1:])):
-        return None
-    mover = _Mover(easyconfig, name, body.index(assignment.statement), kept)
-    for slot in mover.slots():
-        if moved := mover.company(slot):
-            return lambda: mover.edits(moved, slot)
-    return None
+        return {}
+    moves = []
+    for name in sorted(blamed, key=_rank):
+        mover = _Mover(easyconfig, name, body.index(blamed[name].statement), kept)
+        moves += islice((_Move(mover, moved, slot) for slot in mover.slots() if (moved := mover.company(slot))), 1)
+    return {move.mover.name: partial(move.edits, moves) for move in moves}
+
+
+def _rank(name: str) -> int:
+    return _RANK.get(name, _RANK["start_dir"])
+
+
+class _Move(NamedTuple):
+    mover: _Mover
+    moved: list[int]
+    slot: int
+
+    def edits(self, moves: list[_Move]) -> list[Edit]:
+        """No edits while it must wait for another of the moves.
+
+        The comments of a statement that comes first, even for one round of fixes, become the header and stay there.
+        """
+        to_top = [move for move in moves if move.slot == 0]
+        from_top = [move for move in moves if 0 in move.moved]
+        is_early = self in to_top[1:] or (self in from_top and len(moves) > len(from_top))
+        if is_early and any(block.comments.end > block.comments.start for block in self.mover.easyconfig.blocks):
+            return []
+        return self.mover.edits(self.moved, self.slot)
 
 
 class _Mover:
@@ -90,7 +114,7 @@ class _Mover:
         return 0 < slot < len(self.body) and bool(self.names[slot - 1].written & self.names[slot].written - {self.name})
 
     def _cost(self, slot: int) -> tuple[int, bool, bool, bool, int]:
-        own = _RANK.get(self.name, _RANK["start_dir"])
+        own = _rank(self.name)
         inversions = sum((_RANK[other] < own) != (at < slot) for other, at in self.kept.items() if other in _RANK)
         is_inner = 0 < slot < len(self.body)
         is_inside_paragraph = is_inner and self.body[slot - 1].end_lineno == self.body[slot].lineno - 1

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ecreview.api import CUSTOMARY_ORDER, Assignment, Easyconfig, Finding, Fix, Severity, parameters_below, rule
-from ecreview_checks.layout._moving import plan_move
+from ecreview_checks.layout._moving import plan_moves
 
 _RANK = {name: rank for rank, name in enumerate(CUSTOMARY_ORDER)}
 
@@ -39,13 +39,14 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     blamed = min(_smallest_covers(clashes), key=lambda cover: _awkwardness(names, cover))
     kept = {name: assignment for name, assignment in first.items() if name not in blamed}
+    moves = plan_moves(easyconfig, {name: first[name] for name in names if name in blamed}, kept)
     for name in (name for name in names if name in blamed):
         below = [lower for upper, lower in clashes if upper == name and lower in kept]
         above = [upper for upper, lower in clashes if lower == name and upper in kept]
         place = f"below `{first[below[-1]].name}`" if below else f"above `{first[above[0]].name}`"
         if name == "moduleclass":
             place = "last"
-        move = plan_move(easyconfig, name, first[name], kept)
+        move = moves.get(name)
         yield Finding(
             easyconfig.source.span_of(first[name].target),
             f"`{first[name].name}` belongs {place}, as in other easyconfigs",
