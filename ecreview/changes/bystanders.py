@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ecreview.changes.changeset import ChangedFile
 from ecreview.model.easyconfig import Easyconfig
+from ecreview.repository.listing import list_files
 from ecreview.repository.repository import Repository
-from ecreview.repository.trees import Root, list_files
+from ecreview.repository.trees import Root
 from ecreview.storage.files import Files
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile

@@ -24,7 +24,9 @@ def ecreview() -> None:
 def main() -> None:
     # Trees make millions of objects, and scanning them takes a third of a run. The engine collects between batches.
     gc.disable()
-    sys.exit(_exit_code())
+    code = _exit_code()
+    gc.freeze()  # or Python scans them once more as it shuts down
+    sys.exit(code)
 
 
 def _exit_code() -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
 import re
@@ -68,6 +69,18 @@ class Checker:
         self.selection = selection
         self.repository = repository
 
+    @property
+    def uses_repository(self) -> bool:
+        return any(check.needs_repository for check in self.selection.checks.get(Easyconfig.__name__, ()))
+
+    def prepare(self) -> None:
+        """Do once what each worker would do."""
+        for check in self.selection.checks.get(Easyconfig.__name__, ()):
+            with contextlib.suppress(Exception):  # reported when the rule runs
+                check.function  # noqa: B018
+        if self.uses_repository:
+            self.repository.file_names  # noqa: B018
+
     def check(self, files: Iterable[tuple[Target, SourceFile]], *, with_edits: bool = False) -> list[Checked]:
         batch = [Checked(target, source) for target, source in files]
         for file in batch:
@@ -75,6 +88,9 @@ class Checker:
                 file.subjects = subjects_of(file.source, self.repository.knowledge)
             except Exception as error:
                 file.crashed("reading the file", error)
+        firsts = {file.target.path: file.subjects[0] for file in batch if file.subjects}
+        self.repository._index.at_hand = {path: one for path, one in firsts.items() if isinstance(one, Easyconfig)}
+        for file in batch:
             previous = self.repository._files.previous.get(file.target.path)
             try:
                 for subject in file.subjects:
@@ -88,6 +104,7 @@ class Checker:
             self._run_batch_check(check, batch)
         for file in batch:
             self._conclude(file, with_edits)
+        self.repository._index.at_hand = {}
         return batch
 
     def _run_checks(self, file: Checked, subject: object) -> None:

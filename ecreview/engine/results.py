@@ -13,13 +13,14 @@ from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Rule
 from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
-from ecreview.repository.trees import Root, code_roots_for, list_files, roots_for
+from ecreview.repository.listing import list_files
+from ecreview.repository.trees import Root, code_roots_for, roots_for
 from ecreview.storage.cache import Cache, digest, own_code_stamp
 from ecreview.storage.files import file_stamp
 from ecreview.syntax.span import Edit, Span
 
-# Below this, checking the files is about as quick as proving that nothing has changed.
-FEWEST_FILES = 200
+# Proving that nothing has changed means looking at the whole repository, which would slow a smaller run by a tenth.
+FEWEST_FILES = 500
 
 
 class StoredResults:

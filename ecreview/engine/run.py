@@ -16,6 +16,7 @@ from ecreview.engine.settings import Settings
 from ecreview.engine.targets import Target
 from ecreview.engine.workers import run_tasks
 from ecreview.knowledge.facts import Knowledge
+from ecreview.repository.index import Summary
 from ecreview.repository.repository import Repository
 from ecreview.repository.trees import Tree, code_roots_for, roots_for
 from ecreview.storage.cache import Cache
@@ -27,7 +28,7 @@ __all__ = ["Outcome", "Run"]
 T = TypeVar("T")
 Batch = Sequence[tuple[Target, SourceFile]]
 
-BATCH_SIZE = 100
+_SMALLEST_BATCH, _LARGEST_BATCH = 25, 100
 # From here on, workers would each summarise most of the same files, so that is shared out first.
 _INDEX_FIRST = 1000
 
@@ -116,16 +117,14 @@ class Run(NamedTuple):
         work: Callable[[Checker, Batch], tuple[list[T], list[Failure]]],
     ) -> Iterator[tuple[int, list[T], list[Failure]]]:
         index = checker.repository._index
-        batches = _batches(targets)
-        uses_repository = any(
-            check.needs_repository for checks in checker.selection.checks.values() for check in checks
-        )
-        if uses_repository and len(targets) >= _INDEX_FIRST and self.jobs > 1:
-            stale = _batches(
-                [one.path for one in targets if one.path.endswith(".eb") and not index.is_current(one.path)]
-            )
+        batches = _batches(targets, self.jobs)
+        if len(batches) > 1:
+            checker.prepare()
+        if checker.uses_repository and len(targets) >= _INDEX_FIRST and self.jobs > 1:
+            paths = [one.path for one in targets if one.path.endswith(".eb")]
+            stale = _batches([path for path in paths if not index.is_current(path)], self.jobs)
 
-            def summarise(number: int) -> list[tuple[str, str | None, str]]:
+            def summarise(number: int) -> list[Summary]:
                 computed = [index.compute(path) for path in stale[number]]
                 gc.collect(1)
                 return computed
@@ -134,7 +133,7 @@ class Run(NamedTuple):
                 index.absorb(computed)
             index.save()
 
-        def task(number: int) -> tuple[list[T], list[Failure], list[tuple[str, str | None, str]]]:
+        def task(number: int) -> tuple[list[T], list[Failure], list[Summary]]:
             batch, unreadable = [], []
             for target in batches[number]:
                 try:
@@ -151,11 +150,17 @@ class Run(NamedTuple):
             summaries += computed
             yield len(batch), found, failed
         index.absorb(summaries)
-        index.save()
+        # The files of a small run are parsed anyway, and about to be edited again.
+        if len(batches) > 1 or {path for path, _, _ in summaries} - {one.path for one in targets}:
+            index.save()
 
 
-def _batches(items: Sequence[T]) -> list[Sequence[T]]:
-    return [items[start : start + BATCH_SIZE] for start in range(0, len(items), BATCH_SIZE)]
+def _batches(items: Sequence[T], jobs: int) -> list[Sequence[T]]:
+    """Several for each worker, so that all finish together."""
+    size = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, len(items) // (4 * jobs)))
+    if len(items) <= _LARGEST_BATCH:
+        size = _LARGEST_BATCH
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _without_repeats(diagnostics: Sequence[Diagnostic]) -> Iterator[Diagnostic]:

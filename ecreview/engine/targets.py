@@ -10,7 +10,8 @@ from ecreview import UserError
 from ecreview.engine.settings import Settings, SettingsFinder
 from ecreview.engine.spelling import did_you_mean
 from ecreview.engine.subjects import SUFFIXES
-from ecreview.repository.trees import Root, Tree, Trees, ancestors, is_archive, list_files
+from ecreview.repository.listing import list_files
+from ecreview.repository.trees import Root, Tree, Trees, ancestors, is_archive
 
 
 class Target(NamedTuple):

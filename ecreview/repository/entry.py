@@ -4,54 +4,55 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from ecreview.model.dependency import Requirement
 from ecreview.model.downloads import as_list
 from ecreview.model.easyconfig import Easyconfig
 from ecreview.model.toolchain import Toolchain
+from ecreview.syntax.lazy import lazy
 
-# JSON escapes tabs, so one can separate what every user of an entry needs from what is decoded on demand.
+# JSON escapes control characters, so they can separate the fields that are decoded on demand.
 _SEPARATOR = "\t"
+_ITEM_SEPARATOR = "\n"
 
 
 class Entry:
     """Another easyconfig, in brief. There is one object for each file, so entries compare with `is`."""
 
-    __slots__ = (
-        *("_part_digests", "_patches", "checksums", "easyblock_name", "file_name", "is_complete", "name", "path"),
-        *("requirements", "toolchain", "version", "versionsuffix"),
-    )
-
     DIGEST_PREFIX = 8
     """How many digits of a digest `part_digests` keeps."""
 
     def __init__(self, path: str, summary: str) -> None:
-        head, self._patches, self._part_digests = summary.split(_SEPARATOR)
-        name, version, suffix, toolchain, easyblock, is_complete, requirements, checksums = json.loads(head)
+        head, self._requirements, self._checksums, self._patches, self._part_digests = summary.split(_SEPARATOR)
+        name, version, suffix, toolchain, easyblock, is_complete = _decode(head)[0]
         self.path = path
-        self.file_name = os.path.basename(path)
+        self.file_name = path.rpartition(os.sep)[2]
         self.name: str = name
         self.version: str = version
         self.versionsuffix: str = suffix
-        self.toolchain = Toolchain(*toolchain)
+        self.toolchain = Toolchain._make(toolchain)
         self.easyblock_name: str | None = easyblock
         self.is_complete: bool = is_complete
         """Whether `requirements` has all its dependencies: none is unknown or an external module."""
-        self.requirements = [
-            Requirement(needed, wanted, ending, pin and Toolchain(*pin), parameter)
-            for needed, wanted, ending, pin, parameter in requirements
-        ]
-        self.checksums: dict[str, list[str]] = checksums
-        """The digests of its top-level sources, by file name."""
 
     def __repr__(self) -> str:
         return f"Entry({self.file_name})"
 
+    @lazy
+    def requirements(self) -> Sequence[Requirement]:
+        return list(map(_requirement, self._requirements.split(_ITEM_SEPARATOR))) if self._requirements else ()
+
+    @property
+    def checksums(self) -> Mapping[str, Sequence[str]]:
+        """The digests of its top-level sources, by file name."""
+        return _decode(self._checksums)[0] if self._checksums else {}
+
     @property
     def patches(self) -> Sequence[str]:
         """The file names of its patches, those of extensions and components too."""
-        return json.loads(self._patches) if self._patches else ()
+        return _decode(self._patches)[0] if self._patches else ()
 
     @property
     def part_digests(self) -> Sequence[tuple[str, str]]:
@@ -59,12 +60,28 @@ class Entry:
 
         That is enough to tell which entries are worth loading, and keeps the index small.
         """
-        packed = json.loads(self._part_digests) if self._part_digests else ()
+        packed = _decode(self._part_digests)[0] if self._part_digests else ()
         return [(one[: self.DIGEST_PREFIX], one[self.DIGEST_PREFIX :]) for one in packed]
 
 
+_decode = json.JSONDecoder().raw_decode
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+@lru_cache(maxsize=50_000)
+def _requirement(text: str) -> Requirement:
+    """Most are listed by many files."""
+    name, version, suffix, pin, parameter = _decode(text)[0]
+    return Requirement(name, version, suffix, pin and Toolchain(*pin), parameter)
+
+
+@lru_cache(maxsize=50_000)
+def _requirement_text(requirement: Requirement) -> str:
+    return _encode(requirement)
+
+
 def summarise(easyconfig: Easyconfig) -> str:
-    """One line; empty if the file does not say what it builds."""
+    """Empty if the file does not say what it builds."""
     if not (easyconfig.name and easyconfig.version and easyconfig.toolchain):
         return ""
     requirements = [one.requirement for one in easyconfig.all_dependencies if one.requirement]
@@ -75,9 +92,10 @@ def summarise(easyconfig: Easyconfig) -> str:
     }
     is_complete = easyconfig.knows_all_dependencies and len(requirements) == len(easyconfig.all_dependencies)
     identity = [easyconfig.name, easyconfig.version, easyconfig.versionsuffix or "", easyconfig.toolchain]
-    head = [*identity, easyconfig.easyblock_name, is_complete, requirements, checksums]
-    fields = (head, _patch_names(easyconfig), list(_packed_part_digests(easyconfig)))
-    return _SEPARATOR.join(json.dumps(field, separators=(",", ":")) if field else "" for field in fields)
+    head = _encode([*identity, easyconfig.easyblock_name, is_complete])
+    optional = (checksums, _patch_names(easyconfig), list(_packed_part_digests(easyconfig)))
+    needs = _ITEM_SEPARATOR.join(map(_requirement_text, requirements))
+    return _SEPARATOR.join([head, needs, *(_encode(field) if field else "" for field in optional)])
 
 
 def _patch_names(easyconfig: Easyconfig) -> list[str]:

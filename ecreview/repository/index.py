@@ -2,36 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Optional
+
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.budget import LimitExceeded
 from ecreview.model.easyconfig import Easyconfig
 from ecreview.repository.entry import summarise
 from ecreview.storage.cache import Cache, digest, own_code_stamp
 from ecreview.storage.files import Files, file_stamp
+from ecreview.storage.table import Table
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
+Summary = tuple[str, Optional[str], str]
+"""A path, the file's stamp, and what it holds."""
+
 
 class Index:
-    """One cache entry for each list of roots, with a line for each file: path, stamp and summary."""
+    """One cache entry for each list of roots, with the stamp and the summary of each file."""
 
     def __init__(self, key: object, files: Files, knowledge: Knowledge, cache: Cache) -> None:
         self._key = key
         self._files = files
         self._knowledge = knowledge
         self._cache = cache
+        self._stamps: dict[str, str | None] = {}
         self._current: dict[str, str] = {}
-        self._unsaved: dict[str, str] = {}
+        self._unsaved: list[Summary] = []
+        self.at_hand: Mapping[str, Easyconfig] = {}
+        """Files that are being checked, and need not be parsed again."""
 
     @lazy
-    def _name(self) -> str:
-        return "index-" + digest(self._key, self._knowledge._stamp, own_code_stamp("syntax", "model", "repository"))
+    def _saved(self) -> Table:
+        code = own_code_stamp("storage", "syntax", "model", "repository")
+        return Table(self._cache, f"index-{digest(self._key, self._knowledge._stamp, code)}")
 
-    @lazy
-    def _saved(self) -> dict[str, str]:
-        fields = (self._cache.load(self._name) or "").split("\0")
-        return dict(zip(fields[::2], fields[1::2]))
+    def stamp(self, path: str) -> str | None:
+        """Taken once, and before the file is read. None if nothing about the file may be cached."""
+        if path not in self._stamps:
+            self._stamps[path] = None if path in self._files.overlay else file_stamp(path)
+        return self._stamps[path]
 
     def summary(self, path: str) -> str:
         """Empty for a file that is broken."""
@@ -40,43 +52,42 @@ class Index:
         return self._current[path]
 
     def is_current(self, path: str) -> bool:
-        if path not in self._current and path not in self._files.overlay and path in self._saved:
-            stamp, _, summary = self._saved[path].partition(" ")
-            if stamp == file_stamp(path):
+        if path not in self._current and (saved := self._saved.get(path)):
+            stamp, _, summary = saved.partition(" ")
+            if stamp == self.stamp(path):
                 self._current[path] = summary
         return path in self._current
 
-    def compute(self, path: str) -> tuple[str, str | None, str]:
-        stamp = None if path in self._files.overlay else file_stamp(path)
-        easyconfig = self.load(path)
+    def compute(self, path: str) -> Summary:
+        stamp = self.stamp(path)
+        easyconfig = self.load(path, self.at_hand.get(path))
         try:
             return path, stamp, summarise(easyconfig) if easyconfig else ""
         except LimitExceeded:
             return path, stamp, ""
         finally:
-            if easyconfig:
+            if easyconfig and easyconfig is not self.at_hand.get(path):
                 easyconfig._release()
 
-    def absorb(self, computed: list[tuple[str, str | None, str]]) -> None:
+    def absorb(self, computed: list[Summary]) -> None:
         """Take in results of `compute`, which may come from another process."""
-        for path, stamp, summary in computed:
-            self._current[path] = summary
-            if stamp is not None:
-                self._unsaved[path] = f"{stamp} {summary}"
+        self._current.update((path, summary) for path, _, summary in computed)
+        self._unsaved += computed
 
-    def take_unsaved(self) -> list[tuple[str, str | None, str]]:
+    def take_unsaved(self) -> list[Summary]:
         """What a worker process has computed, for its parent to `absorb`."""
-        unsaved, self._unsaved = self._unsaved, {}
-        return [(path, line.partition(" ")[0], line.partition(" ")[2]) for path, line in unsaved.items()]
+        unsaved, self._unsaved = self._unsaved, []
+        return unsaved
 
-    def load(self, path: str) -> Easyconfig | None:
+    def load(self, path: str, parsed: Easyconfig | None = None) -> Easyconfig | None:
         try:
-            return Easyconfig(ParsedFile(SourceFile(path, *self._files.read(path))), self._knowledge)
+            blob = self._files.read(path)
+            if parsed is not None and parsed.source.content == blob.content:
+                return parsed
+            return Easyconfig(ParsedFile(SourceFile(path, *blob)), self._knowledge)
         except (OSError, BrokenFile):
             return None
 
     def save(self) -> None:
-        if self._unsaved:
-            self._saved.update(self._unsaved)
-            self._unsaved = {}
-            self._cache.store(self._name, "\0".join(field for line in self._saved.items() for field in line))
+        if lines := {path: f"{stamp} {summary}" for path, stamp, summary in self.take_unsaved() if stamp}:
+            self._saved.update(lines)

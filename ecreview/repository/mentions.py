@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from ecreview.repository.index import Index
 from ecreview.storage.cache import Cache, digest
-from ecreview.storage.files import Files, file_stamp
+from ecreview.storage.files import Files
 from ecreview.syntax.lazy import lazy
 
 # A short string that opens a tuple or a list, or is assigned: wherever the name of a dependency can be written.
@@ -17,10 +18,11 @@ _QUESTIONS_WORTH_AN_INDEX = 40
 class Mentions:
     """The words in a group of files. Collecting them costs a tenth of a summary, and they are cached file by file."""
 
-    def __init__(self, key: object, paths: Mapping[str, str], files: Files, cache: Cache) -> None:
+    def __init__(self, key: object, paths: Mapping[str, str], files: Files, index: Index, cache: Cache) -> None:
         self._name = "words-" + digest(key, _WORD.pattern)
         self._paths = paths
         self._files = files
+        self._stamp = index.stamp
         self._cache = cache
         self._questions = 0
 
@@ -62,7 +64,7 @@ class Mentions:
 
     def _line(self, path: str, saved: str) -> str:
         """The file's stamp and its words, each followed by a space."""
-        stamp = None if path in self._files.overlay else file_stamp(path)
+        stamp = self._stamp(path)
         if stamp and saved.startswith(f"{stamp} "):
             return saved
         try:

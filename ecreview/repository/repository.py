@@ -19,8 +19,9 @@ from ecreview.repository.generations import Generation, Generations
 from ecreview.repository.graph import Graph
 from ecreview.repository.hierarchy import find_hierarchy
 from ecreview.repository.index import Index
+from ecreview.repository.listing import list_files
 from ecreview.repository.mentions import Mentions
-from ecreview.repository.trees import Root, is_searched, list_files
+from ecreview.repository.trees import Root, is_searched
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.syntax.lazy import lazy
@@ -57,37 +58,40 @@ class Repository:
         self._graph = Graph(self)
 
     @lazy
-    def _paths(self) -> Mapping[str, str]:
-        """The path of every file, by its name."""
+    def _folders(self) -> dict[str, str]:
+        """The folder of every file, by its name."""
         overlay = self._files.overlay
-        paths: dict[str, str] = {}
+        folders: dict[str, str] = {}
         for root in reversed(self._roots):
             for folder, names in reversed(list_files(root, self._cache)):
-                found = {name: f"{folder}{os.sep}{name}" for name in names}
-                paths.update({name: path for name, path in found.items() if path not in overlay} if overlay else found)
+                for name in names:
+                    if not overlay or f"{folder}{os.sep}{name}" not in overlay:
+                        folders[name] = folder
             for path in sorted(overlay):
                 below = os.path.relpath(path, root.path).split(os.sep)[:-1]
                 if overlay[path] is not None and all(map(is_searched, below)) and (root.is_recursive or not below):
-                    paths[os.path.basename(path)] = path
-        paths.update({os.path.basename(path): path for path in reversed(self._checked)})
-        return paths
+                    folders[os.path.basename(path)] = os.path.dirname(path)
+        for path in reversed(self._checked):
+            folder, _, name = path.rpartition(os.sep)
+            folders[name] = folder
+        return folders
 
     @lazy
     def file_names(self) -> Sequence[str]:
         """Of all easyconfigs, sorted."""
-        return sorted([name for name in self._paths if name.endswith(".eb")])
+        return sorted([name for name in self._folders if name.endswith(".eb")])
 
     def entry(self, file_name: str) -> Entry | None:
         """None if there is no such easyconfig, or it is broken."""
         if file_name not in self._entries:
-            path = self._paths.get(file_name)
+            path = self.path_of(file_name)
             summary = path and self._index.summary(path)
             self._entries[file_name] = Entry(path, summary) if path and summary else None
         return self._entries[file_name]
 
     def has(self, file_name: str) -> bool:
         """Whether there is a file of this name, broken or not."""
-        return file_name in self._paths
+        return file_name in self._folders
 
     def load(self, entry: Entry) -> Easyconfig | None:
         """The whole file. This parses it, so prefer the entry."""
@@ -95,11 +99,12 @@ class Repository:
 
     def path_of(self, file_name: str) -> str | None:
         """Where a file of this name lies, if anywhere."""
-        return self._paths.get(file_name)
+        folder = self._folders.get(file_name)
+        return None if folder is None else f"{folder}{os.sep}{file_name}"
 
     @lazy
     def patch_names(self) -> Sequence[str]:
-        return sorted([name for name in self._paths if name.endswith(".patch")])
+        return sorted([name for name in self._folders if name.endswith(".patch")])
 
     def find_file(self, name: str, beside: str | None, software: Collection[str]) -> str | None:
         """The path of a patch or other file: in the folder of the file `beside`, or in that of some software."""
@@ -173,8 +178,8 @@ class Repository:
         return self._generations.labels
 
     def _mentions(self, group: str, file_names: Sequence[str]) -> Mentions:
-        paths = {name: self._paths[name] for name in file_names}
-        return Mentions((self._roots, group), paths, self._files, self._cache)
+        paths = {name: f"{self._folders[name]}{os.sep}{name}" for name in file_names}
+        return Mentions((self._roots, group), paths, self._files, self._index, self._cache)
 
     def available(self, name: str, toolchain: Toolchain) -> list[Entry]:
         """The easyconfigs of one software that a file with this toolchain can list without a pin, oldest first."""
@@ -204,7 +209,7 @@ class Repository:
         """The easyconfig that the robot would build for a file with this toolchain."""
         key = (requirement, toolchain)
         if key not in self._resolved:
-            names = [name for name in self.candidates(requirement, toolchain) if name in self._paths]
+            names = [name for name in self.candidates(requirement, toolchain) if name in self._folders]
             self._resolved[key] = self.entry(names[0]) if names else None
         return self._resolved[key]
 

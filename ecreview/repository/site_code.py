@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from ecreview.knowledge.facts import Knowledge
 from ecreview.knowledge.site import SiteKnowledge
 from ecreview.knowledge.site_classes import SiteClass, classes_in
-from ecreview.repository.trees import Root, list_files
+from ecreview.repository.listing import list_files
+from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache, digest, own_code_stamp
 from ecreview.storage.files import Files, file_stamp
 from ecreview.syntax.source import SourceFile

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 import os
 import re
 import site
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple, Optional
-
-from ecreview.storage.cache import Cache, digest
-from ecreview.storage.files import file_stamp
+from typing import NamedTuple
 
 # `Deprecated`, with a capital, is a Python package.
 _ARCHIVE = re.compile(r"_*([Aa]rchive[ds]?|ARCHIVE|deprecated|obsolete)([-_](easyconfigs|easyblocks))?_*")
 _EASYCONFIGS = os.path.join("easybuild", "easyconfigs")
 # Sites use the same layout, but none of those surveyed has all of these.
 _UPSTREAM_FOLDERS = ("e/EasyBuild", "f/foss", "g/GCC", "h/HPL", "i/impi", "i/imkl", "s/ScaLAPACK")
-_FEWEST_CACHED_FOLDERS = 100
-_Listing = tuple[Optional[str], list[str], list[str]]
 
 
 class Root(NamedTuple):
@@ -106,34 +99,3 @@ def is_archive(folder_name: str) -> bool:
 
 def is_searched(folder_name: str) -> bool:
     return not folder_name.startswith(".") and not is_archive(folder_name)
-
-
-def list_files(root: Root, cache: Cache | None = None) -> list[tuple[str, list[str]]]:
-    """Each folder with the names of its files, in the same order on every run. Cached folder by folder."""
-    name = f"listing-{digest(root, _ARCHIVE.pattern)}"
-    saved: dict[str, _Listing] = json.loads((cache and cache.load(name)) or "{}")
-    listings, pending, is_changed = {}, [root.path], False
-    while pending:
-        folder = pending.pop()
-        stamp = file_stamp(folder, is_folder=True) if cache else None
-        listing = saved.get(folder)
-        if listing is None or stamp is None or listing[0] != stamp:
-            listing, is_changed = (stamp, *_scan(folder, root.is_recursive)), True
-        listings[folder] = listing
-        if listing[2]:
-            pending += [f"{folder.rstrip(os.sep)}{os.sep}{one}" for one in listing[2]]
-    if cache and is_changed and len(listings) >= _FEWEST_CACHED_FOLDERS:
-        cache.store(name, json.dumps(listings, separators=(",", ":")))
-    return [(folder, listing[1]) for folder, listing in listings.items()]
-
-
-def _scan(folder: str, is_recursive: bool) -> tuple[list[str], list[str]]:
-    """The files, and the subfolders last to first."""
-    names, subfolders = [], []
-    with contextlib.suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                names.append(entry.name)
-            elif is_recursive and is_searched(entry.name):
-                subfolders.append(entry.name)
-    return sorted(names), sorted(subfolders, reverse=True)

@@ -56,26 +56,31 @@ class Cache:
         return cls(folder)
 
     def load(self, name: str) -> str | None:
-        if self.folder is None:
-            return None
-        try:
-            with open(os.path.join(self.folder, f"{name}.ecreview"), "rb") as stream:
-                checksum, body = stream.readline(), stream.read()
-        except OSError:
-            return None
+        checksum, _, body = self.read(name).partition(b"\n")
         return body.decode(errors="surrogateescape") if checksum == _checksum(name, body) else None
 
     def store(self, name: str, text: str) -> None:
+        body = text.encode(errors="surrogateescape")
+        self.write(name, _checksum(name, body) + b"\n" + body)
+
+    def read(self, name: str) -> bytes:
+        """Unverified; empty if there is no such entry."""
+        if self.folder is None:
+            return b""
+        with contextlib.suppress(OSError), open(os.path.join(self.folder, f"{name}.ecreview"), "rb") as stream:
+            return stream.read()
+        return b""
+
+    def write(self, name: str, content: bytes) -> None:
         if self.folder is None:
             return
-        body = text.encode(errors="surrogateescape")
         with contextlib.suppress(OSError):
             os.makedirs(self.folder, exist_ok=True)
-            write_atomically(os.path.join(self.folder, f"{name}.ecreview"), _checksum(name, body) + body, 0o600)
+            write_atomically(os.path.join(self.folder, f"{name}.ecreview"), content, 0o600)
             entries = [entry for entry in os.scandir(self.folder) if entry.name.endswith(".ecreview")]
             for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-KEPT_ENTRIES]:
                 os.unlink(entry.path)
 
 
 def _checksum(name: str, body: bytes) -> bytes:
-    return f"{name} {zlib.crc32(body)}\n".encode()
+    return f"{name} {zlib.crc32(body)}".encode()

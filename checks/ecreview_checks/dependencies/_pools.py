@@ -105,15 +105,14 @@ class Pool:
 
     def _is_established(self, variant: Variant) -> bool:
         """By its direct users anywhere in the generation, which are the quickest to find."""
-        users = (
+        merged = (
             user
             for user in self._generation.users(variant.name)
-            if not user.toolchain.is_system
+            if not self._repository.is_checked(user)
+            and not user.toolchain.is_system
             and self._lists(user, variant)
             and not is_excused(variant, user.file_name, self._table)
         )
-        first = islice(users, 3 * _ESTABLISHED)
-        merged = (user for user in first if not self._repository.is_checked(user))
         return len(list(islice(merged, _ESTABLISHED))) == _ESTABLISHED
 
     def _claims(self, variant: Variant) -> Sequence[Entry]:
@@ -141,7 +140,8 @@ class Pool:
     def _lists(self, user: Entry, needed: Variant | Entry) -> bool:
         """A variant is the same with any toolchain, but what it needs in turn is not."""
         if isinstance(needed, Variant):
-            return any(one[:3] == needed and one.is_run_time for one in user.requirements)
+            name = needed.name
+            return any(one[:3] == needed and one.is_run_time for one in user.requirements if one[0] == name)
         return needed in self._repository.direct_dependencies(user, run_time_only=True)
 
 

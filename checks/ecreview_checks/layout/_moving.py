@@ -61,7 +61,7 @@ def plan_moves(
     body = easyconfig.tree.body
     if any(upper.end_lineno == lower.lineno for upper, lower in zip(body, body[1:])):
         return {}
-    moves = []
+    moves: list[_Move] = []
     for name in sorted(blamed, key=_rank):
         mover = _Mover(easyconfig, name, body.index(blamed[name].statement), kept)
         moves += islice((_Move(mover, moved, slot) for slot in mover.slots() if (moved := mover.company(slot))), 1)

@@ -3,7 +3,7 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, rule
@@ -75,18 +75,21 @@ def _culprit(easyconfig: Easyconfig) -> Span:
     return (settings.get("versionsuffix") or settings["version"]).value.span
 
 
+def _prefixes_in_any_case(file_names: Sequence[str], text: str) -> list[str]:
+    """The spellings of the text with which some of the sorted names start."""
+    prefixes = [""]
+    for character in text:
+        longer = sorted({prefix + one for prefix in prefixes for one in (character.lower(), character.upper())})
+        prefixes = [one for one in longer if file_names[bisect_left(file_names, one) % len(file_names)].startswith(one)]
+    return prefixes
+
+
 @lru_cache(maxsize=1)
-def _by_lower_case(repository: Repository) -> tuple[list[str], list[str]]:
-    names = sorted(repository.file_names, key=str.lower)
-    return [name.lower() for name in names], names
-
-
 def _other_spelling(repository: Repository, name: str) -> str | None:
-    keys, file_names = _by_lower_case(repository)
     lower = name.lower()
-    # The dot is the character after the dash.
-    for file_name in file_names[bisect_left(keys, f"{lower}-") : bisect_left(keys, f"{lower}.")]:
-        entry = None if file_name.startswith(name) else repository.entry(file_name)
+    spellings = _prefixes_in_any_case(repository.file_names, name) if repository.file_names else []
+    for file_name in (one for spelling in spellings if spelling != name for one in repository.file_names_of(spelling)):
+        entry = repository.entry(file_name)
         if entry and entry.name != name and entry.name.lower() == lower:
             return entry.name
     return None

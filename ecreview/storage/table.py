@@ -1,0 +1,60 @@
+"""A large cache entry, of which a run decodes and verifies only the parts that it asks for."""
+
+from __future__ import annotations
+
+import struct
+import zlib
+from collections.abc import Mapping
+
+from ecreview.storage.cache import Cache
+
+_BUCKETS = 1024
+# The entry opens with one of these for each bucket: where it starts, where it ends, and its checksum.
+_SLOT = struct.Struct("<III")
+
+
+class Table:
+    """Texts by key. Neither may hold a NUL. A damaged bucket counts as empty."""
+
+    def __init__(self, cache: Cache, name: str) -> None:
+        self._cache = cache
+        self._name = name
+        self._content = cache.read(name).ljust(_BUCKETS * _SLOT.size, b"\0")
+        self._decoded: dict[int, dict[str, str]] = {}
+
+    def get(self, key: str) -> str | None:
+        return self._bucket(_number(key)).get(key)
+
+    def update(self, texts: Mapping[str, str]) -> None:
+        """Add these, and write the entry."""
+        changed = set()
+        for key, text in texts.items():
+            changed.add(number := _number(key))
+            self._bucket(number)[key] = text
+        slots, bodies, end = [], [], _BUCKETS * _SLOT.size
+        for number in range(_BUCKETS):
+            if number in changed:
+                fields = (field for item in self._decoded[number].items() for field in item)
+                body = "\0".join(fields).encode(errors="surrogateescape")
+            else:
+                body = self._body(number)
+            start, end = end, end + len(body)
+            slots.append(_SLOT.pack(start, end, zlib.crc32(body)))
+            bodies.append(body)
+        self._content = b"".join(slots + bodies)
+        self._cache.write(self._name, self._content)
+
+    def _bucket(self, number: int) -> dict[str, str]:
+        if number not in self._decoded:
+            fields = self._body(number).decode(errors="surrogateescape").split("\0")
+            self._decoded[number] = dict(zip(fields[::2], fields[1::2]))
+        return self._decoded[number]
+
+    def _body(self, number: int) -> bytes:
+        start, end, checksum = _SLOT.unpack_from(self._content, number * _SLOT.size)
+        body = self._content[start:end]
+        return body if zlib.crc32(body) == checksum else b""
+
+
+def _number(key: str) -> int:
+    return zlib.crc32(key.encode(errors="surrogateescape")) % _BUCKETS
