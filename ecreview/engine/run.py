@@ -6,6 +6,7 @@ import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from ecreview.engine.batching import batches_of
 from ecreview.engine.checker import Checker
 from ecreview.engine.diagnostic import Diagnostic, Failure, Outcome
 from ecreview.engine.fixing import Change, fix_files
@@ -28,7 +29,6 @@ __all__ = ["Outcome", "Run"]
 T = TypeVar("T")
 Batch = Sequence[tuple[Target, SourceFile]]
 
-_SMALLEST_BATCH, _LARGEST_BATCH = 25, 100
 # From here on, workers would each summarise most of the same files, so that is shared out first.
 _INDEX_FIRST = 1000
 
@@ -117,12 +117,16 @@ class Run(NamedTuple):
         work: Callable[[Checker, Batch], tuple[list[T], list[Failure]]],
     ) -> Iterator[tuple[int, list[T], list[Failure]]]:
         index = checker.repository._index
-        batches = _batches(targets, self.jobs)
+        if checker.uses_repository and len(targets) < _INDEX_FIRST and self.jobs > 1:
+            # Much of the work is done once for each generation, by every worker that meets it.
+            batches = batches_of(targets, self.jobs, lambda one: checker.repository._generations.guess(one.path))
+        else:
+            batches = batches_of(targets, self.jobs)
         if len(batches) > 1:
             checker.prepare()
         if checker.uses_repository and len(targets) >= _INDEX_FIRST and self.jobs > 1:
             paths = [one.path for one in targets if one.path.endswith(".eb")]
-            stale = _batches([path for path in paths if not index.is_current(path)], self.jobs)
+            stale = batches_of([path for path in paths if not index.is_current(path)], self.jobs)
 
             def summarise(number: int) -> list[Summary]:
                 computed = [index.compute(path) for path in stale[number]]
@@ -153,14 +157,6 @@ class Run(NamedTuple):
         # The files of a small run are parsed anyway, and about to be edited again.
         if len(batches) > 1 or {path for path, _, _ in summaries} - {one.path for one in targets}:
             index.save()
-
-
-def _batches(items: Sequence[T], jobs: int) -> list[Sequence[T]]:
-    """Several for each worker, so that all finish together."""
-    size = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, len(items) // (4 * jobs)))
-    if len(items) <= _LARGEST_BATCH:
-        size = _LARGEST_BATCH
-    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _without_repeats(diagnostics: Sequence[Diagnostic]) -> Iterator[Diagnostic]:

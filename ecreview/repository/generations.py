@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ecreview.model.toolchain import Toolchain
@@ -31,7 +32,8 @@ class Generation:
         self.toolchains = toolchains
         self._generations = generations
         self._repository = generations.repository
-        self._endings = {f"-{toolchain.version}" for toolchain in toolchains}
+        versions = sorted({re.escape(toolchain.version) for toolchain in toolchains})
+        self._ending = f"-(?:{'|'.join(versions)})"
         self._users: dict[str, Sequence[Entry]] = {}
         self._builds: dict[str, Sequence[Entry]] = {}
 
@@ -44,8 +46,7 @@ class Generation:
             file_names = [
                 file_name
                 for file_name in self._repository.file_names_of(name)
-                if any(ending in file_name for ending in self._endings)
-                or self._generations.looks_like_system(file_name[len(name) :])
+                if self._has_ending(file_name) or self._generations.looks_like_system(file_name[len(name) :])
             ]
             entries = map(self._repository.entry, file_names)
             self._builds[name] = [entry for entry in entries if entry and entry.name == name and self._admits(entry)]
@@ -62,10 +63,14 @@ class Generation:
             if entry is None or entry in seen or not self._admits(entry):
                 continue
             seen.add(entry)
-            if any(requirement.name == name and requirement.is_run_time for requirement in entry.requirements):
+            if any(one.is_run_time for one in entry.requirements if one.name == name):
                 found.append(entry)
                 yield entry
         self._users[name] = found
+
+    @lazy
+    def _has_ending(self) -> Callable[[str], object]:
+        return re.compile(self._ending).search
 
     def _admits(self, entry: Entry) -> bool:
         return entry.toolchain in self.toolchains or entry.toolchain.is_system
@@ -76,9 +81,7 @@ class Generation:
 
     @lazy
     def _mentions(self) -> Mentions:
-        everything = self._repository.file_names
-        file_names = sorted({name for ending in self._endings for name in everything if ending in name})
-        return self._repository._mentions(self.label, file_names)
+        return self._repository._mentions(self.label, list(filter(self._has_ending, self._repository.file_names)))
 
 
 class Generations:
@@ -130,6 +133,16 @@ class Generations:
                         found.append(below)
             self._by_label[label] = Generation(self, label, found)
         return self._by_label[label]
+
+    def guess(self, path: str) -> str | None:
+        """The label of a file's generation, by its name alone."""
+        words = os.path.basename(path).removesuffix(".eb").split("-")
+        return next(filter(None, map(self._labels_by_toolchain.get, zip(words, words[1:]))), None)
+
+    @lazy
+    def _labels_by_toolchain(self) -> dict[tuple[str, str], str]:
+        members = [(one, label) for label in self.labels for one in self._labelled(label).toolchains]
+        return {(one.name.rpartition("-")[2], one.version): label for one, label in members}
 
     def looks_like_system(self, file_name: str) -> bool:
         """Whether no toolchain is named after the first dash."""

@@ -11,15 +11,16 @@ from ecreview.storage.files import Files
 from ecreview.syntax.lazy import lazy
 
 # A short string that opens a tuple or a list, or is assigned: wherever the name of a dependency can be written.
-_WORD = re.compile(rb"""[(\[=:]\s*['"]([\w+.-]{1,48})['"]""")
-_QUESTIONS_WORTH_AN_INDEX = 40
+# A tuple with a dict in third place is an extension.
+_WORD = rb"""[(\[=:]\s*['"]([\w+.-]{1,48})['"](?!, '[^']*', \{)"""
+_QUESTIONS_WORTH_AN_INDEX = 60
 
 
 class Mentions:
     """The words in a group of files. Collecting them costs a tenth of a summary, and they are cached file by file."""
 
     def __init__(self, key: object, paths: Mapping[str, str], files: Files, index: Index, cache: Cache) -> None:
-        self._name = "words-" + digest(key, _WORD.pattern)
+        self._name = "words-" + digest(key, _WORD)
         self._paths = paths
         self._files = files
         self._stamp = index.stamp
@@ -36,16 +37,14 @@ class Mentions:
             yield from self._by_word.get(word, ())
             return
         needle = f" {word} "
-        remembered = [name for name, line in self._saved.items() if needle in line and name in self._paths]
+        remembered = {name: None for name, line in self._saved.items() if needle in line and name in self._paths}
         yield from remembered
-        if self._current != self._saved:
-            done = set(remembered)
-            yield from [name for name, line in self._current.items() if needle in line and name not in done]
+        yield from [name for name, line in self._changed.items() if needle in line and name not in remembered]
 
     @lazy
     def _by_word(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for name, line in self._current.items():
+        for name, line in self._current().items():
             for word in line.split()[1:]:
                 found.setdefault(word, []).append(name)
         return found
@@ -56,11 +55,16 @@ class Mentions:
         return dict(zip(fields[::2], fields[1::2]))
 
     @lazy
+    def _changed(self) -> dict[str, str]:
+        saved = self._saved
+        lines = ((name, self._line(path, saved.get(name, ""))) for name, path in self._paths.items())
+        self._changed = {name: line for name, line in lines if line != saved.get(name)}
+        if self._changed or len(saved) != len(self._paths):
+            self._cache.store(self._name, "\0".join(field for item in self._current().items() for field in item))
+        return self._changed
+
     def _current(self) -> dict[str, str]:
-        lines = {name: self._line(path, self._saved.get(name, "")) for name, path in self._paths.items()}
-        if lines != self._saved:
-            self._cache.store(self._name, "\0".join(field for item in lines.items() for field in item))
-        return lines
+        return {name: self._changed.get(name) or self._saved[name] for name in self._paths}
 
     def _line(self, path: str, saved: str) -> str:
         """The file's stamp and its words, each followed by a space."""
@@ -68,7 +72,7 @@ class Mentions:
         if stamp and saved.startswith(f"{stamp} "):
             return saved
         try:
-            words = dict.fromkeys(_WORD.findall(self._files.read(path).content))
+            words = dict.fromkeys(re.findall(_WORD, self._files.read(path).content))
         except OSError:
             words = {}
         return f"{stamp} {b' '.join(words).decode()} "
