@@ -5,39 +5,60 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from typing import Optional
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from ecreview.repository.trees import Root, is_searched
 from ecreview.storage.cache import Cache, digest, own_code_stamp
-from ecreview.storage.files import file_stamp
+from ecreview.storage.files import folder_stamps
 
 _FEWEST_CACHED_FOLDERS = 100
-# A folder's stamp, its files and its subfolders. Names are joined by slashes, which decodes faster than lists.
-_Listing = tuple[Optional[str], str, str]
 
 
-def list_files(root: Root, cache: Cache | None = None) -> list[tuple[str, list[str]]]:
+class _Listing(NamedTuple):
+    """Columns with an item for each folder. Names are joined by slashes. Every run decodes this, so it is kept flat."""
+
+    folders: list[str]
+    stamps: list[int | None]
+    files: list[str]
+    subfolders: list[str]
+
+
+def list_files(root: Root, cache: Cache | None = None) -> Iterator[tuple[str, list[str]]]:
     """Each folder with the names of its files, in the same order on every run. Cached folder by folder."""
     name = f"listing-{digest(root, own_code_stamp('repository'))}"
-    saved: dict[str, _Listing] = json.loads((cache and cache.load(name)) or "{}")
-    top = root.path.rstrip(os.sep)
-    listings, pending, is_changed = {}, [""], False
+    text = cache and cache.load(name)
+    listing = _Listing(*json.loads(text)) if text else _Listing([], [], [], [])
+    if _refresh(listing, root) and cache and len(listing.folders) >= _FEWEST_CACHED_FOLDERS:
+        cache.store(name, json.dumps(listing, separators=(",", ":")))
+    for below, names in zip(listing.folders, listing.files):
+        yield root.path + below, names.split("/") if names else []
+
+
+def _refresh(listing: _Listing, root: Root) -> bool:
+    """Whether anything had to be read again."""
+    stamps = folder_stamps(root.path + below for below in listing.folders)
+    stale = [index for index, stamp in enumerate(stamps) if stamp is None or stamp != listing.stamps[index]]
+    is_same_tree = bool(stamps)
+    for index in stale:
+        listing.files[index], subfolders = _scan(root.path + listing.folders[index], root.is_recursive)
+        is_same_tree &= subfolders == listing.subfolders[index]
+        listing.stamps[index], listing.subfolders[index] = stamps[index], subfolders
+    if not is_same_tree:
+        for column, items in zip(listing, zip(*list(_walk(listing, root)))):
+            column[:] = items  # type: ignore[index]
+    return bool(stale) or not is_same_tree
+
+
+def _walk(known: _Listing, root: Root) -> Iterator[tuple[str, int | None, str, str]]:
+    rows = {row[0]: row for row in zip(*known)}
+    pending = [""]
     while pending:
         below = pending.pop()
-        folder = top + below if below else root.path
-        stamp = file_stamp(folder, is_folder=True) if cache else None
-        listing = saved.get(below)
-        if listing is None or stamp is None or listing[0] != stamp:
-            listing, is_changed = (stamp, *_scan(folder, root.is_recursive)), True
-        listings[below] = listing
-        if listing[2]:
-            pending += [f"{below}{os.sep}{one}" for one in listing[2].split("/")]
-    if cache and is_changed and len(listings) >= _FEWEST_CACHED_FOLDERS:
-        cache.store(name, json.dumps(listings, separators=(",", ":")))
-    return [
-        (top + below if below else root.path, names.split("/") if names else [])
-        for below, (_, names, _) in listings.items()
-    ]
+        path = root.path + below
+        row = rows.get(below) or (below, folder_stamps([path])[0], *_scan(path, root.is_recursive))
+        yield row
+        pending += [f"{below}{os.sep}{one}" for one in row[3].split("/") if one]
 
 
 def _scan(folder: str, is_recursive: bool) -> tuple[str, str]:

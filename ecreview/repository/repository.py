@@ -63,10 +63,12 @@ class Repository:
         overlay = self._files.overlay
         folders: dict[str, str] = {}
         for root in reversed(self._roots):
-            for folder, names in reversed(list_files(root, self._cache)):
+            first: dict[str, str] = {}
+            for folder, names in list_files(root, self._cache):
                 for name in names:
-                    if not overlay or f"{folder}{os.sep}{name}" not in overlay:
-                        folders[name] = folder
+                    if name not in first and not (overlay and f"{folder}{os.sep}{name}" in overlay):
+                        first[name] = folder
+            folders = folders | first if folders else first
             for path in sorted(overlay):
                 below = os.path.relpath(path, root.path).split(os.sep)[:-1]
                 if overlay[path] is not None and all(map(is_searched, below)) and (root.is_recursive or not below):

@@ -48,28 +48,24 @@ class Cache:
 
     @classmethod
     def of_user(cls) -> Cache:
-        folder = os.environ.get("ECREVIEW_CACHE_DIR")
-        if not folder:
-            import platformdirs
-
-            folder = platformdirs.user_cache_dir("ecreview")
-        return cls(folder)
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        return cls(os.environ.get("ECREVIEW_CACHE_DIR") or os.path.join(home, "ecreview"))
 
     def load(self, name: str) -> str | None:
-        checksum, _, body = self.read(name).partition(b"\n")
-        return body.decode(errors="surrogateescape") if checksum == _checksum(name, body) else None
+        with contextlib.suppress(OSError), open(self.open(name), "rb") as stream:
+            checksum, body = stream.readline(), stream.read()
+            return body.decode(errors="surrogateescape") if checksum == _checksum(name, body) else None
+        return None
 
     def store(self, name: str, text: str) -> None:
         body = text.encode(errors="surrogateescape")
-        self.write(name, _checksum(name, body) + b"\n" + body)
+        self.write(name, _checksum(name, body) + body)
 
-    def read(self, name: str) -> bytes:
-        """Unverified; empty if there is no such entry."""
+    def open(self, name: str) -> int:
+        """The descriptor of an entry, whose content is not verified. Raises `OSError`."""
         if self.folder is None:
-            return b""
-        with contextlib.suppress(OSError), open(os.path.join(self.folder, f"{name}.ecreview"), "rb") as stream:
-            return stream.read()
-        return b""
+            raise FileNotFoundError(name)
+        return os.open(os.path.join(self.folder, f"{name}.ecreview"), os.O_RDONLY)
 
     def write(self, name: str, content: bytes) -> None:
         if self.folder is None:
@@ -83,4 +79,4 @@ class Cache:
 
 
 def _checksum(name: str, body: bytes) -> bytes:
-    return f"{name} {zlib.crc32(body)}".encode()
+    return f"{name} {zlib.crc32(body)}\n".encode()

@@ -6,7 +6,7 @@ import contextlib
 import os
 import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 MAX_FILE_SIZE = 2 * 1024 * 1024
@@ -51,17 +51,36 @@ class Files:
         return os.path.isfile(path)
 
 
-def file_stamp(path: str, *, is_folder: bool = False) -> str | None:
-    """Changes whenever the file does, or the names in the folder do. None if that cannot be promised."""
+def file_stamp(path: str) -> str | None:
+    """Changes whenever the file does. None if that cannot be promised."""
     try:
         status = os.stat(path)
     except OSError:
         return "missing"
-    changed = status.st_ctime_ns
-    settling = _SETTLING_NANOSECONDS if changed % 10**9 else _SETTLING_WITH_WHOLE_SECONDS
-    if time.time_ns() - changed < settling or stat.S_ISDIR(status.st_mode) != is_folder:
+    if not _has_settled(status.st_ctime_ns, time.time_ns()) or stat.S_ISDIR(status.st_mode):
         return None
-    return f"{status.st_size}:{status.st_mtime_ns}:{changed}"
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def folder_stamps(paths: Iterable[str]) -> list[int | None]:
+    """Each changes whenever the names in its folder do. None if that cannot be promised."""
+    stamps: list[int | None] = []
+    now = time.time_ns()
+    long_ago = now - _SETTLING_WITH_WHOLE_SECONDS
+    for path in paths:
+        try:
+            status = os.stat(path)
+        except OSError:
+            stamps.append(None)
+        else:
+            changed = status.st_ctime_ns
+            # Folders made at the same moment differ in their inode, should one take the place of the other.
+            stamps.append(changed + status.st_ino if changed < long_ago or _has_settled(changed, now) else None)
+    return stamps
+
+
+def _has_settled(changed: int, now: int) -> bool:
+    return now - changed >= (_SETTLING_NANOSECONDS if changed % 10**9 else _SETTLING_WITH_WHOLE_SECONDS)
 
 
 def write_atomically(path: str, content: bytes, mode: int, *, durable: bool = False) -> None:

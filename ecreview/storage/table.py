@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import struct
+import weakref
 import zlib
 from collections.abc import Mapping
 
@@ -19,21 +22,26 @@ class Table:
     def __init__(self, cache: Cache, name: str) -> None:
         self._cache = cache
         self._name = name
-        self._content = cache.read(name).ljust(_BUCKETS * _SLOT.size, b"\0")
+        self._descriptor = self._size = -1
+        with contextlib.suppress(OSError):
+            self._descriptor = cache.open(name)
+            weakref.finalize(self, os.close, self._descriptor)
+            self._size = os.fstat(self._descriptor).st_size
+        self._slots = self._read(0, _BUCKETS * _SLOT.size).ljust(_BUCKETS * _SLOT.size, b"\0")
         self._decoded: dict[int, dict[str, str]] = {}
+        self._changed: set[int] = set()
 
     def get(self, key: str) -> str | None:
         return self._bucket(_number(key)).get(key)
 
     def update(self, texts: Mapping[str, str]) -> None:
         """Add these, and write the entry."""
-        changed = set()
         for key, text in texts.items():
-            changed.add(number := _number(key))
+            self._changed.add(number := _number(key))
             self._bucket(number)[key] = text
         slots, bodies, end = [], [], _BUCKETS * _SLOT.size
         for number in range(_BUCKETS):
-            if number in changed:
+            if number in self._changed:
                 fields = (field for item in self._decoded[number].items() for field in item)
                 body = "\0".join(fields).encode(errors="surrogateescape")
             else:
@@ -41,8 +49,7 @@ class Table:
             start, end = end, end + len(body)
             slots.append(_SLOT.pack(start, end, zlib.crc32(body)))
             bodies.append(body)
-        self._content = b"".join(slots + bodies)
-        self._cache.write(self._name, self._content)
+        self._cache.write(self._name, b"".join(slots + bodies))
 
     def _bucket(self, number: int) -> dict[str, str]:
         if number not in self._decoded:
@@ -51,9 +58,16 @@ class Table:
         return self._decoded[number]
 
     def _body(self, number: int) -> bytes:
-        start, end, checksum = _SLOT.unpack_from(self._content, number * _SLOT.size)
-        body = self._content[start:end]
+        start, end, checksum = _SLOT.unpack_from(self._slots, number * _SLOT.size)
+        body = self._read(start, end)
         return body if zlib.crc32(body) == checksum else b""
+
+    def _read(self, start: int, end: int) -> bytes:
+        """From the entry as it was opened, also once another run has replaced it."""
+        try:
+            return os.pread(self._descriptor, end - start, start) if start < end <= self._size else b""
+        except OSError:
+            return b""
 
 
 def _number(key: str) -> int:
