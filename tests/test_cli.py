@@ -77,13 +77,27 @@ def test_the_files_text_cannot_command_the_terminal(ecreview, demo):
     assert "# \ufffd[2J\ufffd\ufffd" in output
 
 
+def test_options_and_paths_come_in_any_order(ecreview, tmp_path):
+    for name in ("a.eb", "b.eb", "-c.eb"):
+        (tmp_path / name).write_text("(")
+    result = ecreview("check", "a.eb", "--format=json", "b.eb", "--select", "syntax-error", "--", "-c.eb")
+    assert [one["path"] for one in json.loads(result.stdout)["findings"]] == ["-c.eb", "a.eb", "b.eb"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
         (["check", DEMO.replace("demo", "dmeo")], f"Did you mean `{DEMO}`?"),
         (["check", "--select", "parameter-ordre"], "Did you mean `parameter-order`?"),
         (["check", "--ignore", "layuot"], "Did you mean `layout`?"),
-        (["check", "--fxi"], "--fix"),
+        (["check", "--fxi"], "Did you mean `--fix`?"),
+        (["check", "--unsafe"], "Did you mean `--unsafe-fixes`?"),
+        (["chekc"], "Did you mean `check`?"),
+        (["check", "--format", "xml"], "sarif"),
+        (["check", "--jobs", "0"], "1 or more"),
+        (["check", "--select", ","], "at least one rule"),
+        (["show"], "Name the easyconfigs"),
+        ([], "commands:"),
         (["check", "--robot-paths", "nowhere"], "nowhere does not exist"),
         (["check", "--config", "none.toml"], "none.toml"),
         (["rules", "dumy-toolchain"], "Did you mean `dummy-toolchain`?"),

@@ -3,22 +3,12 @@
 from __future__ import annotations
 
 import gc
+import importlib
 import os
 import sys
 
-import click
-
-from ecreview import UserError, __version__
-from ecreview.cli.check import check
+from ecreview import UserError
 from ecreview.cli.console import say
-from ecreview.cli.rules import rules
-from ecreview.cli.show import show
-
-
-@click.group(commands=[check, rules, show], context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="ecreview")
-def ecreview() -> None:
-    """Lint, review and fix EasyBuild's easyconfigs, without executing them."""
 
 
 def main() -> None:
@@ -31,14 +21,10 @@ def main() -> None:
 
 def _exit_code() -> int:
     try:
-        with ecreview.make_context("ecreview", sys.argv[1:]) as context:
-            return int(ecreview.invoke(context) or 0)
-    except click.exceptions.Exit as done:
-        return done.exit_code
-    except click.ClickException as error:
-        error.show()
-        if sys.argv[1:] and sys.argv[1] not in ecreview.commands and os.path.exists(sys.argv[1]):
-            say(f"To review it, run: ecreview check {sys.argv[1]}")
+        from ecreview.cli.arguments import parse_arguments
+
+        name, options = parse_arguments(sys.argv[1:])
+        return int(importlib.import_module(f"ecreview.cli.{name}").command(options))
     except UserError as error:
         say(str(error))
     except KeyboardInterrupt:

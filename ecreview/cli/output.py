@@ -8,8 +8,6 @@ import os
 from ecreview.cli.console import emit, say
 from ecreview.report.report import Report
 
-# Each is a module in `ecreview.report`, imported only when asked for.
-FORMATS = ("text", "concise", "json", "github", "github-review", "sarif", "gitlab")
 FORMATS_WITH_EDITS = ("github", "github-review", "sarif")
 
 

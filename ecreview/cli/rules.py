@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import click
+from argparse import Namespace
 
 from ecreview import UserError
 from ecreview.cli.console import emit, wants_colour
 from ecreview.engine.discovery import discover_rules, rules_named, unknown_rule
+from ecreview.report.manual import rule_list, rule_page
 from ecreview.storage.cache import Cache
 
 
-@click.command()
-@click.argument("name", metavar="[ID]", required=False)
-def rules(name: str | None) -> None:
-    """List the rules, or those of a family, or print one rule's page."""
-    from ecreview.report.manual import rule_list, rule_page
-
+def command(options: Namespace) -> int:
+    if len(options.operands) > 1:
+        raise UserError("Name one rule or family at a time.")
+    name = options.operands[0] if options.operands else None
     installed = discover_rules(Cache.of_user())
     if name is None:
         emit(rule_list(installed.values(), wants_colour()))
@@ -25,3 +24,4 @@ def rules(name: str | None) -> None:
         emit(rule_list(family, wants_colour()))
     else:
         raise UserError(unknown_rule(name, installed))
+    return 0

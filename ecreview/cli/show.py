@@ -5,8 +5,7 @@ from __future__ import annotations
 import gc
 import json
 import os
-
-import click
+from argparse import Namespace
 
 from ecreview import UserError
 from ecreview.cli.console import emit, say
@@ -21,13 +20,10 @@ from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
 
-@click.command()
-@click.argument("paths", metavar="FILES...", nargs=-1, required=True)
-def show(paths: tuple[str, ...]) -> int:
-    """Print what each easyconfig evaluates to, as one line of JSON.
-
-    Templates are left in. What cannot be known without running the file is {"$unknown": true}.
-    """
+def command(options: Namespace) -> int:
+    paths = options.operands
+    if not paths:
+        raise UserError("Name the easyconfigs to show.")
     for path in paths:
         require_path(path)
         if os.path.isdir(path):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import re
-import textwrap
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
@@ -83,6 +82,8 @@ class Rule:
 
     @property
     def _page(self) -> str:
+        import textwrap
+
         first, _, rest = self._docstring.partition("\n")
         return f"{first}\n{textwrap.dedent(rest)}".strip() + "\n"
 
@@ -97,6 +98,8 @@ class Rule:
 
     @property
     def examples(self) -> list[Example]:
+        import textwrap
+
         return [
             Example(kind == "Bad", name or None, textwrap.dedent(code).strip("\n") + "\n")
             for kind, name, code in re.findall(_EXAMPLE, self._page)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ecreview.engine.batching import batches_of
 from ecreview.engine.checker import Checker
 from ecreview.engine.diagnostic import Diagnostic, Failure, Outcome
-from ecreview.engine.fixing import Change, fix_files
 from ecreview.engine.results import FEWEST_FILES, StoredResults
 from ecreview.engine.rule import Rule
 from ecreview.engine.selection import Selection
@@ -23,6 +22,9 @@ from ecreview.repository.trees import Tree, code_roots_for, roots_for
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.syntax.source import SourceFile
+
+if TYPE_CHECKING:
+    from ecreview.engine.fixing import Change
 
 __all__ = ["Outcome", "Run"]
 
@@ -72,6 +74,8 @@ class Run(NamedTuple):
 
     def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> tuple[list[Change], list[Failure]]:
         """Fix those of the targets whose shown path is `wanted`. Nothing is written."""
+        from ecreview.engine.fixing import fix_files
+
         changes, failures = self._in_batches(targets, lambda one, batch: fix_files(one, batch, unsafe=unsafe), wanted)
         return sorted(changes, key=lambda change: change.target.shown), failures
 

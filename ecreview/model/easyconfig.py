@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -82,7 +81,7 @@ class Easyconfig(Section):
     def _variants(self) -> list[Easyconfig]:
         """The file on the other architectures that it tells apart."""
         text = self.source.text
-        if "ARCH" not in self._evaluation.names_read and not re.search(r"""['"]arch=""", text):
+        if "ARCH" not in self._evaluation.names_read and "'arch=" not in text and '"arch=' not in text:
             return []
         named = [arch for arch in _OTHER_ARCHES if arch in text or f"arch={_ARCH_KEYS[arch]}" in text]
         variants = [Easyconfig(self._file, self.knowledge, arch) for arch in named or _OTHER_ARCHES[:1]]

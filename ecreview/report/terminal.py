@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 # Control characters, those that turn the direction of writing, and bytes that are not UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _STYLES = {
     "bold": "1",
     "dim": "2",
@@ -20,7 +20,7 @@ _STYLES = {
 
 def printable(text: str) -> str:
     """One line, with a replacement character for each that a terminal would obey."""
-    return _UNPRINTABLE.sub("\ufffd", text)
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, "\ufffd", text)
 
 
 def width(text: str) -> int:

@@ -8,7 +8,7 @@ from ecreview.api import Easyconfig, Entry, Finding, Repository, Severity, neare
 from ._shared import build_environment
 
 # Not `${EBROOTX:-default}` and its kin, which expect that it may be unset, nor `\$EBROOTX`, which is left for later.
-_USE = r"(?<!\\)\$(?:(EBROOT\w+)|\{(EBROOT\w+)\})"
+_USE = r"\$(?<!\\\$)(?:(EBROOT\w+)|\{(EBROOT\w+)\})"
 _PROSE = ("description", "download_instructions", "examples", "modloadmsg", "usage")
 
 

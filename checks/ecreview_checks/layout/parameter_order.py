@@ -3,7 +3,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ecreview.api import CUSTOMARY_ORDER, Assignment, Easyconfig, Finding, Fix, Severity, parameters_below, rule
-from ecreview_checks.layout._moving import plan_moves
 
 _RANK = {name: rank for rank, name in enumerate(CUSTOMARY_ORDER)}
 
@@ -37,6 +36,8 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
     clashes = _clashes(names)
     if not clashes:
         return
+    from ._moving import plan_moves
+
     blamed = min(_smallest_covers(clashes), key=lambda cover: _awkwardness(names, cover))
     kept = {name: assignment for name, assignment in first.items() if name not in blamed}
     moves = plan_moves(easyconfig, {name: first[name] for name in names if name in blamed}, kept)

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, nearest, rule
 
+_BRANCHING = ("else", "lambda", ":=", " for ", " or ", " and ")
 _SIMPLE_STATEMENTS = (ast.Assign, ast.AugAssign)
 
 
@@ -49,7 +50,11 @@ def in_branch_not_taken(easyconfig: Easyconfig) -> Iterator[Finding]:
     functions: list[ast.AST] = []
     reads: list[ast.Name] = []
     for statement in easyconfig.tree.body:
-        nodes = list(ast.walk(statement))
+        # Most of a large file is plain lists, whose names the evaluation has all seen.
+        code = easyconfig.source[easyconfig.source.span_of(statement)]
+        is_plain = isinstance(statement, ast.Assign) and not any(word in code for word in _BRANCHING)
+        parts = statement.targets if isinstance(statement, ast.Assign) and is_plain else [statement]
+        nodes = [node for part in parts for node in ast.walk(part)]
         settled.update(filter(None, map(_bound_name, nodes)))
         if any(isinstance(node, (ast.FunctionDef, ast.Lambda)) for node in nodes):
             functions += nodes

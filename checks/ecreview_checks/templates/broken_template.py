@@ -10,6 +10,7 @@ from ._availability import why_unavailable, why_unknown
 from ._phrases import is_percent_format
 from ._places import DOWNLOADS, downloads_of
 
+_CONSTANT = r"(?:SOURCE|V_VERSION|VERSION_|[A-Z_\d]+_SOURCE\b)"
 # Slips of the finger around a template's name, which is the group that matches.
 _MALFORMED = (
     r"%\((\w+)\)(?!s)S?|%\((\w+)[}\]]s|%\((\w+)s(?=[^\w)]|$)|%\((\w+)(?=[^\w)]|$)|%[{\[](\w+)[}\])]s|%(\w+)\)s"
@@ -51,7 +52,8 @@ def broken_template(easyconfig: Easyconfig) -> Iterator[Finding]:
     if "%s" in text or "%%(" in text:
         yield from _unformatted(easyconfig)
     yield from _missing_f(easyconfig)
-    if "${" in text or re.search(r"""['"](?:SOURCE|V_VERSION|VERSION_|\w+_SOURCE\b)""", text):
+    has_constant = "SOURCE" in text or "VERSION" in text
+    if "${" in text or (has_constant and any(re.search(quote + _CONSTANT, text) for quote in "'\"")):
         yield from _taken_literally(easyconfig)
 
 
@@ -111,7 +113,7 @@ def _written(string: String, code: str) -> list[Span]:
 def _unfillable(easyconfig: Easyconfig, names: set[str]) -> Iterator[Finding]:
     suspects = {name for name in names if not _is_template(easyconfig, name) or why_unavailable(easyconfig, name)}
     for string in _parameter_strings(easyconfig) if suspects else ():
-        for marks, name in re.findall(r"(%+)\((\w+)\)s", string.text):
+        for marks, name in re.findall(r"(%+)\((\w+)\)s", string.text) if "%(" in string.text else ():
             if name not in suspects or len(marks) % 2 == 0:
                 continue
             template = f"%({name})s"
