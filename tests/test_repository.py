@@ -141,6 +141,26 @@ def test_a_large_change_does_not_outvote_what_was_merged(tree, blamed):
     assert len(blamed(*paths)) == len(paths)
 
 
+def test_in_a_tie_one_side_gives_way_and_one_fix_settles_it(tree, blamed, ecreview):
+    for version in ("9.0", "10.0"):
+        write(tree, "tied", version, CORE)
+    behind = write(tree, "behind", "1.0", FOSS, [("tied", "9.0")])
+    write(tree, "ahead", "1.0", FOSS, [("tied", "10.0")])
+    assert blamed(tree) == [("behind", "second-dependency-version")]
+    assert ecreview("check", "--select", "second-dependency-version", "--fix", "--unsafe-fixes", tree).returncode == 0
+    assert "10.0" in behind.read_text()
+
+
+def test_a_file_that_is_checked_too_is_no_precedent_for_the_cpu_variant(tree, ecreview):
+    write(tree, "CUDA", "13.0")
+    write(tree, "lib", "1.0", CORE, suffix="-CUDA-13.0")
+    needs = [("CUDA", "13.0", "", True), ("lib", "1.0")]
+    first, second = (write(tree, "gpu", version, CORE, needs, "-CUDA-13.0") for version in ("1.0", "2.0"))
+    check = ("check", "--select", "cuda-variant-dependency")
+    assert ecreview(*check, second).returncode == 0
+    assert "Fixed 2 findings" in ecreview(*check, "--fix", "--unsafe-fixes", first, second).stdout
+
+
 def test_a_conflict_that_is_also_a_second_version_is_one_finding(tree, blamed):
     path = write(tree, "new", "1.0", FOSS, [("old", "1.0"), ("lib", "2.0")])
     assert blamed(path) == [("new", "second-dependency-version")]

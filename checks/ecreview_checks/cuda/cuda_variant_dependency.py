@@ -12,7 +12,8 @@ def cuda_variant_dependency(easyconfig: Easyconfig, repository: Repository) -> I
 
     The first leaves the GPU idle in that dependency, and clashes with modules that load the CUDA variant. The second
     pulls CUDA into a module whose name does not say so. The CPU variant is accepted if a comment explains it,
-    if another dependency loads it anyway, or if an older version of the software chose it too. The fix is unsafe.
+    if another dependency loads it anyway, or if an older version of the software, outside the files being checked,
+    chose it too. The fix is unsafe.
 
     Bad:
         toolchain = {'name': 'foss', 'version': '2024a'}
@@ -66,7 +67,7 @@ def _needs_cpu_variant(easyconfig: Easyconfig, repository: Repository, dependenc
     return repository.depends_on(variant, easyconfig) or any(
         _declined(repository, older, variant.name)
         for older in repository.named(easyconfig.name or "")
-        if version_key(older.version) < version_key(easyconfig.version or "")
+        if version_key(older.version) < version_key(easyconfig.version or "") and not repository.is_checked(older)
     )
 
 

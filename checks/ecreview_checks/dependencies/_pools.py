@@ -31,6 +31,11 @@ def variant_of(entry: Entry) -> Variant:
     return Variant(entry.name, entry.version, entry.versionsuffix)
 
 
+def _recency(variant: Variant) -> tuple[object, ...]:
+    """Settles a tie, in which each side would otherwise be told to take the other's version."""
+    return version_key(variant.version), variant
+
+
 class Pool:
     """A member "claims" a variant if it needs it at run time, directly or not, and no allowance covers that."""
 
@@ -61,9 +66,10 @@ class Pool:
         ]
         if not rivals:
             return None
-        strongest = max(rivals, key=lambda rival: self._weight(rival.users))
+        strongest = max(rivals, key=lambda rival: (self._weight(rival.users), _recency(rival.variant)))
         merged, total = self._weight([user for user in self._claims(variant) if user.file_name != file_name])
-        return None if (merged, total + 1) > self._weight(strongest.users) else strongest
+        own = ((merged, total + 1), _recency(variant))
+        return None if own > (self._weight(strongest.users), _recency(strongest.variant)) else strongest
 
     def passed_on(self, entry: Entry) -> Sequence[Entry]:
         """Contested variants that come with the entry, and for which it does not answer itself."""

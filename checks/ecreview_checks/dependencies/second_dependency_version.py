@@ -22,8 +22,8 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
     `test/easyconfigs/easyconfigs.py`. In a checkout that table is read from the file, so if the software really needs
     the other version, add it there in the same pull request.
 
-    The finding is on the newcomer: the version that fewer files outside the change use. The unsafe fix switches to the
-    usual one.
+    The finding is on the newcomer: the version that fewer files outside the change use, or in a tie the older version.
+    The unsafe fix switches to the usual one.
 
     Bad:
         dependencies = [('libdemo', '2.0')]
