@@ -19,7 +19,7 @@ _COMPILERS = ("GCCcore", "GCC", "intel-compilers", "llvm-compilers")
 _FIRST_JOINT_GENERATION = "2023b"
 _FIRST_POOLED_GCC = "13"
 # With this many users outside the change, a variant is the usual one and nobody need count the rest.
-_ESTABLISHED = 10
+_ESTABLISHED = 3
 
 
 class Rival(NamedTuple):

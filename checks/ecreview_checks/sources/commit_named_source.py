@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Severity, Source, Span, rule
+from ecreview.api import Easyconfig, Edit, Extension, Finding, Fix, Section, Severity, Source, Span, rule
 
 _HASH_NAME = re.compile(r"(?=[0-9]*[a-f])(?=[a-f]*[0-9])([0-9a-f]{7,40})(\.(?:tar(?:\.\w+)?|tgz|tbz2|txz|zip))")
 _MAYBE_HASH = r"""['"][0-9a-f]{7,40}['".]"""
@@ -32,6 +32,8 @@ def commit_named_source(easyconfig: Easyconfig) -> Iterator[Finding]:
     # Naming the sources of a thousand extensions takes long, and most files hold no hash but their checksums.
     has_hash = len(easyconfig.sections) > 1 and re.search(_MAYBE_HASH, easyconfig.source.text)
     for section in easyconfig.sections if has_hash else (easyconfig,):
+        if _has_usual_name(section):
+            continue
         for source in section.sources:
             match = _HASH_NAME.fullmatch(source.filename or "")
             if match is None or source.filename_value is None:
@@ -46,6 +48,14 @@ def commit_named_source(easyconfig: Easyconfig) -> Iterator[Finding]:
                     f"Store it as `{name}`", _renaming(section, source, name, _code(section, project, match))
                 ),
             )
+
+
+def _has_usual_name(section: Section) -> bool:
+    """An extension whose one source starts with its own name."""
+    if not isinstance(section, Extension) or section.get("sources") is not None:
+        return False
+    template = section.get("source_tmpl")
+    return template is None or (template.text or "").startswith(("%(name)s-", "%(name)s_"))
 
 
 def _project(section: Section, source: Source) -> str:
