@@ -19,9 +19,9 @@ from collections import Counter
 from pathlib import Path
 
 from ecreview.engine.discovery import discover_rules
-from ecreview.engine.run import Run
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.targets import find_targets
+from ecreview.engine.workspace import Workspace
 from ecreview.knowledge.loading import load_knowledge
 from ecreview.report.marker import identify, read_marker
 from ecreview.report.report import Report
@@ -48,7 +48,7 @@ class Bench:
         self.counts = Counter()
         self.faults = []
         cache = Cache.of_user()
-        self.run = Run(discover_rules(), load_knowledge(cache), cache)
+        self.workspace = Workspace(discover_rules(), load_knowledge(cache), cache)
 
     def history(self, *arguments):
         return subprocess.run(["git", "-C", self.upstream, *arguments], capture_output=True, text=True).stdout.strip()
@@ -140,11 +140,11 @@ class Bench:
     def _works(self, comment):
         """Applied alone, it parses and each of the comment's findings is there once less."""
         path = self.repository.top / comment["path"]
-        targets = find_targets([str(path)], SettingsFinder(self.run.rules, {"profile": self.options.profile}))
-        before = self.run.check(targets).diagnostics
+        targets = find_targets([str(path)], SettingsFinder(self.workspace.rules, {"profile": self.options.profile}))
+        before = self.workspace.check(targets).diagnostics
         overlay = {str(path): Blob(committed(path.read_bytes(), comment), path.stat().st_mode & 0o777)}
-        after = self.run._replace(files=Files(overlay)).check(targets).diagnostics
-        report = Report(before, 1, self.run.rules, self.run.read)
+        after = self.workspace.seeing(Files(overlay)).check(targets).diagnostics
+        report = Report(before, 1, self.workspace.rules, self.workspace.read)
         claimed = [one for one in before if identify(report, one) in read_marker(comment["body"])]
 
         def tally(diagnostics):

@@ -3,53 +3,93 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from ecreview.engine.finding import Finding, Fix, Severity
-from ecreview.engine.rule import Rule, rule
-from ecreview.engine.spelling import nearest
-from ecreview.engine.suppression import IdleSuppression
-from ecreview.knowledge.facts import Easyblock, Knowledge
-from ecreview.model.accumulation import ACCUMULATING_PARAMETERS
-from ecreview.model.dependency import Dependency, Requirement
-from ecreview.model.downloads import Checksum, Patch, Source
-from ecreview.model.easyconfig import Easyconfig
-from ecreview.model.evaluation import Assignment
-from ecreview.model.names import is_helper_name
-from ecreview.model.order import CUSTOMARY_ORDER, parameters_below
-from ecreview.model.parts import Component, Extension
-from ecreview.model.patch_file import PatchFile
-from ecreview.model.section import Section, Setting
-from ecreview.model.strings import String
-from ecreview.model.toolchain import SYSTEM, Toolchain
-from ecreview.model.value import UNKNOWN, Value
-from ecreview.model.versions import version_key
-from ecreview.repository.entry import Entry
-from ecreview.repository.generations import Generation
-from ecreview.repository.repository import Repository
-from ecreview.syntax.blocks import Block, move_blocks
-from ecreview.syntax.parsing import BrokenFile
-from ecreview.syntax.source import Comment, SourceFile
-from ecreview.syntax.span import BYTE_ORDER_MARK, MAX_LINE_LENGTH, Edit, Span
+# A name's module is imported when a rule first asks for the name, so that a run pays only for what it uses.
+_NAMES = {
+    "engine.finding": ("Finding", "Fix", "Severity"),
+    "engine.rule": ("Rule", "rule"),
+    "engine.spelling": ("nearest",),
+    "engine.suppression": ("IdleSuppression",),
+    "evaluation.statements": ("Assignment",),
+    "evaluation.value": ("UNKNOWN", "Value"),
+    "knowledge.facts": ("Easyblock", "Knowledge"),
+    "knowledge.parameters": ("ACCUMULATING_PARAMETERS", "CUSTOMARY_ORDER", "ITERATED_OPTIONS", "parameters_below"),
+    "knowledge.tables": ("table",),
+    "model.easyconfig.dependency": ("Dependency", "Requirement"),
+    "model.easyconfig.names": ("is_helper_name",),
+    "model.easyconfig.sections": ("Component", "Easyconfig", "Extension", "Section", "Setting", "String"),
+    "model.easyconfig.sources": ("Checksum", "Patch", "Source"),
+    "model.easyconfig.toolchain": ("SYSTEM", "Toolchain"),
+    "model.easystack.stack": ("Easystack", "EasystackEntry"),
+    "model.easystack.values": ("YamlValue",),
+    "model.patch_file": ("PatchFile",),
+    "model.python.file": ("Access", "PythonFile"),
+    "model.versions": ("version_key",),
+    "repository.choice": ("Choice",),
+    "repository.entry": ("Entry",),
+    "repository.generations": ("Generation",),
+    "repository.providers": ("Provider", "package_key", "provided_by"),
+    "repository.repository": ("Repository",),
+    "repository.siblings": ("variant_of",),
+    "storage.memory": ("remembered",),
+    "syntax.blocks": ("Block", "move_blocks"),
+    "syntax.parsing": ("BrokenFile",),
+    "syntax.source": ("Comment", "SourceFile"),
+    "syntax.span": ("BYTE_ORDER_MARK", "Edit", "MAX_LINE_LENGTH", "Span"),
+}
 
 if TYPE_CHECKING:
-    from ecreview.model.easystack import Easystack, EasystackEntry, YamlValue
-    from ecreview.model.python_file import Access, PythonFile
+    from ecreview.engine.finding import Finding, Fix, Severity
+    from ecreview.engine.rule import Rule, rule
+    from ecreview.engine.spelling import nearest
+    from ecreview.engine.suppression import IdleSuppression
+    from ecreview.evaluation.statements import Assignment
+    from ecreview.evaluation.value import UNKNOWN, Value
+    from ecreview.knowledge.facts import Easyblock, Knowledge
+    from ecreview.knowledge.parameters import (
+        ACCUMULATING_PARAMETERS,
+        CUSTOMARY_ORDER,
+        ITERATED_OPTIONS,
+        parameters_below,
+    )
+    from ecreview.knowledge.tables import table
+    from ecreview.model.easyconfig.dependency import Dependency, Requirement
+    from ecreview.model.easyconfig.names import is_helper_name
+    from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section, Setting, String
+    from ecreview.model.easyconfig.sources import Checksum, Patch, Source
+    from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
+    from ecreview.model.easystack.stack import Easystack, EasystackEntry
+    from ecreview.model.easystack.values import YamlValue
+    from ecreview.model.patch_file import PatchFile
+    from ecreview.model.python.file import Access, PythonFile
+    from ecreview.model.versions import version_key
+    from ecreview.repository.choice import Choice
+    from ecreview.repository.entry import Entry
+    from ecreview.repository.generations import Generation
+    from ecreview.repository.providers import Provider, package_key, provided_by
+    from ecreview.repository.repository import Repository
+    from ecreview.repository.siblings import variant_of
+    from ecreview.storage.memory import remembered
+    from ecreview.syntax.blocks import Block, move_blocks
+    from ecreview.syntax.parsing import BrokenFile
+    from ecreview.syntax.source import Comment, SourceFile
+    from ecreview.syntax.span import BYTE_ORDER_MARK, MAX_LINE_LENGTH, Edit, Span
 else:
-    # Most runs see only easyconfigs, and do not import these.
-    _MODULES = {
-        **dict.fromkeys(("Easystack", "EasystackEntry", "YamlValue"), "ecreview.model.easystack"),
-        **dict.fromkeys(("Access", "PythonFile"), "ecreview.model.python_file"),
-    }
+    _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 
     def __getattr__(name):
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(_MODULES[name]), name)
+        return globals().setdefault(name, getattr(importlib.import_module(f"ecreview.{_MODULES[name]}"), name))
+
+    def __dir__():
+        return sorted({*globals(), *_MODULES})
 
 
 __all__ = [
     "ACCUMULATING_PARAMETERS",
     "BYTE_ORDER_MARK",
     "CUSTOMARY_ORDER",
+    "ITERATED_OPTIONS",
     "MAX_LINE_LENGTH",
     "SYSTEM",
     "UNKNOWN",
@@ -58,6 +98,7 @@ __all__ = [
     "Block",
     "BrokenFile",
     "Checksum",
+    "Choice",
     "Comment",
     "Component",
     "Dependency",
@@ -75,6 +116,7 @@ __all__ = [
     "Knowledge",
     "Patch",
     "PatchFile",
+    "Provider",
     "PythonFile",
     "Repository",
     "Requirement",
@@ -92,7 +134,12 @@ __all__ = [
     "is_helper_name",
     "move_blocks",
     "nearest",
+    "package_key",
     "parameters_below",
+    "provided_by",
+    "remembered",
     "rule",
+    "table",
+    "variant_of",
     "version_key",
 ]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.parser import compare
-from ecreview.model.easyconfig import Easyconfig
-from ecreview.model.value import UNKNOWN
+from ecreview.evaluation.value import UNKNOWN
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.source import SourceFile
 from tests.support import released_easyconfigs

@@ -15,7 +15,7 @@ from ecreview.engine.fixing import fix_files
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
 from ecreview.engine.targets import Target
-from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.repository import Repository
 from ecreview.repository.trees import Root, Tree
 from ecreview.storage.cache import Cache

@@ -6,9 +6,9 @@ import pytest
 
 from ecreview.changes.trial import Trial
 from ecreview.engine.discovery import discover_rules
-from ecreview.engine.run import Run
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.targets import find_targets
+from ecreview.engine.workspace import Workspace
 from ecreview.report.github_review import compose
 from ecreview.report.report import Report
 from ecreview.storage.cache import Cache
@@ -100,7 +100,7 @@ def test_the_review_of_a_branch_is_one_that_github_takes(output, repository):
 
 
 def test_a_fix_that_needs_several_rounds_is_not_suggested(repository, knowledge):
-    run = Run(discover_rules(), knowledge, Cache(None))
+    run = Workspace(discover_rules(), knowledge, Cache(None))
     target = find_targets(
         [str(repository.top / path_of())], SettingsFinder(run.rules, {"select": ("dummy-toolchain",)})
     )[0]

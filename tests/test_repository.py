@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from ecreview.model.dependency import Requirement
-from ecreview.model.toolchain import SYSTEM, Toolchain
+from ecreview.model.easyconfig.dependency import Requirement
+from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
 from ecreview.repository import index
 from ecreview.repository.repository import Repository
 from ecreview.repository.trees import Root
@@ -76,7 +76,7 @@ def summarised(monkeypatch):
 def users_of_lib(root, knowledge, cache):
     repository = open_repository(root, knowledge, cache)
     users = {entry.name: entry.requirements[0].version for entry in repository.generation(FOSS).users("lib")}
-    repository._index.save()
+    repository._catalogue.index.save()
     return users
 
 

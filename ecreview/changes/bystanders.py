@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ecreview.changes.changeset import ChangedFile
-from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.listing import list_files
 from ecreview.repository.repository import Repository
 from ecreview.repository.trees import Root

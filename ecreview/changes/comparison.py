@@ -8,21 +8,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from ecreview.changes.bystanders import find_bystanders
 from ecreview.changes.changeset import ChangedFile, ChangeSet
 from ecreview.changes.novelty import Side, inherited
-from ecreview.engine.diagnostic import Diagnostic
-from ecreview.engine.run import Outcome, Run
+from ecreview.engine.diagnostic import Diagnostic, Outcome
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.subjects import SUFFIXES
 from ecreview.engine.targets import Target
+from ecreview.engine.workspace import Workspace
 from ecreview.repository.trees import Root, Tree, Trees, is_searched
 
 
 class Comparison:
     """The files that a change concerns, and the findings that it answers for. `paths`, if any, narrow it."""
 
-    def __init__(self, change: ChangeSet, run: Run, settings: SettingsFinder, paths: Sequence[str] = ()) -> None:
-        self.run = run._replace(files=change.after())
+    def __init__(
+        self, change: ChangeSet, workspace: Workspace, settings: SettingsFinder, paths: Sequence[str] = ()
+    ) -> None:
+        self.workspace = workspace.seeing(change.after())
         """Sees the files as they are after the change."""
-        self._before = run._replace(files=change.before())
+        self._before = workspace.seeing(change.before())
         self._top = change.top
         self._settings = settings
         self._trees = Trees([change.top])
@@ -39,7 +41,7 @@ class Comparison:
         """What is new, and the targets with the old findings added to those that they know."""
         # What the targets know already is left out last: an old finding must meet its own successor, not another.
         bare = [target._replace(known=frozenset()) for target in targets]
-        outcome = self.run.check(bare, with_edits=with_edits)
+        outcome = self.workspace.check(bare, with_edits=with_edits)
         found = _by_path(outcome.diagnostics)
         doubtful = [one for one in bare if any(self._may_be_old(one, each) for each in found.get(one.shown, ()))]
         earlier = [one._replace(path=self._old_paths.get(one.path) or one.path) for one in doubtful]
@@ -47,7 +49,7 @@ class Comparison:
         old: dict[str, set[str]] = {}
         for was, now in zip(earlier, doubtful):
             before = Side(self._before.read(was), found_before.get(now.shown, ()))
-            kept = inherited(before, Side(self.run.read(now), found[now.shown]), self.run.knowledge)
+            kept = inherited(before, Side(self.workspace.read(now), found[now.shown]), self.workspace.knowledge)
             old[now.shown] = {one.fingerprint for one in kept if self._may_be_old(now, one)}
         informed = {one.shown: one._replace(known=one.known.union(old.get(one.shown, ()))) for one in targets}
         new = [one for one in outcome.diagnostics if one.fingerprint not in informed[one.path].known]

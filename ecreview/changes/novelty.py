@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.finding import Severity
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 

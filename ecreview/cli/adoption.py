@@ -38,13 +38,13 @@ def write_baselines(scope: Scope) -> int:
     groups = _by_baseline(scope)
     if not groups:
         raise UserError('Name the file to write: add --baseline FILE, or baseline = "FILE" in ecreview.toml.')
-    outcome = scope.run.check(scope.targets, with_repeats=True)
+    outcome = scope.workspace.check(scope.targets, with_repeats=True)
     for path, targets in groups.items():
         shown = {target.shown for target in targets}
         own = [one for one in outcome.diagnostics if one.path in shown]
         settings = {target.settings for target in targets}
         Baseline(path).update(
-            targets, own, {rule for one in settings for rule in Selection(scope.run.rules, one).profiles}
+            targets, own, {rule for one in settings for rule in Selection(scope.workspace.rules, one).profiles}
         )
         say(f"{os.path.relpath(path)} now accepts the {counted(len(own), 'finding')} in the files checked.")
     for failure in outcome.failures:

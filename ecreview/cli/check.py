@@ -13,10 +13,10 @@ from ecreview.cli.output import FORMATS_WITH_EDITS, print_report
 from ecreview.cli.scope import Scope, scope_of_base, scope_of_paths, scope_of_pull_request
 from ecreview.engine.discovery import discover_rules
 from ecreview.engine.finding import Severity
-from ecreview.engine.run import Run
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.targets import require_path
 from ecreview.engine.workers import default_jobs
+from ecreview.engine.workspace import Workspace
 from ecreview.knowledge.loading import load_knowledge
 from ecreview.report.report import Report
 from ecreview.storage.cache import Cache
@@ -35,15 +35,23 @@ def command(options: Namespace) -> int:
     cache = Cache(None) if options.no_cache else Cache.of_user()
     rules = discover_rules(cache)
     settings = SettingsFinder(rules, overrides, options.config)
-    run = Run(rules, load_knowledge(cache, say), cache, jobs=options.jobs or default_jobs(), progress=ProgressBar())
+    workspace = Workspace(
+        rules, load_knowledge(cache, say), cache, jobs=options.jobs or default_jobs(), progress=ProgressBar()
+    )
     if options.pr is not None:
         scope = scope_of_pull_request(
-            run, settings, paths, options.pr, options.repo, post=options.post, has_config=options.config is not None
+            workspace,
+            settings,
+            paths,
+            options.pr,
+            options.repo,
+            post=options.post,
+            has_config=options.config is not None,
         )
     elif options.base is not None:
-        scope = scope_of_base(run, settings, paths, options.base)
+        scope = scope_of_base(workspace, settings, paths, options.base)
     else:
-        scope = scope_of_paths(run, settings, paths, force_exclude=options.force_exclude)
+        scope = scope_of_paths(workspace, settings, paths, force_exclude=options.force_exclude)
 
     if options.unsafe_fixes and not (options.fix or options.diff):
         say("--unsafe-fixes changes nothing alone: add --fix, or --diff to see the fixes.")

@@ -6,15 +6,14 @@ import sys
 
 from ecreview.cli.console import emit, say, wants_colour
 from ecreview.cli.scope import Scope
-from ecreview.engine.diagnostic import Failure
+from ecreview.engine.diagnostic import Failure, Outcome
 from ecreview.engine.fixing import Change, is_fixable, write_change
-from ecreview.engine.run import Outcome
 from ecreview.report.report import counted
 
 
 def _changes(scope: Scope, outcome: Outcome, unsafe: bool) -> tuple[list[Change], list[Failure]]:
     wanted = {one.path for one in outcome.diagnostics if is_fixable(one, unsafe=unsafe)}
-    return scope.run.fix(scope.targets_to_fix, wanted, unsafe=unsafe)
+    return scope.workspace.fix(scope.targets_to_fix, wanted, unsafe=unsafe)
 
 
 def print_diff(scope: Scope, outcome: Outcome, *, unsafe: bool) -> Outcome:
@@ -39,5 +38,6 @@ def write_fixes(scope: Scope, outcome: Outcome, *, unsafe: bool) -> tuple[Outcom
         else:
             fixed_count += change.count
     # Afresh, because one file's fix can change another's findings; with edits, so that only real fixes are offered.
+    scope.workspace.reset()
     outcome = scope.check(with_edits=True)
     return outcome._replace(failures=outcome.failures + failures), fixed_count

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from ecreview import UserError
 from ecreview.cli.console import say
-from ecreview.engine.diagnostic import Diagnostic
-from ecreview.engine.run import Outcome, Run
+from ecreview.engine.diagnostic import Diagnostic, Outcome
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.subjects import SUFFIXES
 from ecreview.engine.targets import Target, find_targets, require_path
+from ecreview.engine.workspace import Workspace
 from ecreview.report.report import Report
 from ecreview.repository.trees import ancestors
 from ecreview.syntax.lazy import lazy
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 
 
 class Scope:
-    def __init__(self, run: Run, targets: Sequence[Target]) -> None:
-        self.run = run
+    def __init__(self, workspace: Workspace, targets: Sequence[Target]) -> None:
+        self.workspace = workspace
         self.targets = targets
         self.targets_to_fix = targets
         """After `check`: the targets, knowing also the findings that are older than the change."""
@@ -42,12 +42,12 @@ class Scope:
     def check(self, *, with_edits: bool) -> Outcome:
         if self.comparison is None:
             self.targets_to_fix = self.targets
-            return self.run.check(self.targets, with_edits=with_edits)
+            return self.workspace.check(self.targets, with_edits=with_edits)
         self.targets_to_fix, outcome = self.comparison.check(self.targets, with_edits=with_edits)
         return outcome
 
     def read(self, shown_path: str) -> SourceFile:
-        return self.run.read(self._by_shown_path[shown_path])
+        return self.workspace.read(self._by_shown_path[shown_path])
 
     def mends(self, diagnostics: Sequence[Diagnostic], edits: Sequence[Edit]) -> bool:
         return self._trial.mends(diagnostics, edits)
@@ -56,28 +56,30 @@ class Scope:
     def _trial(self) -> Trial:
         from ecreview.changes.trial import Trial
 
-        return Trial(self.run, self.targets)
+        return Trial(self.workspace, self.targets)
 
 
-def scope_of_paths(run: Run, settings: SettingsFinder, paths: Sequence[str], *, force_exclude: bool) -> Scope:
+def scope_of_paths(
+    workspace: Workspace, settings: SettingsFinder, paths: Sequence[str], *, force_exclude: bool
+) -> Scope:
     targets = find_targets(paths, settings, force_exclude=force_exclude)
     others = [path for path in paths if not path.endswith(SUFFIXES) and os.path.isfile(path)]
     for path in others if not force_exclude else ():
         say(f"{path} is passed over: an easyconfig's name ends in .eb.")
     if not targets and not force_exclude and not others:
         say("There is no easyconfig to check here. Their names end in .eb.")
-    return Scope(run, targets)
+    return Scope(workspace, targets)
 
 
-def scope_of_base(run: Run, settings: SettingsFinder, paths: Sequence[str], ref: str) -> Scope:
+def scope_of_base(workspace: Workspace, settings: SettingsFinder, paths: Sequence[str], ref: str) -> Scope:
     from ecreview.changes.git import work_tree_changes
 
     folder = next(filter(os.path.isdir, ancestors(os.path.abspath(paths[0] if paths else os.curdir))))
-    return _scope_of_change(run, settings, paths, work_tree_changes(ref, folder))
+    return _scope_of_change(workspace, settings, paths, work_tree_changes(ref, folder))
 
 
 def scope_of_pull_request(
-    run: Run,
+    workspace: Workspace,
     settings: SettingsFinder,
     paths: Sequence[str],
     pull: str,
@@ -103,12 +105,12 @@ def scope_of_pull_request(
     change = read_pull_request(client, address, top, has_own_settings=has_config)
     if lacks(top, change.base):
         say(f"This checkout lacks {change.base[:10]}, where {address} starts. If dependencies seem missing, update it.")
-    scope = _scope_of_change(run, settings, paths, change)
+    scope = _scope_of_change(workspace, settings, paths, change)
     scope.post = submit if post else None
     return scope
 
 
-def _scope_of_change(run: Run, settings: SettingsFinder, paths: Sequence[str], change: ChangeSet) -> Scope:
+def _scope_of_change(workspace: Workspace, settings: SettingsFinder, paths: Sequence[str], change: ChangeSet) -> Scope:
     from ecreview.changes.comparison import Comparison
 
     touched = {above for one in change.files for path in (one.old_path, one.path) if path for above in ancestors(path)}
@@ -117,7 +119,7 @@ def _scope_of_change(run: Run, settings: SettingsFinder, paths: Sequence[str], c
             require_path(path)
     for note in change.notes:
         say(note)
-    comparison = Comparison(change, run, settings, paths)
-    scope = Scope(comparison.run, comparison.targets)
+    comparison = Comparison(change, workspace, settings, paths)
+    scope = Scope(comparison.workspace, comparison.targets)
     scope.change, scope.comparison = change, comparison
     return scope

@@ -12,8 +12,8 @@ from ecreview.cli.console import emit, say
 from ecreview.engine.subjects import SUFFIXES
 from ecreview.engine.targets import require_path
 from ecreview.knowledge.loading import load_knowledge
-from ecreview.model.easyconfig import Easyconfig
-from ecreview.model.parameters import parameters_as_json
+from ecreview.model.easyconfig.parameters import parameters_as_json
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.syntax.parsing import BrokenFile, ParsedFile

@@ -8,19 +8,21 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ecreview.engine.diagnostic import Diagnostic, Failure
 from ecreview.engine.finding import Finding, Severity
 from ecreview.engine.remedies import remedy_for
 from ecreview.engine.rule import Check
 from ecreview.engine.selection import Selection, is_in_profile
-from ecreview.engine.subjects import subjects_of
+from ecreview.engine.subjects import parts_of, subjects_of
 from ecreview.engine.suppression import Suppressions
 from ecreview.engine.targets import Target
-from ecreview.model.budget import LimitExceeded
-from ecreview.model.easyconfig import Easyconfig
+from ecreview.evaluation.budget import LimitExceeded
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.repository import Repository
 from ecreview.storage.cache import digest
+from ecreview.storage.memory import Fact, Reads, recording
 from ecreview.syntax.parsing import BrokenFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
@@ -40,17 +42,11 @@ class Checked:
         self.found: list[tuple[Check, Finding, object]] = []
         self.diagnostics: list[Diagnostic] = []
         self.failures: list[Failure] = []
+        self.reads: set[Fact | Reads] = {("file", target.path)}
 
     @property
     def is_broken(self) -> bool:
         return any(isinstance(subject, BrokenFile) for subject in self.subjects)
-
-    def release(self) -> None:
-        """Call when only the diagnostics are still needed."""
-        self.found = []
-        for subject in self.subjects:
-            if isinstance(subject, Easyconfig):
-                subject._release()
 
     def crashed(self, culprit: str, error: Exception) -> None:
         import traceback
@@ -83,40 +79,53 @@ class Checker:
 
     def check(self, files: Iterable[tuple[Target, SourceFile]], *, with_edits: bool = False) -> list[Checked]:
         batch = [Checked(target, source) for target, source in files]
+        catalogue = self.repository._catalogue
         for file in batch:
+            blob = catalogue.files.previous.get(file.target.path)
+            previous = SourceFile(file.target.path, *blob) if blob else None
             try:
-                file.subjects = subjects_of(file.source, self.repository.knowledge)
+                file.subjects = subjects_of(file.source, self.repository.knowledge, previous)
             except Exception as error:
                 file.crashed("reading the file", error)
         firsts = {file.target.path: file.subjects[0] for file in batch if file.subjects}
-        self.repository._index.at_hand = {path: one for path, one in firsts.items() if isinstance(one, Easyconfig)}
-        for file in batch:
-            previous = self.repository._files.previous.get(file.target.path)
-            try:
-                for subject in file.subjects:
-                    if previous and isinstance(subject, Easyconfig):
-                        subject._previous_source = SourceFile(file.target.path, *previous)
-                    self._run_checks(file, subject)
-            except LimitExceeded as error:
-                file.subjects, file.found = [BrokenFile(file.source, Span(0, 0), "limit", str(error))], []
-                self._run_checks(file, file.subjects[0])
-        for check in (check for checks in self.selection.checks.values() for check in checks if check.is_batch):
-            self._run_batch_check(check, batch)
-        for file in batch:
-            self._conclude(file, with_edits)
-        self.repository._index.at_hand = {}
+        with catalogue.index.using({path: one for path, one in firsts.items() if isinstance(one, Easyconfig)}):
+            for file in batch:
+                with recording(file.reads):
+                    self._check_file(file)
+            shared: set[Fact | Reads] = set()
+            with recording(shared):
+                for check in self.selection.batch_checks:
+                    self._run_batch_check(check, batch)
+            for file in batch:
+                file.reads |= shared
+                with recording(file.reads):
+                    self._conclude(file, with_edits)
         return batch
 
-    def _run_checks(self, file: Checked, subject: object) -> None:
-        repository, found = self.repository, file.found
-        for check in self.selection.checks.get(type(subject).__name__, ()):
-            if check.is_batch:
+    def _check_file(self, file: Checked) -> None:
+        try:
+            for subject in file.subjects:
+                self._run_checks(file, subject)
+        except LimitExceeded as error:
+            file.subjects, file.found = [BrokenFile(file.source, Span(0, 0), "limit", str(error))], []
+            self._run_checks(file, file.subjects[0])
+
+    def _run_checks(self, file: Checked, whole: object) -> None:
+        """Those for this kind of file, and those for the subjects in it."""
+        kind, text, found = type(whole).__name__, file.source.text, file.found
+        offered = {"Repository": self.repository, kind: whole}
+        parts: dict[str, Sequence[Any]] = {kind: (whole,)}
+        for check in self.selection.checks.get(kind, ()):
+            mentions, is_command = check.mentions, check.subject == "Command"
+            if check.is_batch or (mentions and not is_command and not any(map(text.__contains__, mentions))):
                 continue
             try:
-                for finding in (
-                    check.function(subject, repository) if check.needs_repository else check.function(subject)
-                ):
-                    found.append((check, _verified(finding), subject))
+                if check.subject not in parts:
+                    parts[check.subject] = parts_of(whole, check.subject)
+                for subject in parts[check.subject]:
+                    if not (is_command and mentions) or any(map(subject.text.__contains__, mentions)):
+                        for finding in check.function(subject, *map(offered.__getitem__, check.beside)):
+                            found.append((check, _verified(finding), whole))
             except LimitExceeded:
                 raise
             except BrokenFile:
@@ -126,8 +135,11 @@ class Checker:
 
     def _run_batch_check(self, check: Check, batch: Sequence[Checked]) -> None:
         files = [file for file in batch if file.subjects and type(file.subjects[0]).__name__ == check.subject]
+        files = [
+            file for file in files if not check.mentions or any(word in file.source.text for word in check.mentions)
+        ]
         owners = {id(file.subjects[0]): file for file in files}
-        arguments = [[file.subjects[0] for file in files], *([self.repository] if check.needs_repository else [])]
+        arguments = [[file.subjects[0] for file in files], *(self.repository for _ in check.beside)]
         try:
             found = (
                 [(owners[id(one)], _verified(finding)) for one, finding in check.function(*arguments)] if files else []

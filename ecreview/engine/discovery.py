@@ -12,17 +12,17 @@ from types import ModuleType
 from ecreview import UserError
 from ecreview.engine.rule import Check, Declaration, Rule
 from ecreview.engine.spelling import did_you_mean
-from ecreview.storage.cache import Cache, code_stamp, digest, own_code_stamp
+from ecreview.storage.cache import Cache, digest
 
 GROUP = "ecreview.checks"
 
 
 def discover_rules(cache: Cache | None = None) -> dict[str, Rule]:
     """By ID. With a cache, a run imports only the rules that it uses."""
-    name = f"rules-{digest(sys.path, installed_stamp(), own_code_stamp('engine'))}"
+    name = f"rules-{digest(sys.path, installed_stamp(), cache and cache.own_code_stamp('engine'))}"
     if cache and (text := cache.load(name)):
         places, stamp, rows = json.loads(text)
-        if stamp == code_stamp(*places):
+        if stamp == cache.code_stamp(*places):
             return {row[0]: _restored(*row) for row in rows}
     plug_ins = sorted(set(_plug_in_modules()))
     rules = _import_rules(plug_ins)
@@ -31,7 +31,7 @@ def discover_rules(cache: Cache | None = None) -> dict[str, Rule]:
         rows = [
             (one.id, one.module, one._docstring, [check.declaration for check in one.checks]) for one in rules.values()
         ]
-        cache.store(name, json.dumps([places, code_stamp(*places), rows]))
+        cache.store(name, json.dumps([places, cache.code_stamp(*places), rows]))
     return rules
 
 
@@ -47,8 +47,8 @@ def installed_stamp() -> str:
     return digest([os.stat(folder).st_mtime_ns for folder in folders])
 
 
-def rules_stamp(rules: Mapping[str, Rule]) -> str:
-    return digest(list(rules), code_stamp(*_code_of(rules)), installed_stamp())
+def rules_stamp(rules: Mapping[str, Rule], cache: Cache) -> str:
+    return digest(list(rules), cache.code_stamp(*_code_of(rules)), installed_stamp())
 
 
 def _code_of(rules: Mapping[str, Rule], plug_ins: Sequence[str] = ()) -> list[str]:
@@ -65,7 +65,8 @@ def _import_rules(plug_ins: Sequence[str]) -> dict[str, Rule]:
         try:
             modules = list(_modules_in(importlib.import_module(name)))
         except Exception as error:
-            raise UserError(f"The plug-in {name} cannot be loaded: {error!r}. Mend or uninstall it.") from error
+            cause = f"{type(error).__name__}: {str(error).removesuffix('.')}"
+            raise UserError(f"The plug-in {name} cannot be loaded: {cause}. Mend or uninstall it.") from error
         for found in (member for module in modules for member in vars(module).values() if isinstance(member, Rule)):
             if rules.setdefault(found.id, found) is not found:
                 raise UserError(f"{found.module} and {rules[found.id].module} both have a rule {found.id}. Rename one.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ecreview.engine.checker import Checked, Checker
 from ecreview.engine.diagnostic import Diagnostic, Failure
 from ecreview.engine.targets import Target
-from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.storage.files import Blob, Files, write_atomically
 from ecreview.syntax.source import SourceFile
 
@@ -101,7 +101,6 @@ def fix_files(
                     changes.append(Change(file.target, before, after, sum(len(one.applied) for one in own.rounds)))
             except _Refused as reason:
                 failures.append(Failure(file.target.shown, f"{reason}, so it is left as it was"))
-            file.release()
     return changes, failures
 
 

@@ -15,7 +15,7 @@ from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
 from ecreview.repository.listing import list_files
 from ecreview.repository.trees import Root, code_roots_for, roots_for
-from ecreview.storage.cache import Cache, digest, own_code_stamp
+from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import file_stamp
 from ecreview.syntax.span import Edit, Span
 
@@ -37,7 +37,8 @@ class StoredResults:
         roots = [root for tree, settings in places for root in roots_for(tree, settings.robot_paths or ())]
         roots += [root for tree, settings in places for root in code_roots_for(tree, settings.easyblock_paths)]
         files = _state_of_files(dict.fromkeys(roots), {os.path.dirname(target.path) for target in targets})
-        self._state = files and digest(files, knowledge._stamp, rules_stamp(rules), own_code_stamp(""), sys.version)
+        code = (rules_stamp(rules, cache), cache.own_code_stamp(""), sys.version)
+        self._state = files and digest(files, knowledge._stamp, code)
 
     def load(self) -> Outcome | None:
         state, _, text = (self._cache.load(self._name) or "").partition("\n")

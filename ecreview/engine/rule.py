@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import importlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from ecreview.engine.finding import Severity
+from ecreview.engine.signature import read_signature
 from ecreview.syntax.lazy import lazy
 
 CheckFunction = Callable[..., Iterable[Any]]
@@ -25,10 +26,12 @@ class Declaration(NamedTuple):
     severity: str
     site: bool
     when_touched: bool
+    mentions: Sequence[str]
     subject: str
     """The name of the class that it checks."""
     is_batch: bool
-    needs_repository: bool
+    beside: Sequence[str]
+    """The names of the classes that it takes after its subject."""
 
 
 class Check:
@@ -37,10 +40,10 @@ class Check:
     def __init__(self, rule: Rule, declaration: Declaration) -> None:
         self.rule = rule
         self.declaration = declaration
-        self.module, _, _, self.site, self.when_touched, self.subject, self.is_batch, self.needs_repository = (
-            declaration
-        )
-        self.severity = Severity(declaration.severity)
+        self.module, _, severity, self.site, self.when_touched, self.mentions = declaration[:6]
+        self.subject, self.is_batch, self.beside = declaration.subject, declaration.is_batch, declaration.beside
+        self.severity = Severity(severity)
+        self.needs_repository = "Repository" in self.beside
 
     @lazy
     def function(self) -> CheckFunction:
@@ -64,14 +67,18 @@ class Rule:
         self.checks: list[Check] = []
         self._docstring = docstring
 
-    def also(self, severity: Severity, *, site: bool = False, when_touched: bool = False) -> Callable[[F], F]:
-        """Add a function under the same ID: for another kind of file, or for a condition of another severity."""
+    def also(
+        self, severity: Severity, *, site: bool = False, when_touched: bool = False, mentions: Sequence[str] = ()
+    ) -> Callable[[F], F]:
+        """Add a function under the same ID: for another subject, or for a condition of another severity."""
+        words = [mentions] if isinstance(mentions, str) else list(mentions)
 
         def add(function: F) -> F:
-            module, signature = function.__module__, _read_signature(function)
+            module, signature = function.__module__, read_signature(function)
             key = f"{module}:{self.id}:{sum(check.module == module for check in self.checks)}"
             _FUNCTIONS[key] = function
-            self.checks.append(Check(self, Declaration(module, key, severity.value, site, when_touched, *signature)))
+            declaration = Declaration(module, key, severity.value, site, when_touched, words, *signature)
+            self.checks.append(Check(self, declaration))
             return function
 
         return add
@@ -106,28 +113,22 @@ class Rule:
         ]
 
 
-def rule(severity: Severity, *, site: bool = False, when_touched: bool = False) -> Callable[[CheckFunction], Rule]:
+def rule(
+    severity: Severity, *, site: bool = False, when_touched: bool = False, mentions: Sequence[str] = ()
+) -> Callable[[CheckFunction], Rule]:
     """Make a rule of a function that yields findings.
 
-    The annotation of its first parameter says what it checks, such as `Easyconfig`. With `list[Easyconfig]` it gets
-    many files at once and yields pairs of file and finding. A second parameter, if any, is the `Repository`.
+    The annotation of its first parameter says what it checks, such as `Easyconfig`, `Dependency` or `Command`. Further
+    parameters get the `Repository`, or the file that the subject is in. Any other annotation raises a `TypeError`.
 
     `site`: EasyBuild would fail or build something other than what was meant, so the site profile has it too.
     `when_touched`: upstream's CI applies it to any changed file, so a review reports it even if the fault is old.
+    `mentions`: it runs, and is imported, only if the file's text has one of these; for a `Command`, if that has.
     """
 
     def declare(function: CheckFunction) -> Rule:
         declared = Rule(function.__name__.replace("_", "-"), function.__module__, function.__doc__ or "")
-        declared.also(severity, site=site, when_touched=when_touched)(function)
+        declared.also(severity, site=site, when_touched=when_touched, mentions=mentions)(function)
         return declared
 
     return declare
-
-
-def _read_signature(function: CheckFunction) -> tuple[str, bool, bool]:
-    parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
-    annotation = function.__annotations__.get(parameters[0]) if parameters else None
-    if annotation is None or len(parameters) > 2:
-        raise TypeError(f"{function.__name__} must take an annotated file, and may take the repository")
-    text = str(annotation)
-    return re.findall(r"\w+", text)[-1], "[" in text, len(parameters) == 2

@@ -8,6 +8,7 @@ from ecreview.engine.discovery import rules_named
 from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Check, Rule
 from ecreview.engine.settings import Settings
+from ecreview.engine.signature import PARTS, WHOLES
 
 
 def is_in_profile(profile: str, severity: Severity, site: bool) -> bool:
@@ -22,7 +23,8 @@ class Selection:
         self.profiles: dict[str, str] = {}
         """For each rule that runs, the profile that it runs under."""
         self.checks: dict[str, list[Check]] = {}
-        """By subject."""
+        """By the kind of file that they run on."""
+        self.batch_checks: list[Check] = []
         for rule in rules.values():
             if rule.id in ignored or (settings.select is not None and rule.id not in asked_for):
                 continue
@@ -33,7 +35,10 @@ class Selection:
                 profile, checks = "strict", rule.checks
             for check in checks:
                 self.profiles[rule.id] = profile
-                self.checks.setdefault(check.subject, []).append(check)
+                self.batch_checks += [check] if check.is_batch else []
+                asked = [kind for kind in check.beside if kind in WHOLES]
+                for kind in asked[:1] or PARTS.get(check.subject, [check.subject]):
+                    self.checks.setdefault(kind, []).append(check)
 
     def ids(self, names: Sequence[str]) -> set[str]:
         return {rule.id for name in names for rule in rules_named(name, self.rules)}

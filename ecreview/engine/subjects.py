@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model.easyconfig import Easyconfig
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.patch_file import PatchFile
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
@@ -11,7 +14,7 @@ from ecreview.syntax.source import SourceFile
 SUFFIXES = (".eb", ".patch", ".py", ".yml", ".yaml")
 
 
-def subjects_of(source: SourceFile, knowledge: Knowledge) -> list[object]:
+def subjects_of(source: SourceFile, knowledge: Knowledge, previous: SourceFile | None = None) -> list[object]:
     """An easyconfig that tells architectures apart comes once for each.
 
     Python that is neither a hook file nor an easyblock, and YAML that is no easystack, give no subject.
@@ -20,15 +23,45 @@ def subjects_of(source: SourceFile, knowledge: Knowledge) -> list[object]:
         if source.name.endswith(".patch"):
             return [PatchFile(source)]
         if source.name.endswith(".py"):
-            from ecreview.model.python_recognition import read_python
+            from ecreview.model.python.recognition import read_python
 
             python = read_python(source, knowledge)
             return [python] if python else []
         if source.name.endswith((".yml", ".yaml")):
-            from ecreview.model.easystack import Easystack, is_easystack
+            from ecreview.model.easystack.stack import Easystack, is_easystack
 
             return [Easystack(source, knowledge)] if is_easystack(source.text) else []
-        easyconfig = Easyconfig(ParsedFile(source), knowledge)
+        easyconfig = Easyconfig(ParsedFile(source), knowledge, previous=previous)
         return [easyconfig, *easyconfig._variants()]
     except BrokenFile as broken:
         return [broken.with_traceback(None)]
+
+
+def parts_of(whole: Any, kind: str) -> Sequence[object]:
+    """The subjects of one kind in a file."""
+    return _PARTS[kind](whole)
+
+
+def _commands(whole: Any) -> Sequence[object]:
+    from ecreview.model.commands import commands_of
+
+    return commands_of(whole)
+
+
+def _downloads(easyconfig: Easyconfig) -> Sequence[object]:
+    from ecreview.model.easyconfig.downloads import downloads_of
+
+    return [download for section in easyconfig.sections for download in downloads_of(section)]
+
+
+_PARTS: dict[str, Callable[[Easyconfig], Sequence[object]]] = {
+    "Section": lambda file: file.sections,
+    "Extension": lambda file: file.extensions,
+    "Component": lambda file: file.components,
+    "Setting": lambda file: [setting for section in file.sections for setting in section.settings.values()],
+    "Dependency": lambda file: file.all_dependencies,
+    "Source": lambda file: [source for section in file.sections for source in section.sources],
+    "Patch": lambda file: [patch for section in file.sections for patch in section.patches],
+    "Download": _downloads,
+    "Command": _commands,
+}

@@ -11,14 +11,14 @@ from collections.abc import Callable, Mapping
 from ecreview import UserError
 from ecreview.knowledge.encoding import decode
 from ecreview.knowledge.facts import Knowledge
-from ecreview.storage.cache import Cache, digest, own_code_stamp
+from ecreview.storage.cache import Cache, digest
 
 # Each holds its package's version number.
 _VERSION_FILES = ("tools/version.py", "easyblocks/__init__.py")
 
 
 def load_knowledge(cache: Cache, announce: Callable[[str], None] = lambda _: None) -> Knowledge:
-    stamp = digest(own_code_stamp("knowledge"), _installed_versions())
+    stamp = digest(cache.own_code_stamp("knowledge"), _installed_versions())
     text = cache.load(f"knowledge-{stamp}")
     if text is None:
         announce("Reading the installed EasyBuild's parameters, toolchains and easyblocks ...")

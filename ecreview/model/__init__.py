@@ -1,1 +1,1 @@
-"""What a file means: static evaluation, and typed views of the result."""
+"""What a file means: typed views of easyconfigs, Python files and easystacks."""

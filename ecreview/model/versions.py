@@ -3,11 +3,54 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from itertools import zip_longest
+from typing import Any
+
+# As EasyBuild's `LooseVersion` splits: whatever lies between these is a part too, and dots are none.
+_PARTS = re.compile(r"([0-9]{1,18})|([a-z]+|[^0-9a-z.]+)")
 
 
-@lru_cache(maxsize=10_000)
+class _VersionKey(tuple[tuple[int, str], ...]):
+    """EasyBuild compares a number with a word as text, which no plain tuple does."""
+
+    __slots__ = ()
+
+    def _order(self, other: Any) -> int:
+        for own, theirs in zip_longest(self, other):
+            if own is None or theirs is None:
+                if (own or theirs) != (0, ""):
+                    return -1 if own is None else 1
+            elif own != theirs:
+                if own[0] < 0 or theirs[0] < 0:
+                    own, theirs = own[1] or str(own[0]), theirs[1] or str(theirs[0])
+                return -1 if own < theirs else 1
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, tuple) and self._order(other) == 0
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __lt__(self, other: Any) -> bool:
+        return self._order(other) < 0
+
+    def __le__(self, other: Any) -> bool:
+        return self._order(other) <= 0
+
+    def __gt__(self, other: Any) -> bool:
+        return self._order(other) > 0
+
+    def __ge__(self, other: Any) -> bool:
+        return self._order(other) >= 0
+
+    def __hash__(self) -> int:
+        return hash(tuple(part for part in self if part != (0, "")))
+
+
 def version_key(version: str) -> tuple[tuple[int, str], ...]:
-    """Sorts 1.9 before 1.10, and 2024a before 2024b."""
-    parts = re.findall(r"[0-9]{1,18}|[a-zA-Z]+", version)
-    return tuple((int(part), "") if part.isdigit() else (-1, part) for part in parts)
+    """Sorts versions as EasyBuild does: 1.9 before 1.10, 2024a before 2024b, and 1.0 level with 1.0.0.
+
+    Each item is a number with an empty text, or -1 with a text.
+    """
+    return _VersionKey([(int(number), "") if number else (-1, word) for number, word in _PARTS.findall(version)])

@@ -5,17 +5,25 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from typing import Literal
 
-from ecreview.model.dependency import Requirement
-from ecreview.model.downloads import as_list
-from ecreview.model.easyconfig import Easyconfig
-from ecreview.model.toolchain import Toolchain
+from ecreview.model.easyconfig.dependency import Requirement
+from ecreview.model.easyconfig.sections import Component, Easyconfig
+from ecreview.model.easyconfig.sources import as_list
+from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.syntax.lazy import lazy
 
 # JSON escapes control characters, so they can separate the fields that are decoded on demand.
 _SEPARATOR = "\t"
 _ITEM_SEPARATOR = "\n"
+
+
+class Requirements(dict[str, Requirement]):
+    """Decoded ones, by their text. Most are listed by many files."""
+
+    def __missing__(self, text: str) -> Requirement:
+        name, version, suffix, pin, parameter = _decode(text)[0]
+        return self.setdefault(text, Requirement(name, version, suffix, pin and Toolchain(*pin), parameter))
 
 
 class Entry:
@@ -24,25 +32,46 @@ class Entry:
     DIGEST_PREFIX = 8
     """How many digits of a digest `part_digests` keeps."""
 
-    def __init__(self, path: str, summary: str) -> None:
-        head, self._requirements, self._checksums, self._patches, self._part_digests = summary.split(_SEPARATOR)
+    def __init__(self, path: str, summary: str, shared: Requirements) -> None:
+        head, self._requirements, self._checksums, self._patches, self._parts = summary.split(_SEPARATOR)
+        self._shared = shared
         name, version, suffix, toolchain, easyblock, is_complete = _decode(head)[0]
         self.path = path
+        """Absolute."""
         self.file_name = path.rpartition(os.sep)[2]
+        """Without the folder."""
         self.name: str = name
+        """Of the software."""
         self.version: str = version
+        """With templates filled in."""
         self.versionsuffix: str = suffix
+        """With templates filled in; empty if there is none."""
         self.toolchain = Toolchain._make(toolchain)
+        """That it is built with."""
         self.easyblock_name: str | None = easyblock
+        """As written, or else the one that the software's name implies."""
         self.is_complete: bool = is_complete
         """Whether `requirements` has all its dependencies: none is unknown or an external module."""
 
     def __repr__(self) -> str:
         return f"Entry({self.file_name})"
 
+    @property
+    def module(self) -> str:
+        """The file's name without `.eb`, as messages give it."""
+        return self.file_name.removesuffix(".eb")
+
     @lazy
     def requirements(self) -> Sequence[Requirement]:
-        return list(map(_requirement, self._requirements.split(_ITEM_SEPARATOR))) if self._requirements else ()
+        """Its dependencies of all kinds, as far as they are known."""
+        texts = self._requirements.split(_ITEM_SEPARATOR) if self._requirements else ()
+        return list(map(self._shared.__getitem__, texts))
+
+    @property
+    def parts(self) -> Sequence[tuple[Literal["extension", "component"], str, str | None]]:
+        """The kind, name and version of each component and extension."""
+        rows = _decode(self._parts)[0] if self._parts else ()
+        return [("component" if row[0] else "extension", row[1], row[2]) for row in rows if row[1]]
 
     @property
     def checksums(self) -> Mapping[str, Sequence[str]]:
@@ -60,24 +89,12 @@ class Entry:
 
         That is enough to tell which entries are worth loading, and keeps the index small.
         """
-        packed = _decode(self._part_digests)[0] if self._part_digests else ()
-        return [(one[: self.DIGEST_PREFIX], one[self.DIGEST_PREFIX :]) for one in packed]
+        rows = _decode(self._parts)[0] if self._parts else ()
+        return [(digest, row[2]) for row in rows for digest in row[3:]]
 
 
 _decode = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(separators=(",", ":")).encode
-
-
-@lru_cache(maxsize=50_000)
-def _requirement(text: str) -> Requirement:
-    """Most are listed by many files."""
-    name, version, suffix, pin, parameter = _decode(text)[0]
-    return Requirement(name, version, suffix, pin and Toolchain(*pin), parameter)
-
-
-@lru_cache(maxsize=50_000)
-def _requirement_text(requirement: Requirement) -> str:
-    return _encode(requirement)
 
 
 def summarise(easyconfig: Easyconfig) -> str:
@@ -93,8 +110,8 @@ def summarise(easyconfig: Easyconfig) -> str:
     is_complete = easyconfig.knows_all_dependencies and len(requirements) == len(easyconfig.all_dependencies)
     identity = [easyconfig.name, easyconfig.version, easyconfig.versionsuffix or "", easyconfig.toolchain]
     head = _encode([*identity, easyconfig.easyblock_name, is_complete])
-    optional = (checksums, _patch_names(easyconfig), list(_packed_part_digests(easyconfig)))
-    needs = _ITEM_SEPARATOR.join(map(_requirement_text, requirements))
+    optional = (checksums, _patch_names(easyconfig), list(_part_rows(easyconfig)))
+    needs = _ITEM_SEPARATOR.join(map(_encode, requirements))
     return _SEPARATOR.join([head, needs, *(_encode(field) if field else "" for field in optional)])
 
 
@@ -103,11 +120,10 @@ def _patch_names(easyconfig: Easyconfig) -> list[str]:
     return sorted({patch.filename for section in sections for patch in section.patches if patch.filename})
 
 
-def _packed_part_digests(easyconfig: Easyconfig) -> Iterator[str]:
+def _part_rows(easyconfig: Easyconfig) -> Iterator[list[object]]:
     for part in (*easyconfig.components, *easyconfig.extensions):
         # Counting the sources is far cheaper than working out their names.
         count = len(as_list(part.get("sources"))) or 1
-        for checksum in as_list(part.get("checksums"))[:count] if part.version else ():
-            for _, text in checksum.strings():
-                if len(text) == 64:
-                    yield f"{text[: Entry.DIGEST_PREFIX]}{part.version}"
+        checksums = as_list(part.get("checksums"))[:count] if part.version else ()
+        digests = [text[: Entry.DIGEST_PREFIX] for one in checksums for _, text in one.strings() if len(text) == 64]
+        yield [int(isinstance(part, Component)), part.name, part.version, *digests]

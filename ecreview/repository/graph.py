@@ -1,60 +1,109 @@
-"""Questions about the dependency graph whose answers many files share."""
+"""The third layer of `Repository`: the dependency graph. Nothing recurses, since a chain may be any length, or a cycle."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections import deque
+from collections.abc import Mapping, Sequence
 
-if TYPE_CHECKING:
-    from ecreview.repository.entry import Entry
-    from ecreview.repository.repository import Repository
+from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.repository.entry import Entry
+from ecreview.repository.resolution import Resolver
+from ecreview.storage.memory import recall, remembered
 
 
-class Graph:
-    """Nothing here recurses: a chain of dependencies may be any length, or a cycle."""
+class Graph(Resolver):
+    @remembered
+    def _below(self, entry: Entry, run_time_only: bool) -> Sequence[Entry]:
+        toolchain = None if entry.toolchain.is_system else self.toolchain_entry(entry.toolchain)
+        dependencies = self._dependencies_of(entry, run_time_only)
+        return [*dependencies, toolchain] if toolchain else dependencies
 
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
-        self._loaded: dict[Entry, frozenset[Entry]] = {}
-        self._buildable: dict[Entry, bool] = {}
+    def closure(self, user: Entry | Easyconfig, *, run_time_only: bool = False) -> Mapping[Entry, Entry | None]:
+        """All that it needs, directly or not, toolchains included: each with what needs it, None for `user` itself."""
+        toolchain = user.toolchain and self.toolchain_entry(user.toolchain)
+        direct = [*self.direct_dependencies(user, run_time_only=run_time_only), *filter(None, [toolchain])]
+        found: dict[Entry, Entry | None] = dict.fromkeys(direct)
+        pending = deque(found)
+        while pending:
+            current = pending.popleft()
+            for entry in self._below(current, run_time_only):
+                if entry not in found:
+                    found[entry] = current
+                    pending.append(entry)
+        return found
 
-    def _below(self, entry: Entry, *, run_time_only: bool) -> list[Entry]:
-        dependencies = self._repository.direct_dependencies(entry, run_time_only=run_time_only)
-        toolchain = None if entry.toolchain.is_system else self._repository.toolchain_entry(entry.toolchain)
-        return [*dependencies, toolchain] if toolchain else [*dependencies]
+    def route(self, top: Entry, entry: Entry, *, run_time_only: bool = False) -> list[Entry]:
+        """A shortest chain of dependencies from `top` down to `entry`, with both. Empty if there is none."""
+        if top is entry:
+            return [top]
+        needed_by, chain = self.closure(top, run_time_only=run_time_only), [entry]
+        while user := needed_by.get(chain[-1]):
+            chain.append(user)
+        return [top, *reversed(chain)] if entry in needed_by else []
 
-    def loaded_with(self, top: Entry) -> frozenset[Entry]:
-        if top not in self._loaded:
-            found: set[Entry] = set()
-            pending = [top]
-            while pending:
-                entry = pending.pop()
-                if entry in found:
-                    continue
-                if entry in self._loaded:
-                    found |= self._loaded[entry]
-                else:
-                    found.add(entry)
-                    pending += self._below(entry, run_time_only=True)
-            self._loaded[top] = frozenset(found)
-        return self._loaded[top]
+    def depends_on(self, entry: Entry, easyconfig: Easyconfig) -> bool:
+        """Whether building `entry` needs `easyconfig`, or is building it."""
+        names = (easyconfig.source.name, easyconfig.file_name)
+        return any(one.file_name in names for one in [entry, *self.closure(entry)])
 
-    def is_buildable(self, top: Entry) -> bool:
-        """Depth first. An entry counts as unbuildable while it is on the path, which is how a cycle shows."""
-        verdicts = self._buildable
-        if top in verdicts:
-            return verdicts[top]
-        verdicts[top] = False
-        path = [(top, self._below(top, run_time_only=False))]
+    @remembered
+    def loaded_with(self, entry: Entry) -> frozenset[Entry]:
+        """All that loading its module loads: itself, its toolchain and its run-time dependencies, directly or not."""
+        found: set[Entry] = set()
+        pending = [entry]
+        while pending:
+            current = pending.pop()
+            if current in found:
+                continue
+            if known := recall(Graph.loaded_with, self, current):
+                found |= known
+            else:
+                found.add(current)
+                pending += self._below(current, True)
+        return frozenset(found)
+
+    def toolchain_modules(self, toolchain: Toolchain) -> frozenset[Entry]:
+        """All that loading the toolchain loads."""
+        entry = self.toolchain_entry(toolchain)
+        return self.loaded_with(entry) if entry else frozenset()
+
+    def build_modules(self, easyconfig: Easyconfig) -> frozenset[Entry]:
+        """The modules that are loaded during the build, as far as they have easyconfigs."""
+        below = self.toolchain_modules(easyconfig.toolchain) if easyconfig.toolchain else frozenset()
+        return below.union(*map(self.loaded_with, self.direct_dependencies(easyconfig)))
+
+    def build_environment(self, easyconfig: Easyconfig) -> frozenset[Entry] | None:
+        """Every module that is loaded during the build. None if some cannot be known."""
+        toolchain = easyconfig.toolchain
+        if toolchain is None or not easyconfig.knows_all_dependencies or self.hierarchy(toolchain) is None:
+            return None
+        if len(self.resolved_dependencies(easyconfig)) < len(easyconfig.all_dependencies):
+            return None
+        loaded = self.build_modules(easyconfig)
+        return loaded if all(entry.is_complete and not self.missing(entry) for entry in loaded) else None
+
+    def is_buildable(self, entry: Entry) -> bool:
+        """Whether it and all that it needs have every dependency and toolchain, and no cycle."""
+        verdict: bool | None = recall(Graph._is_sound, self, entry)
+        return self._search_for_fault(entry) if verdict is None else verdict
+
+    @remembered
+    def _is_sound(self, entry: Entry) -> bool:
+        """Asked only once all below the entry have their verdict."""
+        return not self.missing(entry) and all([self._is_sound(one) for one in self._below(entry, False)])
+
+    def _search_for_fault(self, top: Entry) -> bool:
+        """Depth first. A cycle shows as an entry that is on the path already."""
+        path = {top: list(self._below(top, False))}
         while path:
-            entry, pending = path[-1]
+            entry, pending = next(reversed(path.items()))
             if not pending:
-                if self._repository.missing(entry):
+                if not self._is_sound(entry):
                     return False
-                verdicts[entry] = True
-                path.pop()
-            elif (below := pending.pop()) not in verdicts:
-                verdicts[below] = False
-                path.append((below, self._below(below, run_time_only=False)))
-            elif not verdicts[below]:
+                del path[entry]
+            elif (below := pending.pop()) in path or (verdict := recall(Graph._is_sound, self, below)) is False:
                 return False
+            elif verdict is None:
+                path[below] = list(self._below(below, False))
         return True

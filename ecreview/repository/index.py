@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Optional
 
+from ecreview.evaluation.budget import LimitExceeded
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model.budget import LimitExceeded
-from ecreview.model.easyconfig import Easyconfig
-from ecreview.repository.entry import summarise
-from ecreview.storage.cache import Cache, digest, own_code_stamp
+from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.repository.entry import Entry, Requirements, summarise
+from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import Files, file_stamp
 from ecreview.storage.table import Table
 from ecreview.syntax.lazy import lazy
@@ -31,12 +32,22 @@ class Index:
         self._stamps: dict[str, str | None] = {}
         self._current: dict[str, str] = {}
         self._unsaved: list[Summary] = []
-        self.at_hand: Mapping[str, Easyconfig] = {}
-        """Files that are being checked, and need not be parsed again."""
+        self._entries: dict[str, Entry | None] = {}
+        self._requirements = Requirements()
+        self._at_hand: Mapping[str, Easyconfig] = {}
+
+    @contextmanager
+    def using(self, easyconfigs: Mapping[str, Easyconfig]) -> Iterator[None]:
+        """Meanwhile these files, by path, need not be parsed again."""
+        self._at_hand = easyconfigs
+        try:
+            yield
+        finally:
+            self._at_hand = {}
 
     @lazy
     def _saved(self) -> Table:
-        code = own_code_stamp("storage", "syntax", "model", "repository")
+        code = self._cache.own_code_stamp("storage", "syntax", "evaluation", "model", "repository")
         return Table(self._cache, f"index-{digest(self._key, self._knowledge._stamp, code)}")
 
     def stamp(self, path: str) -> str | None:
@@ -51,6 +62,23 @@ class Index:
             self.absorb([self.compute(path)])
         return self._current[path]
 
+    def entry(self, path: str) -> Entry | None:
+        """The same object for as long as the summary is the same."""
+        if path not in self._entries:
+            summary = self.summary(path)
+            self._entries[path] = Entry(path, summary, self._requirements) if summary else None
+        return self._entries[path]
+
+    def refresh(self, path: str) -> bool:
+        """Look at the file anew. Returns whether its entry, if anyone has had that, is now another."""
+        self._stamps.pop(path, None)
+        old = self._current.pop(path, None)
+        if path not in self._entries or self.summary(path) == old:
+            return False
+        del self._entries[path]
+        self._requirements.clear()  # or every word that was ever typed would stay
+        return True
+
     def is_current(self, path: str) -> bool:
         if path not in self._current and (saved := self._saved.get(path)):
             stamp, _, summary = saved.partition(" ")
@@ -60,14 +88,11 @@ class Index:
 
     def compute(self, path: str) -> Summary:
         stamp = self.stamp(path)
-        easyconfig = self.load(path, self.at_hand.get(path))
+        easyconfig = self.load(path, self._at_hand.get(path))
         try:
             return path, stamp, summarise(easyconfig) if easyconfig else ""
         except LimitExceeded:
             return path, stamp, ""
-        finally:
-            if easyconfig and easyconfig is not self.at_hand.get(path):
-                easyconfig._release()
 
     def absorb(self, computed: list[Summary]) -> None:
         """Take in results of `compute`, which may come from another process."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecreview.repository.trees import Root, is_searched
-from ecreview.storage.cache import Cache, digest, own_code_stamp
+from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import folder_stamps
 
 _FEWEST_CACHED_FOLDERS = 100
@@ -26,7 +26,7 @@ class _Listing(NamedTuple):
 
 def list_files(root: Root, cache: Cache | None = None) -> Iterator[tuple[str, list[str]]]:
     """Each folder with the names of its files, in the same order on every run. Cached folder by folder."""
-    name = f"listing-{digest(root, own_code_stamp('repository'))}"
+    name = f"listing-{digest(root, cache and cache.own_code_stamp('repository'))}"
     text = cache and cache.load(name)
     listing = _Listing(*json.loads(text)) if text else _Listing([], [], [], [])
     if _refresh(listing, root) and cache and len(listing.folders) >= _FEWEST_CACHED_FOLDERS:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 from ecreview.repository.index import Index
 from ecreview.storage.cache import Cache, digest
@@ -13,14 +13,25 @@ from ecreview.syntax.lazy import lazy
 # A short string that opens a tuple or a list, or is assigned: wherever the name of a dependency can be written.
 # A tuple with a dict in third place is an extension.
 _WORD = rb"""[(\[=:]\s*['"]([\w+.-]{1,48})['"](?!, '[^']*', \{)"""
+HAS_PARTS = ("exts_list", "components")
+"""These count as words of a file that names them anywhere."""
 _QUESTIONS_WORTH_AN_INDEX = 60
 
 
 class Mentions:
     """The words in a group of files. Collecting them costs a tenth of a summary, and they are cached file by file."""
 
-    def __init__(self, key: object, paths: Mapping[str, str], files: Files, index: Index, cache: Cache) -> None:
-        self._name = "words-" + digest(key, _WORD)
+    def __init__(
+        self,
+        key: object,
+        is_member: Callable[[str], object],
+        paths: dict[str, str],
+        files: Files,
+        index: Index,
+        cache: Cache,
+    ) -> None:
+        self._name = "words-" + digest(key, _WORD, HAS_PARTS)
+        self._is_member = is_member
         self._paths = paths
         self._files = files
         self._stamp = index.stamp
@@ -40,6 +51,21 @@ class Mentions:
         remembered = {name: None for name, line in self._saved.items() if needle in line and name in self._paths}
         yield from remembered
         yield from [name for name, line in self._changed.items() if needle in line and name not in remembered]
+
+    def refresh(self, name: str, path: str | None) -> set[str]:
+        """The file of this name has changed, lies at another path or is gone. Returns the words that it has gained."""
+        if not self._is_member(name):
+            return set()
+        changed = vars(self).get("_changed", {})
+        old = (changed.pop(name, None) or self._saved.get(name, "")) if self._paths.pop(name, None) else ""
+        new = ""
+        if path is not None:
+            self._paths[name] = path
+            changed[name] = new = self._line(path, "")
+        before, after = set(old.split()[1:]), set(new.split()[1:])
+        if before != after:
+            vars(self).pop("_by_word", None)
+        return after - before
 
     @lazy
     def _by_word(self) -> dict[str, list[str]]:
@@ -72,7 +98,8 @@ class Mentions:
         if stamp and saved.startswith(f"{stamp} "):
             return saved
         try:
-            words = dict.fromkeys(re.findall(_WORD, self._files.read(path).content))
+            content = self._files.read(path).content
         except OSError:
-            words = {}
+            content = b""
+        words = dict.fromkeys([*re.findall(_WORD, content), *filter(content.__contains__, map(str.encode, HAS_PARTS))])
         return f"{stamp} {b' '.join(words).decode()} "

@@ -12,7 +12,7 @@ from ecreview.knowledge.site import SiteKnowledge
 from ecreview.knowledge.site_classes import SiteClass, classes_in
 from ecreview.repository.listing import list_files
 from ecreview.repository.trees import Root
-from ecreview.storage.cache import Cache, digest, own_code_stamp
+from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import Files, file_stamp
 from ecreview.syntax.source import SourceFile
 
@@ -25,7 +25,7 @@ def with_site_code(knowledge: Knowledge, roots: Sequence[Root], files: Files, ca
     if not paths:
         return knowledge
     stamps = [None if path in files.overlay else file_stamp(path) for path in paths]
-    name = f"site-{digest(paths, stamps, own_code_stamp('knowledge'))}"
+    name = f"site-{digest(paths, stamps, cache.own_code_stamp('knowledge'))}"
     text = cache.load(name) if all(stamps) else None
     if text is None:
         classes: list[SiteClass] = []

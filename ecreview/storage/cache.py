@@ -6,7 +6,6 @@ import contextlib
 import hashlib
 import os
 import zlib
-from functools import cache
 
 from ecreview.storage.files import write_atomically
 
@@ -17,12 +16,6 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:24]
 
 
-def code_stamp(*places: str) -> str:
-    """Changes whenever code or data in these folders or files does, also in an editable install."""
-    return digest([_stamps_below(place) for place in places])
-
-
-@cache
 def _stamps_below(place: str) -> list[object]:
     if not os.path.isdir(place):
         return [place, os.path.exists(place) and os.stat(place).st_mtime_ns]
@@ -35,21 +28,28 @@ def _stamps_below(place: str) -> list[object]:
     ]
 
 
-def own_code_stamp(*packages: str) -> str:
-    top = os.path.dirname(os.path.dirname(__file__))
-    return code_stamp(*(os.path.join(top, package) for package in packages))
-
-
 class Cache:
     """Texts by name. With no folder it keeps nothing."""
 
     def __init__(self, folder: str | None) -> None:
         self.folder = folder
+        self._code_stamps: dict[str, str] = {}
 
     @classmethod
     def of_user(cls) -> Cache:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         return cls(os.environ.get("ECREVIEW_CACHE_DIR") or os.path.join(home, "ecreview"))
+
+    def code_stamp(self, *places: str) -> str:
+        """Changes whenever code or data in these folders or files does, also in an editable install."""
+        for place in places:
+            if place not in self._code_stamps:
+                self._code_stamps[place] = digest(_stamps_below(place))
+        return digest([self._code_stamps[place] for place in places])
+
+    def own_code_stamp(self, *packages: str) -> str:
+        top = os.path.dirname(os.path.dirname(__file__))
+        return self.code_stamp(*(os.path.join(top, package) for package in packages))
 
     def load(self, name: str) -> str | None:
         with contextlib.suppress(OSError), open(self.open(name), "rb") as stream:

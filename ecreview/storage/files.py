@@ -28,7 +28,7 @@ class Files:
     def __init__(
         self, overlay: Mapping[str, Blob | None] | None = None, previous: Mapping[str, Blob] | None = None
     ) -> None:
-        self.overlay = overlay or {}
+        self.overlay = dict(overlay or {})
         self.previous = previous or {}
         """What files were before the change under review, by their present path."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ecreview.model.value import Value
+from ecreview.evaluation.value import Value
 
 
 class Toolchain(NamedTuple):

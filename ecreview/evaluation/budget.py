@@ -6,7 +6,7 @@ import ast
 from collections.abc import Sequence
 from typing import Any
 
-from ecreview.model.value import UNKNOWN, Derived, OrderedSet, Value
+from ecreview.evaluation.value import UNKNOWN, Derived, OrderedSet, Value
 from ecreview.syntax.parsing import ParsedFile
 
 MAX_STEPS = 1_000_000

@@ -6,11 +6,11 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from ecreview.evaluation import operators
+from ecreview.evaluation.budget import Budget, NotKnown
+from ecreview.evaluation.calls import BUILTIN_NAMES, MUTATING_METHODS, Call, ordered_set
+from ecreview.evaluation.value import UNKNOWN, Derived, Value
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model import operators
-from ecreview.model.budget import Budget, NotKnown
-from ecreview.model.calls import BUILTIN_NAMES, MUTATING_METHODS, Call, ordered_set
-from ecreview.model.value import UNKNOWN, Derived, Value
 from ecreview.syntax.parsing import ParsedFile
 
 PYTHON_ERRORS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -70,7 +70,7 @@ class Expressions:
             value = pending.pop()
             self.budget.spend(1)
             if value._data is data:
-                value._data = UNKNOWN
+                value._forget()
             elif id(value._data) not in seen:
                 seen.add(id(value._data))
                 pending += [*value.items, *(entry[1] for entry in value.entries)]

@@ -7,9 +7,9 @@ import builtins
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ecreview.model.budget import Budget, NotKnown
-from ecreview.model.operators import format_string
-from ecreview.model.value import Derived, OrderedSet, Value
+from ecreview.evaluation.budget import Budget, NotKnown
+from ecreview.evaluation.operators import format_string
+from ecreview.evaluation.value import Derived, OrderedSet, Value
 
 BUILTIN_NAMES = frozenset(dir(builtins)) - {"copyright", "credits", "exit", "help", "license", "quit", "_"}
 MUTATING_METHODS = frozenset(

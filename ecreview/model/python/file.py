@@ -6,8 +6,9 @@ import ast
 from typing import Literal, NamedTuple
 
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model.python_flow import Flow
-from ecreview.model.python_scopes import Function, Scopes
+from ecreview.model.python.flow import Flow
+from ecreview.model.python.scopes import Function, Scopes
+from ecreview.storage.memory import Memory
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.span import Span
@@ -49,6 +50,7 @@ class PythonFile:
         self.knowledge = knowledge
         self.is_hook_file = is_hook_file
         self._scopes = Scopes(parsed.tree)
+        self._memory = Memory()
 
     @property
     def nodes(self) -> list[ast.AST]:

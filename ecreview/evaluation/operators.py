@@ -9,8 +9,8 @@ import string
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ecreview.model.budget import Budget, NotKnown
-from ecreview.model.value import UNKNOWN, OrderedSet, Sum, Value
+from ecreview.evaluation.budget import Budget, NotKnown
+from ecreview.evaluation.value import UNKNOWN, OrderedSet, Sum, Value
 
 _ARITHMETIC: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ecreview.knowledge.facts import Knowledge
 from ecreview.knowledge.loading import eb_options
+from ecreview.model.easystack.values import YamlValue
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, check_text
 from ecreview.syntax.source import SourceFile
@@ -16,23 +17,6 @@ from ecreview.syntax.span import Span
 _CODE_LINE = r"(?m)^(?!---)[ \t]*[^#\s].*"
 _TOP_KEY = r"""(?m)^["']?easyconfigs["']?[ \t]*:(.*)"""
 _ENTRY = r"""[ \t]*-[ \t]*["']?[^\s"']+\.eb\b"""
-
-
-class YamlValue(NamedTuple):
-    """A scalar, a list or a mapping."""
-
-    span: Span
-    """Of a list or mapping, the first line."""
-    text: str | None
-    """A scalar as it is written, without quotes."""
-    plain: object
-    """What YAML makes of a scalar: 8.1 of `8.10`."""
-    items: Sequence[YamlValue] | None = None
-    pairs: Sequence[tuple[YamlValue, YamlValue]] | None = None
-    """With repeated keys left in."""
-
-    def get(self, key: str) -> YamlValue | None:
-        return next((value for name, value in reversed(self.pairs or ()) if name.text == key), None)
 
 
 class EasystackEntry(NamedTuple):
@@ -47,7 +31,7 @@ class Easystack:
     """Raises `BrokenFile` if it is not UTF-8 or passes a limit."""
 
     def __init__(self, source: SourceFile, knowledge: Knowledge) -> None:
-        from ecreview.model.yaml_values import read_yaml
+        from ecreview.model.easystack.reading import read_yaml
 
         check_text(source)
         self.source = source

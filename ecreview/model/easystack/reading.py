@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from ecreview.model.easystack import YamlValue
+from ecreview.model.easystack.values import YamlValue
 from ecreview.syntax.parsing import BrokenFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ecreview.model.value import Value
+from ecreview.evaluation.value import Value
+from ecreview.syntax.lazy import lazy
 from ecreview.syntax.span import Span
 
 
@@ -99,3 +100,63 @@ def filename_of(value: Value, key: str) -> Value | None:
     if value.type is dict:
         return value.get(key)
     return value.items[0] if value.items else value
+
+
+class Sourced:
+    """What a section says of its sources, patches and checksums, as it is written there."""
+
+    def get(self, name: str) -> Value | None:
+        raise NotImplementedError
+
+    def fill(self, text: str) -> str:
+        raise NotImplementedError
+
+    def resolved(self, value: Value | None) -> str | None:
+        """A string value with templates filled in."""
+        text = None if value is None else value.text
+        return text and self.fill(text)
+
+    @lazy
+    def checksums(self) -> Sequence[Checksum]:
+        """The entries of `checksums`."""
+        return [Checksum(value) for value in as_list(self.get("checksums"))]
+
+    def _checksum_at(self, index: int) -> Checksum | None:
+        return self.checksums[index] if index < len(self.checksums) else None
+
+    def _filled(self, values: Sequence[Value]) -> list[str]:
+        return [self.fill(value._data) for value in values if type(value._data) is str]
+
+    @lazy
+    def source_urls(self) -> Sequence[str]:
+        """Those that are written for this section, with templates filled in."""
+        return self._filled(as_list(self.get("source_urls")))
+
+    @lazy
+    def sources(self) -> Sequence[Source]:
+        """`sources`, then `data_sources`: the order of `checksums`."""
+        written = [(name, value) for name in ("sources", "data_sources") for value in as_list(self.get(name))]
+        return [self._source(name, value, index) for index, (name, value) in enumerate(written)]
+
+    def _source(self, parameter: str, value: Value, index: int) -> Source:
+        name, urls = filename_of(value, "filename"), value.get("source_urls")
+        return Source(
+            value,
+            name,
+            self.resolved(name),
+            self.resolved(value.get("download_filename")),
+            self.source_urls if urls is None else self._filled(as_list(urls)),
+            self._checksum_at(index),
+            parameter,
+        )
+
+    @lazy
+    def patches(self) -> Sequence[Patch]:
+        """`patches`, then `postinstallpatches`."""
+        found: list[Patch] = []
+        for parameter in ("patches", "postinstallpatches"):
+            for value in as_list(self.get(parameter)):
+                name, location = filename_of(value, "name"), self.resolved(value.get("alt_location"))
+                checksum = self._checksum_at(len(self.sources) + len(found))
+                found.append(Patch(value, name, self.resolved(name), location, checksum, parameter))
+        return found

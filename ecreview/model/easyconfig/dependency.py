@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ecreview.model.toolchain import Toolchain, toolchain_from
-from ecreview.model.value import Value
+from ecreview.evaluation.value import Value
+from ecreview.model.easyconfig.toolchain import Toolchain, toolchain_from
 from ecreview.syntax.items import truncate
 from ecreview.syntax.span import Edit, Span
 

@@ -6,12 +6,12 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ecreview.evaluation.budget import LimitExceeded, NotKnown
+from ecreview.evaluation.calls import MUTATING_METHODS
+from ecreview.evaluation.expressions import PYTHON_ERRORS, Expressions
+from ecreview.evaluation.operators import truth
+from ecreview.evaluation.value import UNKNOWN, Derived, Sum, Value
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model.budget import LimitExceeded, NotKnown
-from ecreview.model.calls import MUTATING_METHODS
-from ecreview.model.expressions import PYTHON_ERRORS, Expressions
-from ecreview.model.operators import truth
-from ecreview.model.value import UNKNOWN, Derived, Sum, Value
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 
 _STEPS_PER_ROUND = 20

@@ -194,6 +194,9 @@ class Value:
         """Add an item, or for a dict `key: value`, before the item written at `index` or at the end."""
         return item_edits.insert_item(self._file.source, self.node, code, index)
 
+    def _forget(self) -> None:
+        self._data = UNKNOWN
+
     @property
     def _is_written_here(self) -> bool:
         return not isinstance(self, Derived) and not (isinstance(self, Sum) and self.is_augmented)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar, Union
 
-from ecreview.model.python_scopes import FUNCTIONS, Function, Scopes, Variable
+from ecreview.model.python.scopes import FUNCTIONS, Function, Scopes, Variable
 
 T = TypeVar("T", bound=Hashable)
 Callee = Union[Variable, Function]

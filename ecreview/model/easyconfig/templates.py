@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from ecreview.model.budget import MAX_LENGTH, LimitExceeded
+from ecreview.evaluation.budget import MAX_LENGTH, LimitExceeded
 
 # EasyBuild doubles every other `%`, so only a run of them in front of `(name)s` means anything.
 _TEMPLATE = re.compile(r"(?<!%)(%+)\((\w+)\)s")

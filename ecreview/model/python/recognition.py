@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model.python_file import PythonFile
+from ecreview.model.python.file import PythonFile
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 

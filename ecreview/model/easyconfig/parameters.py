@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ecreview.model.easyconfig import Easyconfig
-from ecreview.model.value import UNKNOWN
+from ecreview.evaluation.value import UNKNOWN
+from ecreview.model.easyconfig.sections import Easyconfig
 
 
 def parameters_as_json(easyconfig: Easyconfig) -> dict[str, Any]:

@@ -1,0 +1,212 @@
+"""The engine's state: the files as they are seen now, every cache, and what each result has read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from ecreview.engine.batching import Batch, in_batches
+from ecreview.engine.checker import Checker
+from ecreview.engine.diagnostic import Diagnostic, Failure, Outcome
+from ecreview.engine.results import FEWEST_FILES, StoredResults
+from ecreview.engine.rule import Rule
+from ecreview.engine.selection import Selection
+from ecreview.engine.settings import Settings
+from ecreview.engine.targets import Target
+from ecreview.knowledge.facts import Knowledge
+from ecreview.repository.repository import Repository
+from ecreview.repository.trees import Tree, code_roots_for, roots_for
+from ecreview.storage.cache import Cache
+from ecreview.storage.files import Blob, Files
+from ecreview.storage.memory import Fact, Reads, outdate
+from ecreview.syntax.source import SourceFile
+
+if TYPE_CHECKING:
+    from ecreview.engine.fixing import Change
+
+T = TypeVar("T")
+
+
+class _Result(NamedTuple):
+    target: Target
+    with_edits: bool
+    diagnostics: list[Diagnostic] | None
+    """None for a file that turned out not to be EasyBuild's."""
+    reads: Reads
+
+
+class Workspace:
+    """It sees each file as it first read it, until it is told that the file has changed. Use it from one thread."""
+
+    def __init__(
+        self,
+        rules: Mapping[str, Rule],
+        knowledge: Knowledge,
+        cache: Cache,
+        files: Files | None = None,
+        jobs: int = 1,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> None:
+        self.rules = rules
+        self.knowledge = knowledge
+        self.cache = cache
+        self.files = files or Files()
+        self._jobs = jobs
+        self._progress = progress
+        self._repositories: dict[tuple[Tree, object, Sequence[str]], Repository] = {}
+        self._results: dict[str, _Result] = {}
+
+    def seeing(self, files: Files) -> Workspace:
+        """Another workspace, with the same rules and other files: the other side of a change."""
+        return Workspace(self.rules, self.knowledge, self.cache, files, self._jobs, self._progress)
+
+    def lay_over(self, path: str, content: Blob | None) -> set[str]:
+        """See this in place of the file on disk; None hides the file. Returns what `changed` does."""
+        self.files.overlay[path] = content
+        return self.changed(path)
+
+    def lift(self, path: str) -> set[str]:
+        """See the file on disk again. Returns what `changed` does."""
+        self.files.overlay.pop(path, None)
+        return self.changed(path)
+
+    def changed(self, *paths: str) -> set[str]:
+        """These files were written, made or deleted. Returns the paths of the results that have to be redone."""
+        facts: set[Fact] = {("file", path) for path in paths}
+        for place, repository in list(self._repositories.items()):
+            if _defines_classes(paths, place[0], place[2]):
+                outdated = set(self._results)
+                self.reset()
+                return outdated
+            facts |= repository._catalogue.refresh(paths)
+        return self._forget(facts)
+
+    def reset(self) -> None:
+        """Anything may have changed, as after a switch of branch."""
+        self._repositories.clear()
+        self._results.clear()
+
+    def facts_read_by(self, path: str) -> set[Fact] | None:
+        """What a file's result rests on, misses included. None if it has no result that still holds."""
+        result = self._results.get(path)
+        return None if result is None or result.reads.is_stale else result.reads.facts()
+
+    def _forget(self, facts: Collection[Fact]) -> set[str]:
+        # A stale result stays until it is redone, since it keeps alive the answers that the next try will want.
+        live = outdate([result.reads for result in self._results.values()], facts)
+        for repository in self._repositories.values():
+            repository._catalogue.memory.keep(live)
+        return {path for path, result in self._results.items() if result.reads.is_stale}
+
+    def read(self, target: Target) -> SourceFile:
+        return SourceFile(target.path, *self.files.read(target.path))
+
+    def repository(self, tree: Tree, settings: Settings, checked: Sequence[Target] = ()) -> Repository:
+        """As a run of the files `checked` sees it."""
+        paths = [target.path for target in checked if target.tree == tree or not tree.is_upstream]
+        place = (tree, settings.robot_paths, settings.easyblock_paths)
+        if place in self._repositories:
+            if facts := self._repositories[place]._catalogue.check_only(paths):
+                self._forget(facts)
+            return self._repositories[place]
+        knowledge = self.knowledge
+        if code_roots := code_roots_for(tree, settings.easyblock_paths):
+            from ecreview.repository.site_code import with_site_code
+
+            knowledge = with_site_code(knowledge, code_roots, self.files, self.cache)
+        roots = roots_for(tree, settings.robot_paths or ())
+        repository = Repository(roots, knowledge, self.files, self.cache, paths, is_upstream=tree.is_upstream)
+        return self._repositories.setdefault(place, repository)
+
+    def checker(self, target: Target, checked: Sequence[Target]) -> Checker:
+        """For the target and the files that share its settings and tree, in a run of the files `checked`."""
+        return Checker(Selection(self.rules, target.settings), self.repository(target.tree, target.settings, checked))
+
+    def check(self, targets: Sequence[Target], *, with_edits: bool = False, with_repeats: bool = False) -> Outcome:
+        """The targets are the run. Only those whose result no longer holds are checked again.
+
+        `with_edits` also computes the edits that are costly; `with_repeats` keeps what a rule wants said once.
+        """
+        stored = None
+        is_on_disk = not (self.files.overlay or self.files.previous)
+        if len(targets) >= FEWEST_FILES and self.cache.folder and is_on_disk and not self._repositories:
+            stored = StoredResults(self.cache, targets, self.rules, self.knowledge, with_edits)
+        outcome = stored and stored.load()
+        if not outcome:
+            outcome = self._check(targets, with_edits)
+            if stored is not None:
+                stored.store(outcome)
+        return outcome if with_repeats else outcome._replace(diagnostics=list(_without_repeats(outcome.diagnostics)))
+
+    def _check(self, targets: Sequence[Target], with_edits: bool) -> Outcome:
+        def work(checker: Checker, batch: Batch) -> tuple[list[list[Diagnostic] | None], list[Failure]]:
+            found, failures = [], []
+            for file in checker.check(batch, with_edits=with_edits):
+                found.append(file.diagnostics if file.subjects else None)
+                failures += file.failures
+                # In a forked worker this is lost, and the file is checked again when it is next asked for.
+                if not file.failures:
+                    self._results[file.target.path] = _Result(file.target, with_edits, found[-1], Reads(file.reads))
+            return found, failures
+
+        kept = []
+
+        def is_needed(target: Target) -> bool:
+            result = self._results.get(target.path)
+            if result is None or result.reads.is_stale or (result.target, result.with_edits) != (target, with_edits):
+                return True
+            kept.append(result.diagnostics)
+            return False
+
+        fresh, failures = self._run(targets, is_needed, work)
+        by_file = [found for found in (*kept, *fresh) if found is not None]
+        diagnostics = sorted((one for found in by_file for one in found), key=lambda diagnostic: diagnostic.path)
+        return Outcome(diagnostics, failures, len(by_file))
+
+    def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> tuple[list[Change], list[Failure]]:
+        """Fix those of the targets whose shown path is `wanted`. Nothing is written."""
+        from ecreview.engine.fixing import fix_files
+
+        changes, failures = self._run(
+            targets, lambda target: target.shown in wanted, lambda one, batch: fix_files(one, batch, unsafe=unsafe)
+        )
+        return sorted(changes, key=lambda change: change.target.shown), failures
+
+    def _run(
+        self,
+        targets: Sequence[Target],
+        is_needed: Callable[[Target], bool],
+        work: Callable[[Checker, Batch], tuple[list[T], list[Failure]]],
+    ) -> tuple[list[T], list[Failure]]:
+        groups: dict[tuple[Tree, Settings], list[Target]] = {}
+        for target in targets:
+            groups.setdefault((target.tree, target.settings), []).append(target)
+        # Each repository must know the run's files before it can be told which results still hold.
+        checkers = [self.checker(group[0], targets) for group in groups.values()]
+        pending = [list(filter(is_needed, group)) for group in groups.values()]
+        results: list[T] = []
+        failures: list[Failure] = []
+        done, total = 0, sum(map(len, pending))
+        for checker, group in zip(checkers, pending):
+            for count, found, failed in in_batches(checker, group, self.read, work, self._jobs):
+                results += found
+                failures += failed
+                done += count
+                self._progress(done, total)
+        return results, sorted(set(failures))
+
+
+def _defines_classes(paths: Sequence[str], tree: Tree, easyblock_paths: Sequence[str]) -> bool:
+    """Whether one of the paths may hold a site's easyblocks or toolchains, on which every answer rests."""
+    code = [path for path in paths if path.endswith(".py")]
+    roots = code_roots_for(tree, easyblock_paths) if code else ()
+    return any(path == root.path or path.startswith(os.path.join(root.path, "")) for path in code for root in roots)
+
+
+def _without_repeats(diagnostics: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
+    said = set()
+    for diagnostic in diagnostics:
+        if not diagnostic.once or (diagnostic.rule, diagnostic.message) not in said:
+            said.add((diagnostic.rule, diagnostic.message))
+            yield diagnostic

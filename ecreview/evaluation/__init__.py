@@ -1,0 +1,1 @@
+"""The interpreter: what a file's names come to, found without running it."""

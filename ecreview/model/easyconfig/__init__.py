@@ -1,0 +1,1 @@
+"""An easyconfig: its sections, dependencies, downloads, commands and defaults."""

@@ -1,0 +1,491 @@
+"""An easyconfig, its extensions and its components, and their settings. They refer to each other, and so share a file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from ecreview.evaluation.budget import MAX_TEMPLATE_LENGTH, LimitExceeded
+from ecreview.evaluation.statements import Assignment
+from ecreview.evaluation.value import Value
+from ecreview.knowledge.facts import Easyblock, Knowledge
+from ecreview.model.easyconfig import templates
+from ecreview.model.easyconfig.code import Code
+from ecreview.model.easyconfig.dependency import DEPENDENCY_PARAMETERS, Dependency, read_dependencies
+from ecreview.model.easyconfig.names import is_helper_name
+from ecreview.model.easyconfig.sources import Source, Sourced
+from ecreview.model.easyconfig.toolchain import Toolchain, full_version, toolchain_from
+from ecreview.storage.memory import Memory
+from ecreview.syntax.lazy import lazy
+from ecreview.syntax.parsing import BrokenFile, ParsedFile
+from ecreview.syntax.source import SourceFile
+from ecreview.syntax.span import Edit, Span
+
+DEFAULT_ARCH = "x86_64"
+_OTHER_ARCHES = ("aarch64", "ppc64le", "riscv64")
+# A dependency's version by architecture has keys of another spelling.
+_ARCH_KEYS = {"x86_64": "x86_64", "aarch64": "AArch64", "ppc64le": "POWER", "riscv64": "RISCV64"}
+_CONTAINERS_OF_SECTIONS = ("exts_list", "exts_default_options", "components", "default_component_specs")
+SHELL_PARAMETER = re.compile(r"(?!toolchain)\w*opts|\w*_?cmds?|\w+_cmd_prefix|cmds_map|runtest|sanity_check_commands")
+
+
+class Setting:
+    """A parameter and its final value: a top-level name, or an entry in the options of an extension or component."""
+
+    __slots__ = ("_key", "name", "section", "spelling", "value")
+
+    def __init__(self, name: str, spelling: str, value: Value, section: Section, key: Value | None = None) -> None:
+        self.name = name
+        """The parameter's main name, also where an alias is written."""
+        self.spelling = spelling
+        """The name as it is written."""
+        self.value = value
+        """What it comes to once the whole file has run."""
+        self.section = section
+        """Where it is set."""
+        self._key = key
+
+    @property
+    def assignments(self) -> Sequence[Assignment]:
+        """All that bind a top-level name, in order. None for a dict entry."""
+        return () if self._key else self.section.easyconfig.assignments_to(self.spelling)
+
+    @property
+    def name_span(self) -> Span:
+        """The dict key, or the name in the last plain assignment."""
+        if self._key is not None:
+            return self._key.span
+        plain = [one for one in self.assignments if not one.is_augmented] or self.assignments
+        return self.section.easyconfig.source.span_of(plain[-1].target) if plain else self.value.span
+
+    @property
+    def span(self) -> Span:
+        """From the name to the end of the value written there."""
+        name, value = self.name_span, self.value.span
+        return Span(name.start, max(name.end, value.end))
+
+    def remove(self) -> list[Edit]:
+        """Delete it, with the comments that speak only of it. May build the CST: hand it to a `Fix` uncalled."""
+        if self._key is not None:
+            return self.value.remove()
+        easyconfig, assignments = self.section.easyconfig, self.assignments
+        if len(assignments) != 1 or assignments[0].is_nested or easyconfig.is_read(self.spelling):
+            return []
+        if easyconfig.source.text.count(self.spelling) > 1 and len(easyconfig.occurrences(self.spelling)) > 1:
+            return []  # also set in a branch that is not taken
+        if len(getattr(assignments[0].statement, "targets", ())) != 1 or not self.value._is_written_here:
+            return []
+        return easyconfig.remove_statement(assignments[0].statement)
+
+    def rename(self, name: str) -> list[Edit]:
+        """Give it another name, wherever the name is used as one."""
+        easyconfig = self.section.easyconfig
+        if self._key is not None:
+            return self._key.replace(easyconfig.source.quote(name))
+        return [Edit(span, name) for span in easyconfig.occurrences(self.spelling)]
+
+
+class String(NamedTuple):
+    """A string anywhere in a parameter's value."""
+
+    setting: Setting
+    """The setting that holds it."""
+    value: Value
+    """The string, and where it is written."""
+    text: str
+    """With templates left in."""
+
+
+def _strings_in(settings: Iterable[Setting]) -> list[String]:
+    return [
+        String(setting, value, text)
+        for setting in settings
+        if setting.name not in _CONTAINERS_OF_SECTIONS
+        for value, text in setting.value.strings()
+    ]
+
+
+class Section(Sourced):
+    """Settings that belong together: the top level, an extension, a component, or the defaults of either."""
+
+    easyconfig: Easyconfig
+    """The file that it is in."""
+    settings: Mapping[str, Setting]
+    """Those written in this section, by main name."""
+    defaults: Section | None = None
+    """`exts_default_options` for an extension, `default_component_specs` for a component."""
+    name: str | None = None
+    """Of the software, extension or component. None if it is unknown, and for defaults."""
+    version: str | None = None
+    """With templates filled in. None if it is unknown, and for defaults."""
+    is_complete = True
+    """False if it may have settings that cannot be seen."""
+
+    def _read_settings(self, options: Value | None) -> None:
+        aliases = self.easyconfig.knowledge.parameter_aliases
+        settings = {}
+        if options is not None:
+            self.is_complete = options.type is dict
+            for key, value in options.entries:
+                if type(spelling := key._data) is str:
+                    name = aliases.get(spelling, spelling)
+                    settings[name] = Setting(name, spelling, value, self, key)
+        self.settings = settings
+
+    @property
+    def span(self) -> Span:
+        """Where to report on the section as a whole."""
+        raise NotImplementedError
+
+    @property
+    def easyblock(self) -> Easyblock | None:
+        """The easyblock that installs it; None if that is not known."""
+        return None
+
+    def get(self, name: str) -> Value | None:
+        """A parameter's value by its main name, here or in the section's defaults. None if it is not set."""
+        setting = self.settings.get(name)
+        if setting is not None:
+            return setting.value
+        return None if self.defaults is None else self.defaults.get(name)
+
+    def items(self, name: str) -> Sequence[Value]:
+        """The members of a list parameter; none if it is not set, or is something else."""
+        value = self.get(name)
+        return () if value is None else value.items
+
+    def text(self, name: str) -> str | None:
+        """A string parameter with templates filled in."""
+        return self.resolved(self.get(name))
+
+    def fill(self, text: str) -> str:
+        """Fill in templates. Those with no value before a build, such as `%(installdir)s`, stay."""
+        if "%(" not in text:
+            return text
+        return templates.fill(text, self.templates, self.easyconfig.knowledge.template_aliases)
+
+    @lazy
+    def templates(self) -> Mapping[str, str]:
+        """The templates that have a value here."""
+        values = {**self.easyconfig.templates}
+        for name in [name for name in values if name.startswith(("name", "version_")) or name == "version"]:
+            del values[name]
+        if self.name is not None:
+            values.update(templates.name_templates(self.name))
+        if self.version is not None:
+            values.update(templates.version_templates(self.version))
+        self._add_accounts(values)
+        return values
+
+    def _add_accounts(self, values: dict[str, str]) -> None:
+        for name in ("github_account", "bitbucket_account"):
+            value = self.get(name) or self.easyconfig.get(name)
+            text = "%(namelower)s" if value is None else value.text
+            if text is not None:
+                values[name] = templates.fill(text, values, self.easyconfig.knowledge.template_aliases)
+
+
+class Easyconfig(Section, Code):
+    """The top level of an easyconfig, and the way to everything else in it. Raises `BrokenFile`."""
+
+    def __init__(
+        self, file: ParsedFile, knowledge: Knowledge, arch: str = DEFAULT_ARCH, previous: SourceFile | None = None
+    ) -> None:
+        super().__init__(file, knowledge, arch)
+        self._previous_source = previous
+        self._memory = Memory()
+        self.easyconfig = self
+        self.is_complete = not self._evaluation.has_star_import
+        aliases = knowledge.parameter_aliases
+        self.settings = {
+            (main := aliases.get(name, name)): Setting(main, name, value, self)
+            for name, value in self.variables.items()
+            if not is_helper_name(name)
+        }
+        self.name = self._written("name")
+        self.version = self._written("version")
+        try:
+            longest = max(map(len, self.templates.values()))
+        except LimitExceeded as error:
+            raise BrokenFile(self.source, self.span, "limit", str(error)) from None
+        # Rules fill templates in freely, and one string may hold many of them.
+        if longest > MAX_TEMPLATE_LENGTH:
+            reason = f"a name, version or suffix is longer than {MAX_TEMPLATE_LENGTH:,} characters"
+            raise BrokenFile(self.source, self.span, "limit", reason)
+        self.version = self.templates.get("version")
+
+    def _written(self, name: str) -> str | None:
+        value = self.get(name)
+        return None if value is None else str(value.plain) if value.type in (int, float) else value.text
+
+    def _variants(self) -> list[Easyconfig]:
+        """The file on the other architectures that it tells apart."""
+        text = self.source.text
+        if "ARCH" not in self._evaluation.names_read and "'arch=" not in text and '"arch=' not in text:
+            return []
+        named = [arch for arch in _OTHER_ARCHES if arch in text or f"arch={_ARCH_KEYS[arch]}" in text]
+        variants = [
+            Easyconfig(self._file, self.knowledge, arch, self._previous_source) for arch in named or _OTHER_ARCHES[:1]
+        ]
+        # An architecture that the file never names may simply be unsupported.
+        return [variant for variant in variants if named or not variant.problems]
+
+    @property
+    def span(self) -> Span:
+        """The setting of `name`, or else the first statement."""
+        setting = self.settings.get("name")
+        return setting.span if setting else self.source.line_span(self.tree.body[0].lineno)
+
+    @lazy
+    def previous(self) -> Easyconfig | None:
+        """In the review of a change: what this file was before it, perhaps under another name."""
+        if self._previous_source is None:
+            return None
+        try:
+            return Easyconfig(ParsedFile(self._previous_source), self.knowledge, self.arch)
+        except BrokenFile:
+            return None
+
+    @lazy
+    def easyblock_name(self) -> str | None:
+        """As written, or else the one that the software's name implies."""
+        value = self.get("easyblock")
+        if value is not None and value.plain is not None:
+            return value.text and value.text.rpartition(".")[2]
+        return self.name and self.knowledge.easyblock_name_for(self.name)
+
+    @lazy
+    def easyblock(self) -> Easyblock | None:
+        """The easyblock that installs it; None if that is not known."""
+        return self.knowledge.easyblock(self.easyblock_name or "")
+
+    @lazy
+    def toolchain(self) -> Toolchain | None:
+        """With templates filled in. None if it is missing, malformed or unknown."""
+        written = self._written_toolchain
+        return written and Toolchain(*map(self.fill, written))
+
+    @lazy
+    def _written_toolchain(self) -> Toolchain | None:
+        value = self.get("toolchain")
+        return None if value is None else toolchain_from(value)
+
+    @lazy
+    def versionsuffix(self) -> str | None:
+        """With templates filled in; empty if it is not set, None if it is unknown."""
+        return self.templates.get("versionsuffix")
+
+    @lazy
+    def file_name(self) -> str | None:
+        """The name that its parameters give the file, if they are all known."""
+        prefix, suffix = self.templates.get("versionprefix"), self.versionsuffix
+        if not (self.name and self.version and self.toolchain) or prefix is None or suffix is None:
+            return None
+        name = f"{self.name}-{full_version(self.version, self.toolchain, suffix, prefix)}.eb"
+        return None if "%(" in name else name
+
+    @lazy
+    def templates(self) -> Mapping[str, str]:
+        """The templates that have a value before a build."""
+        knowledge = self.knowledge
+        values = {"arch": self.arch}
+
+        def fill(text: str) -> str:
+            return templates.fill(text, values, knowledge.template_aliases)
+
+        if self.name is not None:
+            values.update(templates.name_templates(self.name))
+        if self.version is not None:
+            values.update(templates.version_templates(self.version))
+        if self._written_toolchain is not None:
+            values["toolchain_name"], values["toolchain_version"] = map(fill, self._written_toolchain)
+        has_builds = self.get("multi_deps") is not None and bool(self.settings["multi_deps"].value.entries)
+        for dependency in self._written_dependencies:
+            prefix = knowledge.template_prefixes.get((dependency.name or "").lower())
+            is_fixed = dependency.parameter == "dependencies" or (
+                dependency.parameter == "builddependencies" and dependency.iteration is None and not has_builds
+            )
+            if prefix and is_fixed and dependency.version:
+                values.update(templates.dependency_templates(prefix, fill(dependency.version)))
+        if self.version is not None and "%(" in self.version:
+            values.update(templates.version_templates(fill(self.version)))
+        for name in ("versionprefix", "versionsuffix"):
+            value = self.get(name)
+            text = "" if value is None or value.plain is None else value.text
+            if text is not None:
+                values[name] = fill(text)
+        self._add_accounts(values)
+        return values
+
+    @lazy
+    def _written_dependencies(self) -> list[Dependency]:
+        return [
+            dependency
+            for name in DEPENDENCY_PARAMETERS
+            if name in self.settings
+            for dependency in read_dependencies(name, self.settings[name].value, _ARCH_KEYS[self.arch])
+        ]
+
+    @lazy
+    def all_dependencies(self) -> Sequence[Dependency]:
+        """Run-time, build, hidden, iterated and source dependencies."""
+        self.templates  # noqa: B018 (they are read from the dependencies as written, so compute them first)
+        for dependency in self._written_dependencies:
+            dependency._fill_templates(self.fill)
+        return self._written_dependencies
+
+    @lazy
+    def knows_all_dependencies(self) -> bool:
+        """Whether a dependency that is not listed is really absent."""
+        lists = [self.settings[name].value for name in DEPENDENCY_PARAMETERS if name in self.settings]
+        is_listed = all(value.type in (list, tuple, set, dict) for value in lists)
+        return self.is_complete and is_listed and all(one.name is not None for one in self.all_dependencies)
+
+    def dependency(self, *names: str) -> Dependency | None:
+        """The first dependency of any kind with one of these names."""
+        return next((dependency for dependency in self.all_dependencies if dependency.name in names), None)
+
+    def _defaults(self, name: str) -> Defaults | None:
+        return Defaults(self, self.settings[name]) if name in self.settings else None
+
+    @lazy
+    def extension_defaults(self) -> Defaults | None:
+        """`exts_default_options`, if it is set."""
+        return self._defaults("exts_default_options")
+
+    @lazy
+    def component_defaults(self) -> Defaults | None:
+        """`default_component_specs`, if it is set."""
+        return self._defaults("default_component_specs")
+
+    @lazy
+    def extensions(self) -> Sequence[Extension]:
+        """The items of `exts_list`."""
+        return [Extension(self, item, self.extension_defaults) for item in self.items("exts_list")]
+
+    @lazy
+    def components(self) -> Sequence[Component]:
+        """The items of `components`, but for the bare names that Intel's easyblocks take there."""
+        items = [item for item in self.items("components") if item.type is not str]
+        return [Component(self, item, self.component_defaults) for item in items]
+
+    @lazy
+    def sections(self) -> Sequence[Section]:
+        """The top level, the defaults, the components and the extensions."""
+        defaults = [section for section in (self.component_defaults, self.extension_defaults) if section]
+        return [self, *defaults, *self.components, *self.extensions]
+
+    @lazy
+    def all_settings(self) -> Mapping[str, Sequence[Setting]]:
+        """The settings of all sections, by main name."""
+        found: dict[str, list[Setting]] = {}
+        for section in self.sections:
+            for name, setting in section.settings.items():
+                found.setdefault(name, []).append(setting)
+        return found
+
+    def find(self, *names: str) -> list[Setting]:
+        """Every place where one of these parameters is set: at the top level, in extensions, components or defaults."""
+        settings = self.all_settings
+        return [setting for name in names if name in settings for setting in settings[name]]
+
+    @lazy
+    def strings(self) -> Sequence[String]:
+        """Every string in the settings of all sections, dict keys too."""
+        return _strings_in(setting for section in self.sections for setting in section.settings.values())
+
+    @lazy
+    def commands(self) -> Sequence[String]:
+        """The strings that a shell will see, in all sections, as plain text. `commands_of` parses them."""
+        return _strings_in(self.find(*filter(SHELL_PARAMETER.fullmatch, self.all_settings)))
+
+
+class Defaults(Section):
+    """`exts_default_options` or `default_component_specs`. With no name or version, it has no sources of its own."""
+
+    def __init__(self, easyconfig: Easyconfig, setting: Setting) -> None:
+        self.easyconfig = easyconfig
+        self.setting = setting
+        """The top-level setting that it is the value of."""
+        self._read_settings(setting.value)
+        self.sources = ()
+        self.patches = ()
+
+    @property
+    def span(self) -> Span:
+        """The name of its setting."""
+        return self.setting.name_span
+
+
+class _Part(Section):
+    """A name, or a tuple of name, version and options."""
+
+    def __init__(self, easyconfig: Easyconfig, value: Value, defaults: Defaults | None) -> None:
+        self.easyconfig = easyconfig
+        self.value = value
+        """The whole item."""
+        self.defaults = defaults
+        fields = value.items or (value,)
+        self.name_value = fields[0]
+        """The name as it is written."""
+        self.version_value = fields[1] if len(fields) > 1 else None
+        """The version as it is written, if there is one."""
+        self.options_value = fields[2] if len(fields) > 2 else None
+        """The dict of options, if there is one."""
+        self.name = easyconfig.resolved(self.name_value)
+        self.version = easyconfig.resolved(self.version_value)
+        self._read_settings(self.options_value)
+        if value.type is None or (defaults is not None and not defaults.is_complete):
+            self.is_complete = False
+
+    @property
+    def span(self) -> Span:
+        """Its name."""
+        return self.name_value.span
+
+    def _choose_easyblock(self, fallback: str | None) -> Easyblock | None:
+        knowledge = self.easyconfig.knowledge
+        if self.get("easyblock") is not None:
+            return knowledge.easyblock(self.text("easyblock") or "")
+        if self.name is None or not self.is_complete:
+            return None
+        specific = knowledge.easyblock(knowledge.easyblock_name_for(self.name))
+        if specific is not None and (isinstance(self, Component) or specific.is_a("Extension")):
+            return specific
+        return knowledge.easyblock(fallback or "")
+
+
+class Extension(_Part):
+    """An item of `exts_list`."""
+
+    @lazy
+    def easyblock(self) -> Easyblock | None:
+        """The one that it names, or else the one for its name, or else the file's class for extensions."""
+        parent = self.easyconfig
+        classes = parent.get("exts_classmap")
+        mapped = parent.resolved(classes.get(self.name)) if classes and self.name else None
+        default = parent.text("exts_defaultclass") or (parent.easyblock and parent.easyblock.extension_class)
+        return self._choose_easyblock(mapped or default or None)
+
+    @lazy
+    def sources(self) -> Sequence[Source]:
+        """One at most. None for a bare name or with `nosource`."""
+        nosource, template = self.get("nosource"), self.get("source_tmpl")
+        if self.version_value is None or (nosource is not None and nosource.plain):
+            return ()
+        if self.get("sources") is not None:
+            return super().sources
+        if template is not None:
+            return [self._source("source_tmpl", template, 0)]
+        name = f"{self.name}-{self.version}.tar.gz" if self.name and self.version and self.is_complete else None
+        return [Source(self.name_value, None, name, None, self.source_urls, self._checksum_at(0), "source_tmpl")]
+
+
+class Component(_Part):
+    """An item of `components`."""
+
+    @lazy
+    def easyblock(self) -> Easyblock | None:
+        """The one that it names, or else the one for its name, or else the file's `default_easyblock`."""
+        return self._choose_easyblock(self.easyconfig.text("default_easyblock"))

@@ -1,0 +1,131 @@
+"""The first layer of `Repository`: files and easyconfigs by their names."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Sequence
+
+from ecreview.knowledge.facts import Knowledge
+from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.repository.catalogue import Catalogue
+from ecreview.repository.entry import Entry
+from ecreview.repository.trees import Root
+from ecreview.storage.cache import Cache
+from ecreview.storage.files import Files
+from ecreview.storage.memory import remembered
+
+_LARGEST_FILE = 2**26
+
+
+class Lookup:
+    def __init__(
+        self,
+        roots: Sequence[Root],
+        knowledge: Knowledge,
+        files: Files,
+        cache: Cache,
+        checked: Sequence[str] = (),
+        *,
+        is_upstream: bool = False,
+    ) -> None:
+        self.knowledge = knowledge
+        """What EasyBuild knows, with a site's own easyblocks and toolchains."""
+        self.is_upstream = is_upstream
+        """Whether this is a checkout or copy of easybuild-easyconfigs."""
+        self._catalogue = Catalogue(roots, knowledge, files, cache, checked)
+        self._memory = self._catalogue.memory
+
+    @property
+    def file_names(self) -> Sequence[str]:
+        """Of all easyconfigs, sorted."""
+        return self._catalogue.easyconfig_names()
+
+    @property
+    @remembered
+    def patch_names(self) -> Sequence[str]:
+        """Of all patches, sorted."""
+        return sorted([name for name in self._catalogue.names() if name.endswith(".patch")])
+
+    @property
+    @remembered
+    def software_names(self) -> Collection[str]:
+        """As far as the names of the files tell them. No file is read."""
+        return {re.split(r"-v?\d", file_name, maxsplit=1)[0] for file_name in self.file_names}
+
+    def file_names_of(self, name: str) -> Sequence[str]:
+        """Those that start with the name and a dash, which for `R` includes R-bundle-CRAN. No file is read."""
+        return self._catalogue.easyconfig_names(name) if name else ()
+
+    def has(self, file_name: str) -> bool:
+        """Whether there is a file of this name, broken or not."""
+        return self._catalogue.path_of(file_name) is not None
+
+    def path_of(self, file_name: str) -> str | None:
+        """Where a file of this name lies, if anywhere."""
+        return self._catalogue.path_of(file_name)
+
+    @remembered
+    def _entry(self, file_name: str) -> Entry | None:
+        return self._catalogue.entry(file_name)
+
+    def entry(self, file_name: str) -> Entry | None:
+        """None if there is no such easyconfig, or it is broken."""
+        return self._entry(file_name)
+
+    @remembered
+    def named(self, name: str) -> Sequence[Entry]:
+        """All easyconfigs of one software, by file name."""
+        entries = map(self._entry, self.file_names_of(name))
+        return [entry for entry in entries if entry is not None and entry.name == name]
+
+    @remembered
+    def toolchain_entry(self, toolchain: Toolchain) -> Entry | None:
+        """The toolchain's own easyconfig."""
+        return self._entry(f"{toolchain.name}-{toolchain.version}.eb")
+
+    def load(self, entry: Entry) -> Easyconfig | None:
+        """The whole file. This parses it, so prefer the entry."""
+        return self._catalogue.load(entry.path)
+
+    def find_file(self, name: str, beside: str | None, software: Collection[str]) -> str | None:
+        """The path of a patch or other file: in the folder of the file `beside`, or in that of some software."""
+        roots, own = self._catalogue.roots, [os.path.dirname(beside)] if beside else []
+        folders = [*own]
+        for root in roots:
+            for one in software:
+                folders += [os.path.join(root.path, *parts) for parts in ((letter_folder(one), one), (one,))]
+        paths = (os.path.normpath(os.path.join(folder, name)) for folder in folders)
+        # A name from the file under review must not lead out of the repository.
+        inside = tuple(os.path.join(folder, "") for folder in [*own, *(root.path for root in roots)])
+        return next((path for path in paths if path.startswith(inside) and self._catalogue.exists(path)), None)
+
+    def read(self, path: str) -> bytes | None:
+        """The content of a file that `find_file` found; None if it cannot be read or is over 64 MiB."""
+        try:
+            content = self._catalogue.read(path, _LARGEST_FILE + 1)
+        except OSError:
+            return None
+        return content if len(content) <= _LARGEST_FILE else None
+
+    def read_test_suite(self) -> bytes | None:
+        """The source of upstream's easyconfig tests, if this is a checkout."""
+        if not self.is_upstream:
+            return None
+        top = os.path.dirname(os.path.dirname(self._catalogue.roots[0].path))
+        return self.read(os.path.join(top, "test", "easyconfigs", "easyconfigs.py"))
+
+    def is_checked(self, entry: Entry) -> bool:
+        """Whether it is among the files of this run, however the run is divided among batches, workers and caches.
+
+        Ask it for two reasons only. Such a file gets findings of its own, so a fault in it need not be repeated in
+        its users. And it may not have been merged, so it counts for less as a precedent than a file outside the run.
+        """
+        return self._catalogue.is_checked(entry.path)
+
+
+def letter_folder(software: str) -> str:
+    """The folder that holds the software's own, in upstream's layout."""
+    letter = software[:1].lower()
+    return letter if "a" <= letter <= "z" else "0"

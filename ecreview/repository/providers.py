@@ -1,0 +1,62 @@
+"""Who provides a name in a generation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from ecreview.repository.entry import Entry
+from ecreview.repository.generations import Generation
+from ecreview.repository.lookup import Lookup
+from ecreview.storage.memory import remembered
+
+
+class Provider(NamedTuple):
+    """A package, and the easyconfig that installs it."""
+
+    entry: Entry
+    """The easyconfig."""
+    kind: Literal["module", "extension", "component"]
+    """Whether the package is the easyconfig's own software, or a part of it."""
+    name: str
+    """As that easyconfig spells it."""
+    version: str | None
+    """None for an extension that is only named."""
+
+
+def package_key(name: str) -> str:
+    """The same for all spellings of a package's name: case does not count, and `_` and `.` stand for `-`."""
+    return re.sub(r"[._]", "-", name.lower())
+
+
+def provided_by(entry: Entry) -> list[Provider]:
+    """The software of an easyconfig, then its components and extensions."""
+    parts = (Provider(entry, *part) for part in entry.parts)
+    return [Provider(entry, "module", entry.name, entry.version), *parts]
+
+
+def find_providers(lookup: Lookup, generation: Generation, name: str) -> list[Provider]:
+    key = package_key(name)
+    spellings = sorted({name, *_spellings(lookup).get(key, ())})
+    modules = [provided_by(entry)[0] for spelling in spellings for entry in generation.builds(spelling)]
+    own = {one.entry for one in modules}
+    parts = [one for one in _parts(generation).get(key, ()) if one.entry not in own]
+    return sorted([*modules, *parts], key=lambda one: (one.kind != "module", one.name != name, one.entry.file_name))
+
+
+@remembered
+def _spellings(lookup: Lookup) -> Mapping[str, Sequence[str]]:
+    found: dict[str, list[str]] = {}
+    for name in lookup.software_names:
+        found.setdefault(package_key(name), []).append(name)
+    return found
+
+
+@remembered
+def _parts(generation: Generation) -> Mapping[str, Sequence[Provider]]:
+    found: dict[str, list[Provider]] = {}
+    for entry in dict.fromkeys(generation._bundles()):
+        for part in provided_by(entry)[1:]:
+            found.setdefault(package_key(part.name), []).append(part)
+    return found
