@@ -1,4 +1,4 @@
-"""The third layer of `Repository`: the dependency graph. Nothing recurses, since a chain may be any length, or a cycle."""
+"""The third layer of `Repository`: the dependency graph. Nothing recurses: a chain may be any length, or a cycle."""
 
 from __future__ import annotations
 
@@ -91,7 +91,7 @@ class Graph(Resolver):
     @remembered
     def _is_sound(self, entry: Entry) -> bool:
         """Asked only once all below the entry have their verdict."""
-        return not self.missing(entry) and all([self._is_sound(one) for one in self._below(entry, False)])
+        return not self.missing(entry) and all(self._is_sound(one) for one in self._below(entry, False))
 
     def _search_for_fault(self, top: Entry) -> bool:
         """Depth first. A cycle shows as an entry that is on the path already."""

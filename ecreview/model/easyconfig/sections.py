@@ -1,4 +1,4 @@
-"""An easyconfig, its extensions and its components, and their settings. They refer to each other, and so share a file."""
+"""An easyconfig, its extensions and components, and their settings. They refer to each other, so they share a file."""
 
 from __future__ import annotations
 
