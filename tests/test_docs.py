@@ -2,16 +2,16 @@
 
 import re
 
+from ecreview.engine.discovery import import_rules
 from ecreview.engine.settings import Settings
 from ecreview.report.manual import markdown_pages
 from tests.support import PROJECT
-from tests.test_rules import RULES
 
 DOCS = PROJECT / "docs"
 
 
 def test_the_rule_reference_is_generated_from_the_rules(expect):
-    pages = markdown_pages(RULES.values())
+    pages = markdown_pages(import_rules(["ecreview_checks"]).values())
     for name, text in pages.items():
         expect(DOCS / "rules" / name, text.encode())
     assert {path.name for path in (DOCS / "rules").iterdir()} == set(pages)

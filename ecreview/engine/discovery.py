@@ -25,7 +25,9 @@ def discover_rules(cache: Cache | None = None) -> dict[str, Rule]:
         if stamp == cache.code_stamp(*places):
             return {row[0]: _restored(*row) for row in rows}
     plug_ins = sorted(set(_plug_in_modules()))
-    rules = _import_rules(plug_ins)
+    rules = import_rules(plug_ins)
+    if not rules:
+        raise UserError("No rules are installed. Install ecreview with pip, so that its entry points are registered.")
     if cache:
         places = _code_of(rules, plug_ins)
         rows = [
@@ -58,7 +60,7 @@ def _code_of(rules: Mapping[str, Rule], plug_ins: Sequence[str] = ()) -> list[st
     return [place for spec in specs if spec for place in spec.submodule_search_locations or [str(spec.origin)]]
 
 
-def _import_rules(plug_ins: Sequence[str]) -> dict[str, Rule]:
+def import_rules(plug_ins: Sequence[str]) -> dict[str, Rule]:
     """An entry point names a module or a package; every rule in it, at any depth, counts."""
     rules: dict[str, Rule] = {}
     for name in plug_ins:
@@ -70,8 +72,6 @@ def _import_rules(plug_ins: Sequence[str]) -> dict[str, Rule]:
         for found in (member for module in modules for member in vars(module).values() if isinstance(member, Rule)):
             if rules.setdefault(found.id, found) is not found:
                 raise UserError(f"{found.module} and {rules[found.id].module} both have a rule {found.id}. Rename one.")
-    if not rules:
-        raise UserError("No rules are installed. Install ecreview with pip, so that its entry points are registered.")
     return dict(sorted(rules.items()))
 
 
