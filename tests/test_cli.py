@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.support import DEMO, completed
+from ecreview import __version__
+from tests.support import DEMO, ECREVIEW, completed
 
 PINNED = completed("dependencies = [('zlib', '1.3.1', '', True)]\n")
 OURS = ("--select", "dummy-toolchain,hardcoded-toolchain")
@@ -84,6 +85,66 @@ def test_options_and_paths_come_in_any_order(ecreview, tmp_path):
     assert [one["path"] for one in json.loads(result.stdout)["findings"]] == ["-c.eb", "a.eb", "b.eb"]
 
 
+def test_paths_that_only_look_like_options_keep_their_order(ecreview, tmp_path):
+    names = ["-old copy.eb", "a.eb", "-1", "-", "caf\udce9.eb", "--help", "--"]
+    for name in names:
+        (tmp_path / name).write_text("name = 'demo'")
+    shown = ecreview("show", *names[:5], "--", *names[5:]).stdout.splitlines()
+    assert [json.loads(line)["path"] for line in shown] == names
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--select=dummy-toolchain,hardcoded-toolchain", "-j2"],
+        ["--select", "dummy-toolchain", "--select", "hardcoded-toolchain", "-j=2"],
+        ["--select", ",dummy-toolchain hardcoded-toolchain,", "--jobs=2"],
+        [*OURS, "--format", "sarif", "--force-exclude", "--force-exclude"],
+        [*OURS, "--robot-paths", "nowhere", "--robot-paths", ":~:."],
+        [*OURS, "--config=-x.toml", "--baseline="],
+        [*OURS, "--config", "-x y.toml", "--baseline", "", "--robot-paths="],
+    ],
+)
+def test_ways_to_write_options(ecreview, demo, tmp_path, arguments):
+    for name in ("-x.toml", "-x y.toml"):
+        (tmp_path / name).write_text('baseline = "missing.json"')
+    result = ecreview("check", *arguments, "--format", "json")
+    assert (result.returncode, result.stderr) == (1, "")
+    assert rules_in(result) == ["dummy-toolchain", "hardcoded-toolchain"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "start"),
+    [
+        (["--version"], f"ecreview {__version__}\n"),
+        (["--version", "--fxi", "-h"], f"ecreview {__version__}\n"),
+        (["-h", "check"], "Usage: ecreview [OPTIONS] COMMAND"),
+        (["rules", "a", "b", "-h"], "Usage: ecreview rules"),
+        (["check", "--fxi", "--help", "--select"], "Usage: ecreview check"),
+    ],
+)
+def test_help_and_version_answer_whatever_else_is_given(ecreview, arguments, start):
+    result = ecreview(*arguments)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.startswith(start)
+
+
+@pytest.mark.parametrize("arguments", [["rules"], ["check", "--help"]])
+def test_a_closed_pipe_is_quiet(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        result = subprocess.run([ECREVIEW, *arguments], stdout=pipe, stderr=subprocess.PIPE)
+    assert (result.returncode, result.stderr) == (141, b"")
+
+
+def test_a_command_is_imported_only_when_it_runs(ecreview):
+    report = ecreview("--version", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition(" ")[2] for line in report.splitlines()}
+    assert "ecreview.cli.commands" in imported
+    assert not imported & {"ecreview.cli.check", "ecreview.model", "importlib.metadata", "click.shell_completion"}
+
+
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
@@ -92,12 +153,22 @@ def test_options_and_paths_come_in_any_order(ecreview, tmp_path):
         (["check", "--ignore", "layuot"], "Did you mean `layout`?"),
         (["check", "--fxi"], "Did you mean `--fix`?"),
         (["check", "--unsafe"], "Did you mean `--unsafe-fixes`?"),
+        (["check", "-fix"], "There is no option -fix. Did you mean `--fix`?"),
+        (["check", "--formt=json"], "There is no option --formt. Did you mean `--format`?"),
+        (["--verison"], "Did you mean `--version`?"),
+        (["check", "--baseline", "--update-baseline"], "--baseline needs a value. See `ecreview check --help`."),
+        (["check", "--config", "--", DEMO], "--config needs a value"),
+        (["check", "--select"], "--select needs a value"),
+        (["check", "--fix=no"], "does not take a value"),
+        (["check", "--jobs", "-1"], "1 or more"),
+        (["rules", "layout", "cuda"], "extra argument (cuda)"),
+        (["--"], "Commands:"),
         (["chekc"], "Did you mean `check`?"),
         (["check", "--format", "xml"], "sarif"),
         (["check", "--jobs", "0"], "1 or more"),
         (["check", "--select", ","], "at least one rule"),
         (["show"], "Name the easyconfigs"),
-        ([], "commands:"),
+        ([], "Commands:"),
         (["check", "--robot-paths", "nowhere"], "nowhere does not exist"),
         (["check", "--config", "none.toml"], "none.toml"),
         (["rules", "dumy-toolchain"], "Did you mean `dummy-toolchain`?"),
@@ -109,6 +180,16 @@ def test_mistakes_get_advice(ecreview, demo, arguments, advice):
     result = ecreview(*arguments)
     assert (result.returncode, result.stdout) == (2, "")
     assert advice in result.stderr
+
+
+@pytest.mark.parametrize(
+    "before", [[], ["rules", "cuda"], ["check"], ["check", "--format"], ["check", "--select"], ["check", "--"]]
+)
+@pytest.mark.parametrize("word", ["a\x1b[2J\n\udce9", "--a\x1b[2J\n\udce9"])
+def test_a_mistaken_word_cannot_command_the_terminal(ecreview, before, word):
+    result = ecreview(*before, word)
+    assert result.returncode == 2
+    assert result.stderr.removesuffix("\n").isprintable()
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecreview import UserError
 from ecreview.cli.adoption import apply_baselines, is_flooded, write_baselines
@@ -25,13 +24,38 @@ _MOST_REPEATED_PATHS = 20
 _SETTINGS = ("profile", "select", "extend_select", "ignore", "robot_paths", "baseline")
 
 
-def command(options: Namespace) -> int:
-    _refuse_contradictions(vars(options))
-    paths = options.operands
+class Options(NamedTuple):
+    """Those of the command. None leaves the choice to the settings."""
+
+    paths: tuple[str, ...]
+    fix: bool
+    unsafe_fixes: bool
+    diff: bool
+    profile: str | None
+    select: tuple[str, ...] | None
+    extend_select: tuple[str, ...] | None
+    ignore: tuple[str, ...] | None
+    format: str
+    statistics: bool
+    base: str | None
+    pr: str | None
+    repo: str | None
+    post: bool
+    robot_paths: tuple[str, ...] | None
+    baseline: str | None
+    update_baseline: bool
+    config: str | None
+    force_exclude: bool
+    no_cache: bool
+    jobs: int | None
+
+
+def run(options: Options) -> int:
+    _refuse_contradictions(options)
+    paths = options.paths
     for path in options.robot_paths or ():
         require_path(path)
-    given = {name: value for name, value in vars(options).items() if name in _SETTINGS and value is not None}
-    overrides = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+    overrides = {name: value for name, value in options._asdict().items() if name in _SETTINGS and value is not None}
     cache = Cache(None) if options.no_cache else Cache.of_user()
     rules = discover_rules(cache)
     settings = SettingsFinder(rules, overrides, options.config)
@@ -89,22 +113,22 @@ def command(options: Namespace) -> int:
     return int(any(one.severity is not Severity.HINT for one in outcome.diagnostics))
 
 
-def _refuse_contradictions(given: Mapping[str, Any]) -> None:
+def _refuse_contradictions(options: Options) -> None:
     for name in ("diff", "statistics"):
-        if given[name] and given["format"] not in ("text", "concise"):
-            raise UserError(f"--{name} prints text: leave out --format {given['format']}.")
+        if getattr(options, name) and options.format not in ("text", "concise"):
+            raise UserError(f"--{name} prints text: leave out --format {options.format}.")
     for name in ("fix", "diff", "base", "pr"):
-        if given["update_baseline"] and given[name]:
+        if options.update_baseline and getattr(options, name):
             raise UserError(f"--update-baseline records whole files as they are: leave out --{name}.")
-    if given["pr"] is None:
+    if options.pr is None:
         for name in ("repo", "post"):
-            if given[name]:
+            if getattr(options, name):
                 raise UserError(f"--{name} needs a pull request: add --pr N.")
-    elif given["base"] is not None:
+    elif options.base is not None:
         raise UserError("A pull request has its own base: give --pr or --base, not both.")
-    elif given["fix"] and not given["diff"]:
+    elif options.fix and not options.diff:
         raise UserError("--pr writes no file. Use --diff, or check the pull request out and use --base --fix.")
-    elif given["diff"] and given["post"]:
+    elif options.diff and options.post:
         raise UserError("--diff makes no review: leave out --diff or --post.")
 
 

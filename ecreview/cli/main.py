@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import gc
-import importlib
 import os
 import sys
 
 from ecreview import UserError
 from ecreview.cli.console import say
+
+_COMPLETION_VARIABLE = "_ECREVIEW_COMPLETE"
 
 
 def main() -> None:
@@ -21,10 +22,7 @@ def main() -> None:
 
 def _exit_code() -> int:
     try:
-        from ecreview.cli.arguments import parse_arguments
-
-        name, options = parse_arguments(sys.argv[1:])
-        return int(importlib.import_module(f"ecreview.cli.{name}").command(options))
+        return _run()
     except UserError as error:
         say(str(error))
     except KeyboardInterrupt:
@@ -40,3 +38,21 @@ def _exit_code() -> int:
         traceback.print_exc()
         say("This is a bug in ecreview. Please report it with the lines above.")
     return 2
+
+
+def _run() -> int:
+    # Here, so that Ctrl-C is quiet during these imports too.
+    from click.exceptions import Exit
+
+    from ecreview.cli.commands import ecreview
+
+    if os.environ.get(_COMPLETION_VARIABLE):
+        from ecreview.cli.completion import complete
+
+        return complete(ecreview, _COMPLETION_VARIABLE)
+    # Not by click's `main`, which has its own exit code and output for Ctrl-C and for a broken pipe.
+    try:
+        with ecreview.make_context("ecreview", sys.argv[1:]) as context:
+            return int(ecreview.invoke(context))
+    except Exit as stop:
+        return stop.exit_code

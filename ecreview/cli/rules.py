@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
-
 from ecreview import UserError
 from ecreview.cli.console import emit, wants_colour
 from ecreview.engine.discovery import discover_rules, rules_named, unknown_rule
@@ -11,10 +9,7 @@ from ecreview.report.manual import rule_list, rule_page
 from ecreview.storage.cache import Cache
 
 
-def command(options: Namespace) -> int:
-    if len(options.operands) > 1:
-        raise UserError("Name one rule or family at a time.")
-    name = options.operands[0] if options.operands else None
+def run(name: str | None) -> int:
     installed = discover_rules(Cache.of_user())
     if name is None:
         emit(rule_list(installed.values(), wants_colour()))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import json
 import os
-from argparse import Namespace
+from collections.abc import Sequence
 
 from ecreview import UserError
 from ecreview.cli.console import emit, say
@@ -20,8 +20,7 @@ from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
 
-def command(options: Namespace) -> int:
-    paths = options.operands
+def run(paths: Sequence[str]) -> int:
     if not paths:
         raise UserError("Name the easyconfigs to show.")
     for path in paths:

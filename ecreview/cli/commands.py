@@ -1,0 +1,88 @@
+"""The commands and their options.
+
+Every run and every completion imports this, so a command imports the module that does its work only when it is called.
+That module's `run` returns the exit code.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from ecreview import __version__
+from ecreview.cli import values
+from ecreview.cli.usage import Group
+from ecreview.engine.settings import PROFILES
+
+# Each is a module in `ecreview.report`, imported only when asked for.
+FORMATS = ("text", "concise", "json", "github", "github-review", "sarif", "gitlab")
+
+
+@click.group(
+    cls=Group,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    epilog="`ecreview COMMAND --help` lists a command's options.",
+)
+@click.version_option(__version__, message="ecreview %(version)s")
+def ecreview() -> None:
+    """Lint, review and fix EasyBuild's easyconfigs, without executing them."""
+
+
+@ecreview.command(
+    epilog="Exits 0 if no error or warning is left, 1 if some are, and 2 on wrong usage or if ecreview failed."
+)
+@click.argument("paths", nargs=-1, shell_complete=values.complete_file)
+@click.option("--fix", is_flag=True, help="Apply the safe fixes.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: also those that change what is built.")
+@click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
+@click.option(
+    "--profile",
+    metavar="NAME",
+    type=click.Choice(PROFILES),
+    help="site: what breaks a build; upstream; strict: hints too.",
+)
+@values.rules_option("--select", help="Run only these rules or families.")
+@values.rules_option("--extend-select", help="Run these too.")
+@values.rules_option("--ignore", help="Do not run these.")
+@click.option("--format", metavar="NAME", type=click.Choice(FORMATS), default="text", help=f"{', '.join(FORMATS)}.")
+@click.option("--statistics", is_flag=True, help="Count the findings by rule, and do not list them.")
+@click.option("--base", metavar="REF", help="Only what the work tree has changed since it left REF.")
+@click.option("--pr", metavar="N|URL", help="Only what this pull request changes; it is not checked out.")
+@click.option("--repo", metavar="OWNER/NAME", help="With --pr N: the repository on GitHub.")
+@click.option("--post", is_flag=True, help="With --pr: submit the findings as a review.")
+@values.folders_option("--robot-paths", help="More folders in which to find dependencies.")
+@values.file_option("--baseline", type=values.absolute_path, help="Leave out the findings that this file accepts.")
+@click.option("--update-baseline", is_flag=True, help="Accept the present findings, by writing them to the baseline.")
+@values.file_option("--config", help="Take the settings from this file.")
+@click.option("--force-exclude", is_flag=True, help="Apply the exclude setting to files that are named, too.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@click.option("-j", "--jobs", metavar="N", type=values.count, help="Processes for a large run.")
+def check(**options: Any) -> int:
+    """Review files or folders; by default the current folder.
+
+    It reads easyconfigs, patches, hook files, easyblocks and easystacks.
+    """
+    from ecreview.cli.check import Options, run
+
+    return run(Options(**options))
+
+
+@ecreview.command()
+@click.argument("name", metavar="[ID]", required=False, shell_complete=values.complete_rule)
+def rules(name: str | None) -> int:
+    """List the rules, or a family's, or print one rule's page."""
+    from ecreview.cli.rules import run
+
+    return run(name)
+
+
+@ecreview.command(
+    epilog='Templates are left in. What cannot be known without running the file is {"$unknown": true}.',
+)
+@click.argument("paths", metavar="FILES...", nargs=-1, shell_complete=values.complete_file)
+def show(paths: tuple[str, ...]) -> int:
+    """Print what each easyconfig evaluates to, as one line of JSON."""
+    from ecreview.cli.show import run
+
+    return run(paths)
