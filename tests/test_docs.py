@@ -1,6 +1,7 @@
 """The docs describe the product as it is."""
 
 import re
+from collections import Counter
 
 from ecreview.engine.discovery import import_rules
 from ecreview.engine.settings import Settings
@@ -35,6 +36,7 @@ def test_links_lead_somewhere():
             target = page.parent / path if path else page
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if target.is_file() else []
             anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            anchors += [f"{name}-{number}" for name, count in Counter(anchors).items() for number in range(1, count)]
             if not target.exists() or (anchor and anchor not in anchors):
                 broken.append((page.name, path, anchor))
     assert broken == []

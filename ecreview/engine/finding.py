@@ -10,6 +10,8 @@ from ecreview.syntax.span import Edit, Span
 
 
 class Severity(Enum):
+    """How much a finding matters. It decides which profiles show it."""
+
     ERROR = "error"
     """EasyBuild or upstream's CI would reject the file, or it is plainly a bug."""
     WARNING = "warning"
@@ -19,8 +21,11 @@ class Severity(Enum):
 
 
 class Located(Protocol):
+    """Anything that has a place in a file, such as a value, a setting or a dependency."""
+
     @property
-    def span(self) -> Span: ...
+    def span(self) -> Span:
+        """Where a finding about it points."""
 
 
 Edits = Union[Iterable[Edit], Callable[[], Iterable[Edit]]]
@@ -33,8 +38,11 @@ class Fix(NamedTuple):
     """
 
     title: str
+    """What it does, as a command: Write `SYSTEM`."""
     is_safe: bool
+    """Whether `--fix` applies it without `--unsafe-fixes`."""
     edits: Edits
+    """The edits, or a function that gives them."""
     mode: int | None = None
     """New permission bits for the file."""
 
@@ -71,9 +79,16 @@ class Finding:
         yields_to: str | None = None,
     ) -> None:
         self.span = at if isinstance(at, Span) else at.span
+        """The text that is marked."""
         self.message = message
+        """What is wrong, and what to write instead."""
         self.fix = fix
+        """How to mend it, if the rule knows."""
         self.severity = severity
+        """A milder severity than the rule's, for this finding."""
         self.site = site
+        """False keeps this finding out of the site profile."""
         self.once = once
+        """Whether a run shows this message only the first time."""
         self.yields_to = yields_to
+        """The ID of a rule whose finding on the same line takes the place of this one."""

@@ -37,24 +37,49 @@ class Declaration(NamedTuple):
 class Check:
     """One function of a rule. Its module is imported when a file first needs it."""
 
+    module: str
+    """The module that defines the function."""
+    site: bool
+    """Whether the site profile has it."""
+    when_touched: bool
+    """Whether a review reports it in a changed file even if the fault is old."""
+    mentions: Sequence[str]
+    """If there are any, it runs only where the text has one of them."""
+    subject: str
+    """The name of the class that it checks."""
+    is_batch: bool
+    """Whether it takes a list of files."""
+    beside: Sequence[str]
+    """The names of the classes that it takes after its subject."""
+
     def __init__(self, rule: Rule, declaration: Declaration) -> None:
         self.rule = rule
+        """The rule that it is part of."""
         self.declaration = declaration
+        """The engine's own record of all this, whose fields may change in any release."""
         self.module, _, severity, self.site, self.when_touched, self.mentions = declaration[:6]
         self.subject, self.is_batch, self.beside = declaration.subject, declaration.is_batch, declaration.beside
         self.severity = Severity(severity)
+        """The gravest that its findings can be."""
         self.needs_repository = "Repository" in self.beside
+        """Whether it takes the `Repository`."""
 
     @lazy
     def function(self) -> CheckFunction:
+        """The function itself. Asking for it imports its module."""
         importlib.import_module(self.module)
         return _FUNCTIONS[self.declaration.key]
 
 
 class Example(NamedTuple):
+    """The code below `Bad:` or `Good:` in a rule's docstring."""
+
     is_bad: bool
+    """Whether the rule reports it."""
     file_name: str | None
+    """As in `Bad (hooks.py):`. None for some lines of an easyconfig."""
     code: str
+    """Without its indentation."""
 
 
 class Rule:
@@ -62,9 +87,13 @@ class Rule:
 
     def __init__(self, rule_id: str, module: str, docstring: str) -> None:
         self.id = rule_id
+        """Such as `too-many-jobs`."""
         self.module = module
+        """The module that declares it."""
         self.family = (module.rpartition(".")[0] or module).rpartition(".")[2].replace("_", "-")
+        """The name of the package that holds that module, with `-` for `_`."""
         self.checks: list[Check] = []
+        """Its functions: the first, then those that `also` added."""
         self._docstring = docstring
 
     def also(
@@ -85,6 +114,7 @@ class Rule:
 
     @property
     def severities(self) -> list[Severity]:
+        """Those that its functions declare, gravest first."""
         return [severity for severity in Severity if any(check.severity is severity for check in self.checks)]
 
     @property
@@ -96,6 +126,7 @@ class Rule:
 
     @property
     def summary(self) -> str:
+        """The docstring's first paragraph, on one line."""
         return " ".join(self._page.partition("\n\n")[0].split())
 
     @property
@@ -105,6 +136,7 @@ class Rule:
 
     @property
     def examples(self) -> list[Example]:
+        """Those of the docstring, in order."""
         import textwrap
 
         return [

@@ -21,12 +21,15 @@ class IdleSuppression(NamedTuple):
     """A suppression comment, or one name in it, that suppresses nothing."""
 
     source: SourceFile
+    """The file that it is in."""
     span: Span
+    """The name, or the whole directive if that is malformed."""
     name: str | None
     """None if the comment is malformed."""
     mistake: str | None
     """A sentence, if the name is not that of a rule or family."""
     removal: list[Edit]
+    """Edits that take it out. There are none for a mistake, or if a reason follows the only name."""
 
 
 class _Directive(NamedTuple):

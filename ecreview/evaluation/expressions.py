@@ -21,7 +21,9 @@ class Problem(NamedTuple):
     """An error that Python would raise. Evaluation goes on with an unknown value."""
 
     kind: Literal["name", "format", "other"]
+    """An undefined name, a `%` that does not fit its operands, or anything else."""
     node: ast.expr
+    """The expression that raises it."""
     message: str
     """Python's words; for an undefined name, the name."""
 

@@ -23,7 +23,9 @@ class Assignment(NamedTuple):
     name: str
     """As written, which may be an alias."""
     target: ast.expr | ast.stmt
+    """The node that binds the name."""
     statement: ast.stmt
+    """The innermost statement that it is in."""
     value: Value
     """The right-hand side."""
     is_nested: bool
@@ -31,6 +33,7 @@ class Assignment(NamedTuple):
 
     @property
     def is_augmented(self) -> bool:
+        """Whether it is `+=` or the like."""
         return isinstance(self.statement, ast.AugAssign)
 
 

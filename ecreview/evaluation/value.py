@@ -20,6 +20,7 @@ class Unknown:
 
 
 UNKNOWN: Final = Unknown()
+"""What `Value.plain` has in place of anything that cannot be known. Test for it with `is`."""
 
 
 class OrderedSet(list["Value"]):
@@ -72,6 +73,7 @@ class Value:
         return list(data.values()) if type(data) is dict else ()
 
     def get(self, key: str) -> Value | None:
+        """A dict's value for the key. None if it has none, or is no dict."""
         data = self._data
         entry = data.get(key) if type(data) is dict else None
         return entry[1] if entry else None
@@ -114,6 +116,7 @@ class Value:
 
     @property
     def span(self) -> Span:
+        """Where the value is used. `origin.span` is where it was defined."""
         return self._file.source.span_of(self.node)
 
     @property

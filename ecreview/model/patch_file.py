@@ -8,5 +8,7 @@ from ecreview.syntax.source import SourceFile
 
 
 class PatchFile(NamedTuple):
+    """A `.patch` file that is being checked. `Patch` is an easyconfig's mention of one."""
+
     source: SourceFile
     """Of a patch over the size limit, only the start. It need not be UTF-8."""

@@ -24,7 +24,7 @@ _EXPECTED = (".findings", ".fixed")
 
 
 class Case:
-    """One test, as `cases` gives it. `str()` gives its ID."""
+    """One test, as `cases` gives it."""
 
     def __init__(self, case_id: str, test: Callable[[bool], None]) -> None:
         self.id = case_id
@@ -32,6 +32,7 @@ class Case:
         self._test = test
 
     def __str__(self) -> str:
+        """Its ID, so that `ids=str` names the tests."""
         return self.id
 
     def run(self, *, update: bool = False) -> None:

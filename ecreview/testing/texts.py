@@ -41,8 +41,10 @@ def check(
 ) -> list[Found]:
     """What a rule finds in the text of a whole file, in order of place. `completed` makes one of a few lines.
 
-    `name` tells what kind of file it is, as `hooks.py` does. `files` has the texts of the repository's other files, by
-    their paths. With `site` they are a site's and the site profile runs; otherwise the strict one.
+    `name` tells what kind of file it is, as `hooks.py` does; the default is `d/demo/demo-1.0-GCC-13.3.0.eb`.
+    `files` has the texts of the repository's other files, by their paths. With `site` they are a site's and the site
+    profile runs; otherwise the strict one.
+
     Raises an `AssertionError` if the rule crashes, or never sees the file, as when that does not parse.
     """
     with _trial(rule, text, name, files or {}, site) as trial:

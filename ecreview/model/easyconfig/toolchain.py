@@ -8,18 +8,25 @@ from ecreview.evaluation.value import Value
 
 
 class Toolchain(NamedTuple):
+    """A toolchain as an easyconfig or a dependency names it."""
+
     name: str
+    """Such as `foss`."""
     version: str
+    """Such as `2024a`."""
 
     @property
     def is_system(self) -> bool:
+        """Whether it is `SYSTEM`."""
         return self == SYSTEM
 
     def __str__(self) -> str:
+        """As in a message: `foss/2024a`, or `SYSTEM`."""
         return "SYSTEM" if self.is_system else f"{self.name}/{self.version}"
 
 
 SYSTEM = Toolchain("system", "system")
+"""The system's own compilers, however a file spells that."""
 
 
 def toolchain_from(value: Value) -> Toolchain | None:

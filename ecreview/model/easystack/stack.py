@@ -20,7 +20,10 @@ _ENTRY = r"""[ \t]*-[ \t]*["']?[^\s"']+\.eb\b"""
 
 
 class EasystackEntry(NamedTuple):
+    """One item of an easystack's `easyconfigs`."""
+
     span: Span
+    """The file name as it is written."""
     file_name: str
     """Without its folder, and with `.eb` even if that is left out."""
     options: Sequence[tuple[YamlValue, YamlValue]]
@@ -28,15 +31,18 @@ class EasystackEntry(NamedTuple):
 
 
 class Easystack:
-    """Raises `BrokenFile` if it is not UTF-8 or passes a limit."""
+    """A YAML list of easyconfigs to install. One that is not UTF-8 or passes a limit is a `BrokenFile` instead."""
 
     def __init__(self, source: SourceFile, knowledge: Knowledge) -> None:
         from ecreview.model.easystack.reading import read_yaml
 
         check_text(source)
         self.source = source
+        """The file's text."""
         self.knowledge = knowledge
+        """What the installed EasyBuild knows."""
         self.root: YamlValue | None = None
+        """The whole document. None if it is empty or no valid YAML."""
         self.error: BrokenFile | None = None
         """Why it is not valid YAML. It then has no root and no entries."""
         try:
