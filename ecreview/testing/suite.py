@@ -136,6 +136,8 @@ class _Suite:
         is_good = _is_good(path, self.folder_of(rule))
         if is_good and trial.diagnostics:
             trial.fail("it is named `good`, but has a finding. Mend the rule, or rename the file", trial.report)
+        if trial.is_broken and trial.obstacle:
+            trial.fail(trial.obstacle)
         if not is_good and not trial.diagnostics:
             trial.fail(trial.obstacle or f"{rule.id} finds nothing. If that is right, start its name with `good`")
         _expect(trial, Path(f"{path}.findings"), None if is_good else trial.report.encode(), update)
