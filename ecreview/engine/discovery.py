@@ -67,8 +67,8 @@ def import_rules(plug_ins: Sequence[str]) -> dict[str, Rule]:
         try:
             modules = list(_modules_in(importlib.import_module(name)))
         except Exception as error:
-            cause = f"{type(error).__name__}: {str(error).removesuffix('.')}"
-            raise UserError(f"The plug-in {name} cannot be loaded: {cause}. Mend or uninstall it.") from error
+            cause = f"{type(error).__name__}: {error}{'' if str(error).endswith(('.', '?')) else '.'}"
+            raise UserError(f"The plug-in {name} cannot be loaded: {cause} Mend or uninstall it.") from error
         for found in (member for module in modules for member in vars(module).values() if isinstance(member, Rule)):
             if rules.setdefault(found.id, found) is not found:
                 raise UserError(f"{found.module} and {rules[found.id].module} both have a rule {found.id}. Rename one.")

@@ -26,6 +26,9 @@ def read_signature(function: Callable[..., Any]) -> tuple[str, bool, list[str]]:
         choices = f"There it can take {', '.join(known)}.{did_you_mean(found, known)}"
         return TypeError(f"The rule {function.__name__} {fault}. {choices}")
 
+    for keyword in code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]:
+        if keyword not in (function.__kwdefaults__ or ()):
+            raise TypeError(f"The rule {function.__name__} takes `{keyword}` only by keyword. Take out the `*`.")
     written = _text(function.__annotations__.get(first, ""))
     many = _MANY.fullmatch(written)
     subject = _class_name(function, many[1] if many else written)
