@@ -9,11 +9,13 @@ _NAMES = {
     "engine.rule": ("Rule", "rule"),
     "engine.spelling": ("nearest",),
     "engine.suppression": ("IdleSuppression",),
+    "evaluation.placing": ("placed_text",),
     "evaluation.statements": ("Assignment",),
     "evaluation.value": ("UNKNOWN", "Value"),
     "knowledge.facts": ("Easyblock", "Knowledge"),
     "knowledge.parameters": ("ACCUMULATING_PARAMETERS", "CUSTOMARY_ORDER", "ITERATED_OPTIONS", "parameters_below"),
     "knowledge.tables": ("table",),
+    "model.commands": ("Command", "CommandLine", "commands_of"),
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
     "model.easyconfig.names": ("is_helper_name",),
     "model.easyconfig.sections": ("Component", "Easyconfig", "Extension", "Section", "Setting", "String"),
@@ -23,6 +25,7 @@ _NAMES = {
     "model.easystack.values": ("YamlValue",),
     "model.patch_file": ("PatchFile",),
     "model.python.file": ("Access", "PythonFile"),
+    "model.python.strings": ("UNKNOWN_TEXT",),
     "model.versions": ("version_key",),
     "repository.choice": ("Choice",),
     "repository.entry": ("Entry",),
@@ -32,7 +35,10 @@ _NAMES = {
     "repository.siblings": ("variant_of",),
     "storage.memory": ("remembered",),
     "syntax.blocks": ("Block", "move_blocks"),
+    "syntax.literals": ("Literal", "literals_in"),
     "syntax.parsing": ("BrokenFile",),
+    "syntax.placement": ("Fragment", "PlacedText"),
+    "syntax.shell": ("Call", "Variable", "Word"),
     "syntax.source": ("Comment", "SourceFile"),
     "syntax.span": ("BYTE_ORDER_MARK", "Edit", "MAX_LINE_LENGTH", "Span"),
 }
@@ -42,6 +48,7 @@ if TYPE_CHECKING:
     from ecreview.engine.rule import Rule, rule
     from ecreview.engine.spelling import nearest
     from ecreview.engine.suppression import IdleSuppression
+    from ecreview.evaluation.placing import placed_text
     from ecreview.evaluation.statements import Assignment
     from ecreview.evaluation.value import UNKNOWN, Value
     from ecreview.knowledge.facts import Easyblock, Knowledge
@@ -52,6 +59,7 @@ if TYPE_CHECKING:
         parameters_below,
     )
     from ecreview.knowledge.tables import table
+    from ecreview.model.commands import Command, CommandLine, commands_of
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
     from ecreview.model.easyconfig.names import is_helper_name
     from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section, Setting, String
@@ -61,6 +69,7 @@ if TYPE_CHECKING:
     from ecreview.model.easystack.values import YamlValue
     from ecreview.model.patch_file import PatchFile
     from ecreview.model.python.file import Access, PythonFile
+    from ecreview.model.python.strings import UNKNOWN_TEXT
     from ecreview.model.versions import version_key
     from ecreview.repository.choice import Choice
     from ecreview.repository.entry import Entry
@@ -70,7 +79,10 @@ if TYPE_CHECKING:
     from ecreview.repository.siblings import variant_of
     from ecreview.storage.memory import remembered
     from ecreview.syntax.blocks import Block, move_blocks
+    from ecreview.syntax.literals import Literal, literals_in
     from ecreview.syntax.parsing import BrokenFile
+    from ecreview.syntax.placement import Fragment, PlacedText
+    from ecreview.syntax.shell import Call, Variable, Word
     from ecreview.syntax.source import Comment, SourceFile
     from ecreview.syntax.span import BYTE_ORDER_MARK, MAX_LINE_LENGTH, Edit, Span
 else:
@@ -93,12 +105,16 @@ __all__ = [
     "MAX_LINE_LENGTH",
     "SYSTEM",
     "UNKNOWN",
+    "UNKNOWN_TEXT",
     "Access",
     "Assignment",
     "Block",
     "BrokenFile",
+    "Call",
     "Checksum",
     "Choice",
+    "Command",
+    "CommandLine",
     "Comment",
     "Component",
     "Dependency",
@@ -111,11 +127,14 @@ __all__ = [
     "Extension",
     "Finding",
     "Fix",
+    "Fragment",
     "Generation",
     "IdleSuppression",
     "Knowledge",
+    "Literal",
     "Patch",
     "PatchFile",
+    "PlacedText",
     "Provider",
     "PythonFile",
     "Repository",
@@ -130,12 +149,17 @@ __all__ = [
     "String",
     "Toolchain",
     "Value",
+    "Variable",
+    "Word",
     "YamlValue",
+    "commands_of",
     "is_helper_name",
+    "literals_in",
     "move_blocks",
     "nearest",
     "package_key",
     "parameters_below",
+    "placed_text",
     "provided_by",
     "remembered",
     "rule",

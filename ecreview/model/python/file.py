@@ -8,9 +8,11 @@ from typing import Literal, NamedTuple
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.python.flow import Flow
 from ecreview.model.python.scopes import Function, Scopes
+from ecreview.model.python.strings import Strings
 from ecreview.storage.memory import Memory
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import ParsedFile
+from ecreview.syntax.placement import PlacedText
 from ecreview.syntax.span import Span
 
 Kind = Literal["read", "assign", "add", "update"]
@@ -72,6 +74,14 @@ class PythonFile:
         if isinstance(value, ast.expr) and not isinstance(getattr(value, "ctx", None), ast.Store):
             return value
         return node
+
+    def placed_text(self, node: ast.expr) -> PlacedText | None:
+        """An expression's string, with `UNKNOWN_TEXT` for each computed part. None if it may be no string."""
+        return Strings(self.source, self.resolve).place(node)
+
+    def strings_in(self, node: ast.expr) -> list[PlacedText]:
+        """The strings that go into a value, also through variables, lists and branches, but not through calls."""
+        return list(Strings(self.source, self.resolve).all_in(node))
 
     @lazy
     def accesses(self) -> list[Access]:

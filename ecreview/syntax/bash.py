@@ -1,0 +1,175 @@
+"""Shell text as offsets, read from tree-sitter's tree. Slow to import: do so only when there is text to parse."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from ecreview.syntax.span import Span
+
+_LANGUAGE = Language(tree_sitter_bash.language())
+# Recovering from errors takes quadratic time, and the scanner aborts the process if here-documents fill its buffer.
+_LONGEST_TEXT = 50_000
+_HEREDOC_BUFFER = 900
+_HEREDOC = re.compile(r"""(?<!<)<<(?!<)-?\s*((?:"[^"\n]*|'[^'\n]*|\\.|\S)*)""", re.DOTALL)
+# Each is replaced by as many underscores: a template; what is not ASCII, so that bytes count as characters; and the `$`
+# of a plain variable, since the grammar cuts a word such as `a$B/c$D-e` in two.
+_MASKED = re.compile(r"(\\[\\$]|\$\$)|%\(\w+\)s|[^\x01-\x7f]|\$(?=[A-Za-z_]|%\(\w+\)s)")
+_VARIABLE = re.compile(r"\\[\\$]|\$\$|\$((?:[A-Za-z_]|%\(\w+\)s)(?:[A-Za-z0-9_]|%\(\w+\)s)*)")
+_EXPANSION = re.compile(r"\$\{[#!]?((?:\w|%\(\w+\)s)+)(:?[-=+?]|.?)")
+_CLOSERS = {'"': '"', "'": "'", "`": "`", ")": "$(", ')"': "$("}
+
+_CALLS = {"command", "declaration_command", "unset_command", "test_command", "variable_assignments"}
+_QUOTED = {"string", "raw_string", "ansi_c_string"}
+_SUBSTITUTIONS = {"command_substitution", "process_substitution"}
+_WORDS = {
+    *(*_QUOTED, *_SUBSTITUTIONS, "word", "number", "concatenation", "translated_string", "expansion", "regex"),
+    *("simple_expansion", "arithmetic_expansion", "brace_expression", "variable_assignment", "extglob_pattern"),
+}
+_OPERATORS = {"&&", "||", ";", "|", "|&", "&"}
+
+
+class SimpleCommand:
+    def __init__(self, is_nested: bool) -> None:
+        self.words: list[Span] = []
+        self.redirections: list[tuple[Span, Span]] = []
+        self.is_nested = is_nested
+
+
+class Parsed:
+    """All spans are offsets into the text."""
+
+    def __init__(self, text: str) -> None:
+        self.commands: list[SimpleCommand] = []
+        self.other_words: list[Span] = []
+        self.operators: list[Span] = []
+        self.quoted: list[Span] = []
+        self.substitutions: list[Span] = []
+        self.comments: list[Span] = []
+        self.heredocs: list[Span] = []
+        self.variables: list[tuple[Span, Span, str]] = []
+        """The whole, the name, and the operator that follows the name within braces."""
+        self.unclosed: int | None = None
+        self.is_valid = False
+        self._text = text
+        self._inert: list[Span] = []
+        if len(text) <= _LONGEST_TEXT and sum(len(mark) + 8 for mark in _HEREDOC.findall(text)) <= _HEREDOC_BUFFER:
+            self._read(self._parse(_MASKED.sub(lambda match: match[1] or "_" * len(match[0]), text)))
+            self._read_plain_variables()
+
+    def _parse(self, masked: str) -> Node:
+        root = Parser(_LANGUAGE).parse(masked.encode()).root_node
+        self.is_valid = not root.has_error
+        for closer, opener in () if self.is_valid else _CLOSERS.items():
+            if opener in masked:
+                closed = Parser(_LANGUAGE).parse((masked + closer).encode()).root_node
+                is_likely = not closed.has_error or (closer == opener and masked.count(opener) % 2)
+                if is_likely and (opened := _reaching_past(closed, len(masked))):
+                    self.unclosed = opened.start_byte
+                    return closed
+        return root
+
+    def _read(self, root: Node) -> None:
+        """Without recursion: each `&&` nests the tree once more."""
+        by_end: dict[int, SimpleCommand] = {}
+        pending: list[tuple[Node, bool, bool, bool]] = [(root, False, False, False)]
+        while pending:
+            node, is_nested, is_taken, is_between_commands = pending.pop()
+            kind, span = node.type, _span(node)
+            if kind in _CALLS or (kind == "variable_assignment" and not is_taken):
+                command = by_end[span.end] = SimpleCommand(is_nested)
+                command.words = [span] if kind == "variable_assignment" else _joined(_words_of(node))
+                self.commands.append(command)
+                is_taken = True
+            elif kind in ("file_redirect", "herestring_redirect", "heredoc_redirect"):
+                self._redirect(node, by_end, is_nested, is_in_command=is_taken)
+                is_taken = kind != "heredoc_redirect" or is_taken
+            elif kind in _WORDS and not is_taken:
+                self.other_words.append(span)
+                is_taken = True
+            elif kind in _OPERATORS and is_between_commands:
+                self.operators.append(span)
+            self._note(node, span)
+            if kind in _SUBSTITUTIONS:
+                is_nested, is_taken = True, False
+            holds_operators = not is_taken and not kind.endswith("_expression")
+            pending += [(child, is_nested, is_taken, holds_operators) for child in reversed(node.children)]
+        self.commands = [command for command in self.commands if command.words or command.redirections]
+
+    def _note(self, node: Node, span: Span) -> None:
+        kind = node.type
+        if kind in _QUOTED:
+            self.quoted.append(span)
+            self._inert += [span] if kind != "string" else []
+        elif kind in _SUBSTITUTIONS:
+            self.substitutions.append(span)
+        elif kind == "comment":
+            self.comments.append(span)
+            self._inert.append(span)
+        elif kind == "heredoc_redirect":
+            parts = {child.type: _span(child) for child in node.children}
+            if body := parts.get("heredoc_body"):
+                self.heredocs.append(body)
+                is_quoted = re.search(r"""['"\\]""", self._text[slice(*parts.get("heredoc_start", (0, 0)))])
+                self._inert += [body] if is_quoted else []
+        elif kind == "expansion" and (match := _EXPANSION.match(self._text, *span)):
+            self.variables.append((span, Span(*match.span(1)), match[2].strip("}")))
+
+    def _redirect(self, node: Node, by_end: dict[int, SimpleCommand], is_nested: bool, is_in_command: bool) -> None:
+        """The grammar hangs it on the whole list before it, and gives it the arguments that follow its target."""
+        before = len(self._text[: node.start_byte].rstrip(" \t\\\n"))
+        command = by_end.get(before) or (self.commands[-1] if is_in_command and self.commands else None)
+        if command is None:
+            command = SimpleCommand(is_nested)
+            self.commands.append(command)
+        by_end[node.end_byte] = command
+        children = node.children
+        count = next((index for index, child in enumerate(children) if not child.is_named), 0) + 1
+        words = _joined([_span(one) for one in children[count:] if one.type in _WORDS or one.type == "heredoc_start"])
+        if children and words:
+            command.redirections.append((Span(node.start_byte, children[count - 1].end_byte), words[0]))
+            command.words += words[1:]
+            by_end[words[-1].end] = command
+
+    def _read_plain_variables(self) -> None:
+        for match in _VARIABLE.finditer(self._text):
+            if match[1] and not any(start <= match.start() < end for start, end in self._inert):
+                self.variables.append((Span(*match.span()), Span(*match.span(1)), ""))
+        self.variables.sort()
+
+
+def _span(node: Node) -> Span:
+    return Span(node.start_byte, node.end_byte)
+
+
+def _words_of(call: Node) -> Iterator[Span]:
+    pending = call.children[::-1]
+    while pending:
+        node = pending.pop()
+        if node.type == "ERROR" or (node.type.endswith("_expression") and node.type not in _WORDS):
+            pending += reversed(node.children)
+        elif not node.type.endswith(("_redirect", "comment")) and node.type not in _OPERATORS:
+            yield _span(node)
+
+
+def _joined(spans: Iterator[Span] | list[Span]) -> list[Span]:
+    """What touches is one word."""
+    words: list[Span] = []
+    for span in spans:
+        if words and words[-1].end == span.start:
+            words[-1] = Span(words[-1].start, span.end)
+        elif span.start < span.end:
+            words.append(span)
+    return words
+
+
+def _reaching_past(root: Node, end: int) -> Node | None:
+    """The outermost quoted string or substitution that the added closer ends."""
+    node = root
+    while node.children and (node := node.children[-1]).end_byte > end:
+        if node.type in _QUOTED or node.type in _SUBSTITUTIONS:
+            return None if node.has_error or node.start_byte >= end else node
+    return None

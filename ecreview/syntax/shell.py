@@ -1,0 +1,281 @@
+"""A command line as calls, words and variables. It is parsed when it is first asked for one of these."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ecreview.syntax.lazy import lazy
+from ecreview.syntax.span import Span
+
+if TYPE_CHECKING:
+    from ecreview.syntax.bash import Parsed, SimpleCommand
+
+_ASSIGNMENT = r"[A-Za-z_]\w*\+?="
+# These run their arguments. Each has the options that take a value; any other option makes it the program itself.
+_LAUNCHERS = {"env": ("-u",), "sh": (), "bash": (), "time": (), "exec": (), "nohup": (), "xargs": ("-n", "-P", "-I")}
+_DECLARATIONS = ("export", "declare", "local", "readonly", "typeset")
+
+
+class Word(str):
+    """A word as the program gets it: quotes are off and known templates filled in. Variables stay as written."""
+
+    written: str
+    """With its quotes, and with templates left in."""
+    start: int
+    """Its offset in the command's text."""
+    end: int
+    """The offset after it."""
+    _script: Script
+
+    @property
+    def span(self) -> Span:
+        """Where it is written in the file."""
+        return self._script.locate(self.start, self.end)
+
+    @property
+    def unquoted(self) -> str:
+        """Without its quotes, but with templates left in."""
+        return self._script._unquoted(self.start, self.end)
+
+    @property
+    def is_assignment(self) -> bool:
+        """Whether it has the form `NAME=value`, wherever it stands."""
+        return re.match(_ASSIGNMENT, self.written) is not None
+
+    @property
+    def key(self) -> str:
+        """What it sets: `CC` for `CC=gcc`, `-DX` for `-DX:BOOL=ON`, and the whole of `--static`."""
+        return re.split(r"\+?=|:", self, maxsplit=1)[0]
+
+    @property
+    def argument(self) -> str:
+        """What follows its first `=`."""
+        return self.partition("=")[2]
+
+    @property
+    def variables(self) -> Sequence[Variable]:
+        """Those that the shell expands in it."""
+        return [one for one in self._script.variables if self.start <= one.start < self.end]
+
+    @property
+    def has_substitution(self) -> bool:
+        """Whether a command's output goes into it."""
+        return any(self.start <= start < self.end for start, _ in self._script._own(self._script._parsed.substitutions))
+
+
+class Variable:
+    """A use of a variable that the shell expands: not one in single quotes, in a comment or behind a backslash."""
+
+    def __init__(self, script: Script, place: Span, name: str, operator: str) -> None:
+        self._script = script
+        self.name = name
+        """Without `$` and braces."""
+        self.operator = operator
+        """What follows the name within braces, such as the `:-` of `${X:-default}`. Mostly empty."""
+        self.start = place.start
+        """Its offset in the command's text."""
+        self.end = place.end
+        """The offset after it."""
+
+    @property
+    def span(self) -> Span:
+        """Where it is written in the file."""
+        return self._script.locate(self.start, self.end)
+
+
+class Redirection:
+    """Such as `> log` or `2>&1`."""
+
+    def __init__(self, operator: Word, target: Word) -> None:
+        self.operator = operator
+        """With its file descriptor: `>`, `2>&` or `<<`."""
+        self.target = target
+        """The file, the descriptor or the end mark of a here-document."""
+
+
+class Call:
+    """One simple command: a program with its arguments, or only assignments."""
+
+    def __init__(self, script: Script, parsed: SimpleCommand) -> None:
+        self._script = script
+        places = sorted(parsed.words)
+        redirections = [script._words(pair) for pair in parsed.redirections]
+        everything = sorted([*places, *(place for pair in parsed.redirections for place in pair)])
+        self._whole = Span(everything[0].start, everything[-1].end)
+        texts = [script._whole[start:end] for start, end in places]
+        first = _program_index(texts)
+        before, words = script._words(places[:first]), script._words(places[first:])
+        self.is_easybuilds = any(start <= script._stand_in < end for start, end in places[first : first + 1])
+        """Whether its program is EasyBuild's own command, which the text does not show."""
+        self.program = words[0].rpartition("/")[2] if words and not self.is_easybuilds else None
+        """Without its folder, and past a launcher: `autogen.sh` for `env A=1 sh ./autogen.sh`."""
+        self.words: tuple[Word, ...] = tuple(words)
+        """The program and its arguments, as far as the text has them."""
+        self.arguments: tuple[Word, ...] = self.words[1:] if self.program else self.words
+        """The words after the program."""
+        self.launchers: Sequence[Word] = [word for word in before if not word.is_assignment]
+        """What runs the program, such as `env` or `sh`, with its options."""
+        declared = self.arguments if self.program in _DECLARATIONS else ()
+        self.assignments: Sequence[Word] = [word for word in (*before, *declared) if word.is_assignment]
+        """The variables that are set for the program, or by `export`, or alone."""
+        self.redirections: Sequence[Redirection] = [Redirection(*pair) for pair in redirections if len(pair) == 2]
+        """In order."""
+        self.is_nested = parsed.is_nested
+        """Whether it stands within `$(...)` or backticks."""
+        own = [*before, *words, *(word for pair in redirections for word in pair)]
+        self.start = min([word.start for word in own], default=0)
+        """Its offset in the command's text."""
+        self.end = max([word.end for word in own], default=0)
+        """The offset after it."""
+
+    def __repr__(self) -> str:
+        return f"Call({self._script.text[self.start : self.end]!r})"
+
+    @property
+    def span(self) -> Span:
+        """Where it is written in the file."""
+        return self._script.locate(self.start, self.end)
+
+
+def _program_index(words: Sequence[str]) -> int:
+    index, launcher = 0, None
+    while index < len(words):
+        word = words[index]
+        if launcher is not None and word.startswith("-"):
+            if word not in _LAUNCHERS[words[launcher]]:
+                return launcher
+            index += 1
+        elif word in _LAUNCHERS and index + 1 < len(words):
+            launcher = index
+        elif not re.match(_ASSIGNMENT, word):
+            return index
+        index += 1
+    return len(words)
+
+
+class Script:
+    """Shell text, which may be only a part of a command line."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        """With templates left in. Every `start` and `end` is an offset into it."""
+        self._whole, self._offset, self._stand_in = text, 0, -1
+
+    def locate(self, start: int, end: int) -> Span:
+        """Where a part of the text is written."""
+        return Span(start, end)
+
+    def _fill(self, text: str) -> str:
+        return text
+
+    def _contexts(self) -> Iterable[tuple[str, str, int]]:
+        """What may stand before and after it, with the offset of EasyBuild's own command. The likeliest first."""
+        return [("", "", -1)]
+
+    @lazy
+    def _parsed(self) -> Parsed:
+        from ecreview.syntax.bash import Parsed
+
+        tries = []
+        for before, after, stand_in in self._contexts():
+            whole = before + self.text + after
+            tries.append((Parsed(whole), whole, len(before), stand_in))
+            if tries[-1][0].is_valid:
+                tries.reverse()
+                break
+        parsed, self._whole, self._offset, self._stand_in = tries[0]
+        return parsed
+
+    def _own(self, places: Iterable[Span]) -> list[Span]:
+        """As offsets into the text, and cut to it."""
+        cut = (Span(max(start - self._offset, 0), min(end - self._offset, len(self.text))) for start, end in places)
+        return [place for place in cut if place.start < place.end]
+
+    def _words(self, places: Iterable[Span]) -> list[Word]:
+        words = []
+        for start, end in self._own(places):
+            word = Word(self._fill(self._unquoted(start, end)))
+            word.written, word.start, word.end, word._script = self.text[start:end], start, end, self
+            words.append(word)
+        return words
+
+    def _unquoted(self, start: int, end: int) -> str:
+        written = self.text[start:end]
+        if not ("'" in written or '"' in written or "\\" in written):
+            return written
+        text, done, pieces = self._whole, start + self._offset, []
+        end += self._offset
+        quoted, substitutions = self._parsed.quoted, self._parsed.substitutions
+        inside = [one for one in substitutions if done <= one.start < end]
+        for first, last in quoted[bisect_left(quoted, (done, 0)) : bisect_left(quoted, (end, 0))]:
+            if first >= done and not any(one.start < first < one.end for one in inside):
+                pieces.append(_without_escapes(text[done:first], "."))
+                content = text[first + 1 + (text[first] == "$") : min(last - 1, end)]
+                pieces.append(_without_escapes(content, r'["\\$`\n]') if text[first] == '"' else content)
+                done = last
+        return "".join([*pieces, _without_escapes(text[done:end], ".")])
+
+    @lazy
+    def _all_calls(self) -> list[Call]:
+        return [Call(self, command) for command in self._parsed.commands]
+
+    @lazy
+    def calls(self) -> Sequence[Call]:
+        """In order, also those in loops, conditions and `$(...)`. Text in quotes is an argument, and no call."""
+        return [call for call in self._all_calls if call.start < call.end]
+
+    @lazy
+    def open_call(self) -> Call | None:
+        """The call that EasyBuild's own command is part of: as its program, or else as one of its arguments."""
+        holding = (call for call in self._all_calls if call._whole.start <= self._stand_in < call._whole.end)
+        return next(holding, None)
+
+    @lazy
+    def words(self) -> Sequence[Word]:
+        """All of them, in order: those of calls, their assignments and redirections, and the items of a loop."""
+        commands = self._parsed.commands
+        targets = [target for command in commands for _, target in command.redirections]
+        return self._words(sorted([*self._parsed.other_words, *targets, *(w for one in commands for w in one.words)]))
+
+    @lazy
+    def operators(self) -> Sequence[Word]:
+        """Each `&&`, `||`, `;`, `|` and `&` between commands."""
+        return self._words(self._parsed.operators)
+
+    @lazy
+    def variables(self) -> Sequence[Variable]:
+        """In order."""
+        if "$" not in self.text:
+            return []
+        return [
+            Variable(self, place, self._fill(self._whole[name.start : name.end]), operator)
+            for whole, name, operator in self._parsed.variables
+            for place in self._own([whole])
+        ]
+
+    @property
+    def is_valid(self) -> bool:
+        """Whether the shell can parse the command line. If not, the other answers are the parser's best guess."""
+        return self._parsed.is_valid
+
+    @property
+    def unclosed(self) -> int | None:
+        """The offset of a quote, backtick or `$(` that is never closed. The rest is read as if it closed at the end."""
+        offset = self._parsed.unclosed
+        return None if offset is None or offset < self._offset else offset - self._offset
+
+    def is_quoted(self, offset: int) -> bool:
+        """Whether the place before this character lies between quotes."""
+        return any(start < offset + self._offset < end for start, end in self._parsed.quoted)
+
+    def is_code(self, offset: int) -> bool:
+        """False within a comment or a here-document."""
+        places = (*self._parsed.comments, *self._parsed.heredocs)
+        return not any(start <= offset + self._offset < end for start, end in places)
+
+
+def _without_escapes(text: str, escapable: str) -> str:
+    return re.sub(rf"(?s)\\({escapable})", lambda match: match[1].strip("\n"), text)
