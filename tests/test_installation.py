@@ -68,6 +68,11 @@ def test_from_a_wheel_a_git_url_and_with_a_plug_in(clone, scripts, tmp_path):
     run(*pip, "install", PROJECT / "examples" / "site-rules", cwd=tmp_path)
     assert_finds_and_mends(scripts, tmp_path, "too-many-jobs", "maxparallel = 16")
 
+    # There is no pytest here.
+    harness = "import sys, ecreview.testing as t; [print(one, one.run()) for one in t.cases('site_rules', sys.argv[1])]"
+    fixtures = PROJECT / "examples" / "site-rules" / "tests" / "fixtures"
+    assert "too-many-jobs/top-level.eb" in run(scripts / "python", "-c", harness, fixtures, cwd=tmp_path).stdout
+
 
 def test_as_pre_commit_hooks(clone, tmp_path):
     site = tmp_path / "site"
