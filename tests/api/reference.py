@@ -3,6 +3,8 @@
 import re
 import textwrap
 
+from tests.api.surface import STANDARD_BASES
+
 INTRODUCTION = """\
 # API reference
 
@@ -58,7 +60,7 @@ def _declaration(one):
 
 def _members(one, listed):
     """What a class has from one that is listed too is only named."""
-    shown = [base for base in one.bases if base in listed or base in ("Enum", "Exception", "Protocol")]
+    shown = [base for base in one.bases if base in listed or base in STANDARD_BASES]
     blocks = [f"A kind of {', '.join(f'`{base}`' for base in shown)}."] if shown else []
     items = []
     for member in one.members:

@@ -8,14 +8,14 @@ import json
 import sys
 from pathlib import Path
 
-from tests.api.surface import read_surface
+from tests.api.surface import STANDARD_BASES, read_surface
 
 RELEASED = Path(__file__).with_name("released.json")
 
 
 def snapshot(surface):
     """By dotted name: kind, parameters and bases. Types that are not exported go by their bare names."""
-    listed = {one.name for module, names in surface.items() if module for one in names} | {"Enum", "Exception"}
+    listed = {one.name for module, names in surface.items() if module for one in names} | {*STANDARD_BASES}
     entries = {}
     for module, names in surface.items():
         for one in names:

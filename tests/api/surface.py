@@ -10,11 +10,11 @@ import griffe
 
 MODULES = ("api", "testing")
 # Besides the tuples. Every other class is made by the engine, so its constructor is no promise.
-MADE_BY_RULES = ("Finding", "Setting")
+MADE_BY_RULES = ("CommandLine", "Finding", "Found", "Setting")
 # A record of the engine's, whose form follows its cache.
 INTERNAL = ("ecreview.engine.rule.Declaration",)
 OPERATORS = ("__bool__", "__call__", "__contains__", "__getitem__", "__iter__", "__len__", "__str__")
-_STANDARD = ("Enum", "Exception", "Protocol")
+STANDARD_BASES = ("Enum", "Exception", "Protocol", "str")
 
 
 @dataclass
@@ -76,7 +76,9 @@ class _Reader:
     def read_class(self, one, name):
         classes = [one, *one.mro()]
         name.kind = "tuple" if "NamedTuple" in map(str, one.bases) else "class"
-        name.bases = [base.name for base in one.mro()] + [base for base in map(str, one.bases) if base in _STANDARD]
+        name.bases = [base.name for base in one.mro()] + [
+            base for base in map(str, one.bases) if base in STANDARD_BASES
+        ]
         members = {}
         for owner in reversed(classes):
             for member in _own_members(owner):
