@@ -17,6 +17,7 @@ _NAMES = {
     "knowledge.tables": ("table",),
     "model.commands": ("Command", "CommandLine", "commands_of"),
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
+    "model.easyconfig.edits": ("add_dependency", "dependency_code", "remove_dependency", "switch_version"),
     "model.easyconfig.names": ("is_helper_name",),
     "model.easyconfig.sections": ("Component", "Easyconfig", "Extension", "Section", "Setting", "String"),
     "model.easyconfig.sources": ("Checksum", "Patch", "Source"),
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from ecreview.knowledge.tables import table
     from ecreview.model.commands import Command, CommandLine, commands_of
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
+    from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency, switch_version
     from ecreview.model.easyconfig.names import is_helper_name
     from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section, Setting, String
     from ecreview.model.easyconfig.sources import Checksum, Patch, Source
@@ -152,7 +154,9 @@ __all__ = [
     "Variable",
     "Word",
     "YamlValue",
+    "add_dependency",
     "commands_of",
+    "dependency_code",
     "is_helper_name",
     "literals_in",
     "move_blocks",
@@ -162,7 +166,9 @@ __all__ = [
     "placed_text",
     "provided_by",
     "remembered",
+    "remove_dependency",
     "rule",
+    "switch_version",
     "table",
     "variant_of",
     "version_key",

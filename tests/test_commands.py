@@ -198,7 +198,7 @@ def test_any_text_gives_answers_within_the_text(pieces):
 
 
 @pytest.mark.parametrize(
-    "text", ["a <<X " * 500, "a <<" + "X" * 1019, "$(" * 20_000, "a && " * 9000 + "b", "'" * 10**6]
+    "text", ["a <<X " * 500, "a <<" + "X" * 1019, "$(" * 9000, "a && " * 3000 + "b", "'" * 10**6]
 )
 def test_extreme_text_is_survived(text):
-    assert len(CommandLine(text).calls) in (0, 1, 9001)
+    assert len(CommandLine(text).calls) in (0, 1, 3001)

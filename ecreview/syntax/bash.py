@@ -12,7 +12,7 @@ from ecreview.syntax.span import Span
 
 _LANGUAGE = Language(tree_sitter_bash.language())
 # Recovering from errors takes quadratic time, and the scanner aborts the process if here-documents fill its buffer.
-_LONGEST_TEXT = 50_000
+_LONGEST_TEXT = 20_000
 _HEREDOC_BUFFER = 900
 _HEREDOC = re.compile(r"""(?<!<)<<(?!<)-?\s*((?:"[^"\n]*|'[^'\n]*|\\.|\S)*)""", re.DOTALL)
 # Each is replaced by as many underscores: a template; what is not ASCII, so that bytes count as characters; and the `$`
@@ -135,8 +135,9 @@ class Parsed:
             by_end[words[-1].end] = command
 
     def _read_plain_variables(self) -> None:
+        inert = {offset for span in self._inert for offset in range(*span)}
         for match in _VARIABLE.finditer(self._text):
-            if match[1] and not any(start <= match.start() < end for start, end in self._inert):
+            if match[1] and match.start() not in inert:
                 self.variables.append((Span(*match.span()), Span(*match.span(1)), ""))
         self.variables.sort()
 
