@@ -18,13 +18,15 @@ class Block(NamedTuple):
     """A top-level statement (or several, joined by `;`) in whole lines."""
 
     statements: tuple[ast.stmt, ...]
+    """As they are in the standard library's tree."""
     code: Span
-    """From its first line to its last, a comment at the end included."""
+    """From its first line to its last, with a comment at the end, and the indented ones that close an `if`."""
     comments: Span
     """The comment lines right above it. Those above the first statement are the file's header, and not here."""
 
     @property
     def span(self) -> Span:
+        """The comments and the code."""
         return Span(self.comments.start, self.code.end)
 
 
@@ -37,10 +39,22 @@ def blocks_of(source: SourceFile, tree: ast.Module, cst: libcst.Module) -> list[
         count = len(line.body) if isinstance(line, libcst.SimpleStatementLine) else 1
         own = tuple(next(statements) for _ in range(count))
         first = min(node.lineno for node in [own[0], *getattr(own[0], "decorator_list", ())])
+        last = (own[-1].end_lineno or first) + _closing_lines(line)
         attached = list(takewhile(lambda empty: empty.comment is not None, reversed(line.leading_lines)))
-        code = Span(source.offset(first), source.whole_lines(source.span_of(own[-1])).end)
+        code = Span(source.offset(first), source.offset(last + 1))
         blocks.append(Block(own, code, Span(source.offset(first - len(attached)), code.start)))
     return blocks
+
+
+def _closing_lines(node: libcst.CSTNode) -> int:
+    """How many lines of comments a compound statement has below its last code."""
+    import libcst
+
+    count = 0
+    while not isinstance(node, libcst.SimpleStatementLine) and node.children:
+        count += len(getattr(node, "footer", ()))
+        node = node.body[-1] if isinstance(node, libcst.IndentedBlock) else node.children[-1]
+    return count
 
 
 def _is_blank(source: SourceFile, line: int) -> bool:
@@ -67,7 +81,12 @@ def remove_block(source: SourceFile, block: Block) -> list[Edit]:
     return [cut_lines(source, block.span if stands_alone else block.code)]
 
 
-def insert_paragraph(source: SourceFile, offset: int, text: str) -> Edit:
+def insert_statement(source: SourceFile, blocks: Sequence[Block], code: str, below: Block | None) -> Edit:
+    """Insert it as a paragraph below a block, or else above them all but below the file's header."""
+    return _insert_paragraph(source, below.code.end if below else blocks[0].span.start, code)
+
+
+def _insert_paragraph(source: SourceFile, offset: int, text: str) -> Edit:
     """Insert whole lines at the start of a line, set off by blank lines."""
     text = text.rstrip("\n") + "\n"
     if offset == len(source.text):
@@ -88,7 +107,7 @@ def move_blocks(source: SourceFile, moved: Sequence[Block], offset: int, *, as_p
             runs.append(block.span)
     text = "".join(source[run].rstrip("\n") + "\n" for run in runs)
     if as_paragraph:
-        insertion = insert_paragraph(source, offset, text)
+        insertion = _insert_paragraph(source, offset, text)
     else:
         insertion = Edit.insert(offset, text if offset == 0 or source.text[offset - 1] == "\n" else "\n" + text)
     cuts = [cut_lines(source, run) for run in runs]

@@ -7,7 +7,7 @@ import re
 
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.source import SourceFile
-from ecreview.syntax.span import Edit, Span
+from ecreview.syntax.span import INDENT, Edit, Span
 
 _GAP = r"(?:\s|\\\n|#[^\n]*\n)*"
 _COMMA = re.compile(rf"{_GAP},")
@@ -81,6 +81,23 @@ def truncate(source: SourceFile, display: ast.expr, length: int) -> list[Edit]:
 
 def _uncommented(source: SourceFile, span: Span) -> list[Edit]:
     return [] if source.comments_in(span) else [Edit(span)]
+
+
+def spread_items(source: SourceFile, display: ast.expr) -> list[Edit]:
+    """Give each item of a list or dict display a line and a comma, and the closing bracket a line of its own.
+
+    No edits if a comment or `**` stands between the items, or if one of several lines would have to shift.
+    """
+    whole, items = source.span_of(display), item_spans(source, display)
+    outer = source.indentation(whole.start)
+    inner = outer + " " * INDENT
+    gaps = zip([whole.start + 1, *(item.end for item in items)], [*(item.start for item in items), whole.end - 1])
+    if not isinstance(display, (ast.List, ast.Dict)) or any(source[Span(*gap)].strip(", \n\t") for gap in gaps):
+        return []
+    if any("\n" in source[item] and source.position(item.start)[1] != len(inner) + 1 for item in items):
+        return []
+    lines = "".join(f"{inner}{source[item]},\n" for item in items)
+    return [Edit(Span(whole.start + 1, whole.end - 1), f"\n{lines}{outer}")]
 
 
 def insert_item(source: SourceFile, display: ast.expr, code: str, index: int | None = None) -> list[Edit]:

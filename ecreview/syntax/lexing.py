@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 
+from ecreview.syntax.span import Span
+
+OPENERS, CLOSERS = "([{", ")]}"
+BRACKET = re.compile(r"[()\[\]{}]")
 MAX_BRACKETS = 50
 MAX_CHAIN = 250
 _HARMLESS_SIZE = 6000
@@ -18,18 +22,46 @@ _QUOTED = "|".join(
         r"'[^'\\\n]*(?:\\.[^'\\\n]*)*'",
     ]
 )
-STRING_OR_COMMENT = re.compile(rf"#[^\n]*|{_QUOTED}", re.DOTALL)
+STRING_OR_COMMENT = re.compile(rf"(#[^\n]*|{_QUOTED})", re.DOTALL)
 _OPERATOR = r"[-+*/%|&^~<>.@]|\b(?:not|and|or|if|for|lambda|await)\b"
 _OPERATORS = rf"{_OPERATOR}|[(\[]"
 _STRUCTURE = rf"(?s)#[^\n]*|\\\n|{_QUOTED}|[()\[\]{{}},;\n]|\belif\b|{_OPERATOR}"
 _FIELD = re.compile(r"\{[^}]*")
 
 
+def skeleton_of(text: str) -> str:
+    """The text with the same offsets, each string as `"''''`. One of several lines is filled with backticks."""
+    parts = STRING_OR_COMMENT.split(text)
+    parts[1::2] = [
+        token if token[0] == "#" else '"'.ljust(len(token), "`" if "\n" in token else "'") for token in parts[1::2]
+    ]
+    return "".join(parts)
+
+
+def string_around(skeleton: str, offset: int) -> Span:
+    """With its quotes, without its prefix."""
+    start = skeleton.rfind('"', 0, offset + 1)
+    filling = re.compile("['`]*").match(skeleton, start + 1)
+    return Span(start, filling.end() if filling else start)
+
+
+def prefix_of(text: str, string: Span) -> str:
+    """The `f` or `r` before a string, in lower case."""
+    before = text[max(string.start - 3, 0) : string.start].lower()
+    prefix = before[len(before.rstrip("bfrtu")) :]
+    return "" if before.removesuffix(prefix)[-1:].isalnum() else prefix
+
+
+def starts_statement(code: str) -> bool:
+    """Whether a row outside brackets is the first of a top-level statement."""
+    return bool(code[:1].strip()) and not (code[0] in "ef" and re.match(r"(?:else|elif|except|finally)\b", code))
+
+
 def is_plainly_shallow(text: str) -> bool:
     """A quick proof that Python's own parser will survive the text. It refuses deep brackets by itself."""
     if len(text) <= _HARMLESS_SIZE:
         return True
-    parts = re.split(f"(?s)({STRING_OR_COMMENT.pattern})", text)
+    parts = STRING_OR_COMMENT.split(text)
     if max(map(len, parts[1::2]), default=0) > _HARMLESS_SIZE:  # operators may hide in a long f-string
         return False
     # Brackets and commas apart, this little code cannot be deep, whatever it is.

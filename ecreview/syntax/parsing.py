@@ -29,9 +29,13 @@ class BrokenFile(Exception):
     def __init__(self, source: SourceFile, span: Span, cause: Cause, reason: str) -> None:
         super().__init__(reason)
         self.source = source
+        """The file's text, as far as it can be read."""
         self.span = span
+        """Where it breaks; empty if no place is to blame."""
         self.cause = cause
+        """`syntax`, `encoding`, `conflict`, `empty` or `limit`."""
         self.reason = reason
+        """What is wrong, as a clause."""
 
 
 class ParsedFile:
@@ -73,6 +77,16 @@ class ParsedFile:
         return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
 
 
+def parse_snippet(code: str) -> ast.Module | None:
+    """The tree of some text, such as that of a comment. None if it is not Python, or is nested too deeply."""
+    if too_deep_at(code) is not None:
+        return None
+    try:
+        return _parse_quietly(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
 def check_text(source: SourceFile) -> None:
     """Raise `BrokenFile` unless the file is UTF-8 text within the size limit."""
     if len(source.content) > MAX_FILE_SIZE:
@@ -94,11 +108,15 @@ def _check_depth(source: SourceFile) -> None:
         raise BrokenFile(source, Span(offset, offset + 1), "limit", reason)
 
 
+def _parse_quietly(text: str) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # bad escapes are for a rule to report
+        return ast.parse(text)
+
+
 def _parse(source: SourceFile) -> ast.Module:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # bad escapes are for a rule to report
-            return ast.parse(source.text)
+        return _parse_quietly(source.text)
     except (RecursionError, MemoryError):
         raise BrokenFile(source, Span(0, 0), "limit", "an expression is nested too deeply") from None
     except SyntaxError as error:

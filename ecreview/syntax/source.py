@@ -8,21 +8,28 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.lexing import STRING_OR_COMMENT
 from ecreview.syntax.span import Edit, Span
+
+if TYPE_CHECKING:
+    from ecreview.syntax.outline import Outline
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _STRING_PREFIX = re.compile(r"(?<!\w)[rRbBuUfF]{1,2}\Z")
 
 
 class Comment(NamedTuple):
+    """A comment in Python code."""
+
     span: Span
+    """From its `#` to the end of the line."""
     text: str
     """With its `#`."""
     line: int
+    """The number of its line."""
     is_alone: bool
     """Nothing else is on its line."""
 
@@ -32,13 +39,19 @@ class SourceFile:
 
     def __init__(self, path: str, content: bytes, mode: int = 0o644) -> None:
         self.path = path
+        """Where the file is, or would be if it were saved."""
         self.name = os.path.basename(path)
+        """Without its folder."""
         self.content = content
+        """The bytes as they are stored."""
         self.mode = mode
+        """The permission bits."""
         self._raw = content.decode(errors="surrogateescape")
         self.has_byte_order_mark = self._raw.startswith("\ufeff")
+        """Whether the bytes start with one. `BYTE_ORDER_MARK` is its span."""
         text = self._raw.removeprefix("\ufeff")
         self.text = _LINE_END.sub("\n", text) if "\r" in text else text
+        """What spans count in. A byte that is not UTF-8 stands as a lone surrogate."""
 
     @lazy
     def lines(self) -> list[str]:
@@ -54,10 +67,12 @@ class SourceFile:
         return bisect_right(self._line_starts, max(offset, 0))
 
     def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of an offset."""
         line = self.line_of(offset)
         return line, max(offset, 0) - self._line_starts[line - 1] + 1
 
     def offset(self, line: int, column: int = 1) -> int:
+        """The offset of a line and column, but no further than the end of that line or of the text."""
         if line > len(self.lines):
             return len(self.text)
         return self._line_starts[line - 1] + min(column - 1, len(self.lines[line - 1]))
@@ -73,13 +88,16 @@ class SourceFile:
         return Span(self.offset(self.line_of(span.start)), self.offset(last + 1))
 
     def indentation(self, offset: int) -> str:
+        """The white space at the start of the line that holds the offset."""
         line = self.lines[self.line_of(offset) - 1]
         return line[: len(line) - len(line.lstrip())]
 
     def __getitem__(self, span: Span) -> str:
+        """The text of a span."""
         return self.text[span.start : span.end]
 
     def span_of(self, node: ast.expr | ast.stmt) -> Span:
+        """Where a node of the file's tree is written, without any parentheses around it."""
         return Span(
             self._from_bytes(node.lineno, node.col_offset),
             self._from_bytes(node.end_lineno or node.lineno, node.end_col_offset or 0),
@@ -94,6 +112,7 @@ class SourceFile:
 
     @lazy
     def comments(self) -> list[Comment]:
+        """All of them, in order."""
         found = []
         for match in STRING_OR_COMMENT.finditer(self.text) if "#" in self.text else ():
             if match.group()[0] == "#":
@@ -103,6 +122,7 @@ class SourceFile:
         return found
 
     def comments_in(self, span: Span) -> list[Comment]:
+        """Those that start in the span."""
         starts = self._comment_starts
         return self.comments[bisect_left(starts, span.start) : bisect_left(starts, span.end)]
 
@@ -125,6 +145,20 @@ class SourceFile:
                 prefix = _STRING_PREFIX.search(self.text, max(match.start() - 2, span.start), match.start())
                 tokens.append(Span((prefix or match).start(), match.end()))
         return tokens
+
+    def string_at(self, offset: int) -> Span | None:
+        """The string literal that holds the offset, from quote to quote."""
+        return self._outline.string_at(offset)
+
+    def is_continuation(self, line: int) -> bool:
+        """Whether a bracket or a backslash joins the line to the code above it."""
+        return self._outline.row_at(self.offset(line)).is_continuation
+
+    @lazy
+    def _outline(self) -> Outline:
+        from ecreview.syntax.outline import Outline
+
+        return Outline(self.text)
 
     def quote(self, text: str) -> str:
         """A string literal for `text`, in the quotes that the file prefers."""

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Severity, Span, rule
 from ecreview_checks.cuda._cuda import ArchitectureList, architecture_lists, may_have_cuda
@@ -44,17 +45,16 @@ def hardcoded_cuda_architectures(easyconfig: Easyconfig, repository: Repository)
         listed = found.match["list"]
         separator = re.search("[;, ]|$", listed or "")
         template = _TEMPLATES["." in listed, (separator and separator[0]) or ";"] if listed else "cuda_sm_comma_sep"
+        fix = Fix.unsafe(f"Use `%({template})s`", partial(_edits, easyconfig, found, template))
         yield Finding(
             found.span,
             f"`{found.match[0]}` ignores the site's `--cuda-compute-capabilities`. "
             f"Use {'' if listed else 'a template such as '}`%({template})s`",
-            fix=Fix.unsafe(f"Use `%({template})s`", _edits(easyconfig, found, template)) if listed else None,
+            fix=fix if listed and found.is_editable else None,
         )
 
 
 def _edits(easyconfig: Easyconfig, found: ArchitectureList, template: str) -> list[Edit]:
-    if not found.is_editable:
-        return []
     code, source = f"%({template})s", easyconfig.source
     if not found.match["quote"] and "comma" not in template:  # the shell must not split the list
         mark = "'" if found.piece.origin.code.endswith('"') else '"'

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ecreview.evaluation.expressions import Problem
 from ecreview.evaluation.statements import Assignment, Evaluation
 from ecreview.evaluation.value import Value
 from ecreview.knowledge.facts import Knowledge
-from ecreview.knowledge.parameters import CUSTOMARY_ORDER
 from ecreview.model.easyconfig.names import name_spans
-from ecreview.syntax.blocks import Block, insert_paragraph, remove_block
+from ecreview.syntax.blocks import Block, insert_statement, remove_block
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
@@ -104,15 +103,21 @@ class Code:
         return remove_block(self.source, self.block_at(self.source.span_of(statement)))
 
     def add_setting(self, name: str, code: str) -> list[Edit]:
-        """Insert `name = code` as a paragraph at its customary place."""
-        rank = {parameter: index for index, parameter in enumerate(CUSTOMARY_ORDER)}
-        own = rank.get(name, rank["start_dir"])
-        aliases = self.knowledge.parameter_aliases
-        earlier = [one for one in self.assignments if rank.get(aliases.get(one.name, one.name), own) < own]
-        if not earlier:
-            return [insert_paragraph(self.source, self.source.offset(self.tree.body[0].lineno), f"{name} = {code}")]
-        line = max(one.statement.lineno for one in earlier)
-        last = next(statement for statement in reversed(self.tree.body) if statement.lineno <= line)
-        return [
-            insert_paragraph(self.source, self.source.whole_lines(self.source.span_of(last)).end, f"{name} = {code}")
-        ]
+        """Insert `name = code` as a paragraph at its customary place. Builds the CST: hand it to a `Fix` uncalled."""
+        from ecreview.model.easyconfig.ordering import last_above
+
+        above = last_above(name, self.assignments, self.knowledge)
+        below = self.block_at(self.source.span_of(above)) if above else None
+        return [insert_statement(self.source, self.blocks, f"{name} = {code}", below)]
+
+    def moves_into_order(
+        self, misplaced: Mapping[str, Assignment], kept: Mapping[str, Assignment]
+    ) -> Mapping[str, Callable[[], list[Edit]]]:
+        """How to put parameters at their customary places among the `kept` ones: both by main name, and top-level.
+
+        For each that can move without changing a value, a function gives the edits, and only that builds the CST.
+        A parameter takes along its comments, its `+=` lines and the helpers that it needs.
+        """
+        from ecreview.model.easyconfig.ordering import Ordering
+
+        return Ordering(self._file, self.knowledge, kept).moves(misplaced)

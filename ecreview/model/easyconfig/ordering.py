@@ -1,0 +1,103 @@
+"""Where a new or misplaced parameter goes, and what has to go with it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from ecreview.evaluation.statements import Assignment
+from ecreview.knowledge.facts import Knowledge
+from ecreview.knowledge.parameters import CUSTOMARY_ORDER, parameters_below
+from ecreview.knowledge.tables import table
+from ecreview.syntax.blocks import move_blocks
+from ecreview.syntax.flow import moving_with, names_in
+from ecreview.syntax.parsing import ParsedFile
+from ecreview.syntax.span import Edit
+
+_RANKS = {name: rank for rank, name in enumerate(CUSTOMARY_ORDER)}
+_PARAGRAPHS = {name: paragraph for paragraph in table("layout")["paragraphs"] for name in paragraph}
+
+
+def _rank(name: str) -> int:
+    """A parameter with no customary place counts as the first of the build's options."""
+    return _RANKS.get(name, _RANKS["start_dir"])
+
+
+def last_above(name: str, assignments: Iterable[Assignment], knowledge: Knowledge) -> ast.stmt | None:
+    """The last statement that sets a parameter which customarily stands above this one."""
+    own, aliases = _rank(name), knowledge.parameter_aliases
+    earlier = (one.statement for one in assignments if _RANKS.get(aliases.get(one.name, one.name), own) < own)
+    return max(earlier, key=lambda statement: statement.lineno, default=None)
+
+
+class _Move(NamedTuple):
+    name: str
+    statements: list[int]
+    slot: int
+
+
+class Ordering:
+    """Places parameters among those that stay. Statements go by their index; slot `n` is just above statement `n`."""
+
+    def __init__(self, file: ParsedFile, knowledge: Knowledge, kept: Mapping[str, Assignment]) -> None:
+        self._file, self._body, self._knowledge = file, file.tree.body, knowledge
+        self._kept = {name: self._body.index(assignment.statement) for name, assignment in kept.items()}
+        self._names = [names_in(statement, knowledge.parameter_aliases) for statement in self._body]
+
+    def moves(self, misplaced: Mapping[str, Assignment]) -> dict[str, Callable[[], list[Edit]]]:
+        if any(upper.end_lineno == lower.lineno for upper, lower in zip(self._body, self._body[1:])):
+            return {}
+        planned = (self._plan(name, misplaced[name]) for name in sorted(misplaced, key=_rank))
+        moves = list(filter(None, planned))
+        return {move.name: partial(self._edits, move, moves) for move in moves}
+
+    def _plan(self, name: str, assignment: Assignment) -> _Move | None:
+        """To the best slot that the order allows and that it can reach."""
+        index = self._body.index(assignment.statement)
+        start = max((at + 1 for other, at in self._kept.items() if name in parameters_below(other)), default=0)
+        end = min((at for other, at in self._kept.items() if other in parameters_below(name)), default=len(self._body))
+        for slot in sorted(range(start, end + 1), key=partial(self._cost, name)):
+            # It must not come between another name's `=` and a `+=` right below.
+            if self._written(slot - 1) & self._written(slot) - {name}:
+                continue
+            moved = moving_with(self._names, name, slot, down=slot > index, may_move=self._is_helper)
+            if moved and all(self._written(one).isdisjoint(self._kept) for one in moved):
+                return _Move(name, moved, slot)
+        return None
+
+    def _cost(self, name: str, slot: int) -> tuple[int, bool, bool, bool]:
+        own = _rank(name)
+        inversions = sum((_RANKS[other] < own) != (at < slot) for other, at in self._kept.items() if other in _RANKS)
+        is_inner = 0 < slot < len(self._body)
+        is_inside_paragraph = is_inner and self._body[slot - 1].end_lineno == self._body[slot].lineno - 1
+        stands_apart = not (self._joins(name, slot - 1) or self._joins(name, slot))
+        parts_helper_from_user = is_inner and self._is_helper(slot - 1)
+        return inversions, stands_apart, stands_apart and is_inside_paragraph, parts_helper_from_user
+
+    def _written(self, index: int) -> set[str]:
+        return self._names[index].written if 0 <= index < len(self._body) else set()
+
+    def _is_helper(self, index: int) -> bool:
+        return not any(name in self._kept or name in self._knowledge.parameters for name in self._written(index))
+
+    def _joins(self, name: str, index: int) -> bool:
+        return not self._written(index).isdisjoint(_PARAGRAPHS.get(name, ()))
+
+    def _edits(self, move: _Move, moves: list[_Move]) -> list[Edit]:
+        """No edits while it must wait for another of the moves.
+
+        The comments of a statement that comes first, even for one round of fixes, become the header and stay there.
+        """
+        blocks, (name, statements, slot) = self._file.blocks, move
+        to_top = [one for one in moves if one.slot == 0]
+        from_top = [one for one in moves if 0 in one.statements]
+        is_early = move in to_top[1:] or (move in from_top and len(moves) > len(from_top))
+        if is_early and any(block.comments.end > block.comments.start for block in blocks):
+            return []
+        joins_upper, joins_lower = self._joins(name, slot - 1), self._joins(name, slot)
+        is_above = slot == 0 or (joins_lower and not joins_upper)
+        offset = blocks[slot].span.start if is_above else blocks[slot - 1].code.end
+        moved = [blocks[index] for index in statements]
+        return move_blocks(self._file.source, moved, offset, as_paragraph=not (joins_upper or joins_lower))

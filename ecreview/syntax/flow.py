@@ -1,0 +1,64 @@
+"""Which top-level statements depend on each other through the names that they read and write."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+
+class Names(NamedTuple):
+    """What a statement reads and writes."""
+
+    read: set[str]
+    written: set[str]
+
+    def must_keep_order_with(self, other: Names) -> bool:
+        return bool(self.written & (other.read | other.written) or self.read & other.written)
+
+
+def names_in(statement: ast.stmt, aliases: Mapping[str, str]) -> Names:
+    read: set[str] = set()
+    written: set[str] = set()
+    loop_variables: set[str] = set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name):
+            (read if isinstance(node.ctx, ast.Load) else written).add(node.id)
+        elif isinstance(node, ast.comprehension):
+            loop_variables |= {part.id for part in ast.walk(node.target) if isinstance(part, ast.Name)}
+        elif isinstance(node, ast.alias):
+            written.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+            written.add(node.name)
+        elif isinstance(node, ast.Expr) or isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
+            # `x.append(...)` and `x[key] = ...` change `x`.
+            while isinstance(node, (ast.Expr, ast.Call, ast.Attribute, ast.Subscript)):
+                node = node.func if isinstance(node, ast.Call) else node.value
+            if isinstance(node, ast.Name):
+                written.add(node.id)
+    return Names(*({aliases.get(name, name) for name in names} for names in (read, written - loop_variables)))
+
+
+def moving_with(
+    body: Sequence[Names], name: str, slot: int, *, down: bool, may_move: Callable[[int], bool]
+) -> list[int]:
+    """The statements that go to `slot`, just above the one of that index, so that a name is set there.
+
+    Those are the ones that write it, and all that cannot stay behind. Empty if one of the latter may not move.
+    """
+    passed = range(slot) if down else range(len(body) - 1, slot - 1, -1)
+    moved: set[int] = set()
+    for index in passed:
+        if name in body[index].written:
+            moved.add(index)
+        elif any(body[one].must_keep_order_with(body[index]) for one in moved):
+            if not may_move(index):
+                return []
+            moved.add(index)
+    # What is set right above them, for their use alone, goes along.
+    while down and moved and (index := min(moved) - 1) >= 0 and may_move(index):
+        users = {later for later in range(index + 1, len(body)) if body[index].must_keep_order_with(body[later])}
+        if not users or not users <= moved:
+            break
+        moved.add(index)
+    return sorted(moved)

@@ -1,0 +1,1 @@
+"""What pycodestyle and pyflakes say about a file, and edits that change only its layout."""
