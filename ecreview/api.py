@@ -42,6 +42,7 @@ _NAMES = {
     "syntax.shell": ("Call", "Variable", "Word"),
     "syntax.source": ("Comment", "SourceFile"),
     "syntax.span": ("BYTE_ORDER_MARK", "Edit", "MAX_LINE_LENGTH", "Span"),
+    "syntax.style.checking": ("style_faults",),
 }
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ if TYPE_CHECKING:
     from ecreview.syntax.shell import Call, Variable, Word
     from ecreview.syntax.source import Comment, SourceFile
     from ecreview.syntax.span import BYTE_ORDER_MARK, MAX_LINE_LENGTH, Edit, Span
+    from ecreview.syntax.style.checking import style_faults
 else:
     _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 
@@ -168,6 +170,7 @@ __all__ = [
     "remembered",
     "remove_dependency",
     "rule",
+    "style_faults",
     "switch_version",
     "table",
     "variant_of",
