@@ -43,6 +43,7 @@ _NAMES = {
     "syntax.source": ("Comment", "SourceFile"),
     "syntax.span": ("BYTE_ORDER_MARK", "Edit", "MAX_LINE_LENGTH", "Span"),
     "syntax.style.checking": ("style_faults",),
+    "syntax.style.fault": ("StyleFault",),
 }
 
 if TYPE_CHECKING:
@@ -89,6 +90,7 @@ if TYPE_CHECKING:
     from ecreview.syntax.source import Comment, SourceFile
     from ecreview.syntax.span import BYTE_ORDER_MARK, MAX_LINE_LENGTH, Edit, Span
     from ecreview.syntax.style.checking import style_faults
+    from ecreview.syntax.style.fault import StyleFault
 else:
     _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 
@@ -151,6 +153,7 @@ __all__ = [
     "SourceFile",
     "Span",
     "String",
+    "StyleFault",
     "Toolchain",
     "Value",
     "Variable",
