@@ -43,6 +43,7 @@ _NAMES = {
     "syntax.source": ("Comment", "SourceFile"),
     "syntax.span": ("BYTE_ORDER_MARK", "Edit", "MAX_LINE_LENGTH", "Span"),
     "syntax.style.checking": ("style_faults",),
+    "syntax.style.excuses": ("flake8_excuses", "pycodestyle_excuses"),
     "syntax.style.fault": ("StyleFault",),
 }
 
@@ -90,6 +91,7 @@ if TYPE_CHECKING:
     from ecreview.syntax.source import Comment, SourceFile
     from ecreview.syntax.span import BYTE_ORDER_MARK, MAX_LINE_LENGTH, Edit, Span
     from ecreview.syntax.style.checking import style_faults
+    from ecreview.syntax.style.excuses import flake8_excuses, pycodestyle_excuses
     from ecreview.syntax.style.fault import StyleFault
 else:
     _MODULES = {name: module for module, names in _NAMES.items() for name in names}
@@ -162,6 +164,7 @@ __all__ = [
     "add_dependency",
     "commands_of",
     "dependency_code",
+    "flake8_excuses",
     "is_helper_name",
     "literals_in",
     "move_blocks",
@@ -170,6 +173,7 @@ __all__ = [
     "parameters_below",
     "placed_text",
     "provided_by",
+    "pycodestyle_excuses",
     "remembered",
     "remove_dependency",
     "rule",
