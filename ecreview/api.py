@@ -45,6 +45,7 @@ _NAMES = {
     "syntax.style.checking": ("style_faults",),
     "syntax.style.excuses": ("flake8_excuses", "pycodestyle_excuses"),
     "syntax.style.fault": ("StyleFault",),
+    "syntax.style.wrapping": ("LongLine",),
 }
 
 if TYPE_CHECKING:
@@ -93,6 +94,7 @@ if TYPE_CHECKING:
     from ecreview.syntax.style.checking import style_faults
     from ecreview.syntax.style.excuses import flake8_excuses, pycodestyle_excuses
     from ecreview.syntax.style.fault import StyleFault
+    from ecreview.syntax.style.wrapping import LongLine
 else:
     _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 
@@ -140,6 +142,7 @@ __all__ = [
     "IdleSuppression",
     "Knowledge",
     "Literal",
+    "LongLine",
     "Patch",
     "PatchFile",
     "PlacedText",
