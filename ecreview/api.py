@@ -36,6 +36,7 @@ _NAMES = {
     "repository.siblings": ("variant_of",),
     "storage.memory": ("remembered",),
     "syntax.blocks": ("Block", "move_blocks"),
+    "syntax.commented_code": ("CommentedCode", "commented_code"),
     "syntax.literals": ("Literal", "literals_in"),
     "syntax.parsing": ("BrokenFile",),
     "syntax.placement": ("Fragment", "PlacedText"),
@@ -85,6 +86,7 @@ if TYPE_CHECKING:
     from ecreview.repository.siblings import variant_of
     from ecreview.storage.memory import remembered
     from ecreview.syntax.blocks import Block, move_blocks
+    from ecreview.syntax.commented_code import CommentedCode, commented_code
     from ecreview.syntax.literals import Literal, literals_in
     from ecreview.syntax.parsing import BrokenFile
     from ecreview.syntax.placement import Fragment, PlacedText
@@ -126,6 +128,7 @@ __all__ = [
     "Command",
     "CommandLine",
     "Comment",
+    "CommentedCode",
     "Component",
     "Dependency",
     "Easyblock",
@@ -166,6 +169,7 @@ __all__ = [
     "YamlValue",
     "add_dependency",
     "commands_of",
+    "commented_code",
     "dependency_code",
     "flake8_excuses",
     "is_helper_name",
