@@ -37,6 +37,7 @@ _NAMES = {
     "storage.memory": ("remembered",),
     "syntax.blocks": ("Block", "move_blocks"),
     "syntax.commented_code": ("CommentedCode", "commented_code"),
+    "syntax.items": ("spread_items",),
     "syntax.literals": ("Literal", "literals_in"),
     "syntax.parsing": ("BrokenFile",),
     "syntax.placement": ("Fragment", "PlacedText"),
@@ -87,6 +88,7 @@ if TYPE_CHECKING:
     from ecreview.storage.memory import remembered
     from ecreview.syntax.blocks import Block, move_blocks
     from ecreview.syntax.commented_code import CommentedCode, commented_code
+    from ecreview.syntax.items import spread_items
     from ecreview.syntax.literals import Literal, literals_in
     from ecreview.syntax.parsing import BrokenFile
     from ecreview.syntax.placement import Fragment, PlacedText
@@ -184,6 +186,7 @@ __all__ = [
     "remembered",
     "remove_dependency",
     "rule",
+    "spread_items",
     "style_faults",
     "switch_version",
     "table",
