@@ -1,15 +1,19 @@
 """The edits that rules build their fixes from."""
 
 import ast
+import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.syntax.items import spread_items
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
+from tests.support import FIXTURES
 
 ITEMS = st.lists(st.sampled_from(["'a'", "('b')", "('c', 'd')", "'e,#'", "('f'\n 'g')", "[1]"]), min_size=1, max_size=4)
 GAPS = st.sampled_from([", ", ",", " , ", ",\n    ", ",  # note\n    ", ",\n    # note\n    "])
@@ -70,6 +74,71 @@ def test_inserting_an_item_keeps_the_others_and_all_comments(knowledge, text, in
 def test_removing_a_setting(knowledge, before, after):
     easyconfig = loaded(before, knowledge)
     assert easyconfig.source.edited(easyconfig.settings["skip"].remove()).text == after
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("name = 'a'  # why\n# on it\nruntest = 1\n", "name = 'a'  # why\n\nsources = []\n\n# on it\nruntest = 1\n"),
+        ("# header\n\nruntest = 1\n", "# header\n\nsources = []\n\nruntest = 1\n"),
+        ("name = 'a'; b = [\n    1,\n]", "name = 'a'; b = [\n    1,\n]\n\nsources = []\n"),
+        ("if 1:\n    name = 'a'\nelse:\n    b = 1\n", "if 1:\n    name = 'a'\nelse:\n    b = 1\n\nsources = []\n"),
+        ("if 1:\n    name = 'a'\n    # why\nb = 1\n", "if 1:\n    name = 'a'\n    # why\n\nsources = []\n\nb = 1\n"),
+        (
+            "if 1:\n    name = 'a'\nelse:\n    if 2:\n        b = 1\n        # c\n\n    # d\n# e\n",
+            "if 1:\n    name = 'a'\nelse:\n    if 2:\n        b = 1\n        # c\n\n    # d\n\nsources = []\n\n# e\n",
+        ),
+        ("@staticmethod\ndef f(): ...\n", "sources = []\n\n@staticmethod\ndef f(): ...\n"),
+    ],
+)
+def test_adding_a_setting(knowledge, before, after):
+    easyconfig = loaded(before, knowledge)
+    assert easyconfig.source.edited(easyconfig.add_setting("sources", "[]")).text == after
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "name = 'a'\n\n_b = 'x'\n# why\nconfigopts = _b\nconfigopts += 'y'\n\npatches = []\n",
+            "name = 'a'\n\npatches = []\n\n_b = 'x'\n# why\nconfigopts = _b\nconfigopts += 'y'\n",
+        ),
+        ("name = 'a'\nconfigopts = 'x'\npatches = [configopts]\n", None),
+        ("name = 'a'; configopts = 'x'\npatches = []\n", None),
+    ],
+)
+def test_a_parameter_moves_only_if_no_value_changes(knowledge, before, after):
+    easyconfig = loaded(before, knowledge)
+    misplaced, kept = (
+        {name: easyconfig.assignments_to(name)[0] for name in names} for names in (["configopts"], ["name", "patches"])
+    )
+    move = easyconfig.moves_into_order(misplaced, kept).get("configopts")
+    assert (move and easyconfig.source.edited(move()).text) == after
+
+
+@given(displays())
+def test_spreading_keeps_the_items_and_all_comments(knowledge, text):
+    easyconfig = loaded(text, knowledge)
+    edits = spread_items(easyconfig.source, easyconfig.variables["x"].node)
+    after = easyconfig.source.edited(edits)
+    assert members(after.text) == members(text)
+    assert len(after.comments) == len(easyconfig.source.comments)
+    if edits:
+        assert len(re.findall(r"(?m)^    \S.*", after.text)) == len(members(text)[1])
+    else:
+        assert text.startswith("x = (") or "# note" in text or "'g'" in text or ":" not in text
+
+
+@pytest.mark.parametrize(("form", "needs_cst"), [("text", False), ("json", False), ("sarif", True)])
+def test_only_a_run_that_computes_edits_imports_libcst(ecreview, form, needs_cst):
+    """Over the fixtures of all rules, so no fix may ask for the CST before it is called. SARIF holds the edits."""
+    files = sorted(path for path in FIXTURES.rglob("*.eb") if path.with_suffix(".eb.fixed").exists())
+    options = ["--profile=strict", "--jobs=1", f"--format={form}"]
+    run = ecreview("check", *options, *files, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert run.returncode == 1
+    assert bool(re.search(r"(?m)\| +libcst$", run.stderr)) == needs_cst
+    if form == "json":
+        assert len({one["rule"] for one in json.loads(run.stdout)["findings"] if one["fix"]}) > 40
 
 
 def test_renaming_changes_names_and_never_text(knowledge):

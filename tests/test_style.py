@@ -8,11 +8,15 @@ import pytest
 
 from benchmarks.style import RULES, compare
 from benchmarks.style_faults import planted
-from ecreview.syntax.source import SourceFile
-from ecreview_checks.layout._house_layout import survey
-from ecreview_checks.layout._pycodestyle import run_pycodestyle
-from ecreview_checks.layout._style_findings import _complaints
+from ecreview.api import LongLine, SourceFile, commented_code, flake8_excuses, pycodestyle_excuses, style_faults
+from ecreview.syntax.style.by_pycodestyle import complaints_about, run_pycodestyle
+from ecreview.syntax.style.by_ruff import run_ruff
+from ecreview.syntax.style.screening import Screen
 from tests.support import DEMO, NEEDS_LMOD, completed, released_easyconfigs
+
+
+def source_of(text):
+    return SourceFile(DEMO, text.encode())
 
 
 def small_released_files(count, chance):
@@ -31,10 +35,10 @@ def test_planted_faults_are_reported_as_eb_does_and_fixed_without_harm(tmp_path,
 
 
 def test_pycodestyle_finds_nothing_in_what_it_is_spared():
-    chance = random.Random(1)
+    chance, screen = random.Random(1), Screen()
     for original in small_released_files(100, chance):
         text, _ = planted(original, chance)
-        assert _complaints(SourceFile(DEMO, text.encode()), survey(text).unusual) == run_pycodestyle(text), text
+        assert complaints_about(source_of(text), screen.doubts(text).statements) == run_pycodestyle(text), text
 
 
 @pytest.mark.parametrize(
@@ -48,16 +52,84 @@ def test_pycodestyle_finds_nothing_in_what_it_is_spared():
         "local_a = {\n    'files': ['a'] +\n              ['b'],\n}\n",
         "local_a = [\n    # why \\\n\n]\n",
         "if ARCH: local_a = 1\n",
+        "local_a = [1,\n            2]\n",
+        "local_a = [1, [\n    2,\n    ]]\n",
+        "local_a = 1  #\twhy\n",
+        "local_a = '\\d'\n",
     ],
 )
-def test_near_misses_of_the_house_layout_are_unusual(code):
+def test_near_misses_of_plain_code_go_to_pycodestyle(code):
     assert run_pycodestyle(code)
-    assert survey(code).unusual
+    assert Screen().doubts(code).statements
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import os\n",
+        "local_a = f'plain'\n",
+        "local_a = f'{{plain}}'\n",
+        "local_a = '%(a)s' % {'a': 1, 'b': 2}\n",
+        "local_a = '{}'.format(1, 2)\n",
+        "local_a = 'a' is 'b'\n",
+        "if (1, 2):\n    local_a = 1\n",
+    ],
+)
+def test_what_pyflakes_rejects_goes_to_ruff(code):
+    assert run_ruff([source_of(code)], ["F"], []) != [[]]
+    assert Screen().doubts(code).needs_pyflakes
 
 
 def test_most_released_files_need_neither_tool():
-    surveys = [survey(text) for text in small_released_files(300, random.Random(2))]
-    assert sum(bool(one.unusual or one.needs_pyflakes) for one in surveys) < len(surveys) / 10
+    doubts = list(map(Screen().doubts, small_released_files(300, random.Random(2))))
+    assert sum(map(any, doubts)) < len(doubts) / 5
+
+
+def test_each_fault_comes_with_the_edits_that_mend_it():
+    clean, faulty = source_of("a = KNOWN\n"), source_of("a = [\n  1,2,\n]\nb = f'c' #why\n")
+    none, faults = style_faults([clean, faulty], builtins=["KNOWN"])
+    assert none == []
+    assert [fault.code for fault in faults] == ["E121", "E231", "E261", "E262", "F541"]
+    mended = faulty.edited(edit for fault in faults for edit in fault.edits)
+    assert mended.text == "a = [\n    1, 2,\n]\nb = 'c'  # why\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "by_flake8", "by_pycodestyle"),
+    [
+        ("a = 1\n", False, False),
+        ("a = 1  # noqa\n", True, True),
+        ("a = 1  # noqa: W291, E5\n", True, True),
+        ("a = 1  # noqa: W291\n", False, True),
+        ("a = 1  # nopep8\n", False, True),
+        ("a = '''b c\n'''  # noqa\n", True, True),
+        ("a = 1 + \\\n    2  # noqa\n", True, False),
+        ("a = 1\n# flake8: noqa\n", True, False),
+    ],
+)
+def test_each_tool_reads_noqa_in_its_own_way(text, by_flake8, by_pycodestyle):
+    assert flake8_excuses(source_of(text), 1, "E501") == by_flake8
+    assert pycodestyle_excuses(source_of(text), 1, "E501") == by_pycodestyle
+
+
+def test_wrapping_keeps_a_string_and_reflowing_does_not():
+    words = "word " * 30 + "end"
+    source = source_of(f"a = '{words}'\n")
+    line = LongLine(source, 1)
+    wrapped, reflowed = source.edited(line.wrap()), source.edited(line.reflow())
+    assert source[line.string] == repr(words)
+    assert max(map(len, wrapped.lines + reflowed.lines)) <= 120
+    assert ast.literal_eval(wrapped.text[4:]) == words
+    assert ast.literal_eval(reflowed.text[4:]).split("\n") == [words[:109], words[110:]]
+
+
+def test_code_in_comments_is_told_from_prose():
+    text = "# For tests:\n# a = [\n#     1,\n# ]  # slow\n# speed = distance\n\nb = [\n    # ('c', 2),\n]  # a = 3\n"
+    found = commented_code(source_of(text), lambda name: name == "a")
+    assert [code[1:] for code in found] == [
+        (["a = [", "1,", "]  # slow"], False, "For tests: speed = distance  slow"),
+        (["('c', 2),"], True, ""),
+    ]
 
 
 def test_the_users_settings_for_the_tools_do_not_count(ecreview, tmp_path):

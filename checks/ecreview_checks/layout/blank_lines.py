@@ -4,19 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, rule, table
 
-from ._skeleton import outline_of
-
-# About 98% or more of the merged easyconfigs of generation 2026.1 keep to each of these.
-_GROUPS = (
-    ("name", "version", "versionsuffix"),
-    ("toolchain", "toolchainopts"),
-    ("source_urls", "sources", "patches", "checksums"),
-)
-_FIRST_OF_GROUP = ("homepage", "toolchain", "builddependencies", "moduleclass")
-_LAST_OF_GROUP = ("easyblock", "toolchain", "toolchainopts", "checksums", "dependencies", "exts_list")
-_KINDRED = ("dependencies", "homepage", "toolchain", "checksums", "exts_", "multi_deps")
+_CUSTOM = table("layout")["blank_lines"]
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -49,7 +39,7 @@ def blank_lines(easyconfig: Easyconfig) -> Iterator[Finding]:
         if not (above and below and upper.end_lineno) or above == below or upper.end_lineno == lower.lineno:
             continue
         between = source.lines[upper.end_lineno : lower.lineno - 1]
-        is_one_group = any(above in group and below in group for group in _GROUPS)
+        is_one_group = any(above in group and below in group for group in _CUSTOM["groups"])
         if is_one_group and between == [""]:
             blank = source.whole_lines(source.line_span(lower.lineno - 1))
             message = f"`{above}` and `{below}` belong together. Remove the blank line between them"
@@ -70,11 +60,11 @@ def _name_of(statement: ast.stmt) -> str | None:
 
 
 def _belong_apart(above: str, below: str) -> bool:
-    if any(kind in above and kind in below for kind in _KINDRED) or "multi_deps" in (above, below):
+    if any(kind in above and kind in below for kind in _CUSTOM["kindred"]):
         return False
-    if above == "checksums" and below in ("download_instructions", "extract_sources", "unpack_options"):
+    if below in _CUSTOM["may_follow"].get(above, ()) or not {above, below}.isdisjoint(_CUSTOM["may_touch_any"]):
         return False
-    return above in _LAST_OF_GROUP or (below in _FIRST_OF_GROUP and (above, below) != ("description", "homepage"))
+    return above in _CUSTOM["last_of_group"] or below in _CUSTOM["first_of_group"]
 
 
 def _doubled(easyconfig: Easyconfig) -> Iterator[Finding]:
@@ -83,17 +73,14 @@ def _doubled(easyconfig: Easyconfig) -> Iterator[Finding]:
     if text.startswith("\n") and not text.startswith("\n\n\n"):
         blanks = Span(0, len(text) - len(text.lstrip("\n")))
         yield _removal(source, blanks, "The file starts with a blank line. Remove it")
-    if "\n\n\n" not in text:
-        return
     # Functions and classes need two blank lines around them.
     if any(isinstance(statement, _DEFINITIONS) for statement in easyconfig.tree.body):
         return
-    outline = outline_of(text)
-    for match in re.finditer(r"\n\n\n+", outline.skeleton):
-        if not match.start() or match.end() == len(text):
+    for match in re.finditer(r"\n\n\n+", text):
+        if not match.start() or match.end() == len(text) or source.string_at(match.start()):
             continue
-        count, following = len(match.group()) - 1, outline.row_at(match.end())
-        if following.is_continuation or (count == 2 and not following.indent):
+        count = len(match.group()) - 1
+        if source.is_continuation(source.line_of(match.end())) or (count == 2 and not source.indentation(match.end())):
             yield _removal(source, Span(match.start() + 2, match.end()), f"One blank line is enough, not {count}")
 
 

@@ -1,10 +1,26 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, StyleFault, rule, style_faults
 
-from ._house_layout import survey
+from ._prose import is_in_prose
+
+_LEFT_TO_OTHER_RULES = (
+    "F821",  # undefined-name
+    *("F601", "F602"),  # overwritten-value
+    *("F501", "F502", "F503", "F505", "F507", "F508", "F509"),  # broken-template
+)
+_ADVICE = {
+    **dict.fromkeys(("E101", "W191"), ". Indent with four spaces a level"),
+    **dict.fromkeys(("E121", "E122", "E126", "E131"), ". Indent it four spaces more than the line that opens it"),
+    **dict.fromkeys(("E124", "E127", "E128"), ". Line it up with the first item after the opening bracket"),
+    **dict.fromkeys(("E201", "E202", "E203", "E211", "W391"), ". Remove it"),
+    **dict.fromkeys(("E221", "E222", "E223", "E224", "E271", "E272", "E273", "E274"), ". Write one space"),
+    "F541": ". Drop the `f`",
+    "W605": ". Double the backslash, or write a raw string",
+}
 
 
 @rule(Severity.ERROR, when_touched=True)
@@ -29,9 +45,29 @@ def code_style(easyconfigs: list[Easyconfig]) -> Iterator[tuple[Easyconfig, Find
             ('zlib', '1.3.1'),  # for the reader
         ]
     """
-    surveys = [(easyconfig, survey(easyconfig.source.text)) for easyconfig in easyconfigs]
-    doubtful = [(easyconfig, found) for easyconfig, found in surveys if found.unusual or found.needs_pyflakes]
-    if doubtful:
-        from ._style_findings import style_findings
+    knowledge = easyconfigs[0].knowledge
+    constants = {*knowledge.constants, *knowledge.constant_aliases, *knowledge.host_constants}
+    for easyconfig, faults in zip(easyconfigs, style_faults([one.source for one in easyconfigs], constants)):
+        for fault in faults:
+            if fault.code not in _LEFT_TO_OTHER_RULES and not _raises(easyconfig, fault):
+                yield easyconfig, Finding(fault, _message(fault), fix=_fix(easyconfig, fault))
 
-        yield from style_findings(doubtful)
+
+def _raises(easyconfig: Easyconfig, fault: StyleFault) -> bool:
+    formats = (easyconfig.source.span_of(problem.node) for problem in easyconfig.problems if problem.kind == "format")
+    return fault.code.startswith("F50") and any(span.start == fault.span.start for span in formats)
+
+
+def _message(fault: StyleFault) -> str:
+    text = fault.text if "`" in fault.text else re.sub(r"(?<!\w)'(.+?)'(?!\w)", r"`\1`", fault.text)
+    if not text.startswith("f-string"):
+        text = text[:1].upper() + text[1:]
+    return f"{text}{_ADVICE.get(fault.code, '')} ({fault.code})"
+
+
+def _fix(easyconfig: Easyconfig, fault: StyleFault) -> Fix:
+    source, start = easyconfig.source, fault.span.start
+    # In other strings, such as a Makefile, the tabs may be needed.
+    if fault.code in ("E101", "W191") and source.string_at(start - 1) and is_in_prose(easyconfig, start):
+        return Fix.unsafe("Indent with spaces", [Edit(fault.span, source[fault.span].expandtabs(4))])
+    return Fix(fault.title, fault.is_safe, fault.edits)

@@ -2,10 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Finding, Severity, SourceFile, Span, rule
+from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Finding, Fix, Severity, Span, pycodestyle_excuses, rule
 
-from ._noqa import has_pycodestyle_noqa, pycodestyle_skips
-from ._skeleton import outline_of
+from ._prose import is_in_prose
 
 
 @rule(Severity.ERROR, when_touched=True)
@@ -32,25 +31,20 @@ def line_too_long(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     for number, line in enumerate(source.lines, 1):
         length = len(line.rstrip())
-        if length > MAX_LINE_LENGTH and not _is_tolerated(source, number, line.rstrip()):
-            from ._wrapping import wrapping_fix
-
+        if length > MAX_LINE_LENGTH and not pycodestyle_excuses(source, number, "E501"):
             start = source.offset(number)
-            yield Finding(
-                Span(start + MAX_LINE_LENGTH, start + length),
-                f"This line has {length} characters. Wrap it at {MAX_LINE_LENGTH} (E501)",
-                fix=wrapping_fix(easyconfig, number),
-            )
+            message = f"This line has {length} characters. Wrap it at {MAX_LINE_LENGTH} (E501)"
+            yield Finding(Span(start + MAX_LINE_LENGTH, start + length), message, fix=_fix(easyconfig, number))
 
 
-def _is_tolerated(source: SourceFile, number: int, line: str) -> bool:
-    """The exceptions of pycodestyle."""
-    if has_pycodestyle_noqa(line) or (number == 1 and line.startswith("#!")):
-        return True
-    words = line.split()
-    if len(line) - len(words[-1]) < MAX_LINE_LENGTH - 7:
-        if len(words) == 2 and words[0] == "#":
-            return True
-        if len(words) == 1 and outline_of(source.text).string_at(source.line_span(number).end):
-            return True
-    return pycodestyle_skips(source, number)
+def _fix(easyconfig: Easyconfig, number: int) -> Fix | None:
+    from ecreview.api import LongLine  # which few runs need
+
+    line = LongLine(easyconfig.source, number)
+    if line.string and is_in_prose(easyconfig, line.string.start) and (edits := line.reflow()):
+        return Fix.unsafe("Wrap the text", edits)
+    if not line.can_wrap:
+        return None
+    if line.is_comment:
+        return Fix.safe("Wrap the comment", line.wrap)
+    return Fix.safe("Move the comment above the line" if line.code_fits else "Wrap the line", line.wrap)

@@ -3,7 +3,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Finding, Fix, Severity, Span, Value, rule
+from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Finding, Fix, Severity, Value, rule, spread_items
 
 _DEPENDENCY_LISTS = ("builddependencies", "dependencies", "hiddendependencies")
 
@@ -75,19 +75,5 @@ def _join(easyconfig: Easyconfig, node: ast.expr, url: ast.expr) -> Iterator[Fin
 
 
 def _spread(easyconfig: Easyconfig, node: ast.expr, message: str) -> Finding:
-    source = easyconfig.source
-    span = source.span_of(node)
-    outer = source.indentation(span.start)
-    lines, done = [], span.start + 1
-    for first, last in _members(node):
-        item = Span(source.span_of(first).start, source.span_of(last).end)
-        shifts = first.lineno != last.end_lineno and source.position(item.start)[1] != len(outer) + 5
-        # Anything else between the items is a comment, a parenthesis or `**`, and would be lost.
-        if source[Span(done, item.start)].strip(", \n\t") or shifts:
-            return Finding(span, message)
-        lines.append(f"{outer}    {source[item]},\n")
-        done = item.end
-    if source[Span(done, span.end - 1)].strip(", \n\t"):
-        return Finding(span, message)
-    edit = Edit(Span(span.start + 1, span.end - 1), f"\n{''.join(lines)}{outer}")
-    return Finding(span, message, fix=Fix.safe("Give each item its line", [edit]))
+    fix = Fix.safe("Give each item its line", spread_items(easyconfig.source, node))
+    return Finding(easyconfig.source.span_of(node), message, fix=fix)

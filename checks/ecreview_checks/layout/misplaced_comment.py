@@ -16,7 +16,7 @@ _TOPICS = {
 _UNRELATED = ("options", "moduleclass", "sanity_check_paths", "toolchainopts", "modextravars", "homepage")
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, mentions=["#"])
 def misplaced_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A comment about the sources, patches or dependencies sits on an unrelated parameter.
 
@@ -47,13 +47,9 @@ def misplaced_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
             span = Span(comments[0].span.start, comments[-1].span.end)
             subject = settings[topic]
             is_movable = not any(one.is_nested for one in (*setting.assignments, *subject.assignments))
-            yield Finding(
-                span,
-                f"This comment is about `{subject.spelling}`, but sits on `{setting.spelling}`. Move it there",
-                fix=Fix.unsafe("Move the comment", partial(_move, easyconfig, setting, subject))
-                if is_movable
-                else None,
-            )
+            fix = Fix.unsafe("Move the comment", partial(_move, easyconfig, setting, subject)) if is_movable else None
+            message = f"This comment is about `{subject.spelling}`, but sits on `{setting.spelling}`. Move it there"
+            yield Finding(span, message, fix=fix)
 
 
 def _comments_above(easyconfig: Easyconfig, setting: Setting) -> list[Comment]:

@@ -3,21 +3,20 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, Span, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Severity, Span, remembered, rule, table
 
 from ._prose import prose_statements
 
 # Shorter words are mostly abbreviations, and shorter capitalised ones are mostly names.
 _SHORTEST, _SHORTEST_CAPITALISED = 5, 8
-_SHORT_SLIPS = frozenset({"teh", "adn", "taht", "wich", "whit", "wiht", "thsi", "jsut", "alot", "whic", "wether"})
+_SHORT_SLIPS = table("layout")["short_slips"]
 # Quoted text, or a word that is no part of a path, an address or an identifier.
 _WORD = r"""`[^`\n]*`|(?<![\w'"])(['"])[\w-]+\1|(?<![^\s("'#])([A-Za-z][a-z]+)(?=[.,;:!?)"']*(?:\s|\Z))"""
 
 
 @rule(Severity.HINT)
-def misspelling(easyconfig: Easyconfig) -> Iterator[Finding]:
+def misspelling(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A word in the description, in other text for users or in a comment is a known misspelling.
 
     The description ends up in the module's help and in the list of supported software. The words come from codespell's
@@ -33,7 +32,7 @@ def misspelling(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     source = easyconfig.source
     places = sorted({*prose_statements(easyconfig), *(comment.span for comment in source.comments)})
-    dictionary = _dictionary()
+    dictionary = _dictionary(repository)
     prose = "\n".join(source[span] for span in places).lower()
     if dictionary.keys().isdisjoint(re.findall("[a-z]{3,}", prose)):
         return
@@ -45,8 +44,8 @@ def misspelling(easyconfig: Easyconfig) -> Iterator[Finding]:
                 yield _finding(Span(*match.span()), word, dictionary[word.lower()])
 
 
-@cache
-def _dictionary() -> dict[str, str]:
+@remembered
+def _dictionary(repository: Repository) -> dict[str, str]:
     """From each misspelling to its corrections. Importing codespell would take longer than reading its file."""
     from importlib.util import find_spec
 

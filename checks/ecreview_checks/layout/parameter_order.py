@@ -36,12 +36,11 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
     clashes = _clashes(names)
     if not clashes:
         return
-    from ._moving import plan_moves
-
-    blamed = min(_smallest_covers(clashes), key=lambda cover: _awkwardness(names, cover))
+    cover = min(_smallest_covers(clashes), key=lambda cover: _awkwardness(names, cover))
+    blamed = {name: assignment for name, assignment in first.items() if name in cover}
     kept = {name: assignment for name, assignment in first.items() if name not in blamed}
-    moves = plan_moves(easyconfig, {name: first[name] for name in names if name in blamed}, kept)
-    for name in (name for name in names if name in blamed):
+    moves = easyconfig.moves_into_order(blamed, kept)
+    for name in blamed:
         below = [lower for upper, lower in clashes if upper == name and lower in kept]
         above = [upper for upper, lower in clashes if lower == name and upper in kept]
         place = f"below `{first[below[-1]].name}`" if below else f"above `{first[above[0]].name}`"

@@ -3,10 +3,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, rule
-
-from ._noqa import flake8_excuses, pycodestyle_skips
-from ._skeleton import outline_of
+from ecreview.api import (
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Severity,
+    SourceFile,
+    Span,
+    flake8_excuses,
+    pycodestyle_excuses,
+    rule,
+)
 
 _BLANKS = " \t\v"
 # For these, and up to the next parameter, `eb --check-style` leaves trailing blanks to flake8.
@@ -57,15 +65,15 @@ def _trailing_blanks(source: SourceFile) -> Iterator[tuple[int, Span, list[str]]
         return
     parameter = ""
     for number, line in enumerate(source.lines, 1):
-        if (setting := re.match(r"([a-z_]+)\s*=", line)) and not pycodestyle_skips(source, number):
+        if (setting := re.match(r"([a-z_]+)\s*=", line)) and not pycodestyle_excuses(source, number, "W299"):
             parameter = setting.group(1)
         line = line.rstrip("\f")
         kept = line.rstrip(_BLANKS)
         if kept == line:
             continue
         blanks = Span(source.offset(number) + len(kept), source.line_span(number).end)
-        codes = ["W291"] if kept and not flake8_excuses(source, blanks.start, "W291") else []
-        if not pycodestyle_skips(source, number):
+        codes = ["W291"] if kept and not flake8_excuses(source, number, "W291") else []
+        if not pycodestyle_excuses(source, number, "W299"):
             if not kept:
                 codes.append("W293")
             elif not kept.lstrip().startswith("#") and parameter not in _LENIENT_PARAMETERS:
@@ -74,7 +82,7 @@ def _trailing_blanks(source: SourceFile) -> Iterator[tuple[int, Span, list[str]]
 
 
 def _removal(source: SourceFile, blanks: Span) -> Fix | None:
-    if outline_of(source.text).string_at(blanks.start) is None:
+    if source.string_at(blanks.start) is None:
         return Fix.safe("Remove the white space", [Edit(blanks)])
     if source.text[blanks.start - 1] == "\\":  # it would come to escape the line's end
         return None
