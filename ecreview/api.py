@@ -12,6 +12,7 @@ _NAMES = {
     "evaluation.placing": ("placed_text",),
     "evaluation.statements": ("Assignment",),
     "evaluation.value": ("UNKNOWN", "Value"),
+    "knowledge.environment": ("root_variable",),
     "knowledge.facts": ("Easyblock", "Knowledge"),
     "knowledge.parameters": ("ACCUMULATING_PARAMETERS", "CUSTOMARY_ORDER", "ITERATED_OPTIONS", "parameters_below"),
     "knowledge.tables": ("table",),
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from ecreview.evaluation.placing import placed_text
     from ecreview.evaluation.statements import Assignment
     from ecreview.evaluation.value import UNKNOWN, Value
+    from ecreview.knowledge.environment import root_variable
     from ecreview.knowledge.facts import Easyblock, Knowledge
     from ecreview.knowledge.parameters import (
         ACCUMULATING_PARAMETERS,
@@ -185,6 +187,7 @@ __all__ = [
     "pycodestyle_excuses",
     "remembered",
     "remove_dependency",
+    "root_variable",
     "rule",
     "spread_items",
     "style_faults",
