@@ -12,6 +12,7 @@ _NAMES = {
     "evaluation.placing": ("placed_text",),
     "evaluation.statements": ("Assignment",),
     "evaluation.value": ("UNKNOWN", "Value"),
+    "knowledge.compilers": ("is_based_on",),
     "knowledge.environment": ("root_variable",),
     "knowledge.facts": ("Easyblock", "Knowledge"),
     "knowledge.parameters": ("ACCUMULATING_PARAMETERS", "CUSTOMARY_ORDER", "ITERATED_OPTIONS", "parameters_below"),
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from ecreview.evaluation.placing import placed_text
     from ecreview.evaluation.statements import Assignment
     from ecreview.evaluation.value import UNKNOWN, Value
+    from ecreview.knowledge.compilers import is_based_on
     from ecreview.knowledge.environment import root_variable
     from ecreview.knowledge.facts import Easyblock, Knowledge
     from ecreview.knowledge.parameters import (
@@ -176,6 +178,7 @@ __all__ = [
     "commented_code",
     "dependency_code",
     "flake8_excuses",
+    "is_based_on",
     "is_helper_name",
     "literals_in",
     "move_blocks",
