@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 
 from ecreview.api import Edit, Finding, Fix, PythonFile, Severity, rule
-from ecreview_checks.hooks._code import code, literal_text
 
 _NAME = "cuda_compute_capabilities"
 _MESSAGE = (
@@ -41,13 +40,13 @@ def compute_capability_precedence(file: PythonFile) -> Iterator[Finding]:
     reads = {access.node for access in file.accesses if access.name == _NAME and access.kind == "read"}
     for node in file.nodes if reads else ():
         for first, fallback in _choices(file, node):
-            if file.resolve(first) not in reads or not _is_option(file.resolve(fallback)):
+            if file.resolve(first) not in reads or not _is_option(file, file.resolve(fallback)):
                 continue
             if not isinstance(node, ast.BoolOp):
                 yield Finding(file.source.span_of(first), _MESSAGE)
             elif not _is_only_tested(file, node):
                 spans = file.source.span_of(first), file.source.span_of(fallback)
-                edits = [Edit(spans[0], code(file, fallback)), Edit(spans[1], code(file, first))]
+                edits = [Edit(spans[0], file.code(fallback)), Edit(spans[1], file.code(first))]
                 yield Finding(file.source.span_of(node), _MESSAGE, fix=Fix.unsafe("Put the option first", edits))
 
 
@@ -68,17 +67,17 @@ def _choices(file: PythonFile, node: ast.AST) -> Iterator[tuple[ast.expr, ast.ex
     for first, second in zip(body, body[1:]) if isinstance(body, list) else ():
         # `gpus = first`, then `if not gpus: gpus = fallback`
         if isinstance(first, ast.Assign) and isinstance(second, ast.If) and isinstance(second.body[0], ast.Assign):
-            target = code(file, first.targets[0])
-            is_empty = code(file, second.test) in (f"not {target}", f"{target} is None")
-            if is_empty and code(file, second.body[0].targets[0]) == target:
+            target = file.code(first.targets[0])
+            is_empty = file.code(second.test) in (f"not {target}", f"{target} is None")
+            if is_empty and file.code(second.body[0].targets[0]) == target:
                 yield first.value, second.body[0].value
 
 
-def _is_option(node: ast.expr) -> bool:
+def _is_option(file: PythonFile, node: ast.expr) -> bool:
     return (
         isinstance(node, ast.Call)
         and getattr(node.func, "id", getattr(node.func, "attr", None)) == "build_option"
-        and [literal_text(argument) for argument in node.args[:1]] == [_NAME]
+        and [file.literal_text(argument) for argument in node.args[:1]] == [_NAME]
     )
 
 

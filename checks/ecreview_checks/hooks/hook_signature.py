@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 
 from ecreview.api import Edit, Finding, Fix, PythonFile, Severity, Span, rule
-from ecreview_checks.hooks._code import VersionGuards, module_level, name_span
 
 # From the framework's calls of `run_hook`. Every other hook gets the easyblock.
 _ARGUMENTS = {
@@ -42,8 +41,7 @@ def hook_signature(file: PythonFile) -> Iterator[Finding]:
     """
     if not file.is_hook_file:
         return
-    guards = VersionGuards(file)
-    for hook in module_level(file):
+    for hook in file.module_level:
         if not isinstance(hook, ast.FunctionDef) or hook.name not in file.knowledge.hooks or hook.decorator_list:
             continue
         arguments, keywords = _ARGUMENTS.get(hook.name, ("self",)), _KEYWORDS.get(hook.name, ())
@@ -54,10 +52,10 @@ def hook_signature(file: PythonFile) -> Iterator[Finding]:
             fault, edits = f"EasyBuild passes {surplus}", _catch_all(file, hook)
         else:
             continue
-        if not guards.cover(hook):
+        if not file.is_version_guarded(hook):
             signature = ", ".join([*arguments, "*args", "**kwargs"])
             yield Finding(
-                name_span(file, hook),
+                file.name_span(hook),
                 f"{fault}, so this hook fails with a `TypeError`. Write `def {hook.name}({signature})`",
                 fix=Fix.unsafe("Accept the other arguments", edits),
             )
@@ -80,7 +78,7 @@ def _not_taken(parameters: ast.arguments, count: int, keywords: tuple[str, ...])
 
 def _catch_all(file: PythonFile, hook: ast.FunctionDef) -> list[Edit]:
     """Only for a plain list of parameters on one line."""
-    source, parameters, opening = file.source, hook.args, name_span(file, hook).end
+    source, parameters, opening = file.source, hook.args, file.name_span(hook).end
     if parameters.kwarg or parameters.kwonlyargs or parameters.defaults:
         return []
     written, closed, _ = source[Span(opening, source.line_span(source.line_of(opening)).end)].partition(")")

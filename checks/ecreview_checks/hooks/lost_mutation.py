@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ecreview.api import Access, Edit, Finding, Fix, PythonFile, Severity, rule
-from ecreview_checks.hooks._code import PARSE_HOOK, ancestors, code
 
 _CHANGING_METHODS = frozenset(
     ["append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "update", "setdefault", "popitem"]
@@ -85,21 +84,21 @@ def _variable_for(file: PythonFile, access: Access) -> str | None:
 def _only_changed(file: PythonFile, uses: list[ast.Name]) -> ast.Name | None:
     """The first change to a variable that is otherwise read only to decide on its changes."""
     changes = [use for use in uses if _is_changed(file, use)]
-    tests = {parent.test for use in changes for _, parent in ancestors(file, use) if isinstance(parent, ast.If)}
+    tests = {parent.test for use in changes for parent in file.ancestors(use) if isinstance(parent, ast.If)}
     others = set(uses).difference(changes)
-    is_used = any(all(child not in tests for child, _ in ancestors(file, use)) for use in others)
+    is_used = any(tests.isdisjoint([use, *file.ancestors(use)]) for use in others)
     return changes[0] if changes and not is_used else None
 
 
 def _finding(file: PythonFile, access: Access, changed: ast.expr) -> Finding:
-    reference = f"{code(file, access.config)}.get_ref({code(file, access.key)})"
-    entry = min(access.reached_from - {PARSE_HOOK})
+    reference = f"{file.code(access.config)}.get_ref({file.code(access.key)})"
+    entry = min(access.reached_from - {"parse_hook"})
     where = "in an easyblock" if entry == "easyblock" else f"in `{entry}`"
-    copy = code(file, access.node)
-    what = f"`{copy}` is a copy" if changed is access.node else f"`{code(file, changed)}` comes from a copy, `{copy}`"
+    copy = file.code(access.node)
+    what = f"`{copy}` is a copy" if changed is access.node else f"`{file.code(changed)}` comes from a copy, `{copy}`"
     start = f"Templating is on {where}, so {what}, and this change is lost"
     if access.name and access.name.endswith("dependencies"):
-        return Finding(file.source.span_of(changed), f"{start}. Change dependencies in `{PARSE_HOOK}`")
+        return Finding(file.source.span_of(changed), f"{start}. Change dependencies in `parse_hook`")
     return Finding(
         file.source.span_of(changed),
         f"{start}. Change `{reference}` instead",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecreview.api import Access, Edit, Finding, Fix, PythonFile, Severity, Span, rule
-from ecreview_checks.hooks._code import PARSE_HOOK, VersionGuards, code, name_span
 
 
 class _Old(NamedTuple):
@@ -67,9 +66,8 @@ def removed_api(file: PythonFile) -> Iterator[Finding]:
         def pre_build_hook(self, *args, **kwargs):
             self.cfg.parallel = 1
     """
-    guards = VersionGuards(file)
     for found in (_imports, _methods, _templating, _parameters):
-        yield from (finding for node, finding in found(file) if not guards.cover(node))
+        yield from (finding for node, finding in found(file) if not file.is_version_guarded(node))
 
 
 def _finding(span: Span, name: str, old: _Old, fix: Fix | None = None) -> Finding:
@@ -109,7 +107,7 @@ def _methods(file: PythonFile) -> Found:
         methods = {**_METHODS, **_EXTENSION_METHODS} if is_extension else _METHODS if bases else {}
         for method in node.body:
             if isinstance(method, ast.FunctionDef) and method.name in methods:
-                yield method, _finding(name_span(file, method), method.name, methods[method.name])
+                yield method, _finding(file.name_span(method), method.name, methods[method.name])
 
 
 def _templating(file: PythonFile) -> Found:
@@ -138,10 +136,10 @@ def _parameters(file: PythonFile) -> Found:
 
 def _parallel(file: PythonFile, access: Access) -> Finding:
     """The property is set just before the first step; from then on, `max_parallel` is no longer looked at."""
-    config = code(file, access.config)
-    is_early = bool(access.reached_from & {PARSE_HOOK, "__init__", "pre_easyblock_hook"})
+    config = file.code(access.config)
+    is_early = bool(access.reached_from & {"parse_hook", "__init__", "pre_easyblock_hook"})
     new = f"{config}[{file.source.quote('max_parallel')}]" if is_early else f"{config}.parallel"
     is_clear = len(access.reached_from) == 1 if is_early else bool(access.reached_from)
     edits = [Edit(access.span, new)] if is_clear and isinstance(access.node, ast.Subscript) else []
     old = _Old(False, f"Use `{new}`")
-    return _finding(access.span, code(file, access.node), old, Fix.unsafe(f"Write `{new}`", edits))
+    return _finding(access.span, file.code(access.node), old, Fix.unsafe(f"Write `{new}`", edits))

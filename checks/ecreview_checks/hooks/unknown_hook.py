@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 
 from ecreview.api import Edit, Finding, Fix, PythonFile, Severity, Span, nearest, rule
-from ecreview_checks.hooks._code import VersionGuards, module_level, name_span
 
 # EasyBuild 5 renamed the step, and its own suggestion for these is another hook.
 _RENAMED = {"pre_source_hook": "pre_extract_hook", "post_source_hook": "post_extract_hook"}
@@ -29,14 +28,14 @@ def unknown_hook(file: PythonFile) -> Iterator[Finding]:
     """
     if not file.is_hook_file:
         return
-    hooks, guards = file.knowledge.hooks, VersionGuards(file)
+    hooks = file.knowledge.hooks
     mentions = [node for node in file.nodes if isinstance(node, ast.Name)]
     used = {node.id for node in mentions if isinstance(node.ctx, ast.Load)}
     deleted = {node.id for node in mentions if isinstance(node.ctx, ast.Del)}
     callables = list(_callables(file))
     defined = {name for name, _, _ in callables}
     for name, span, statement in callables:
-        if name in hooks or name in deleted or guards.cover(statement):
+        if name in hooks or name in deleted or file.is_version_guarded(statement):
             continue
         is_free = isinstance(statement, ast.FunctionDef) and name not in used and not statement.decorator_list
         if name.endswith("_hook"):
@@ -63,10 +62,10 @@ def _advice(name: str, meant: str | None, statement: ast.stmt) -> str:
 
 def _callables(file: PythonFile) -> Iterator[tuple[str, Span, ast.stmt]]:
     functions = set()
-    for statement in module_level(file):
+    for statement in file.module_level:
         if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
             functions.add(statement.name)
-            yield statement.name, name_span(file, statement), statement
+            yield statement.name, file.name_span(statement), statement
         elif isinstance(statement, ast.ImportFrom):
             for alias in statement.names:
                 yield alias.asname or alias.name, file.source.span_of(statement), statement

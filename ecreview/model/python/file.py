@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import ast
+import re
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model.python.flow import Flow
-from ecreview.model.python.scopes import Function, Scopes
+from ecreview.model.python.flow import PARSE_HOOK, Flow
+from ecreview.model.python.guards import VersionGuards
+from ecreview.model.python.scopes import Function, Scopes, module_level
 from ecreview.model.python.strings import Strings
 from ecreview.storage.memory import Memory
 from ecreview.syntax.lazy import lazy
@@ -18,6 +21,12 @@ from ecreview.syntax.span import Span
 Kind = Literal["read", "assign", "add", "update"]
 
 _METHODS: dict[str, Kind] = {"get": "read", "get_ref": "read", "update": "update"}
+_STEPS_OF_A_BUILD = ("extract", "patch", "prepare", "configure", "build", "test", "install", "extensions")
+_PER_BUILD = frozenset(
+    [f"{when}_{step}_hook" for when in ("pre", "post") for step in (*_STEPS_OF_A_BUILD, "single_extension")]
+    + [f"{step}_step" for step in _STEPS_OF_A_BUILD]
+    + ["post_ready_hook", "install_extension", "pre_install_extension", "post_install_extension"]
+)
 
 
 class Access(NamedTuple):
@@ -28,10 +37,13 @@ class Access(NamedTuple):
     name: str | None
     """With an alias resolved. None if the key is computed."""
     span: Span
+    """Where `node` is written."""
     node: ast.Subscript | ast.Call
+    """The look-up or the call, without what is assigned to it."""
     config: ast.expr
     """Such as `ec` or `self.cfg`."""
     key: ast.expr
+    """The expression that names the parameter."""
     value: ast.expr | None
     """What is assigned or added, if the code shows it."""
     reached_from: frozenset[str]
@@ -42,15 +54,34 @@ class Access(NamedTuple):
     is_templated: bool
     """Templating is on for at least one of them, so a read gives a copy."""
 
+    @property
+    def is_while_parsing(self) -> bool:
+        """Whether only `parse_hook` leads here, where dependencies are still as the easyconfig writes them."""
+        return self.reached_from == {PARSE_HOOK}
+
+    @property
+    def is_per_build(self) -> bool:
+        """Whether it surely runs within one build, where `configopts` and its kin are strings and never lists."""
+        return bool(self.reached_from) and self.reached_from <= _PER_BUILD
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether it may run again for each build of an easyconfig that has several."""
+        return not self.reached_from or bool(self.reached_from & {*_PER_BUILD, "pre_ready_hook"})
+
 
 class PythonFile:
     """A hook file or an easyblock."""
 
     def __init__(self, parsed: ParsedFile, knowledge: Knowledge, *, is_hook_file: bool) -> None:
         self.source = parsed.source
+        """Its text and positions."""
         self.tree = parsed.tree
+        """The whole file, as `ast` parses it."""
         self.knowledge = knowledge
+        """What the installed EasyBuild knows."""
         self.is_hook_file = is_hook_file
+        """Whether it defines a hook, or a function that is nearly named like one. If not, it is an easyblock."""
         self._scopes = Scopes(parsed.tree)
         self._memory = Memory()
 
@@ -59,8 +90,22 @@ class PythonFile:
         """Every node of the tree, each before its children."""
         return self._scopes.nodes
 
+    @property
+    def module_level(self) -> list[ast.stmt]:
+        """The statements outside functions and classes, in order, also those in an `if` or a `try`."""
+        return list(module_level(self.tree))
+
     def parent(self, node: ast.AST) -> ast.AST | None:
+        """The node directly around this one. None for the tree itself."""
         return self._scopes.parents.get(node)
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The nodes around this one, innermost first."""
+        return self._scopes.ancestors(node)
+
+    def statement_of(self, node: ast.expr) -> ast.stmt:
+        """The innermost statement around an expression."""
+        return next(parent for parent in self.ancestors(node) if isinstance(parent, ast.stmt))
 
     def function_of(self, node: ast.AST) -> Function | None:
         """The innermost function around the node."""
@@ -68,12 +113,34 @@ class PythonFile:
 
     def resolve(self, node: ast.expr) -> ast.expr:
         """For a name that is assigned exactly once, the expression that it stands for; otherwise the node itself."""
-        variable = self._scopes.variable(node)
-        bound = self._scopes.bindings[variable] if variable else []
-        value = bound[0] if len(bound) == 1 else None
-        if isinstance(value, ast.expr) and not isinstance(getattr(value, "ctx", None), ast.Store):
-            return value
-        return node
+        return self._scopes.resolve(node)
+
+    def code(self, node: ast.expr | ast.stmt) -> str:
+        """The node as it is written."""
+        return self.source[self.source.span_of(node)]
+
+    def name_span(self, definition: Function | ast.ClassDef) -> Span:
+        """The name after `def` or `class`."""
+        start = self.source.span_of(definition).start
+        match = re.compile(r"(?:async[\s\\]+)?(?:def|class)[\s\\]+(\w+)").match(self.source.text, start)
+        return Span(*match.span(1)) if match else Span(start, start)
+
+    def is_version_guarded(self, node: ast.expr | ast.stmt) -> bool:
+        """Whether it runs only under some versions of EasyBuild or Python.
+
+        That is under a test of the version or a `hasattr`, after a `return` under such a test, or in a `try` that
+        catches an `ImportError` or an `AttributeError`.
+        """
+        return self._guards.cover(node)
+
+    @lazy
+    def _guards(self) -> VersionGuards:
+        return VersionGuards(self.source, self.tree, self._scopes)
+
+    @staticmethod
+    def literal_text(node: ast.AST | None) -> str | None:
+        """What a plain string literal holds. None for any other node."""
+        return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
     def placed_text(self, node: ast.expr) -> PlacedText | None:
         """An expression's string, with `UNKNOWN_TEXT` for each computed part. None if it may be no string."""
@@ -85,7 +152,7 @@ class PythonFile:
 
     @lazy
     def accesses(self) -> list[Access]:
-        """In the order of the file."""
+        """Every use of an easyconfig's parameter, in the order of the file."""
         flow = Flow(self._scopes, self.knowledge.hooks if self.is_hook_file else ())
         found = (self._access(node, flow) for node in self.nodes if isinstance(node, (ast.Subscript, ast.Call)))
         return sorted(filter(None, found), key=lambda access: access.span)
@@ -105,8 +172,7 @@ class PythonFile:
             return None
         if not flow.is_easyconfig(config):
             return None
-        word = self.resolve(key)
-        name = word.value if isinstance(word, ast.Constant) and isinstance(word.value, str) else None
+        name = self.literal_text(self.resolve(key))
         routes = flow.routes.get(self.function_of(node), set())
         return Access(
             kind,

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.python.file import PythonFile
+from ecreview.model.python.scopes import module_level
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
@@ -41,7 +42,7 @@ def read_python(source: SourceFile, knowledge: Knowledge) -> PythonFile | None:
         if broken.cause == "encoding" and re.match(_OWN_ENCODING, text):
             return None
         raise
-    statements = list(_module_level(parsed.tree))
+    statements = list(module_level(parsed.tree))
     is_hook_file = _has_hook((one.name for one in statements if isinstance(one, ast.FunctionDef)), knowledge)
     if is_hook_file or _has_easyblock(statements):
         return PythonFile(parsed, knowledge, is_hook_file=is_hook_file)
@@ -60,7 +61,7 @@ def _has_hook(functions: Iterable[str], knowledge: Knowledge) -> bool:
     return any(difflib.get_close_matches(name, hooks, 1, 0.85) for name in candidates)
 
 
-def _has_easyblock(statements: list[ast.AST]) -> bool:
+def _has_easyblock(statements: list[ast.stmt]) -> bool:
     imported = {
         alias.asname or alias.name.partition(".")[0]
         for one in statements
@@ -70,12 +71,3 @@ def _has_easyblock(statements: list[ast.AST]) -> bool:
     }
     bases = (base for one in statements if isinstance(one, ast.ClassDef) for base in one.bases)
     return any(isinstance(node, ast.Name) and node.id in imported for base in bases for node in ast.walk(base))
-
-
-def _module_level(tree: ast.Module) -> Iterator[ast.AST]:
-    todo: list[ast.AST] = list(tree.body)
-    while todo:
-        node = todo.pop()
-        yield node
-        if isinstance(node, (ast.If, ast.Try, ast.ExceptHandler)):
-            todo += ast.iter_child_nodes(node)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple, Union
 
 Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
@@ -42,6 +43,19 @@ class Scopes:
 
     def function_of(self, node: ast.AST) -> Function | None:
         return self._functions.get(node)
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def resolve(self, node: ast.expr) -> ast.expr:
+        variable = self.variable(node)
+        bound = self.bindings[variable] if variable else []
+        value = bound[0] if len(bound) == 1 else None
+        if isinstance(value, ast.expr) and not isinstance(getattr(value, "ctx", None), ast.Store):
+            return value
+        return node
 
     def variable(self, node: ast.AST) -> Variable | None:
         """What a name or `self.method` refers to, if the file defines it."""
@@ -115,6 +129,16 @@ class Scopes:
             target = target.value
         if variable := self.variable(target):
             self.stored.append((variable, value))
+
+
+def module_level(tree: ast.Module) -> Iterator[ast.stmt]:
+    todo: list[ast.AST] = list(reversed(tree.body))
+    while todo:
+        node = todo.pop()
+        if isinstance(node, ast.stmt):
+            yield node
+        if isinstance(node, (ast.If, ast.Try, ast.ExceptHandler)):
+            todo += reversed(list(ast.iter_child_nodes(node)))
 
 
 def _is_disabling(context: ast.expr) -> bool:

@@ -9,25 +9,23 @@ from __future__ import annotations
 import ast
 import re
 
-from ecreview.api import MAX_LINE_LENGTH, Access, Edit, PythonFile, Span
-from ecreview_checks.build._iterated import ITERATED_OPTIONS
-from ecreview_checks.hooks._code import PARSE_HOOK, UNKNOWN_TEXT, code, is_per_build, may_repeat, text_of
+from ecreview.api import ITERATED_OPTIONS, MAX_LINE_LENGTH, UNKNOWN_TEXT, Access, Edit, PythonFile, Span
 
 _LINES = ("modloadmsg", "modunloadmsg", "modluafooter", "modtclfooter")
 _SEQUENCES = (ast.List, ast.Tuple, ast.ListComp)
 
 
 def advice(file: PythonFile, access: Access) -> str:
-    name, config = access.name or "", code(file, access.config)
-    if name.endswith("dependencies") and access.reached_from != {PARSE_HOOK}:
-        return f"Add to it in `{PARSE_HOOK}`"
-    if name in ITERATED_OPTIONS and not is_per_build(access):
+    name, config = access.name or "", file.code(access.config)
+    if name.endswith("dependencies") and not access.is_while_parsing:
+        return "Add to it in `parse_hook`"
+    if name in ITERATED_OPTIONS and not access.is_per_build:
         return "Add to it: to the string, or to each item if it is a list of builds"
     if name in _LINES:
         return "Add to it, on a new line"
     if name == "toolchainopts":
         return "Merge the two, and mind that it is `None` if not set"
-    return "Add to it" if name.startswith("pre") else f"Add to it with `{config}.update({code(file, access.key)}, ...)`"
+    return "Add to it" if name.startswith("pre") else f"Add to it with `{config}.update({file.code(access.key)}, ...)`"
 
 
 def addition(file: PythonFile, access: Access, taken: set[str]) -> list[Edit]:
@@ -38,7 +36,7 @@ def addition(file: PythonFile, access: Access, taken: set[str]) -> list[Edit]:
     statement, name, value = file.parent(access.node), access.name or "", access.value
     if not isinstance(statement, ast.Assign) or len(statement.targets) != 1 or not _is_alone(file, statement):
         return []
-    if value is None or (name.endswith("dependencies") and access.reached_from != {PARSE_HOOK}):
+    if value is None or (name.endswith("dependencies") and not access.is_while_parsing):
         return []
     rewrite = _Rewrite(file, access, statement, taken)
     default = file.knowledge.parameters.get(name)
@@ -48,18 +46,18 @@ def addition(file: PythonFile, access: Access, taken: set[str]) -> list[Edit]:
         return rewrite.as_update()
     if isinstance(default, list):
         # Iterated build dependencies are a list of lists.
-        return [] if name == "builddependencies" else rewrite.as_update(once=may_repeat(access))
+        return [] if name == "builddependencies" else rewrite.as_update(once=access.may_repeat)
     return _added_text(file, access, rewrite)
 
 
 def _added_text(file: PythonFile, access: Access, rewrite: _Rewrite) -> list[Edit]:
     name, value = access.name or "", rewrite.unwrap()
-    text = text_of(file, value) if value else None
+    text = file.placed_text(value) if value else None
     is_iterated = name in ITERATED_OPTIONS
-    may_be_list = is_iterated and not is_per_build(access)
+    may_be_list = is_iterated and not access.is_per_build
     if value is None or (text is None and (may_be_list or isinstance(file.resolve(value), _SEQUENCES))):
         return []
-    ending = (text or UNKNOWN_TEXT).rstrip()
+    ending = ((text and text.text) or UNKNOWN_TEXT).rstrip()
     if name.startswith("pre") and re.search(rf"(?:^|[\s&;]){UNKNOWN_TEXT}$", ending[-2:]):
         return []
     # A command goes first: the easyconfig's text may end in a bare `VAR=1`, which must stay next to the build command.
@@ -81,7 +79,7 @@ def _added_text(file: PythonFile, access: Access, rewrite: _Rewrite) -> list[Edi
             ]
         )
     # EasyBuild resets the iterated options for each build, but no others.
-    once = may_repeat(access) and not is_iterated
+    once = access.may_repeat and not is_iterated
     if not is_first and name not in _LINES:
         return rewrite.as_update(once=once)
     # The default of a module's messages is `{}`.
@@ -104,9 +102,9 @@ class _Rewrite:
     def __init__(self, file: PythonFile, access: Access, statement: ast.Assign, taken: set[str]) -> None:
         self._file, self._access, self._statement, self._taken = file, access, statement, taken
         self._span = file.source.span_of(statement)
-        self._config, self._key = code(file, access.config), code(file, access.key)
+        self._config, self._key = file.code(access.config), file.code(access.key)
         self._unwrapping: list[Edit] = []
-        self.target = code(file, access.node)
+        self.target = file.code(access.node)
         # With templating on, a read resolves templates for good, and raises on those that have no value yet.
         self._is_raw = bool(access.reached_from) and not access.is_templated
         self.old = self.target if self._is_raw else f"{self._config}.get_ref({self._key})"
@@ -139,7 +137,7 @@ class _Rewrite:
         source, value = self._file.source, self._statement.value
         opening, closing = f"{self._config}.update({self._key}, ", ", allow_duplicate=False)" if once else ")"
         # In its steps an easyblock has every template, and all of upstream's call `update` plainly there.
-        if not self._is_raw and (self._file.is_hook_file or not is_per_build(self._access)):
+        if not self._is_raw and (self._file.is_hook_file or not self._access.is_per_build):
             return self.followed_by([f"with {self._config}.disable_templating():", f"\t{opening}{self.new}{closing}"])
         head = re.compile(r"\s*= *").match(source.text, self._access.span.end)
         lines = source[source.whole_lines(self._span)].splitlines()

@@ -7,10 +7,8 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ecreview.api import ACCUMULATING_PARAMETERS, Access, Finding, Fix, PythonFile, Severity, Span
-from ecreview_checks.build._iterated import ITERATED_OPTIONS
-from ecreview_checks.hooks._adding import addition, advice
-from ecreview_checks.hooks._code import ancestors, code, literal_text
+from ecreview.api import ACCUMULATING_PARAMETERS, ITERATED_OPTIONS, Access, Finding, Fix, PythonFile, Severity, Span
+from ecreview_checks.parameters._adding import addition, advice
 from ecreview_checks.parameters.overwritten_options import overwritten_options
 
 Place = tuple[object, object]
@@ -37,7 +35,7 @@ def assigned_blindly(file: PythonFile) -> Iterator[Finding]:
         )
         yield Finding(
             access.span,
-            f"What if the easyconfig sets `{access.name}` already? Assigning `{code(file, access.node)}` drops that "
+            f"What if the easyconfig sets `{access.name}` already? Assigning `{file.code(access.node)}` drops that "
             f"value. {advice(file, access)}",
             fix=Fix.unsafe(
                 "Add to the easyconfig's value", [] if is_list_needed else addition(file, access, names[place[0]])
@@ -76,7 +74,7 @@ def _reads(file: PythonFile) -> dict[Place, list[int]]:
             key = node.args[0]
         else:
             continue
-        if name := literal_text(file.resolve(key)):
+        if name := file.literal_text(file.resolve(key)):
             insort(reads[file.function_of(node), aliases.get(name, name)], file.source.span_of(node).start)
     return reads
 
@@ -85,7 +83,7 @@ def _saved_values(file: PythonFile) -> set[Place]:
     """Where a method uses an attribute in which another has saved the parameter's value."""
     held: dict[str, set[str | None]] = defaultdict(set)
     for read in (one for one in file.accesses if one.kind == "read" and one.name in ACCUMULATING_PARAMETERS):
-        statement = next(parent for _, parent in ancestors(file, read.node) if isinstance(parent, ast.stmt))
+        statement = file.statement_of(read.node)
         if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Attribute):
             held[statement.targets[0].attr].add(read.name)
     uses = (node for node in file.nodes if isinstance(node, ast.Attribute) and node.attr in held)
@@ -102,7 +100,7 @@ def _follows_read(file: PythonFile, write: Access, reads: list[int]) -> bool:
 
     elsewhere = sum(
         count(Span(source.span_of(parent.body[0]).start, source.span_of(parent.body[-1]).end))
-        for _, parent in ancestors(file, write.node)
+        for parent in file.ancestors(write.node)
         if isinstance(parent, ast.If) and source.span_of(parent.body[-1]).end <= write.span.start
     )
     return count(Span(0, source.span_of(write.value).end)) > elsewhere

@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterator
 
 from ecreview.api import Access, Edit, Finding, Fix, PythonFile, Severity, nearest
-from ecreview_checks.hooks._code import literal_text
 from ecreview_checks.parameters.unknown_parameter import unknown_parameter
 
 # A site's easyblock in another file may have any parameter, so only a near miss is reported.
@@ -24,7 +23,7 @@ def unknown_key(file: PythonFile) -> Iterator[Finding]:
         return
     # Any other mention may declare the parameter, as `extra_options` does, or test whether it exists.
     keys = {file.resolve(access.key) for access in file.accesses}
-    mentioned = {literal_text(node) for node in file.nodes if node not in keys}
+    mentioned = {file.literal_text(node) for node in file.nodes if node not in keys}
     candidates = {*knowledge.parameters, *_own_options(file)}
     meant: dict[str, str | None] = {}
     for access in strangers:
@@ -40,7 +39,7 @@ def _own_options(file: PythonFile) -> Iterator[str]:
     """Those that the file declares, and those of the known easyblocks that its classes derive from."""
     for node in file.nodes:
         if isinstance(node, ast.Dict) and getattr(file.function_of(node), "name", None) == "extra_options":
-            yield from filter(None, map(literal_text, node.keys))
+            yield from filter(None, map(file.literal_text, node.keys))
         elif isinstance(node, ast.ClassDef):
             for base in filter(None, (file.knowledge.easyblock(getattr(one, "id", "")) for one in node.bases)):
                 yield from base.options
