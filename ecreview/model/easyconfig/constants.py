@@ -1,0 +1,69 @@
+"""Which of EasyBuild's constants a file name or URL spells out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ecreview.evaluation.value import Value
+from ecreview.model.easyconfig.sections import Easyconfig, Setting
+from ecreview.model.easyconfig.template_scope import has_own_templates
+from ecreview.storage.memory import remembered
+
+
+class Constant(NamedTuple):
+    """One of EasyBuild's constants that can stand for a file name or URL."""
+
+    name: str
+    """Such as `SOURCE_TAR_GZ`."""
+    is_exact: bool
+    """Whether it expands to the very same text. Otherwise it is another address of the same folder."""
+    github_account: str | None = None
+    """What `github_account` must be set to for it."""
+
+
+@remembered
+def _by_ending(easyconfig: Easyconfig) -> Mapping[str, list[tuple[str, str]]]:
+    """File names by their last letters, and URLs under `/`."""
+    found: dict[str, list[tuple[str, str]]] = {}
+    for name, text in easyconfig.knowledge.constants.items():
+        if isinstance(text, str) and ("%(" in text or "://" in text):
+            found.setdefault(_ending(text), []).append((name, text))
+    return found
+
+
+def _ending(text: str) -> str:
+    return "/" if "://" in text else text[-3:]
+
+
+def constant_for(setting: Setting, value: Value) -> Constant | None:
+    """The constant that means the same as a file name or URL in this setting, if there is one."""
+    text, section = value.text, setting.section
+    if not text:
+        return None
+    candidates = _by_ending(section.easyconfig).get(_ending(text), [])
+    exact = next((name for name, constant in candidates if constant == text), None)
+    if exact or not has_own_templates(setting):
+        return Constant(exact, True) if exact else None
+    filled = section.fill(text)
+    candidates = [one for one in candidates if filled.startswith(one[1].partition("%")[0])]
+    # Where the name is in lower case anyway, two constants fit: follow the author's choice.
+    candidates = sorted(candidates, key=lambda one: ("namelower" in one[1]) != ("namelower" in text))
+    easyconfig = section.easyconfig
+    if section is not easyconfig:  # the account is the bundle's there
+        candidates = [one for one in candidates if "_account)s" not in one[1]]
+    folder = re.sub(r"(/archive)/refs/tags$", r"\1", filled.rstrip("/"))
+    for name, constant in candidates:
+        expansion = section.fill(constant)
+        if expansion == filled:
+            return Constant(name, True)
+        if "%(" in constant and expansion.rstrip("/") == folder:
+            return Constant(name, False)
+    account = re.match(r"https://github\.com/([\w-]+)/", folder) if candidates else None
+    if account is None or re.search("github_account|GITHUB_", easyconfig.source.text):
+        return None
+    for name, constant in candidates:
+        if section.fill(constant.replace("%(github_account)s", account[1])) == folder:
+            return Constant(name, False, account[1])
+    return None

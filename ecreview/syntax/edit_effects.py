@@ -1,0 +1,53 @@
+"""What edits would make of the lines that they touch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from ecreview.syntax.lexing import BRACKET, OPENERS, skeleton_of
+from ecreview.syntax.source import SourceFile
+from ecreview.syntax.span import MAX_LINE_LENGTH, Edit, Span
+
+
+def code_after(source: SourceFile, span: Span, edits: Iterable[Edit]) -> str:
+    """The text of a span once these edits, which lie within it, are made: what a message can tell to write."""
+    pieces, done = [], span.start
+    for place, text in sorted(edits, key=lambda edit: edit.span):
+        pieces += [source.text[done : max(place.start, 0)], text]
+        done = place.end
+    return "".join([*pieces, source.text[done : span.end]])
+
+
+def lines_after(source: SourceFile, edits: Sequence[Edit]) -> tuple[Span, str]:
+    """The whole lines that edits touch, and what those lines become."""
+    first, last = source.line_of(min(edits).span.start), source.line_of(max(edits).span.end)
+    span = Span(source.offset(first), source.offset(last + 1))
+    return span, code_after(source, span, edits)
+
+
+def lines_fit(source: SourceFile, edits: Sequence[Edit]) -> bool:
+    """Whether the edits make no line too long. Lines that were too long already may be moved or shortened.
+
+    The engine drops any other fix by itself. Ask this only to choose between edits, or to decide on a finding.
+    """
+    if not edits:
+        return True
+    span, text = lines_after(source, edits)
+    old, new = (
+        sorted((len(line) for line in lines.split("\n") if len(line) > MAX_LINE_LENGTH), reverse=True)
+        for lines in (source[span], text)
+    )
+    return len(new) <= len(old) and all(after <= before for after, before in zip(new, old))
+
+
+def keeps_alignment(source: SourceFile, edits: Iterable[Edit]) -> bool:
+    """False if an edit of whole expressions shifts a bracket that later lines are aligned with."""
+    for span, _ in edits:
+        rest = source.text[span.end : source.line_span(source.line_of(span.end)).end]
+        code = skeleton_of(rest).partition("#")[0]
+        opened: list[int] = []
+        for bracket in BRACKET.finditer(code):
+            opened = [*opened, bracket.end()] if bracket[0] in OPENERS else opened[:-1]
+        if opened and code[opened[0] :].strip(f"{OPENERS} "):
+            return False
+    return True
