@@ -39,6 +39,7 @@ _NAMES = {
     "storage.memory": ("remembered",),
     "syntax.blocks": ("Block", "move_blocks"),
     "syntax.commented_code": ("CommentedCode", "commented_code"),
+    "syntax.edit_effects": ("code_after", "keeps_alignment", "lines_fit"),
     "syntax.items": ("spread_items",),
     "syntax.literals": ("Literal", "literals_in"),
     "syntax.parsing": ("BrokenFile",),
@@ -92,6 +93,7 @@ if TYPE_CHECKING:
     from ecreview.storage.memory import remembered
     from ecreview.syntax.blocks import Block, move_blocks
     from ecreview.syntax.commented_code import CommentedCode, commented_code
+    from ecreview.syntax.edit_effects import code_after, keeps_alignment, lines_fit
     from ecreview.syntax.items import spread_items
     from ecreview.syntax.literals import Literal, literals_in
     from ecreview.syntax.parsing import BrokenFile
@@ -174,12 +176,15 @@ __all__ = [
     "Word",
     "YamlValue",
     "add_dependency",
+    "code_after",
     "commands_of",
     "commented_code",
     "dependency_code",
     "flake8_excuses",
     "is_based_on",
     "is_helper_name",
+    "keeps_alignment",
+    "lines_fit",
     "literals_in",
     "move_blocks",
     "nearest",
