@@ -9,6 +9,7 @@ _NAMES = {
     "engine.rule": ("Rule", "rule"),
     "engine.spelling": ("nearest",),
     "engine.suppression": ("IdleSuppression",),
+    "evaluation.phrases": ("Phrase", "phrase_of", "phrases_in"),
     "evaluation.placing": ("placed_text",),
     "evaluation.statements": ("Assignment",),
     "evaluation.value": ("UNKNOWN", "Value"),
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from ecreview.engine.rule import Rule, rule
     from ecreview.engine.spelling import nearest
     from ecreview.engine.suppression import IdleSuppression
+    from ecreview.evaluation.phrases import Phrase, phrase_of, phrases_in
     from ecreview.evaluation.placing import placed_text
     from ecreview.evaluation.statements import Assignment
     from ecreview.evaluation.value import UNKNOWN, Value
@@ -156,6 +158,7 @@ __all__ = [
     "LongLine",
     "Patch",
     "PatchFile",
+    "Phrase",
     "PlacedText",
     "Provider",
     "PythonFile",
@@ -190,6 +193,8 @@ __all__ = [
     "nearest",
     "package_key",
     "parameters_below",
+    "phrase_of",
+    "phrases_in",
     "placed_text",
     "provided_by",
     "pycodestyle_excuses",
