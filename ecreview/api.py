@@ -24,6 +24,12 @@ _NAMES = {
     "model.easyconfig.names": ("is_helper_name",),
     "model.easyconfig.sections": ("Component", "Easyconfig", "Extension", "Section", "Setting", "String"),
     "model.easyconfig.sources": ("Checksum", "Patch", "Source"),
+    "model.easyconfig.template_scope": (
+        "has_own_templates",
+        "is_easyblock_template",
+        "missing_for_template",
+        "template_for",
+    ),
     "model.easyconfig.toolchain": ("SYSTEM", "Toolchain"),
     "model.easystack.stack": ("Easystack", "EasystackEntry"),
     "model.easystack.values": ("YamlValue",),
@@ -79,6 +85,12 @@ if TYPE_CHECKING:
     from ecreview.model.easyconfig.names import is_helper_name
     from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section, Setting, String
     from ecreview.model.easyconfig.sources import Checksum, Patch, Source
+    from ecreview.model.easyconfig.template_scope import (
+        has_own_templates,
+        is_easyblock_template,
+        missing_for_template,
+        template_for,
+    )
     from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
     from ecreview.model.easystack.stack import Easystack, EasystackEntry
     from ecreview.model.easystack.values import YamlValue
@@ -184,11 +196,14 @@ __all__ = [
     "commented_code",
     "dependency_code",
     "flake8_excuses",
+    "has_own_templates",
     "is_based_on",
+    "is_easyblock_template",
     "is_helper_name",
     "keeps_alignment",
     "lines_fit",
     "literals_in",
+    "missing_for_template",
     "move_blocks",
     "nearest",
     "package_key",
@@ -206,6 +221,7 @@ __all__ = [
     "style_faults",
     "switch_version",
     "table",
+    "template_for",
     "variant_of",
     "version_key",
 ]
