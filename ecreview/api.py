@@ -22,6 +22,7 @@ _NAMES = {
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
     "model.easyconfig.edits": ("add_dependency", "dependency_code", "remove_dependency", "switch_version"),
     "model.easyconfig.names": ("is_helper_name",),
+    "model.easyconfig.reach": ("feeds_only", "only_dependencies_read"),
     "model.easyconfig.sections": ("Component", "Easyconfig", "Extension", "Section", "Setting", "String"),
     "model.easyconfig.sources": ("Checksum", "Patch", "Source"),
     "model.easyconfig.template_scope": (
@@ -83,6 +84,7 @@ if TYPE_CHECKING:
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
     from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency, switch_version
     from ecreview.model.easyconfig.names import is_helper_name
+    from ecreview.model.easyconfig.reach import feeds_only, only_dependencies_read
     from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section, Setting, String
     from ecreview.model.easyconfig.sources import Checksum, Patch, Source
     from ecreview.model.easyconfig.template_scope import (
@@ -195,6 +197,7 @@ __all__ = [
     "commands_of",
     "commented_code",
     "dependency_code",
+    "feeds_only",
     "flake8_excuses",
     "has_own_templates",
     "is_based_on",
@@ -206,6 +209,7 @@ __all__ = [
     "missing_for_template",
     "move_blocks",
     "nearest",
+    "only_dependencies_read",
     "package_key",
     "parameters_below",
     "phrase_of",
