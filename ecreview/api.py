@@ -19,6 +19,7 @@ _NAMES = {
     "knowledge.parameters": ("ACCUMULATING_PARAMETERS", "CUSTOMARY_ORDER", "ITERATED_OPTIONS", "parameters_below"),
     "knowledge.tables": ("table",),
     "model.commands": ("Command", "CommandLine", "commands_of"),
+    "model.easyconfig.constants": ("Constant", "constant_for"),
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
     "model.easyconfig.edits": ("add_dependency", "dependency_code", "remove_dependency", "switch_version"),
     "model.easyconfig.names": ("is_helper_name",),
@@ -81,6 +82,7 @@ if TYPE_CHECKING:
     )
     from ecreview.knowledge.tables import table
     from ecreview.model.commands import Command, CommandLine, commands_of
+    from ecreview.model.easyconfig.constants import Constant, constant_for
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
     from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency, switch_version
     from ecreview.model.easyconfig.names import is_helper_name
@@ -154,6 +156,7 @@ __all__ = [
     "Comment",
     "CommentedCode",
     "Component",
+    "Constant",
     "Dependency",
     "Easyblock",
     "Easyconfig",
@@ -196,6 +199,7 @@ __all__ = [
     "code_after",
     "commands_of",
     "commented_code",
+    "constant_for",
     "dependency_code",
     "feeds_only",
     "flake8_excuses",
