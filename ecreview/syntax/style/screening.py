@@ -1,6 +1,6 @@
 """Which statements pycodestyle must see, and which files pyflakes.
 
-On whole files the two cost more than half as much as the rest of a run. So they are spared the plainest code:
+On whole files the two make a large run about half as long again. So they are spared the plainest code:
 assignments with single spaces, whose brackets hang by four or are lined up. Nothing is judged here. To doubt a clean
 statement only costs time, so whatever is not plain is left to the tools.
 """
