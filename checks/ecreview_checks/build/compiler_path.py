@@ -1,16 +1,19 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Finding, Fix, Severity, rule
-from ecreview_checks.build._compilers import compiler_paths, is_based_on, written_as
+from ecreview.api import Command, Edit, Finding, Fix, Severity, Span, is_based_on, root_variable, rule, table
 
+_COMPILERS = table("compilers")
+_TOOLCHAINS = {root_variable(name): toolchain for name, toolchain in _COMPILERS["toolchain_by_software"].items()}
+_PATH_FROM_ROOT = r"(?:/compiler/[\w.]+(?:/linux)?)?/bin/(?:intel64/)?([a-z][\w+-]*)(?![\w./+-])"
 # The wrappers are gone by the time that anything written here is used.
 _AFTER_THE_BUILD = ("postinstallcmds", "sanity_check_commands")
 
 
-@rule(Severity.WARNING)
-def compiler_path(easyconfig: Easyconfig) -> Iterator[Finding]:
+@rule(Severity.WARNING, mentions=["/bin/"])
+def compiler_path(command: Command) -> Iterator[Finding]:
     """The toolchain's compiler is named by its full path, which bypasses EasyBuild's RPATH wrappers.
 
     EasyBuild puts wrappers for the compilers and the linker first on `$PATH`, and those add the run-time search
@@ -29,23 +32,31 @@ def compiler_path(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         preconfigopts = 'export HOST_COMPILER=$(which gcc) && '
     """
-    source, toolchain = easyconfig.source, easyconfig.toolchain
-    if "EBROOT" not in source.text or "/bin/" not in source.text or toolchain is None:
+    if command.parameter in _AFTER_THE_BUILD or not any(root in command.text for root in _TOOLCHAINS):
         return
-    if easyconfig.text("moduleclass") in ("compiler", "lang"):  # these record the path, to call it at run time
-        return
-    reported = set()
-    for setting, value, text in easyconfig.commands:
-        for found in compiler_paths(text):
-            if setting.name in _AFTER_THE_BUILD or not is_based_on(
-                toolchain.name, found.toolchain, easyconfig.knowledge
-            ):
-                continue
-            spans = value.find(written_as(found))
-            for span in spans or [value.span]:
-                if span in reported:
-                    continue
-                reported.add(span)
-                length = len(source.lines[source.line_of(span.start) - 1]) + len(found.replacement) - len(found.path)
-                edits = [Edit(span, found.replacement)] if spans and length <= MAX_LINE_LENGTH else []
-                yield Finding(span, found.message, fix=Fix.unsafe(f"Write `{found.replacement}`", edits))
+    by_line: dict[tuple[int, str, str], list[tuple[Span, list[Edit]]]] = {}
+    for variable in command.variables:
+        toolchain, path = _TOOLCHAINS.get(variable.name), re.compile(_PATH_FROM_ROOT).match(command.text, variable.end)
+        if toolchain and path and path[1] in _COMPILERS["wrapped_programs"][toolchain] and _wraps(command, toolchain):
+            start, end = variable.start, path.end()
+            span, edits = command.locate(start, end), command.placed.replace(start, end, f"$(which {path[1]})")
+            key = (command.source.line_of(span.start), command.text[start:end], path[1])
+            by_line.setdefault(key, []).append((span, edits))
+    for (_, written, program), places in by_line.items():
+        message = (
+            f"`{written}` bypasses EasyBuild's RPATH wrapper for `{program}`, "
+            f"so the result may not find its libraries. Write `$(which {program})`"
+        )
+        fix = Fix.unsafe(f"Write `$(which {program})`", {edit for _, edits in places for edit in edits})
+        yield Finding(places[0][0], message, fix=fix)
+
+
+def _wraps(command: Command, compilers: str) -> bool:
+    """Whether the build has wrappers for the compilers of this toolchain, and can do with their path."""
+    if command.setting is None:
+        return True
+    easyconfig = command.setting.section.easyconfig
+    # Compilers and languages record the path, to call it at run time.
+    if easyconfig.toolchain is None or easyconfig.text("moduleclass") in ("compiler", "lang"):
+        return False
+    return is_based_on(easyconfig.toolchain.name, compilers, easyconfig.knowledge)

@@ -1,12 +1,23 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Setting, Severity, Span, rule
-from ecreview_checks.build._symlinks import links_into_dependencies
+from ecreview.api import (
+    Command,
+    Easyconfig,
+    Finding,
+    PythonFile,
+    Severity,
+    Span,
+    Word,
+    commands_of,
+    root_variable,
+    rule,
+)
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, mentions=["ln -"])
 def symlink_into_dependency(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A command links from this installation into another, and no comment says why.
 
@@ -22,24 +33,43 @@ def symlink_into_dependency(easyconfig: Easyconfig) -> Iterator[Finding]:
         # the pipeline calls samtools by a path relative to itself
         postinstallcmds = ['ln -s $EBROOTSAMTOOLS/bin/samtools %(installdir)s/bin/samtools']
     """
-    if "ln -" not in easyconfig.source.text:
-        return
-    reported: set[Setting] = set()
-    for setting, value, text in easyconfig.commands:
-        for link in links_into_dependencies(text):
-            if setting in reported or link.root == _own_root(easyconfig):
+    return _unexplained_links(easyconfig, root_variable(easyconfig.name or ""))
+
+
+@symlink_into_dependency.also(Severity.HINT, mentions=["ln -"])
+def symlink_in_python(file: PythonFile) -> Iterator[Finding]:
+    return _unexplained_links(file, None)
+
+
+def _unexplained_links(file: Easyconfig | PythonFile, own_root: str | None) -> Iterator[Finding]:
+    reported = set()  # one comment can explain all the links of a parameter
+    for command in commands_of(file):
+        for target in _link_targets(command) if "EBROOT" in command.text and "ln " in command.text else ():
+            root = target.variables[0] if target.variables and target.startswith(("$EBROOT", "${EBROOT")) else None
+            if root is None or root.name == own_root or command.holder in reported:
                 continue
-            span = next(iter(value.find(link.target)), None) or value.locate(link.root)
-            if not _is_explained(setting, span):
-                reported.add(setting)  # one comment can explain all the links of a parameter
-                yield Finding(span, link.message)
+            span = command.locate(root.start, target.end - target.written.endswith('"'))
+            if not file.source.comments_about(Span(min(command.holder.start, span.start), span.end)):
+                reported.add(command.holder)
+                message = (
+                    f"This links to `{target.unquoted}`, in another installation, and dangles if that is moved or "
+                    "removed. Rely on that package's module, or say in a comment why the link is needed"
+                )
+                yield Finding(span, message)
 
 
-def _own_root(easyconfig: Easyconfig) -> str:
-    return "EBROOT" + (easyconfig.name or "").upper().replace("-", "MIN").replace("+", "PLUS").replace(".", "")
+def _link_targets(command: Command) -> Iterator[Word]:
+    """Of each `ln -s` that makes a link within the installation."""
+    is_in_installation = False
+    for call in command.calls:
+        paths = [word for word in call.arguments if not word.startswith("-")]
+        if call.program in ("cd", "pushd") and paths:
+            is_in_installation = _is_installed(paths[0], is_in_installation)
+        elif call.program == "ln" and paths:
+            is_symbolic = any(re.fullmatch(r"-[a-zA-Z]*s[a-zA-Z]*|--symbolic", word) for word in call.arguments)
+            if is_symbolic and _is_installed(paths[-1] if len(paths) > 1 else ".", is_in_installation):
+                yield paths[0]
 
 
-def _is_explained(setting: Setting, link: Span) -> bool:
-    """By a comment on the link's line, or anywhere from above the parameter's name down to it."""
-    start = min(setting.name_span.start, link.start)
-    return bool(setting.section.easyconfig.source.comments_about(Span(start, link.end)))
+def _is_installed(path: str, is_in_installation: bool) -> bool:
+    return path.startswith("%(installdir)s") or (is_in_installation and not path.startswith(("/", "$", "%(")))

@@ -5,10 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Access, Finding, PythonFile, Severity
-from ecreview_checks.build._iterated import ITERATED_OPTIONS, is_one_command_line, separate_builds_message
+from ecreview.api import ITERATED_OPTIONS, UNKNOWN_TEXT, Access, Finding, PythonFile, Severity
+from ecreview_checks.build._iterated import is_one_command_line, separate_builds_message
 from ecreview_checks.build.options_as_list import options_as_list
-from ecreview_checks.hooks._code import UNKNOWN_TEXT, code, is_per_build, text_of
 
 
 @options_as_list.also(Severity.WARNING, site=True)
@@ -35,10 +34,11 @@ def _fault(file: PythonFile, access: Access, value: ast.expr, words: set[tuple[o
         )
     if not isinstance(value, (ast.List, ast.Tuple)) or not value.elts:
         return None
-    if is_per_build(access):
-        update = f"{code(file, access.config)}.update({code(file, access.key)}, ...)"
+    if access.is_per_build:
+        config, key = (file.source[file.source.span_of(node)] for node in (access.config, access.key))
+        update = f"{config}.update({key}, ...)"
         return f"During a build `{name}` must be a string, and a list fails with a `TypeError`. Use `{update}`"
-    items = [text_of(file, item) or UNKNOWN_TEXT for item in value.elts]
+    items = [(placed and placed.text) or UNKNOWN_TEXT for placed in map(file.placed_text, value.elts)]
     if access.kind == "assign" and UNKNOWN_TEXT not in "".join(items) and is_one_command_line(name, items):
         return separate_builds_message(name, items)
     return None
