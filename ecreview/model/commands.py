@@ -10,9 +10,9 @@ from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.sections import SHELL_PARAMETER, Easyconfig, Setting
 from ecreview.storage.memory import remembered
 from ecreview.syntax.lazy import lazy
-from ecreview.syntax.shell import Script
+from ecreview.syntax.shell import Script, Word
 from ecreview.syntax.source import SourceFile
-from ecreview.syntax.span import Span
+from ecreview.syntax.span import Edit, Span
 
 if TYPE_CHECKING:
     from ecreview.model.python.file import Access, PythonFile
@@ -85,6 +85,17 @@ class Command(CommandLine):
     def locate(self, start: int, end: int) -> Span:
         """Where a part of the text is written in the file."""
         return self.placed.locate(start, end)
+
+    def remove(self, word: Word) -> list[Edit]:
+        """Take a word out: in an easyconfig with its `+=` line, joined item or setting, if nothing else is in that.
+
+        No edits unless one literal has it all. May build the CST, so call it from the function that a `Fix` is given.
+        """
+        from ecreview.model.word_removal import remove_from_setting, remove_text
+
+        if self.setting is None or self.value is None:
+            return remove_text(self.placed, word.start, word.end)
+        return remove_from_setting(self.setting, self.value, self.placed, word.start, word.end)
 
 
 class _InEasyconfig(Command):

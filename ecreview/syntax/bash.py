@@ -29,6 +29,10 @@ _WORDS = {
     *(*_QUOTED, *_SUBSTITUTIONS, "word", "number", "concatenation", "translated_string", "expansion", "regex"),
     *("simple_expansion", "arithmetic_expansion", "brace_expression", "variable_assignment", "extglob_pattern"),
 }
+_BLOCKS = {
+    *("subshell", "compound_statement", "if_statement", "case_statement", "for_statement", "c_style_for_statement"),
+    *("while_statement", "negated_command"),
+}
 _OPERATORS = {"&&", "||", ";", "|", "|&", "&"}
 
 
@@ -48,6 +52,7 @@ class Parsed:
         self.operators: list[Span] = []
         self.quoted: list[Span] = []
         self.substitutions: list[Span] = []
+        self.blocks: list[Span] = []
         self.comments: list[Span] = []
         self.heredocs: list[Span] = []
         self.variables: list[tuple[Span, Span, str]] = []
@@ -106,6 +111,8 @@ class Parsed:
             self._inert += [span] if kind != "string" else []
         elif kind in _SUBSTITUTIONS:
             self.substitutions.append(span)
+        elif kind in _BLOCKS:
+            self.blocks.append(span)
         elif kind == "comment":
             self.comments.append(span)
             self._inert.append(span)

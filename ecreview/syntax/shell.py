@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ecreview.syntax.lazy import lazy
@@ -135,9 +135,29 @@ class Call:
         return f"Call({self._script.text[self.start : self.end]!r})"
 
     @property
+    def is_top_level(self) -> bool:
+        """False within a loop, a condition, a group, a subshell or a substitution."""
+        blocks = self._script._parsed.blocks
+        return not self.is_nested and not any(block.contains(self._whole) for block in blocks)
+
+    def options(self, with_value: Collection[str] = ()) -> list[Word]:
+        """Its assignments and arguments. Those in `with_value` take in the next word: `-j 4` reads as `-j=4`."""
+        found: list[Word] = []
+        for word in sorted({one.start: one for one in (*self.assignments, *self.arguments)}.values(), key=_start):
+            if found and found[-1] in with_value and not word.startswith("-"):
+                found[-1] = self._script._word(f"{found[-1]}={word}", found[-1].start, word.end)
+            else:
+                found.append(word)
+        return found
+
+    @property
     def span(self) -> Span:
         """Where it is written in the file."""
         return self._script.locate(self.start, self.end)
+
+
+def _start(word: Word) -> int:
+    return word.start
 
 
 def _program_index(words: Sequence[str]) -> int:
@@ -195,12 +215,12 @@ class Script:
         return [place for place in cut if place.start < place.end]
 
     def _words(self, places: Iterable[Span]) -> list[Word]:
-        words = []
-        for start, end in self._own(places):
-            word = Word(self._fill(self._unquoted(start, end)))
-            word.written, word.start, word.end, word._script = self.text[start:end], start, end, self
-            words.append(word)
-        return words
+        return [self._word(self._fill(self._unquoted(start, end)), start, end) for start, end in self._own(places)]
+
+    def _word(self, text: str, start: int, end: int) -> Word:
+        word = Word(text)
+        word.written, word.start, word.end, word._script = self.text[start:end], start, end, self
+        return word
 
     def _unquoted(self, start: int, end: int) -> str:
         written = self.text[start:end]
@@ -270,6 +290,12 @@ class Script:
     def is_quoted(self, offset: int) -> bool:
         """Whether the place before this character lies between quotes."""
         return any(start < offset + self._offset < end for start, end in self._parsed.quoted)
+
+    def is_enclosed(self, offset: int) -> bool:
+        """Whether the place before this character lies within quotes, a substitution or a here-document."""
+        place, parsed = offset + self._offset, self._parsed
+        is_in_document = any(start <= place <= end for start, end in parsed.heredocs)
+        return is_in_document or any(start < place < end for start, end in (*parsed.quoted, *parsed.substitutions))
 
     def is_code(self, offset: int) -> bool:
         """False within a comment or a here-document."""
