@@ -56,6 +56,7 @@ _NAMES = {
     "syntax.shell": ("Call", "Variable", "Word"),
     "syntax.source": ("Comment", "SourceFile"),
     "syntax.span": ("BYTE_ORDER_MARK", "Edit", "MAX_LINE_LENGTH", "Span"),
+    "syntax.split_items": ("SplitItem", "split_items"),
     "syntax.style.checking": ("style_faults",),
     "syntax.style.excuses": ("flake8_excuses", "pycodestyle_excuses"),
     "syntax.style.fault": ("StyleFault",),
@@ -119,6 +120,7 @@ if TYPE_CHECKING:
     from ecreview.syntax.shell import Call, Variable, Word
     from ecreview.syntax.source import Comment, SourceFile
     from ecreview.syntax.span import BYTE_ORDER_MARK, MAX_LINE_LENGTH, Edit, Span
+    from ecreview.syntax.split_items import SplitItem, split_items
     from ecreview.syntax.style.checking import style_faults
     from ecreview.syntax.style.excuses import flake8_excuses, pycodestyle_excuses
     from ecreview.syntax.style.fault import StyleFault
@@ -188,6 +190,7 @@ __all__ = [
     "Source",
     "SourceFile",
     "Span",
+    "SplitItem",
     "String",
     "StyleFault",
     "Toolchain",
@@ -225,6 +228,7 @@ __all__ = [
     "remove_dependency",
     "root_variable",
     "rule",
+    "split_items",
     "spread_items",
     "style_faults",
     "switch_version",
