@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ecreview.engine.finding import Fix
+from ecreview.engine.remedies import remedy_for
 from ecreview.report.terminal import printable
-from ecreview.syntax.edit_effects import lines_after, remedy_for
+from ecreview.syntax.edit_effects import lines_after
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit
 
