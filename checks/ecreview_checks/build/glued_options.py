@@ -3,11 +3,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, SourceFile, Span, String, rule
-from ecreview_checks.build._commas import missing_commas
-from ecreview_checks.build._fragments import brief, fragments, insertion, inside, is_one_plain_literal
-from ecreview_checks.build._seams import Seam, faulty_seams
-from ecreview_checks.build._shell import STANDALONE_PROGRAMS, last_command, scan
+from ecreview.api import MAX_LINE_LENGTH, Command, Edit, Finding, Fix, Fragment, Setting, Severity, SourceFile, rule
+from ecreview_checks.build._signs import PROGRAMS, STANDALONE, swallowing_call
+from ecreview_checks.build._wording import brief
+from ecreview_checks.build.missing_comma import missing_commas
 
 # What EasyBuild puts after each prefix.
 _COMMAND_AFTER = {
@@ -16,17 +15,12 @@ _COMMAND_AFTER = {
     "pretestopts": "test_cmd",
     "preinstallopts": "install_cmd",
 }
-_LAUNCHERS = ("sh", "bash", "env", "xargs")
-# Programs that are no wrappers. Any other may run its arguments, as `env`, `xvfb-run` and `mpirun` do.
-_NO_WRAPPER = (
-    r"\.|source|done|fi|esac|ulimit|module|cat|tar|unzip|gunzip|patch|patchelf|dos2unix|git|grep|awk|make|cmake|ninja"
-    r"|find|qmake|perl|aclocal|libtoolize|auto(?:re)?conf|automake|autoheader|autoupdate"
-    r"|(?:.*/)?(?:autogen|bootstrap|buildconf|configure|reconf)(?:\.\w+)?"
-)
+_PLAINLY_AN_OPTION = r"--[a-zA-Z]|-D[A-Za-z_][\w-]*[=:]|-[IL][$%/]|-Wl,"
+_VARIABLE = r"[A-Z][A-Z0-9_]+="
 
 
 @rule(Severity.ERROR, site=True)
-def glued_options(easyconfig: Easyconfig) -> Iterator[Finding]:
+def glued_options(command: Command) -> Iterator[Finding]:
     """Parts of a command line run into each other: a space, an `&&` or a closing quote is missing.
 
     `+=` and adjacent strings add no space, so `--with-x` and `--with-y` become `--with-x--with-y`, which many build
@@ -49,66 +43,86 @@ def glued_options(easyconfig: Easyconfig) -> Iterator[Finding]:
         configopts = '--enable-shared '
         configopts += '--without-x'
     """
-    found: dict[Span, Finding] = {}  # one helper or default may feed many settings
-    for string in easyconfig.commands:
-        for finding in _check(easyconfig, string):
-            found.setdefault(finding.span, finding)
-    if found:
-        for gap in missing_commas(easyconfig):
-            found.pop(gap.left.span, None)
-    yield from found.values()
-
-
-def _check(easyconfig: Easyconfig, string: String) -> Iterator[Finding]:
-    setting, value, text = string
-    source = easyconfig.source
-    if quote := _unclosed_quote(text):
-        if _is_known_parameter(setting) and not _closes_in_another_parameter(easyconfig, string):
-            place = f"before `{brief(quote[1:])}` in" if quote[1:].strip() else "at the end of"
-            message = f"The `{quote[0]}` {place} `{setting.spelling}` has no partner. Add that, or remove this one"
-            yield Finding(next(reversed(value.find(quote[:12])), value.span), message)
+    setting, text = command.setting, command.text
+    if setting is None or command.value is None:
         return
-    if not is_one_plain_literal(value):
-        yield from (_seam_finding(source, seam) for seam in faulty_seams(source, list(fragments(source, value))))
-    if setting.name in _COMMAND_AFTER and (command := _unclosed_command(setting, text)):
-        last = [fragment for fragment in fragments(source, value) if fragment.text.strip()][-1]
-        closing = "&& " if last.text.endswith(" ") else " && "
-        edits = insertion(source, inside(source, last.span).end, closing) if last.is_token else []
+    is_odd = text.count("'") % 2 or text.count('"') % 2
+    if is_odd and (offset := command.unclosed) is not None and text[offset] in "'\"":
+        if _is_known_parameter(setting):
+            place = f"before `{brief(rest)}` in" if (rest := text[offset + 1 :]).strip() else "at the end of"
+            message = f"The `{text[offset]}` {place} `{setting.spelling}` has no partner. Add that, or remove this one"
+            yield Finding(command.locate(offset, offset + 12), message)
+        return
+    if command.value.code[1:-1] != text and (findings := list(_faulty_seams(command))):
+        commas = {left.span for _, left, _ in missing_commas(setting.section.easyconfig)}
+        yield from (finding for finding in findings if finding.span not in commas)
+    if setting.name in _COMMAND_AFTER and (ending := _unclosed_command(command, setting)):
+        last = [fragment for fragment in command.placed.fragments if fragment.text.strip()][-1]
         message = (
-            f"`{setting.spelling}` ends in `{brief(command)}`, "
+            f"`{setting.spelling}` ends in `{brief(ending)}`, "
             "so EasyBuild's own command becomes an argument of that. End it with `&&`"
         )
-        yield Finding(last, message, fix=Fix.unsafe("Add `&&`", edits))
+        yield Finding(last, message, fix=Fix.unsafe("Add `&&`", _between(command.source, last, None, _and(last))))
 
 
-def _seam_finding(source: SourceFile, seam: Seam) -> Finding:
-    left, right = seam.left, seam.right
-    before, after = brief(seam.before, keep_end=True), brief(right.text.split()[0])
-    if seam.missing == "&&":
-        title, text = "Add `&&`", "&& " if left.text.endswith(" ") else " && "
-        message = f"`{after}` starts a new command, but becomes an argument of `{before}`. Put `&&` between them"
-    else:
-        title, text = "Add a space", " "
-        message = f"`{before}` and `{after}` are joined with no space, and become one word. Add a space"
-    edits: list[Edit] = []
-    if left.is_token:
-        edits = insertion(source, inside(source, left.span).end, text)
-    if right.is_token and not edits:
-        edits = insertion(source, inside(source, right.span).start, text)
-    # The line with the `+=` is the one that a change adds, and where people look.
-    is_added = "+=" in source.text[left.span.end : right.span.start]
-    return Finding(left if left.is_token and not is_added else right, message, fix=Fix.unsafe(title, edits))
+def _faulty_seams(command: Command) -> Iterator[Finding]:
+    source, offset = command.source, 0
+    fragments = [fragment for fragment in command.placed.fragments if fragment.text]
+    for left, right in zip(fragments, fragments[1:]):
+        offset += len(left.text)
+        is_line_end = source.line_of(left.span.end) != source.line_of(right.span.start)
+        if left.text.rstrip().endswith("&&") or not right.text.strip():
+            continue
+        after = brief(right.text.split()[0])
+        if is_line_end and (call := swallowing_call(command, offset, right.text)):
+            before = brief(command.text[call.start : offset], keep_end=True)
+            message = f"`{after}` starts a new command, but becomes an argument of `{before}`. Put `&&` between them"
+            fix = Fix.unsafe("Add `&&`", _between(source, left, right, _and(left)))
+        elif word := _glued_word(command, offset, right.text, is_line_end=is_line_end):
+            before = brief(word.split()[-1], keep_end=True)
+            message = f"`{before}` and `{after}` are joined with no space, and become one word. Add a space"
+            fix = Fix.unsafe("Add a space", _between(source, left, right, " "))
+        else:
+            continue
+        # The line with the `+=` is the one that a change adds, and where people look.
+        is_added = "+=" in source.text[left.span.end : right.span.start]
+        yield Finding(left if left.literal and not is_added else right, message, fix=fix)
 
 
-def _unclosed_quote(text: str) -> str | None:
-    """The text from a quote that is never closed."""
-    if text.count("'") % 2 == 0 and text.count('"') % 2 == 0:
+def _glued_word(command: Command, offset: int, right: str, *, is_line_end: bool) -> str | None:
+    """The word so far, if it lacks a space. Within a line, pieces often make up one word. At its end they seldom do."""
+    last = command.text[offset - 1]
+    is_option = re.match(_PLAINLY_AN_OPTION, right) or (is_line_end and re.match(r"-[a-zA-Z]", right))
+    if last.isspace() or right[0].isspace() or last in "=,:;|&\\(":
         return None
-    opened = scan(text).unclosed
-    # Quotes mean nothing in a comment or a here-document, and `$'...'` has escapes of its own.
-    if opened is None or opened.text not in "'\"" or re.search(r"<<|(?:^|\s)#|\$'\S*\\'", text):
+    if not (is_option or is_line_end or re.match(_VARIABLE, right)):
         return None
-    return text[opened.start :]
+    left = next((command.text[word.start : offset] for word in command.words if word.start < offset < word.end), "")
+    if command.is_enclosed(offset):  # a list of flags, or else a script that has its own grammar
+        return left if is_option and re.search(r"""(?:^|[\s'"])(?:-[\w-]|\$)[^\s'"]*$""", left[-200:]) else None
+    return left if left and (last != "-" if is_option else _are_two_words(left, right, is_line_end)) else None
+
+
+def _are_two_words(left: str, right: str, is_line_end: bool) -> bool:
+    if left[-1] in "-_" or re.fullmatch(r"-[ILDljeoOW]", left):
+        return False
+    if re.match(_VARIABLE, right):
+        return is_line_end or "=" in left
+    if "://" in left or (left[-1] in "'\"" and right[0] in "'\""):
+        return False
+    is_finished = left[-1] not in "/.${" or left in (".", "..")
+    return is_finished and re.match(r"""[a-zA-Z0-9$'"{]|%\(\w*dir\)|\.\.?(?:/|\s|$)""", right) is not None
+
+
+def _and(left: Fragment) -> str:
+    return "&& " if left.text.endswith(" ") else " && "
+
+
+def _between(source: SourceFile, left: Fragment, right: Fragment | None, text: str) -> list[Edit]:
+    """On the first side that is a literal and has room for it."""
+    ends = [left.literal and left.literal.inside.end, right and right.literal and right.literal.inside.start]
+    fitting = [end for end in ends if end and len(source.lines[source.line_of(end) - 1] + text) <= MAX_LINE_LENGTH]
+    return [Edit.insert(end, text) for end in fitting[:1]]
 
 
 def _is_known_parameter(setting: Setting) -> bool:
@@ -118,27 +132,20 @@ def _is_known_parameter(setting: Setting) -> bool:
     return setting.name in known or (easyblock is not None and setting.name in easyblock.options)
 
 
-def _closes_in_another_parameter(easyconfig: Easyconfig, string: String) -> bool:
-    """`prebuildopts = 'sh -c "'` with `buildopts = '"'` wraps EasyBuild's command."""
-    name, section = string.setting.name, string.setting.section
-    if not name.endswith("opts"):
-        return False
-    partner = section.get(name[3:] if name.startswith("pre") else f"pre{name}")
-    return partner is not None and any(_unclosed_quote(text) for _, text in partner.strings())
-
-
-def _unclosed_command(setting: Setting, text: str) -> str | None:
-    if text.rstrip().endswith(("&&", ";")) or not _is_followed_by_a_command(setting):
+def _unclosed_command(command: Command, setting: Setting) -> str | None:
+    """What it ends in, unless that may run its arguments, as `env`, `xvfb-run` and `mpirun` do."""
+    text = command.text.rstrip()
+    if not text or text.endswith(("&&", ";")) or not _is_followed_by_a_command(setting):
         return None
-    command = last_command(text)
-    names = [word.text for word in command]
-    if not command or any(name.startswith("#") for name in names):  # which is a way to switch the command off
+    if (keyword := re.search(r"(?<=[\s;])(?:done|fi|esac)$", text)) and not command.is_valid:
+        return keyword[0]
+    call = command.open_call
+    if call is None or call.program is None:
         return None
-    program = next((word.text for word in command if word.text not in _LAUNCHERS and not word.is_assignment), "")
-    writes_a_file = program in ("echo", "printf") and any(name.startswith(">") for name in names)
-    if not (writes_a_file or program in STANDALONE_PROGRAMS or re.fullmatch(_NO_WRAPPER, program)):
-        return None
-    return text[command[0].start :].strip()
+    writes_a_file = call.program in ("echo", "printf") and any(">" in one.operator for one in call.redirections)
+    is_script = re.sub(r"\.\w+$", "", call.program) in PROGRAMS["setup_scripts"]
+    is_closed = writes_a_file or is_script or call.program in (*STANDALONE, *PROGRAMS["no_wrapper"])
+    return text[(call.launchers or call.words)[0].start :] if is_closed else None
 
 
 def _is_followed_by_a_command(setting: Setting) -> bool:
@@ -149,4 +156,4 @@ def _is_followed_by_a_command(setting: Setting) -> bool:
     if setting.name == "preconfigopts" and easyblock.name in ("PythonPackage", "PythonBundle"):
         return False  # they have no configure command
     own = section.text(_COMMAND_AFTER[setting.name])
-    return not own or re.match(r"\s*(?:$|[#;&|])", own) is None
+    return not own or own.lstrip()[:1] not in "#;&|"  # a blank one too

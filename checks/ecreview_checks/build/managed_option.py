@@ -3,33 +3,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Setting, Severity, Span, rule
-from ecreview_checks.build._flags import Flag, flags_in, once_each
+from ecreview.api import Command, Edit, Finding, Fix, Section, Setting, Severity, Word, rule, table
+from ecreview_checks.build._signs import flags_in
 
 _INSTALLDIR = "%(installdir)s"
-_TRUE = ("ON", "TRUE", "YES", "1")
-# The flag, the easyblock that controls it, its parameter there, and the value that it has unless that is set.
-_PARAMETERS = {
-    "-DCMAKE_BUILD_TYPE": ("CMakeMake", "build_type", "Release"),
-    "-DCMAKE_INSTALL_LIBDIR": ("CMakeMake", "install_libdir", "lib"),
-    "--buildtype": ("MesonNinja", "build_type", None),
-    "-Dbuildtype": ("MesonNinja", "build_type", None),
-}
-# What CMakeMake passes when it has the dependency.
-_FOR_DEPENDENCY = {
-    "-DBOOST_ROOT=$EBROOTBOOST": "Boost",
-    "-DBoost_NO_SYSTEM_PATHS=ON": "Boost",
-    "-DCMAKE_CUDA_ARCHITECTURES=%(cuda_cc_cmake)s": "CUDA",
-    "-DCMAKE_CUDA_COMPILER=$EBROOTCUDA/bin/nvcc": "CUDA",
-    "-DPYTHON_EXECUTABLE=$EBROOTPYTHON/bin/python": "Python",
-    "-DPython_EXECUTABLE=$EBROOTPYTHON/bin/python": "Python",
-    "-DPython3_EXECUTABLE=$EBROOTPYTHON/bin/python": "Python",
-    "-DPython3_EXECUTABLE=$EBROOTPYTHON/bin/python3": "Python",
-}
+_KNOWN = table("managed_options")
+_PARAMETERS, _PASSED = _KNOWN["easyblock_parameter_and_default"], _KNOWN["passed_in"]
+_FOR_DEPENDENCY = _KNOWN["passed_by_cmake_for_dependency"]
+_VERBOSE, _PIC = "-DCMAKE_VERBOSE_MAKEFILE", "-DCMAKE_POSITION_INDEPENDENT_CODE"
+_CMAKE_HINTS = [_VERBOSE, _PIC, *(flag.partition("=")[0] for flag in _FOR_DEPENDENCY)]
 
 
-@rule(Severity.ERROR, when_touched=True)
-def managed_option(easyconfig: Easyconfig) -> Iterator[Finding]:
+@rule(Severity.ERROR, when_touched=True, mentions=[*_PARAMETERS, "-DCMAKE_INSTALL_PREFIX", "--prefix"])
+def managed_option(command: Command) -> Iterator[Finding]:
     """A flag is passed by hand, although a parameter controls it or the easyblock passes it anyway.
 
     Upstream's CI rejects CMake's build type and library folder, and Meson's build type, in `configopts`: use
@@ -52,50 +38,54 @@ def managed_option(easyconfig: Easyconfig) -> Iterator[Finding]:
 
         configopts = '-DWITH_TESTS=OFF'
     """
-    text = easyconfig.source.text
-    if "-DCMAKE_" in text or "buildtype" in text or "--prefix" in text:
-        yield from once_each(one for setting in easyconfig.find("configopts") for one in _check_configopts(setting))
-
-
-@managed_option.also(Severity.HINT)
-def passed_anyway(easyconfig: Easyconfig) -> Iterator[Finding]:
-    settings = easyconfig.find("configopts", "buildopts", "installopts")
-    yield from once_each(finding for setting in settings for finding in _check_for_hints(setting))
-
-
-def _check_configopts(setting: Setting) -> Iterator[Finding]:
-    section, rejected = setting.section, _rejected_by_upstream(setting)
-    easyblock = section.easyblock
-    if easyblock is None:
+    setting = command.setting
+    if setting is None or setting.name != "configopts" or (easyblock := setting.section.easyblock) is None:
         return
-    unreported = dict(rejected)
-    for flag in flags_in(setting):
-        if flag.name in _PARAMETERS and easyblock.is_a(_PARAMETERS[flag.name][0]):
-            if flag.name in rejected or not _has_own_command(section):
-                yield _for_parameter(flag, Severity.ERROR if flag.name in rejected else Severity.WARNING)
-                unreported.pop(flag.name, None)
-        elif flag.name == _prefix_flag(section) and flag.argument.rstrip("/") == _INSTALLDIR:
-            yield _redundant(flag, Severity.WARNING)
+    section, rejected = setting.section, _rejected_by_upstream(command, setting)
+    unreported = set(rejected)
+    for flag in flags_in(command, _KNOWN["take_the_next_word"]):
+        if flag.key in _PARAMETERS and easyblock.is_a(_PARAMETERS[flag.key][0]):
+            if flag.key in rejected or not _has_own_command(section):
+                severity = Severity.ERROR if flag.key in rejected else Severity.WARNING
+                yield _for_parameter(command, setting, flag, severity)
+                unreported.discard(flag.key)
+        elif flag.key == _prefix_flag(section) and flag.argument.rstrip("/") == _INSTALLDIR:
+            yield _redundant(command, section, flag, Severity.WARNING)
     # What is left is inside another word, or under an easyblock that lacks the parameter.
-    for name, span in unreported.items():
-        owner, parameter, _ = _PARAMETERS[name]
-        yield Finding(span, f"Upstream's CI rejects `{name}` in `configopts`. Use `{parameter}`, of {owner}")
+    for name in unreported:
+        (owner, parameter, _), start = _PARAMETERS[name], command.text.index(name)
+        message = f"Upstream's CI rejects `{name}` in `configopts`. Use `{parameter}`, of {owner}"
+        yield Finding(command.locate(start, start + len(name)), message)
 
 
-def _rejected_by_upstream(setting: Setting) -> dict[str, Span]:
-    """By the conditions of upstream's tests, which read only the top level."""
+@managed_option.also(
+    Severity.HINT, mentions=[*_CMAKE_HINTS, *(flag for one in _PASSED.values() for flag in one["flags"])]
+)
+def passed_anyway(command: Command) -> Iterator[Finding]:
+    setting, passed = command.setting, _PASSED.get(command.parameter)
+    easyblock = setting and setting.section.easyblock
+    if not setting or not passed or not easyblock or not easyblock.is_generic:
+        return
+    section = setting.section
+    if setting.name == "configopts" and easyblock.is_a("CMakeMake") and not _has_own_command(section):
+        yield from filter(None, (_cmake_hint(command, setting, flag) for flag in flags_in(command)))
+    if easyblock.name not in passed["easyblocks"] or section.easyconfig.find(*passed["unless_set"]):
+        return
+    if setting.name == "buildopts" and (command.operators or "make" in command.words):
+        return  # a later command or an inner `make` has to be told by itself
+    for flag in flags_in(command, _KNOWN["take_the_next_word"]):
+        if flag.written in passed["flags"]:
+            yield _redundant(command, section, flag, Severity.HINT)
+
+
+def _rejected_by_upstream(command: Command, setting: Setting) -> list[str]:
+    """As upstream's tests do it: they grep the text, and only at the top level."""
     easyconfig = setting.section.easyconfig
-    if setting.section is not easyconfig:
-        return {}
     patterns = {"-DCMAKE_BUILD_TYPE": "", "-DCMAKE_INSTALL_LIBDIR": r"(?::PATH)?=\S"}
     if easyconfig.easyblock_name == "MesonNinja" and setting.value.type is str:
         patterns["--buildtype"] = "[ =]"
-    return {
-        name: value.locate(name)
-        for name, ending in patterns.items()
-        for value, text in reversed(setting.value.strings())
-        if name in text and re.search(name + ending, text)
-    }
+    found = [name for name, ending in patterns.items() if re.search(name + ending, command.text)]
+    return found if setting.section is easyconfig else []
 
 
 def _has_own_command(section: Section) -> bool:
@@ -115,77 +105,54 @@ def _prefix_flag(section: Section) -> str | None:
     return "--prefix" if easyblock.name in ("ConfigureMake", "MakeCp", "MesonNinja") else None
 
 
-def _redundant(flag: Flag, severity: Severity, reason: str = "anyway") -> Finding:
-    easyblock = flag.setting.section.easyblock
-    message = f"The {easyblock and easyblock.name} easyblock passes `{flag.word.text}` {reason}. Remove it"
-    return Finding(flag, message, fix=Fix.unsafe("Remove the flag", flag.remove), severity=severity)
-
-
-def _for_parameter(flag: Flag, severity: Severity) -> Finding:
-    _, parameter, default = _PARAMETERS[flag.name]
-    section, wanted = flag.setting.section, flag.argument.removeprefix(f"{_INSTALLDIR}/")
-    if wanted == default and section.get(parameter) is None and not _has_own_command(section):
-        return _redundant(flag, severity, f"by default, under the control of `{parameter}`")
-    if not re.fullmatch(r"[\w./-]+", wanted):
-        return Finding(flag, f"Set `{parameter}` in place of `{flag.name}`", severity=severity)
-    code = section.easyconfig.source.quote(wanted)
-    return Finding(
-        flag,
-        f"Set `{parameter}` to `{code}` in place of `{flag.word.text}`",
-        fix=Fix.unsafe(f"Set `{parameter}`", lambda: _move_to_parameter(flag, parameter, code)),
-        severity=severity,
+def _redundant(command: Command, section: Section, flag: Word, severity: Severity, reason: str = "anyway") -> Finding:
+    message = (
+        f"The {section.easyblock and section.easyblock.name} easyblock passes `{flag.written}` {reason}. Remove it"
     )
+    return Finding(flag, message, fix=Fix.unsafe("Remove the flag", lambda: command.remove(flag)), severity=severity)
 
 
-def _move_to_parameter(flag: Flag, parameter: str, code: str) -> list[Edit]:
-    setting, section = flag.setting, flag.setting.section
-    easyconfig = section.easyconfig
-    if section.get(parameter) or _has_own_command(section) or setting.value.items or not flag.is_written_in_setting:
+def _for_parameter(command: Command, setting: Setting, flag: Word, severity: Severity) -> Finding:
+    _, parameter, default = _PARAMETERS[flag.key]
+    section, wanted = setting.section, flag.argument.removeprefix(f"{_INSTALLDIR}/")
+    if wanted == default and section.get(parameter) is None and not _has_own_command(section):
+        return _redundant(command, section, flag, severity, f"by default, under the control of `{parameter}`")
+    if not re.fullmatch(r"[\w./-]+", wanted) or not flag.unquoted.endswith(wanted):  # a template is not written out
+        return Finding(flag, f"Set `{parameter}` in place of `{flag.key}`", severity=severity)
+    code = command.source.quote(wanted)
+    fix = Fix.unsafe(f"Set `{parameter}`", lambda: _move_to_parameter(command, setting, flag, parameter, code))
+    return Finding(flag, f"Set `{parameter}` to `{code}` in place of `{flag.written}`", fix=fix, severity=severity)
+
+
+def _move_to_parameter(command: Command, setting: Setting, flag: Word, parameter: str, code: str) -> list[Edit]:
+    section, easyconfig = setting.section, setting.section.easyconfig
+    places = [command.source.span_of(one.statement) for one in setting.assignments] or [setting.span]
+    is_in_helper = not any(place.contains(flag.span) for place in places)  # which may feed other settings too
+    if section.get(parameter) or _has_own_command(section) or setting.value.items or is_in_helper:
         return []
-    if flag.is_whole_setting and not easyconfig.is_read(setting.spelling):
+    if setting.value.is_literal and command.text.strip() == flag.written and not easyconfig.is_read(setting.spelling):
         return [*setting.rename(parameter), *setting.value.replace(code)]
-    if section is not easyconfig or not (removal := flag.remove()):
+    if section is not easyconfig or not (removal := command.remove(flag)):
         return []
     addition = easyconfig.add_setting(parameter, code)
     collides = any(old.span.start <= new.span.start < old.span.end for old in removal for new in addition)
     return [] if collides else [*removal, *addition]
 
 
-def _check_for_hints(setting: Setting) -> Iterator[Finding]:
-    section, easyblock = setting.section, setting.section.easyblock
-    if easyblock is None or not easyblock.is_generic:
-        return
-    if setting.name == "configopts" and easyblock.is_a("CMakeMake") and not _has_own_command(section):
-        yield from filter(None, map(_cmake_hint, flags_in(setting)))
-        return
-    passed: tuple[str, ...] = ()
-    if setting.name == "configopts" and easyblock.name == "MesonNinja":
-        passed = ("-Dlibdir=lib", "--libdir=lib")
-    elif setting.name == "buildopts" and easyblock.name in ("ConfigureMake", "MakeCp", "CMakeMake"):
-        # A later command or an inner `make` has to be told by itself.
-        if not any(re.search(r"[&;|]|make ", text) for _, text in setting.value.strings()):
-            passed = ("-j%(parallel)s", "-j %(parallel)s")
-    elif setting.name == "installopts" and easyblock.name in ("PythonPackage", "CargoPythonPackage"):
-        switches = ("use_pip", "use_pip_for_deps", "pip_no_build_isolation", "pip_ignore_installed")
-        if not section.easyconfig.find(*switches):
-            passed = ("--no-deps", "--no-build-isolation", "--ignore-installed")
-    yield from (_redundant(flag, Severity.HINT) for flag in flags_in(setting) if flag.word.text in passed)
-
-
-def _cmake_hint(flag: Flag) -> Finding | None:
-    easyconfig, is_on = flag.setting.section.easyconfig, flag.argument.upper() in _TRUE
-    if flag.name == "-DCMAKE_VERBOSE_MAKEFILE" and is_on:
-        return _redundant(flag, Severity.HINT)
-    if flag.name == "-DCMAKE_POSITION_INDEPENDENT_CODE" and is_on:
+def _cmake_hint(command: Command, setting: Setting, flag: Word) -> Finding | None:
+    section, easyconfig = setting.section, setting.section.easyconfig
+    is_on = flag.argument.upper() in ("ON", "TRUE", "YES", "1")
+    if flag.key == _VERBOSE and is_on:
+        return _redundant(command, section, flag, Severity.HINT)
+    if flag.key == _PIC and is_on:
         options = easyconfig.get("toolchainopts")
         if options and (pic := options.get("pic")) and pic.plain is True:
-            return _redundant(flag, Severity.HINT, "because of `pic` in `toolchainopts`")
+            return _redundant(command, section, flag, Severity.HINT, "because of `pic` in `toolchainopts`")
         # One build of several, or one component, may be meant to differ.
-        is_for_all = flag.setting.section is easyconfig and all(flag.name in t for _, t in flag.setting.value.strings())
+        is_for_all = section is easyconfig and all(_PIC in text for _, text in setting.value.strings())
         if is_for_all and easyconfig.toolchain and not easyconfig.toolchain.is_system:
-            return Finding(flag, f"Set `'pic': True` in `toolchainopts` in place of `{flag.word.text}`")
-        return None
-    needed = _FOR_DEPENDENCY.get(f"{flag.name}={re.sub('[{}]', '', flag.argument)}")
-    if needed and easyconfig.dependency(needed) and not flag.setting.section.get("allow_system_boost"):
-        return _redundant(flag, Severity.HINT, f"anyway, since {needed} is a dependency")
+            return Finding(flag, f"Set `'pic': True` in `toolchainopts` in place of `{flag.written}`")
+    needed = _FOR_DEPENDENCY.get(f"{flag.key}={re.sub('[{}]', '', flag.argument)}")
+    if needed and easyconfig.dependency(needed) and not section.get("allow_system_boost"):
+        return _redundant(command, section, flag, Severity.HINT, f"anyway, since {needed} is a dependency")
     return None

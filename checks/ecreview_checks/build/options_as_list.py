@@ -1,10 +1,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, rule
-from ecreview_checks.build._iterated import ITERATED_OPTIONS, is_one_command_line, joined, separate_builds_message
+from ecreview.api import (
+    ITERATED_OPTIONS,
+    MAX_LINE_LENGTH,
+    CommandLine,
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Setting,
+    Severity,
+    rule,
+)
+from ecreview_checks.build._signs import option_subjects
 
 
 @rule(Severity.WARNING, site=True)
@@ -44,7 +55,7 @@ def options_as_list(easyconfig: Easyconfig) -> Iterator[Finding]:
             len(others) == len(items) and not is_one_command_line(other.name, others) for other, others in lists
         ):
             continue
-        fix = Fix.unsafe("Join the items", _as_one_string(setting, joined(items)) or _as_join_call(setting))
+        fix = Fix.unsafe("Join the items", _joined(setting, items))
         yield Finding(setting, separate_builds_message(setting.spelling, items), fix=fix)
 
 
@@ -60,7 +71,44 @@ def needless_list(easyconfig: Easyconfig) -> Iterator[Finding]:
             message = f"`{setting.spelling}` repeats one item {len(items)} times. One string applies to every build"
         else:
             continue
-        yield Finding(setting, message, fix=Fix.unsafe("Write one string", _as_first_item(setting)))
+        yield Finding(
+            setting,
+            message,
+            fix=Fix.unsafe("Write one string", _in_place_of_list(setting, setting.value.items[0].code)),
+        )
+
+
+def is_one_command_line(parameter: str, items: Sequence[str]) -> bool:
+    """Whether the items look like parts of one command line, and not like alternatives.
+
+    Alternatives have something in common: they set one option to two values, share a base, or one is empty.
+    """
+    if len(items) < 2 or not all(item.strip() for item in items):
+        return False
+    if any(re.search(r"(?i)static|shared", item) for item in items) and len(items) == 2:
+        return False
+    seen: set[str] = set()
+    for item in items:
+        subjects = _prefix_subjects(item) if parameter.startswith("pre") else option_subjects(item)
+        if not subjects or subjects & seen:
+            return False
+        seen |= subjects
+    return True
+
+
+def _prefix_subjects(item: str) -> set[str]:
+    """The variables that are set and the programs that are run."""
+    calls = CommandLine(item, "prebuildopts").calls
+    return {subject for call in calls for subject in [word.key for word in call.assignments] or call.words[:1]}
+
+
+def separate_builds_message(parameter: str, items: Sequence[str]) -> str:
+    first = items[0].strip()
+    shown = first if len(first) <= 50 else f"{first[:47]}..."
+    return (
+        f"A list in `{parameter}` means {len(items)} separate builds, the first with only `{shown}`. "
+        "For one build with all of these, join them into one string"
+    )
 
 
 def _lists_in_parts(easyconfig: Easyconfig) -> Iterator[Finding]:
@@ -69,7 +117,7 @@ def _lists_in_parts(easyconfig: Easyconfig) -> Iterator[Finding]:
         if not items or setting.section is easyconfig or easyconfig.easyblock is None:
             continue
         is_joinable = len(items) == 1 or is_one_command_line(setting.name, items)
-        edits = (_as_one_string(setting, joined(items)) or _as_join_call(setting)) if is_joinable else []
+        edits = _joined(setting, items) if is_joinable else []
         message = f"`{setting.spelling}` is a list, but extensions and components are built once. Write one string"
         yield Finding(setting, message, fix=Fix.unsafe("Join the items", edits), yields_to="wrong-type")
 
@@ -122,19 +170,13 @@ def _in_place_of_list(setting: Setting, code: str) -> list[Edit]:
     return setting.value.replace(code) if _is_rewritable(setting) and not source.comments_in(span) else []
 
 
-def _as_one_string(setting: Setting, text: str) -> list[Edit]:
-    if not setting.value.is_literal or not all(item.is_literal for item in setting.value.items):
+def _joined(setting: Setting, items: Sequence[str]) -> list[Edit]:
+    """One literal, or else a `join`, which keeps the layout and comments of items on lines of their own."""
+    source, value = setting.section.easyconfig.source, setting.value
+    if not value.is_literal or not _is_rewritable(setting):
         return []
-    return _in_place_of_list(setting, setting.section.easyconfig.source.quote(text))
-
-
-def _as_first_item(setting: Setting) -> list[Edit]:
-    return _in_place_of_list(setting, setting.value.items[0].code)
-
-
-def _as_join_call(setting: Setting) -> list[Edit]:
-    """Keeps the layout and the comments of a list with its items on lines of their own."""
-    source, span = setting.section.easyconfig.source, setting.value.span
-    if not (setting.value.is_literal and _is_rewritable(setting) and source[Span(span.start + 1, span.end)][0] == "\n"):
-        return []
-    return [Edit.insert(span.start, f"{source.quote(' ')}.join("), Edit.insert(span.end, ")")]
+    text = " ".join(item.strip() for item in items) + (" " if items[-1].endswith(" ") else "")
+    if all(item.is_literal for item in value.items) and (edits := _in_place_of_list(setting, source.quote(text))):
+        return edits
+    call = [Edit.insert(value.span.start, f"{source.quote(' ')}.join("), Edit.insert(value.span.end, ")")]
+    return call if value.code[1] == "\n" else []

@@ -6,8 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from ecreview.api import ITERATED_OPTIONS, UNKNOWN_TEXT, Access, Finding, PythonFile, Severity
-from ecreview_checks.build._iterated import is_one_command_line, separate_builds_message
-from ecreview_checks.build.options_as_list import options_as_list
+from ecreview_checks.build.options_as_list import is_one_command_line, options_as_list, separate_builds_message
 
 
 @options_as_list.also(Severity.WARNING, site=True)

@@ -2,8 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Easyblock, Easyconfig, Finding, Setting, Severity, rule
-from ecreview_checks.build._shell import scan, split_commands
+from ecreview.api import CommandLine, Easyblock, Finding, Setting, Severity, rule
 
 # What goes before each command, and what after it.
 _OPTIONS = {
@@ -14,8 +13,8 @@ _OPTIONS = {
 }
 
 
-@rule(Severity.HINT)
-def overridden_command(easyconfig: Easyconfig) -> Iterator[Finding]:
+@rule(Severity.HINT, mentions=["_cmd"])
+def overridden_command(setting: Setting) -> Iterator[Finding]:
     """A `*_cmd` parameter only wraps the command that the easyblock runs anyway.
 
     `preconfigopts`, `configopts` and their kin add to a command, and are where readers and hooks look. Replacing the
@@ -30,20 +29,19 @@ def overridden_command(easyconfig: Easyconfig) -> Iterator[Finding]:
         preconfigopts = './autogen.sh && '
         configopts = '--without-x'
     """
-    if "_cmd" not in easyconfig.source.text:
+    if setting.name not in (*_OPTIONS, "configure_cmd_prefix"):
         return
-    for setting in easyconfig.find(*_OPTIONS, "configure_cmd_prefix"):
-        easyblock, text = setting.section.easyblock, setting.value.text
-        if not text or easyblock is None or not easyblock.is_generic or setting.name not in easyblock.options:
-            continue
-        if message := _advice(setting, easyblock, text):
-            yield Finding(setting.name_span, message)
+    easyblock, text = setting.section.easyblock, setting.value.text
+    if not text or easyblock is None or not easyblock.is_generic or setting.name not in easyblock.options:
+        return
+    if message := _advice(setting, easyblock, text):
+        yield Finding(setting.name_span, message)
 
 
 def _advice(setting: Setting, easyblock: Easyblock, text: str) -> str | None:
     if setting.name == "configure_cmd_prefix":
-        words = scan(text).words
-        if words and (words[-1].is_operator or words[-1].is_assignment):
+        line = CommandLine(text, "preconfigopts")
+        if line.open_call and line.open_call.is_easybuilds and (line.operators or line.open_call.assignments):
             return f"`{setting.spelling}` is for the path to the script. Put variables and commands in `preconfigopts`"
         return None
     if setting.name == "test_cmd":
@@ -68,23 +66,23 @@ def _test_advice(easyblock: Easyblock, text: str) -> str | None:
 
 def _moves(parameter: str, default: str, text: str) -> str | None:
     """Where each part of the text belongs. None if it does not run the default command once, at its end."""
-    program = default.split()
-    if any(word.is_operator and word.text not in ("&&", ";") for word in scan(text).words):
+    program, line = default.split(), CommandLine(text)
+    if program[0] not in text or any(operator not in ("&&", ";") for operator in line.operators):
         return None
-    commands = list(split_commands(text))
-    bare = [[word.text for word in command if not word.is_assignment] for command in commands]
-    matching = [index for index, words in enumerate(bare) if words[: len(program)] == program]
-    if len(matching) != 1:
+    calls = [call for call in line.calls if not call.is_nested]
+    matching = [
+        call for call in calls if [word for word in call.words if not word.is_assignment][: len(program)] == program
+    ]
+    if len(matching) != 1 or not matching[0].is_top_level or matching[0].launchers:
         return None
-    index, (before, after) = matching[0], _OPTIONS[parameter]
-    is_last = index == len(commands) - 1
-    if not is_last and parameter != "install_cmd":
+    call, (before, after) = matching[0], _OPTIONS[parameter]
+    if call is not calls[-1] and parameter != "install_cmd":
         return None
     moves = []
-    if index > 0 or commands[index][0].is_assignment:
+    if call is not calls[0] or call.assignments:
         moves.append(f"what precedes it in `{before}`")
-    if commands[index][-1].text != program[-1]:
+    if call.words[-1] != program[-1] or call.redirections:
         moves.append(f"its arguments in `{after}`")
-    if not is_last:
+    if call is not calls[-1]:
         moves.append("what follows it in `postinstallcmds`")
     return " and ".join(moves)

@@ -2,15 +2,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Extension, Finding, Fix, Setting, Severity, rule
-from ecreview_checks.build._python import GENERIC_PYTHON_EASYBLOCKS
+from ecreview.api import Easyconfig, Extension, Finding, Fix, Setting, Severity, rule, table
 
-# The starts of the file names that upstream's `test_pr_python_packages` exempts.
-_NEED_NO_PIP = ("ESMPy-", "MATLAB-Engine-", "Meld-", "PyTorch-")
-_NEED_NO_PIP_CHECK = ("vsc-mympirun", "ReFrame")
+_UPSTREAM = table("python_installs")
 
 
-@rule(Severity.ERROR, when_touched=True)
+@rule(Severity.ERROR, when_touched=True, mentions=["pip_", "_pip"])
 def python_install_check_off(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A safeguard of Python installations is switched off: `pip check`, or building against the loaded modules.
 
@@ -27,24 +24,24 @@ def python_install_check_off(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         easyblock = 'PythonPackage'
     """
-    if "pip" not in easyconfig.source.text or easyconfig.easyblock is None:
+    if easyconfig.easyblock is None:
         return
     for setting in easyconfig.find("pip_no_build_isolation"):
         if _is_off(setting):
             is_rejected = setting.section is easyconfig or isinstance(setting.section, Extension)
             harm = "lets pip download build tools past every checksum. Remove it, and list them as build dependencies"
             yield _finding(setting, harm, None if is_rejected else Severity.WARNING)
-    if easyconfig.easyblock_name not in GENERIC_PYTHON_EASYBLOCKS:
+    if easyconfig.easyblock_name not in _UPSTREAM["generic_easyblocks"]:
         return
     check, pip = easyconfig.settings.get("sanity_pip_check"), easyconfig.settings.get("use_pip")
     file_name, defaults = easyconfig.source.name, easyconfig.extension_defaults
-    if check and _is_off(check) and not file_name.startswith(_NEED_NO_PIP_CHECK):
+    if check and _is_off(check) and not file_name.startswith(tuple(_UPSTREAM["need_no_pip_check"])):
         inherited = defaults.settings.get(check.name) if defaults else None
         if inherited is None or _is_off(inherited):
             yield _finding(
                 check, "hides missing and mismatched requirements. Remove it, and mend what `pip check` finds"
             )
-    if pip and pip.value.plain is None and not file_name.startswith(_NEED_NO_PIP):
+    if pip and pip.value.plain is None and not file_name.startswith(tuple(_UPSTREAM["need_no_pip"])):
         default = defaults.get(pip.name) if defaults else None
         if default is None or default.plain is None:
             yield _finding(pip, "installs without pip. Remove it")

@@ -3,14 +3,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import MAX_LINE_LENGTH, Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, rule
-from ecreview_checks.build._fragments import brief
-from ecreview_checks.build._python import GENERIC_PYTHON_EASYBLOCKS
+from ecreview.api import Command, Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, rule, table
+from ecreview_checks.build._wording import brief
 
-_ANY_CALL = r"(?<![\w.-])python[23]? (?:-[cm] |\S*\w\.py(?![\w.]))"
+_GENERIC_EASYBLOCKS = table("python_installs")["generic_easyblocks"]
 
 
-@rule(Severity.ERROR, when_touched=True)
+@rule(Severity.ERROR, when_touched=True, mentions=["python "])
 def unisolated_python(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A command runs `python` without `-s`, so it also sees the packages in the user's home directory.
 
@@ -26,9 +25,7 @@ def unisolated_python(easyconfig: Easyconfig) -> Iterator[Finding]:
         sanity_check_commands = ["python -s -c 'import demo'"]
     """
     source = easyconfig.source
-    if "python " not in source.text or easyconfig.easyblock is None:
-        return
-    if easyconfig.easyblock_name in GENERIC_PYTHON_EASYBLOCKS:
+    if easyconfig.easyblock is None or easyconfig.easyblock_name in _GENERIC_EASYBLOCKS:
         return
     for number, line in enumerate(source.lines, 1):
         if "python " in line and (calls := _rejected_calls(line)):
@@ -36,21 +33,28 @@ def unisolated_python(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield _finding(source, [Span(start + call.start(), start + call.end()) for call in calls])
 
 
-@unisolated_python.also(Severity.HINT)
-def overlooked_calls(easyconfig: Easyconfig) -> Iterator[Finding]:
-    source, easyblock = easyconfig.source, easyconfig.easyblock
-    setting = easyconfig.settings.get("sanity_check_commands")
-    if setting is None or easyblock is None or easyblock.is_a("PythonPackage", "PythonBundle"):
+@unisolated_python.also(Severity.HINT, mentions=["python ", "python2 ", "python3 "])
+def overlooked_calls(command: Command) -> Iterator[Finding]:
+    source, easyconfig = command.source, command.setting and command.setting.section.easyconfig
+    if not easyconfig or command.setting is not easyconfig.settings.get("sanity_check_commands"):
         return
-    if "python" not in source.text or "PYTHONNOUSERSITE" in source.text:
+    if easyconfig.easyblock is None or easyconfig.easyblock.is_a("PythonPackage", "PythonBundle"):
         return
-    for span in setting.value.find(re.compile(_ANY_CALL)):
-        if not _rejected_calls(source.lines[source.line_of(span.start) - 1]):
-            yield _finding(source, [span])
+    if "PYTHONNOUSERSITE" in source.text or command.text.count("python") == command.text.count("python -s "):
+        return
+    # Any word may be the program, behind a wrapper such as `mpirun`.
+    for word, following in (pair for call in command.calls for pair in zip(call.words, call.words[1:])):
+        program, is_option = word.rpartition("/")[2], following in ("-c", "-m")
+        start, end = word.end - len(program), following.end + is_option
+        if re.fullmatch("python[23]?", program) and (is_option or following.endswith(".py")):
+            span = command.locate(start, end)
+            is_whole = source[span].startswith(f"{program} ") and source[span].strip() != program
+            if is_whole and not _rejected_calls(source.lines[source.line_of(span.start) - 1]):
+                yield _finding(source, [span])
 
 
 def _rejected_calls(line: str) -> list[re.Match[str]]:
-    """By the conditions of upstream's `test_pr_python_packages`, where one `-s` excuses the whole line."""
+    """As upstream's `test_pr_python_packages` does it: that greps each line, and one `-s` excuses the whole line."""
     code = line.partition("# ")[0]
     if re.search(r"\bpython (?:-\w+ )*-s ", code):
         return []
@@ -60,8 +64,7 @@ def _rejected_calls(line: str) -> list[re.Match[str]]:
 def _finding(source: SourceFile, calls: list[Span]) -> Finding:
     program, _, rest = source[calls[0]].strip().partition(" ")
     shown = brief(rest, keep_end=True)
-    fits = len(source.lines[source.line_of(calls[0].start) - 1]) + len(" -s") * len(calls) <= MAX_LINE_LENGTH
-    edits = [Edit.insert(call.start + len(program), " -s") for call in calls if fits]
+    edits = [Edit.insert(call.start + len(program), " -s") for call in calls]
     return Finding(
         calls[0],
         f"`{program} {shown}` also sees the packages in the user's home directory. Write `{program} -s {shown}`",

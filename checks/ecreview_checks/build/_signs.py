@@ -1,0 +1,40 @@
+"""What several rules look for in a parsed command."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from ecreview.api import Call, CommandLine, Word, table
+
+PROGRAMS = table("programs")
+STANDALONE = frozenset(PROGRAMS["never_an_argument"])
+
+
+def flags_in(line: CommandLine, with_value: Collection[str] = ()) -> list[Word]:
+    """The options of the build. What `sed` or `echo` is given is a pattern or a message."""
+    return [
+        flag for call in line.calls if call.program not in PROGRAMS["text_tools"] for flag in call.options(with_value)
+    ]
+
+
+def swallowing_call(line: CommandLine, offset: int, right: str) -> Call | None:
+    """The call that is still open at this offset, if `right` starts another command there."""
+    program = next(iter(right.split()), "")
+    if program not in STANDALONE or line.is_enclosed(offset):
+        return None
+    call = next((call for call in line.calls if call.start < offset < call.end), None)
+    if call is None or call.program == program == "export":  # which exports both, and is harmless
+        return None
+    has_arguments = call.arguments and call.arguments[0].start < offset < call.arguments[-1].start - right.index(
+        program
+    )
+    return call if has_arguments and call.program in (*STANDALONE, *PROGRAMS["take_no_program_name"]) else None
+
+
+def option_subjects(text: str) -> set[str]:
+    """What the options are about: `x` for `--enable-x`, `--without-x`, `-DX=1` and `X=1`. Empty for a make target."""
+    words = CommandLine(text, "configopts").words
+    if not words or not (words[0].written.startswith("-") or words[0].is_assignment):
+        return set()
+    return {re.sub(r"^(?:-D|-+(?:(?:enable|disable|with|without|no)-)?)", "", word.key).lower() for word in words}
