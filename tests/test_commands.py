@@ -8,7 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecreview.api import CommandLine, Easyconfig, SourceFile, commands_of, placed_text
+from ecreview.api import (
+    CommandLine,
+    Easyconfig,
+    SourceFile,
+    commands_of,
+    is_based_on,
+    placed_text,
+    root_variable,
+    split_items,
+)
 from ecreview.engine.subjects import subjects_of
 from ecreview.syntax.parsing import ParsedFile
 from tests.support import completed, released_easyconfigs
@@ -197,8 +206,98 @@ def test_any_text_gives_answers_within_the_text(pieces):
             assert 0 <= part.start < part.end <= len(text)
 
 
-@pytest.mark.parametrize(
-    "text", ["a <<X " * 500, "a <<" + "X" * 1019, "$(" * 9000, "a && " * 3000 + "b", "'" * 10**6]
-)
+@pytest.mark.parametrize("text", ["a <<X " * 500, "a <<" + "X" * 1019, "$(" * 9000, "a && " * 3000 + "b", "'" * 10**6])
 def test_extreme_text_is_survived(text):
     assert len(CommandLine(text).calls) in (0, 1, 3001)
+
+
+def test_an_option_may_take_the_next_word():
+    (call,) = CommandLine("CC=gcc make -j 4 --prefix 'a b' -j -k all").calls
+    options = call.options(["-j", "--prefix"])
+    assert options == ["CC=gcc", "-j=4", "--prefix=a b", "-j", "-k", "all"]
+    assert (options[2].key, options[2].argument, options[2].written) == ("--prefix", "a b", "--prefix 'a b'")
+    assert CommandLine("export A=1").calls[0].options() == ["A=1"]
+
+
+def test_calls_in_blocks_are_not_at_the_top_level():
+    line = CommandLine("a && (b) && if c; then d; fi; for x in y; do e; done; f $(g) | h; { i; }")
+    assert [call.program for call in line.calls if call.is_top_level] == ["a", "f", "h"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ('a "b', '"', True),
+        ('a "b"', " c", False),
+        ("a ", "'b'", False),
+        ("a $(b ", "c)", True),
+        ("cat <<X\na", "b\nX\nc", True),
+        ("cat <<X\nab\nX\nc", "d", False),
+        ("a 'never", " closed", True),
+    ],
+)
+def test_enclosed_places(before, after, expected):
+    assert CommandLine(before + after).is_enclosed(len(before)) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "left"),
+    [
+        ("configopts = '-a -x  -b'", "configopts = '-a -b'"),
+        ("configopts = '-a -x'", "configopts = '-a'"),
+        ("configopts = '-x '", ""),
+        ("configopts = '-a '\nconfigopts += '-x'", "configopts = '-a '"),
+        ("configopts = '-x '\nconfigopts += '-a'", "configopts = '-a'"),
+        (
+            "configopts = '-a'\nconfigopts += ' -x '\nconfigopts += '-b'",
+            "configopts = '-a'\nconfigopts += ' '\nconfigopts += '-b'",
+        ),
+        ("configopts = ' '.join(['-a', '-x', '-b'])", "configopts = ' '.join(['-a', '-b'])"),
+        ("configopts = ['-x', '-a']", "configopts = ['', '-a']"),
+        ("configopts = '-x %s 5%%' % name", "configopts = '%s 5%%' % name"),
+        ("configopts = '-a -' + 'x'", "configopts = '-a -' + 'x'"),
+    ],
+)
+def test_a_word_is_removed_with_what_only_holds_it(knowledge, code, left):
+    easyconfig = read(f"{code}\n", knowledge)
+    command = commands_of(easyconfig)[0]
+    (word,) = [word for word in command.words if word == "-x"]
+    lines = easyconfig.source.edited(command.remove(word)).lines
+    assert [line for line in lines if line.startswith("configopts")] == left.splitlines()
+
+
+def test_a_word_is_removed_from_a_hook(knowledge):
+    (file,) = subjects_of(SourceFile("/hooks.py", b"def parse_hook(ec):\n    ec['buildopts'] += ' -x -a'\n"), knowledge)
+    (command,) = commands_of(file)
+    assert file.source.edited(command.remove(command.words[0])).lines[1] == "    ec['buildopts'] += ' -a'"
+
+
+def test_items_made_of_adjacent_literals(knowledge):
+    code = """\
+configopts = 'no' 'item'
+local_all = ' && '.join(['a\\n' r'\\n', 'b', ('c' 'd')])
+sanity_check_paths = {'files': ['e'  # a comment
+                                'f%s' % name]}
+"""
+    easyconfig = read(code, knowledge)
+    items = split_items(easyconfig.source, easyconfig.tree)
+    assert [
+        ([part.text for part in one.fragments], one.name, one.separator, one.is_parenthesised) for one in items
+    ] == [
+        (["a\n", "\\n"], "local_all", " && ", False),
+        (["c", "d"], "local_all", " && ", True),
+        (["e", "f%s"], "files", None, False),
+    ]
+
+
+@pytest.mark.parametrize("name", ["zlib", "GTK+", "intel-compilers", "deal.II", "R-bundle-CRAN", "json_c"])
+def test_root_variables_are_easybuilds(name):
+    from easybuild.tools.modules import get_software_root_env_var_name
+
+    assert root_variable(name) == get_software_root_env_var_name(name)
+
+
+def test_which_compilers_a_toolchain_is_based_on(knowledge):
+    toolchains = ["foss", "GCC", "GCCcore", "intel", "system", "unheard-of"]
+    assert [name for name in toolchains if is_based_on(name, "GCC", knowledge)] == ["foss", "GCC", "GCCcore"]
+    assert [name for name in toolchains if is_based_on(name, "intel-compilers", knowledge)] == ["intel"]

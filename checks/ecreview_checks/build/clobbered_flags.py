@@ -14,9 +14,12 @@ _BUILD_PARAMETERS = (
 _KNOWN = table("compilers")
 _PROGRAMS = _KNOWN["variable_and_toolchain_by_program"]
 _LIBRARIES = [f"-l{name}" for name in _KNOWN["linear_algebra_libraries"]]
+# Spares the parser the usual `CFLAGS="$CFLAGS ..."`.
+_FINE = r"""\w*FLAGS=["']?\$\{?\w*FLAGS"""
+_SIGNS = [*_KNOWN["variable_by_flags_setting"], *_PROGRAMS, *_LIBRARIES, "-std="]
 
 
-@rule(Severity.HINT, mentions=[*_KNOWN["variable_by_flags_setting"], *_PROGRAMS, *_LIBRARIES])
+@rule(Severity.HINT, mentions=_SIGNS)
 def clobbered_flags(command: Command) -> Iterator[Finding]:
     """Literal compilers, flags or libraries take the place of the toolchain's.
 
@@ -37,7 +40,8 @@ def clobbered_flags(command: Command) -> Iterator[Finding]:
     toolchain = setting and setting.section.easyconfig.toolchain
     if setting is None or setting.name not in _BUILD_PARAMETERS or not toolchain or toolchain.is_system:
         return
-    for flag in flags_in(command):
+    rest = re.sub(_FINE, "", command.text)
+    for flag in flags_in(command) if any(sign in rest for sign in _SIGNS) else ():
         advice = _flags_advice(flag, setting, toolchain) or _compiler_advice(flag, setting, toolchain)
         if message := advice or _library_advice(flag, command, toolchain):
             yield Finding(flag, message)

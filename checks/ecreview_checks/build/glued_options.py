@@ -3,7 +3,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import MAX_LINE_LENGTH, Command, Edit, Finding, Fix, Fragment, Setting, Severity, SourceFile, rule
+from ecreview.api import (
+    Command,
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Fragment,
+    Setting,
+    Severity,
+    SourceFile,
+    Span,
+    commands_of,
+    lines_fit,
+    rule,
+)
 from ecreview_checks.build._signs import PROGRAMS, STANDALONE, swallowing_call
 from ecreview_checks.build._wording import brief
 from ecreview_checks.build.missing_comma import missing_commas
@@ -20,7 +34,7 @@ _VARIABLE = r"[A-Z][A-Z0-9_]+="
 
 
 @rule(Severity.ERROR, site=True)
-def glued_options(command: Command) -> Iterator[Finding]:
+def glued_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     """Parts of a command line run into each other: a space, an `&&` or a closing quote is missing.
 
     `+=` and adjacent strings add no space, so `--with-x` and `--with-y` become `--with-x--with-y`, which many build
@@ -43,6 +57,16 @@ def glued_options(command: Command) -> Iterator[Finding]:
         configopts = '--enable-shared '
         configopts += '--without-x'
     """
+    found: dict[Span, Finding] = {}  # one helper or default may feed many settings
+    for command in commands_of(easyconfig):
+        for finding in _faults(command):
+            found.setdefault(finding.span, finding)
+    for _, left, _ in missing_commas(easyconfig) if found else ():
+        found.pop(left.span, None)
+    yield from found.values()
+
+
+def _faults(command: Command) -> Iterator[Finding]:
     setting, text = command.setting, command.text
     if setting is None or command.value is None:
         return
@@ -53,9 +77,8 @@ def glued_options(command: Command) -> Iterator[Finding]:
             message = f"The `{text[offset]}` {place} `{setting.spelling}` has no partner. Add that, or remove this one"
             yield Finding(command.locate(offset, offset + 12), message)
         return
-    if command.value.code[1:-1] != text and (findings := list(_faulty_seams(command))):
-        commas = {left.span for _, left, _ in missing_commas(setting.section.easyconfig)}
-        yield from (finding for finding in findings if finding.span not in commas)
+    if command.value.code[1:-1] != text:  # more than one plain literal
+        yield from _faulty_seams(command)
     if setting.name in _COMMAND_AFTER and (ending := _unclosed_command(command, setting)):
         last = [fragment for fragment in command.placed.fragments if fragment.text.strip()][-1]
         message = (
@@ -121,8 +144,7 @@ def _and(left: Fragment) -> str:
 def _between(source: SourceFile, left: Fragment, right: Fragment | None, text: str) -> list[Edit]:
     """On the first side that is a literal and has room for it."""
     ends = [left.literal and left.literal.inside.end, right and right.literal and right.literal.inside.start]
-    fitting = [end for end in ends if end and len(source.lines[source.line_of(end) - 1] + text) <= MAX_LINE_LENGTH]
-    return [Edit.insert(end, text) for end in fitting[:1]]
+    return [Edit.insert(end, text) for end in ends if end and lines_fit(source, [Edit.insert(end, text)])][:1]
 
 
 def _is_known_parameter(setting: Setting) -> bool:
@@ -135,7 +157,8 @@ def _is_known_parameter(setting: Setting) -> bool:
 def _unclosed_command(command: Command, setting: Setting) -> str | None:
     """What it ends in, unless that may run its arguments, as `env`, `xvfb-run` and `mpirun` do."""
     text = command.text.rstrip()
-    if not text or text.endswith(("&&", ";")) or not _is_followed_by_a_command(setting):
+    is_plainly_fine = text.endswith(("&&", ";")) or all("=" in piece for piece in text.split())  # spares the parser
+    if is_plainly_fine or not _is_followed_by_a_command(setting):
         return None
     if (keyword := re.search(r"(?<=[\s;])(?:done|fi|esac)$", text)) and not command.is_valid:
         return keyword[0]

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from ecreview.api import (
     ITERATED_OPTIONS,
-    MAX_LINE_LENGTH,
     CommandLine,
     Easyconfig,
     Edit,
@@ -13,9 +12,12 @@ from ecreview.api import (
     Fix,
     Setting,
     Severity,
+    lines_fit,
     rule,
 )
 from ecreview_checks.build._signs import option_subjects
+
+_SEVERAL_BUILDS = r"\b(?:twice|iterat\w+|(?:two|three|several|multiple|separate) builds)\b"
 
 
 @rule(Severity.WARNING, site=True)
@@ -47,16 +49,12 @@ def options_as_list(easyconfig: Easyconfig) -> Iterator[Finding]:
     yield from _lists_in_parts(easyconfig)
     lists = _lists(easyconfig)
     for setting, items in lists:
-        if not is_one_command_line(setting.name, items) or _each_names_a_product(easyconfig, items):
+        if _comments_speak_of_builds(setting) or any(one.iteration for one in easyconfig.all_dependencies):
             continue
-        if _comments_speak_of_builds(setting):
-            continue
-        if _iterates_dependencies(easyconfig) or any(
-            len(others) == len(items) and not is_one_command_line(other.name, others) for other, others in lists
-        ):
-            continue
-        fix = Fix.unsafe("Join the items", _joined(setting, items))
-        yield Finding(setting, separate_builds_message(setting.spelling, items), fix=fix)
+        in_step = [(other.name, others) for other, others in lists if len(others) == len(items)]  # itself too
+        if all(is_one_command_line(*one) for one in in_step) and not _each_names_a_product(easyconfig, items):
+            fix = Fix.unsafe("Join the items", _joined(setting, items))
+            yield Finding(setting, separate_builds_message(setting.spelling, items), fix=fix)
 
 
 @options_as_list.also(Severity.HINT)
@@ -71,11 +69,8 @@ def needless_list(easyconfig: Easyconfig) -> Iterator[Finding]:
             message = f"`{setting.spelling}` repeats one item {len(items)} times. One string applies to every build"
         else:
             continue
-        yield Finding(
-            setting,
-            message,
-            fix=Fix.unsafe("Write one string", _in_place_of_list(setting, setting.value.items[0].code)),
-        )
+        edits = _in_place_of_list(setting, setting.value.items[0].code)
+        yield Finding(setting, message, fix=Fix.unsafe("Write one string", edits))
 
 
 def is_one_command_line(parameter: str, items: Sequence[str]) -> bool:
@@ -136,22 +131,16 @@ def _lists(easyconfig: Easyconfig) -> list[tuple[Setting, list[str]]]:
 
 def _comments_speak_of_builds(setting: Setting) -> bool:
     comments = [one.text.lower() for one in setting.section.easyconfig.source.comments_about(setting.span)]
-    if any(
-        re.search(r"\b(?:twice|iterat\w+|(?:two|three|several|multiple|separate) builds)\b", one) for one in comments
-    ):
-        return True
-    return sum(bool(re.search(r"\bbuild\b", one)) for one in comments) >= len(setting.value.items)
-
-
-def _iterates_dependencies(easyconfig: Easyconfig) -> bool:
-    return any(dependency.iteration for dependency in easyconfig.all_dependencies)
+    is_one_each = sum(bool(re.search(r"\bbuild\b", one)) for one in comments) >= len(setting.value.items)
+    return is_one_each or any(re.search(_SEVERAL_BUILDS, one) for one in comments)
 
 
 def _each_names_a_product(easyconfig: Easyconfig, items: list[str]) -> bool:
     """Some packages build one program at a time: `--enable-solver` gives `bin/solver`."""
     paths = easyconfig.get("sanity_check_paths")
     programs = [text[4:] for _, text in paths.strings() if text.startswith("bin/")] if paths else []
-    return all(any(re.split(r"[=\s]", item.strip())[0].endswith(f"-{one}") for one in programs) for item in items)
+    firsts = [CommandLine(item, "configopts").words[:1] for item in items]
+    return all(any(word.key.endswith(f"-{one}") for word in words for one in programs) for words in firsts)
 
 
 def _is_rewritable(setting: Setting) -> bool:
@@ -163,11 +152,9 @@ def _is_rewritable(setting: Setting) -> bool:
 
 
 def _in_place_of_list(setting: Setting, code: str) -> list[Edit]:
-    source, span = setting.section.easyconfig.source, setting.value.span
-    rest = source.line_span(source.line_of(span.end)).end - span.end
-    if "\n" in code or source.position(span.start)[1] - 1 + len(code) + rest > MAX_LINE_LENGTH:
-        return []
-    return setting.value.replace(code) if _is_rewritable(setting) and not source.comments_in(span) else []
+    source, edits = setting.section.easyconfig.source, setting.value.replace(code)
+    is_plain = "\n" not in code and not source.comments_in(setting.value.span)
+    return edits if is_plain and _is_rewritable(setting) and lines_fit(source, edits) else []
 
 
 def _joined(setting: Setting, items: Sequence[str]) -> list[Edit]:
