@@ -38,10 +38,11 @@ _NAMES = {
     "model.patch_file": ("PatchFile",),
     "model.python.file": ("Access", "PythonFile"),
     "model.python.strings": ("UNKNOWN_TEXT",),
-    "model.versions": ("version_key",),
+    "model.versions": ("release_key", "version_key"),
     "repository.choice": ("Choice",),
     "repository.entry": ("Entry",),
     "repository.generations": ("Generation",),
+    "repository.pools": ("Usage",),
     "repository.providers": ("Provider", "package_key", "provided_by"),
     "repository.repository": ("Repository",),
     "repository.siblings": ("variant_of",),
@@ -102,10 +103,11 @@ if TYPE_CHECKING:
     from ecreview.model.patch_file import PatchFile
     from ecreview.model.python.file import Access, PythonFile
     from ecreview.model.python.strings import UNKNOWN_TEXT
-    from ecreview.model.versions import version_key
+    from ecreview.model.versions import release_key, version_key
     from ecreview.repository.choice import Choice
     from ecreview.repository.entry import Entry
     from ecreview.repository.generations import Generation
+    from ecreview.repository.pools import Usage
     from ecreview.repository.providers import Provider, package_key, provided_by
     from ecreview.repository.repository import Repository
     from ecreview.repository.siblings import variant_of
@@ -194,6 +196,7 @@ __all__ = [
     "String",
     "StyleFault",
     "Toolchain",
+    "Usage",
     "Value",
     "Variable",
     "Word",
@@ -224,6 +227,7 @@ __all__ = [
     "placed_text",
     "provided_by",
     "pycodestyle_excuses",
+    "release_key",
     "remembered",
     "remove_dependency",
     "root_variable",

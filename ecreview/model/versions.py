@@ -54,3 +54,9 @@ def version_key(version: str) -> tuple[tuple[int, str], ...]:
     Each item is a number with an empty text, or -1 with a text.
     """
     return _VersionKey([(int(number), "") if number else (-1, word) for number, word in _PARTS.findall(version)])
+
+
+def release_key(version: str) -> tuple[bool, tuple[tuple[int, str], ...]]:
+    """Sorts as `version_key`, but a version with no number, such as `system`, is no release and comes before all."""
+    key = version_key(version)
+    return any(number >= 0 for number, _ in key), key

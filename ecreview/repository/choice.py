@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
-from ecreview.model.versions import version_key
+from ecreview.model.versions import release_key
 from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
 from ecreview.repository.siblings import variant_of
 
 # A version with its suffix, and whether it is the system's build.
 _Build = tuple[str, str, bool]
+# A thousand files may list CMake. Once one build is this far ahead, the rest are not worth parsing.
+_DECISIVE_LEAD = 40
 
 
 class Choice(NamedTuple):
@@ -26,68 +28,72 @@ class Choice(NamedTuple):
     requirement: Requirement
     """What to write: pinned to `SYSTEM` where that is needed, and otherwise not pinned."""
     users: Sequence[Entry]
-    """The generation's other files that list this version, by file name. With none, it is simply the newest."""
+    """The generation's other files that list this version, by file name. Of a great many, only the first."""
+
+
+class _Vote(NamedTuple):
+    user: Entry
+    is_precedent: bool
+    is_merged: bool
 
 
 def choose(repository: Generations, wanted: Requirement, toolchain: Toolchain, asker: str | None) -> Choice | None:
-    listed = _listed(repository, wanted.name, toolchain, asker)
-    candidates = _same_variant(_within_reach(repository, wanted, toolchain, listed), wanted.versionsuffix)
+    own = repository.available(wanted.name, toolchain)
+    builds = () if toolchain.is_system else repository._generation_or_system(toolchain).builds(wanted.name)
+    pinned = [entry for entry in builds if entry.toolchain.is_system]
+    alike = [entry for entry in (*own, *pinned) if _variant(entry.versionsuffix) == _variant(wanted.versionsuffix)]
+    votes = _votes(repository, wanted, toolchain, asker, set(map(_build, alike))) if alike else {}
+    # The system's builds count only where a pin to them is customary, as for CUDA and Java.
+    if own or not (wanted.toolchain == SYSTEM or len(pinned) == len(repository.named(wanted.name))):
+        alike = [entry for entry in alike if entry in own or _build(entry) in votes]
+    loaded = repository.toolchain_modules(toolchain)
+    if toolchain.name == "GCCcore":  # what is built with it gets loaded beside GCC
+        loaded |= repository.toolchain_modules(Toolchain("GCC", toolchain.version))
 
     def merit(entry: Entry) -> tuple[object, ...]:
-        uses = listed.get(_build(entry), [])
-        # A generation has one version at run time, whichever others it has for building.
-        alike = [user for user, use in uses if use.is_run_time == wanted.is_run_time]
-        merged = sum(not repository.is_checked(user) for user in alike)
-        fits = (not entry.toolchain.is_system, entry.easyblock_name == "ModuleRC")
-        return merged, len(alike), len(uses), *fits, version_key(entry.version), entry.file_name
+        cast = votes.get(_build(entry), ())
+        precedents = [vote.is_merged for vote in cast if vote.is_precedent]
+        fits = (not entry.toolchain.is_system, entry.is_wrapper, release_key(entry.version), entry.file_name)
+        return entry in loaded, sum(precedents), len(precedents), len(cast), *fits
 
-    if not candidates:
-        return None
-    best = max(candidates, key=merit)
-    pin = SYSTEM if best.toolchain.is_system and not toolchain.is_system else None
-    requirement = Requirement(best.name, best.version, best.versionsuffix, pin, wanted.parameter)
-    users = sorted({user for user, _ in listed.get(_build(best), ())}, key=lambda user: user.file_name)
-    return Choice(repository.resolve(requirement, toolchain) or best, requirement, users)
+    exact = [entry for entry in alike if entry.versionsuffix == wanted.versionsuffix]
+    for best in sorted(exact or alike, key=merit, reverse=True):
+        pin = SYSTEM if best.toolchain.is_system and not toolchain.is_system else None
+        requirement = Requirement(best.name, best.version, best.versionsuffix, pin, wanted.parameter)
+        entry = repository.resolve(requirement, toolchain)
+        if entry and not (asker and any(one.file_name == asker for one in (entry, *repository.closure(entry)))):
+            return Choice(entry, requirement, list(dict.fromkeys(vote.user for vote in votes.get(_build(best), ()))))
+    return None
 
 
 def _build(entry: Entry) -> _Build:
     return entry.version, entry.versionsuffix, entry.toolchain.is_system
 
 
-def _listed(
-    repository: Generations, name: str, toolchain: Toolchain, asker: str | None
-) -> dict[_Build, list[tuple[Entry, Requirement]]]:
-    """Who lists each build. System files belong to no generation, and a wrapper does not use what it wraps."""
-    found: dict[_Build, list[tuple[Entry, Requirement]]] = defaultdict(list)
-    for user in repository._generation_or_system(toolchain)._listers(name):
-        if user.file_name != asker and user.name != name and user.toolchain.is_system == toolchain.is_system:
-            for use in user.requirements:
-                if use.name == name and (entry := repository.resolve(use, user.toolchain)):
-                    found[_build(entry)].append((user, use))
-    return found
-
-
-def _within_reach(
-    repository: Generations,
-    wanted: Requirement,
-    toolchain: Toolchain,
-    listed: dict[_Build, list[tuple[Entry, Requirement]]],
-) -> list[Entry]:
-    """The hierarchy's builds, and the system's where a pin to them is customary, as for CUDA and Java."""
-    own = repository.available(wanted.name, toolchain)
-    if toolchain.is_system:
-        return own
-    pinned = [one for one in repository._generation_or_system(toolchain).builds(wanted.name) if one.toolchain.is_system]
-    is_customary = not own and (wanted.toolchain == SYSTEM or len(pinned) == len(repository.named(wanted.name)))
-    return [*own, *(entry for entry in pinned if is_customary or _build(entry) in listed)]
-
-
-def _same_variant(entries: list[Entry], suffix: str) -> list[Entry]:
-    """With this very suffix, or else with another version in it. A generation's only Python 3 needs no suffix."""
-    return [entry for entry in entries if entry.versionsuffix == suffix] or [
-        entry for entry in entries if _variant(entry.versionsuffix) == _variant(suffix)
-    ]
+def _votes(
+    repository: Generations, wanted: Requirement, toolchain: Toolchain, asker: str | None, builds: Collection[_Build]
+) -> Mapping[_Build, Sequence[_Vote]]:
+    """Who lists each of these builds. System files belong to no generation, and a wrapper is no user."""
+    votes: dict[_Build, list[_Vote]] = {}
+    tally: Counter[_Build] = Counter()
+    for user in repository._generation_or_system(toolchain)._listers(wanted.name):
+        for use in user.requirements if user.file_name != asker and user.name != wanted.name else ():
+            entry = repository.resolve(use, user.toolchain) if use.name == wanted.name else None
+            if entry is None or _build(entry) not in builds:
+                continue
+            # A generation has one version at run time, whichever others it has for building. A file that names the
+            # version in its suffix may well differ from it.
+            is_usual = use.is_run_time or not wanted.is_run_time
+            is_precedent = is_usual and f"-{entry.name}-{entry.version}" not in user.versionsuffix
+            vote = _Vote(user, is_precedent, not repository.is_checked(user))
+            votes.setdefault(_build(entry), []).append(vote)
+            tally[_build(entry)] += vote.is_precedent and vote.is_merged and entry.versionsuffix == wanted.versionsuffix
+        first, second, *_ = [*sorted(tally.values(), reverse=True), 0, 0]
+        if first - second >= _DECISIVE_LEAD:
+            break
+    return votes
 
 
 def _variant(suffix: str) -> str:
+    """A generation's only Python 3 needs no suffix."""
     return variant_of(re.sub(r"-Python-3[\d.]*", "", suffix))

@@ -61,6 +61,16 @@ class Entry:
         """The file's name without `.eb`, as messages give it."""
         return self.file_name.removesuffix(".eb")
 
+    @property
+    def is_wrapper(self) -> bool:
+        """Whether it only gives another version a short name, as Java 17 does."""
+        return self.easyblock_name == "ModuleRC"
+
+    @lazy
+    def requirement(self) -> Requirement:
+        """Its name, version and suffix, as a dependency with no pin lists them."""
+        return Requirement(self.name, self.version, self.versionsuffix)
+
     @lazy
     def requirements(self) -> Sequence[Requirement]:
         """Its dependencies of all kinds, as far as they are known."""

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
 from ecreview.model.versions import version_key
 from ecreview.repository.entry import Entry
 from ecreview.repository.graph import Graph
@@ -55,10 +55,12 @@ class Generation:
             if any(one.is_run_time for one in entry.requirements if one.name == name):
                 yield entry
 
-    @remembered
-    def _listers(self, name: str) -> Sequence[Entry]:
-        """Those that list the software in any way."""
-        return [entry for entry in self._mentioning(name) if any(one.name == name for one in entry.requirements)]
+    def _listers(self, name: str) -> Iterator[Entry]:
+        """Those that may list the software in any way, by file name. System files only if there is no toolchain."""
+        group = (self._ending, self._has_ending) if self.toolchains else ("system", self._looks_like_system)
+        for entry in map(self._graph._entry, sorted(self._graph._catalogue.mentioning(name, *group))):
+            if entry and entry.toolchain in (self.toolchains or [SYSTEM]):
+                yield entry
 
     @remembered
     def _bundles(self) -> Sequence[Entry]:

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
+from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository.entry import Entry
 from ecreview.repository.resolution import Resolver
 from ecreview.storage.memory import recall, remembered
+
+
+class Fault(NamedTuple):
+    """Why an easyconfig cannot be built."""
+
+    entries: Sequence[Entry]
+    """The one that lists what is missing, or else those that form a cycle, each needing the next."""
+    missing: Requirement | None
+    """What has no easyconfig. None for a cycle."""
 
 
 class Graph(Resolver):
@@ -82,6 +93,30 @@ class Graph(Resolver):
             return None
         loaded = self.build_modules(easyconfig)
         return loaded if all(entry.is_complete and not self.missing(entry) for entry in loaded) else None
+
+    def setters(self, variable: str, entries: Collection[Entry]) -> list[Entry]:
+        """Those whose module sets a variable by `modextravars` or `modextrapaths`, as a bundle may for its parts."""
+        found = []
+        for entry in entries:
+            easyconfig = self.load(entry) if variable.encode() in (self.read(entry.path) or b"") else None
+            settings = easyconfig.find("modextravars", "modextrapaths") if easyconfig else ()
+            found += [entry] if any(setting.value.get(variable) for setting in settings) else []
+        return sorted(found, key=lambda entry: entry.file_name)
+
+    def fault_in(self, top: Entry) -> Fault | None:
+        """The nearest reason why it cannot be built, in itself or in what it needs. None if it can."""
+        if self.is_buildable(top):
+            return None
+        for entry in (top, *self.closure(top)):
+            if missing := self.missing(entry):
+                return Fault([entry], missing[0])
+        # Nothing is missing, so following what cannot be built leads round a cycle.
+        trail: dict[Entry, int] = {}
+        current = top
+        while current not in trail:
+            trail[current] = len(trail)
+            current = next(one for one in self._below(current, False) if not self.is_buildable(one))
+        return Fault(list(trail)[trail[current] :], None)
 
     def is_buildable(self, entry: Entry) -> bool:
         """Whether it and all that it needs have every dependency and toolchain, and no cycle."""

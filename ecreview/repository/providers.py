@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from ecreview.repository.entry import Entry
@@ -27,7 +26,7 @@ class Provider(NamedTuple):
 
 def package_key(name: str) -> str:
     """The same for all spellings of a package's name: case does not count, and `_` and `.` stand for `-`."""
-    return re.sub(r"[._]", "-", name.lower())
+    return name.lower().replace("_", "-").replace(".", "-")
 
 
 def provided_by(entry: Entry) -> list[Provider]:
@@ -42,7 +41,26 @@ def find_providers(lookup: Lookup, generation: Generation, name: str) -> list[Pr
     modules = [provided_by(entry)[0] for spelling in spellings for entry in generation.builds(spelling)]
     own = {one.entry for one in modules}
     parts = [one for one in _parts(generation).get(key, ()) if one.entry not in own]
-    return sorted([*modules, *parts], key=lambda one: (one.kind != "module", one.name != name, one.entry.file_name))
+    return _best_first([*modules, *parts], name)
+
+
+def providers_among(lookup: Lookup, entries: Iterable[Entry], name: str) -> list[Provider]:
+    key = package_key(name)
+    return _best_first([one for entry in entries for one in _offers(lookup, entry).get(key, ())], name)
+
+
+def _best_first(found: list[Provider], name: str) -> list[Provider]:
+    return sorted(found, key=lambda one: (one.kind != "module", one.name != name, one.entry.file_name))
+
+
+@remembered
+def _offers(lookup: Lookup, entry: Entry) -> Mapping[str, Sequence[Provider]]:
+    """By `package_key`. A bundle that is named after one of its parts counts once."""
+    module, *parts = provided_by(entry)
+    found: dict[str, list[Provider]] = {}
+    for part in parts:
+        found.setdefault(package_key(part.name), []).append(part)
+    return found | {package_key(module.name): [module]}
 
 
 @remembered

@@ -9,7 +9,7 @@ from ecreview.model.easyconfig import templates
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain, full_version
-from ecreview.model.versions import version_key
+from ecreview.model.versions import release_key
 from ecreview.repository.entry import Entry
 from ecreview.repository.lookup import Lookup
 from ecreview.storage.memory import remembered
@@ -74,6 +74,7 @@ class Resolver(Lookup):
             found += matches[:1]
         return found
 
+    @remembered
     def gcc_version(self, toolchain: Toolchain) -> str | None:
         """That of the GCC at the bottom of the toolchain, which orders toolchains by age."""
         lowest = (self.hierarchy(toolchain) or [toolchain])[-1]
@@ -85,7 +86,7 @@ class Resolver(Lookup):
         markers = ["" if one.is_system else f"-{one.name}-{one.version}" for one in hierarchy]
         entries = [self._entry(one) for one in self.file_names_of(name) if any(marker in one for marker in markers)]
         found = [entry for entry in entries if entry and entry.name == name and entry.toolchain in hierarchy]
-        return sorted(found, key=lambda entry: (version_key(entry.version), entry.versionsuffix))
+        return sorted(found, key=lambda entry: (release_key(entry.version), entry.versionsuffix))
 
     def candidates(self, requirement: Requirement, toolchain: Toolchain) -> list[str]:
         """The file names that would meet the requirement of a file with this toolchain, best first."""

@@ -1,17 +1,8 @@
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, rule, version_key
+from ecreview.api import Easyconfig, Finding, Repository, Severity, rule, table, version_key
 
-# The first version that is not deprecated, from each toolchain's is_deprecated in easybuild-framework 5.4.
-_FIRST_SUPPORTED = {
-    **dict.fromkeys(["GCC", "GCCcore"], "8"),
-    **dict.fromkeys(["foss", "gcccuda", "gimpi", "gmpit", "gompi", "iccifort", "iimkl", "iimpi", "iimpic"], "2019"),
-    **dict.fromkeys(["intel", "iomkl", "iompi"], "2019"),
-    **dict.fromkeys(["lfoss", "lompi", "rfoss", "rompi"], "2023"),
-}
-_ALWAYS_DEPRECATED = ("goolf", "goolfc", "ictce")
+_DEPRECATED = table("deprecated_toolchains")
 
 
 @rule(Severity.WARNING)
@@ -37,7 +28,6 @@ def deprecated_toolchain(easyconfig: Easyconfig, repository: Repository) -> Iter
 
 
 def _is_deprecated(name: str, version: str) -> bool:
-    if name in _ALWAYS_DEPRECATED:
-        return True
-    first = _FIRST_SUPPORTED.get(name)
-    return first is not None and version[:1].isdigit() and version_key(version) < version_key(first)
+    first = _DEPRECATED["first_supported"].get(name)
+    is_older = first is not None and version[:1].isdigit() and version_key(version) < version_key(first)
+    return is_older or name in _DEPRECATED["always"]

@@ -1,11 +1,7 @@
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Dependency, Easyconfig, Finding, Fix, Severity, rule
-
-from ._shared import remove_dependency
+from ecreview.api import Dependency, Easyconfig, Finding, Fix, Severity, remove_dependency, rule
 
 
 @rule(Severity.WARNING)

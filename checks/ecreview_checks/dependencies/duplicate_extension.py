@@ -1,30 +1,25 @@
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
+from collections.abc import Iterator
 
 from ecreview.api import (
     Easyconfig,
-    Edit,
-    Entry,
     Extension,
     Finding,
     Fix,
+    Provider,
     Repository,
     Section,
     Severity,
     rule,
+    table,
     version_key,
 )
 
-from ._shared import module, resolved
-
-_LANGUAGES = {"PythonPackage": "Python", "RPackage": "R", "PerlModule": "Perl"}
-_NOT_BY_LANGUAGE = ("Autotools", "CMakeMake", "CMakeNinja", "ConfigureMake", "MakeCp", "MesonNinja", "Toolchain")
+_LANGUAGES: dict[str, str] = table("dependency_customs")["language_of_easyblock"]
 
 
-@rule(Severity.ERROR, when_touched=True)
+@rule(Severity.ERROR, when_touched=True, mentions=["exts_list"])
 def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
     """An extension is listed twice, or a dependency supplies it already.
 
@@ -47,53 +42,42 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
             continue
         line = easyconfig.source.line_of(first.span.start)
         # With two versions, which one is wanted is the author's call.
-        fix = _removal(easyconfig, extension) if first.version == extension.version else None
+        fix = _removal(extension) if first.version == extension.version else None
         yield Finding(extension, f"`{extension.name}` is already in `exts_list`, on line {line}. Keep one", fix=fix)
 
 
-@duplicate_extension.also(Severity.HINT)
+@duplicate_extension.also(Severity.HINT, mentions=["exts_list"])
 def _supplied_by_dependency(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    extensions = [(key, one) for one in easyconfig.extensions if (key := _key(one)) and one.version]
-    if not extensions:
-        return
-    run_time = [entry for dependency, entry in resolved(easyconfig, repository) if dependency.is_run_time]
+    run_time = repository.direct_dependencies(easyconfig, run_time_only=True)
     loaded = frozenset().union(*map(repository.loaded_with, run_time))
-    suppliers = [entry for entry in loaded if entry.easyblock_name not in _NOT_BY_LANGUAGE]
-    supplied = {
-        key: (entry, version)
-        for entry in sorted(suppliers, key=module)
-        for key, version in _packages(entry, repository).items()
-    }
-    for key, extension in extensions:
-        if key not in supplied or extension.name == easyconfig.name or extension.get("patches"):
+    for extension in easyconfig.extensions:
+        if not (extension.name and extension.version) or extension.name == easyconfig.name or extension.get("patches"):
             continue
-        entry, version = supplied[key]
-        is_newer = version_key(extension.version or "") > version_key(version)
-        if not is_newer and not easyconfig.source.comments_about(extension.value.span):
-            message = f"`{extension.name}` {version} already comes with {module(entry)}. Drop this extension"
-            yield Finding(extension, message, fix=_removal(easyconfig, extension))
+        found = repository.providers(extension.name, loaded)
+        enough = [one for one in found if one.version and version_key(one.version) >= version_key(extension.version)]
+        found.sort(key=lambda one: one.entry.module, reverse=True)
+        same = (one for one in found if enough and one.version and _is_same_package(extension, one, repository))
+        supplier = next(same, None)
+        if supplier and supplier in enough and not easyconfig.source.comments_about(extension.value.span):
+            message = f"`{extension.name}` {supplier.version} already comes with {supplier.entry.module}"
+            yield Finding(extension, f"{message}. Drop this extension", fix=_removal(extension))
 
 
-def _key(section: Section) -> tuple[str, str] | None:
-    """The language, and the name as its package manager compares it."""
+def _is_same_package(extension: Extension, provider: Provider, repository: Repository) -> bool:
+    """Languages share names, and only Python takes several spellings for one."""
+    language = _language(extension)
+    if language is None or (language != "Python" and provider.name != extension.name):
+        return False
+    other = repository.load(provider.entry)
+    sections = [other, *other.extensions] if other else []
+    return any(one.name == provider.name and _language(one) == language for one in sections)
+
+
+def _language(section: Section) -> str | None:
     easyblock = section.easyblock
-    language = easyblock and next((name for base, name in _LANGUAGES.items() if easyblock.is_a(base)), None)
-    if not language or section.name is None:
-        return None
-    return language, re.sub(r"[._]", "-", section.name.lower()) if language == "Python" else section.name
+    return next((name for base, name in _LANGUAGES.items() if easyblock and easyblock.is_a(base)), None)
 
 
-@lru_cache(maxsize=16384)
-def _packages(entry: Entry, repository: Repository) -> Mapping[tuple[str, str], str]:
-    names = {entry.name, *(requirement.name for requirement in entry.requirements if requirement.is_run_time)}
-    easyconfig = None if names.isdisjoint(_LANGUAGES.values()) else repository.load(entry)
-    sections: list[Section] = [easyconfig, *easyconfig.extensions] if easyconfig else []
-    return {key: one.version for one in sections if one.version and (key := _key(one))}
-
-
-def _removal(easyconfig: Easyconfig, extension: Extension) -> Fix:
-    return Fix.unsafe("Drop the extension", partial(_remove, easyconfig, extension))
-
-
-def _remove(easyconfig: Easyconfig, extension: Extension) -> list[Edit]:
-    return [] if easyconfig.source.comments_about(extension.value.span) else extension.value.remove()
+def _removal(extension: Extension) -> Fix:
+    has_comment = extension.easyconfig.source.comments_about(extension.value.span)
+    return Fix.unsafe("Drop the extension", () if has_comment else extension.value.remove)

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 
@@ -38,7 +36,8 @@ def duplicate_module(easyconfig: Easyconfig, repository: Repository) -> Iterator
     if other is None:
         return
     entry = repository.entry(file_name)
-    if file_name != easyconfig.source.name and not (entry and _builds(entry.name, entry.version, file_name)):
+    starts = tuple(f"{entry.name}-{entry.version}{end}" for end in "-.") if entry else ()
+    if file_name != easyconfig.source.name and not file_name.startswith(starts):
         return
     shown = os.path.join(os.path.basename(os.path.dirname(other)), file_name)
     yield Finding(
@@ -46,7 +45,3 @@ def duplicate_module(easyconfig: Easyconfig, repository: Repository) -> Iterator
         f"{shown} already installs the module `{software}/{version}`. "
         "Change that file, or give this one its own version, toolchain or suffix",
     )
-
-
-def _builds(name: str, version: str, file_name: str) -> bool:
-    return file_name.startswith((f"{name}-{version}-", f"{name}-{version}."))

@@ -3,14 +3,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Dependency, Easyconfig, Finding, Repository, Severity, rule, version_key
+from ecreview.api import Dependency, Easyconfig, Finding, Repository, Severity, rule, table, version_key
 
-# From test_pr_python_packages in upstream's test/easyconfigs/easyconfigs.py.
-_FIRST_PYTHON_WITHOUT_SUFFIX = "3.8.6"
-_EXEMPT_FROM_PYTHON_SUFFIX = ("Tkinter", "Z3")
+_TESTS = table("dependency_tests")
 
 
-@rule(Severity.ERROR, when_touched=True)
+@rule(Severity.ERROR, when_touched=True, mentions=["Python"])
 def language_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The suffix names a language version that it should leave out, or lacks one that it should name.
 
@@ -36,7 +34,7 @@ def language_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield Finding(easyconfig.settings["versionsuffix"].value, message + _renaming(easyconfig, match[0], ""))
 
 
-@language_versionsuffix.also(Severity.ERROR)
+@language_versionsuffix.also(Severity.ERROR, mentions=["Python"])
 def _old_python_without_suffix(easyconfig: Easyconfig) -> Iterator[Finding]:
     python, suffix = _python(easyconfig), easyconfig.versionsuffix
     if python and suffix is not None and _is_old(python) and not re.search(r"-Python-(?:[23]\.\d+\.\d+|%\()", suffix):
@@ -44,20 +42,21 @@ def _old_python_without_suffix(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield Finding(python, message + _renaming(easyconfig, ".eb", f"-Python-{python.version}.eb"))
 
 
-@language_versionsuffix.also(Severity.HINT)
+@language_versionsuffix.also(Severity.HINT, mentions=["Java", "Perl"])
 def _java_and_perl(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     toolchain, suffix = easyconfig.toolchain, easyconfig.versionsuffix
     if toolchain is None or suffix is None:
         return
     java = _run_time(easyconfig, "Java")
-    if java and toolchain.is_system and not suffix and easyconfig.name != "Java" and _is_java_program(easyconfig):
+    # Large applications with an easyblock of their own, such as MATLAB, only use Java on the side.
+    is_generic = easyconfig.easyblock is not None and easyconfig.easyblock.is_generic
+    if java and toolchain.is_system and not suffix and easyconfig.name != "Java" and is_generic:
         message = "A `SYSTEM` package that runs on Java names its version. Set `versionsuffix = '-Java-%(javaver)s'`"
         yield Finding(java, message + _renaming(easyconfig, ".eb", f"-Java-{java.version}.eb"))
     perl = _run_time(easyconfig, "Perl")
-    if perl and f"-Perl-{perl.version}" in suffix and not toolchain.is_system:
+    if perl and (part := f"-Perl-{perl.version}") in suffix and not toolchain.is_system:
         versions = {entry.version for entry in repository.available("Perl", toolchain)}
         if versions == {perl.version}:
-            part = f"-Perl-{perl.version}"
             message = f"{toolchain} has only one Perl, so the suffix need not name it. Drop `{part}`"
             yield Finding(easyconfig.settings["versionsuffix"].value, message + _renaming(easyconfig, part, ""))
 
@@ -68,17 +67,12 @@ def _run_time(easyconfig: Easyconfig, name: str) -> Dependency | None:
 
 
 def _python(easyconfig: Easyconfig) -> Dependency | None:
-    python = None if easyconfig.name in _EXEMPT_FROM_PYTHON_SUFFIX else _run_time(easyconfig, "Python")
+    python = None if easyconfig.name in _TESTS["exempt_from_python_suffix"] else _run_time(easyconfig, "Python")
     return python if python and (python.version or "")[:1].isdigit() else None
 
 
 def _is_old(python: Dependency) -> bool:
-    return version_key(python.version or "") < version_key(_FIRST_PYTHON_WITHOUT_SUFFIX)
-
-
-def _is_java_program(easyconfig: Easyconfig) -> bool:
-    """Large applications with an easyblock of their own, such as MATLAB, only use Java on the side."""
-    return easyconfig.easyblock is not None and easyconfig.easyblock.is_generic
+    return version_key(python.version or "") < version_key(_TESTS["first_python_without_suffix"])
 
 
 def _renaming(easyconfig: Easyconfig, old: str, new: str) -> str:

@@ -1,19 +1,13 @@
-from __future__ import annotations
-
 from collections.abc import Iterator
-from functools import partial
 
-from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, Toolchain, rule
+from ecreview.api import Easyconfig, Finding, Repository, Severity, Toolchain, rule, table
 
-from ._shared import add_build_dependency, as_tuple, toolchain_modules
+from ._adding import build_dependency
 
-# These three are from template_easyconfig_test in upstream's test/easyconfigs/easyconfigs.py.
-_EASYBLOCKS_THAT_BUILD_NOTHING = ("BinariesTarball", "Binary", "EB_VSCode", "JAR", "PackedBinary", "Tarball")
-_SOFTWARE_THAT_BUILDS_NOTHING = ("ANIcalculator", "Eigen")
-_BOOTSTRAP_OF_SYSTEM_GCC = ("binutils", "Bison", "flex", "help2man", "M4", "zlib")
+_TESTS = table("dependency_tests")
 
 
-@rule(Severity.ERROR, when_touched=True)
+@rule(Severity.ERROR, when_touched=True, mentions=["GCCcore"])
 def missing_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A GCCcore easyconfig does not list binutils.
 
@@ -38,23 +32,17 @@ def missing_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator
         return
     if any(one.is_external and (one.name or "").startswith("binutils") for one in easyconfig.all_dependencies):
         return
-    choices = repository.available("binutils", toolchain)
-    in_gcc = toolchain_modules(Toolchain("GCC", toolchain.version), repository)
-    choices = [entry for entry in choices if entry in in_gcc] or choices
-    code = as_tuple(easyconfig, choices[-1]) if choices else None
+    code, fix = build_dependency(easyconfig, toolchain, "binutils", repository, index=0)
     listing = easyconfig.settings.get("builddependencies")
-    yield Finding(
-        listing.name_span if listing else easyconfig.settings["toolchain"],
-        f"GCCcore has no assembler or linker. Add `{code or 'binutils'}` to `builddependencies`",
-        fix=Fix.unsafe("Add binutils", partial(add_build_dependency, easyconfig, code, 0)) if code else None,
-    )
+    place = listing.name_span if listing else easyconfig.settings["toolchain"]
+    yield Finding(place, f"GCCcore has no assembler or linker. Add `{code}` to `builddependencies`", fix=fix)
 
 
 def _builds_something(easyconfig: Easyconfig, toolchain: Toolchain) -> bool:
-    if easyconfig.easyblock is None or easyconfig.name in _SOFTWARE_THAT_BUILDS_NOTHING:
+    if easyconfig.easyblock is None or easyconfig.name in _TESTS["software_without_binutils"]:
         return False
-    if easyconfig.text("easyblock") in _EASYBLOCKS_THAT_BUILD_NOTHING:
+    if easyconfig.text("easyblock") in _TESTS["easyblocks_without_binutils"]:
         return False
-    if toolchain.version == "system" and easyconfig.name in _BOOTSTRAP_OF_SYSTEM_GCC:
+    if toolchain.version == "system" and easyconfig.name in _TESTS["bootstrap_of_system_gcc"]:
         return False
     return bool(easyconfig.sources) or any(map(easyconfig.items, ("exts_list", "components", "crates")))

@@ -1,14 +1,10 @@
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, rule
-
-from ._shared import remove_dependency, toolchain_modules
+from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, remove_dependency, rule
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, mentions=["binutils"])
 def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """binutils is listed although the toolchain loads it.
 
@@ -25,6 +21,6 @@ def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterat
     toolchain, dependency = easyconfig.toolchain, easyconfig.dependency("binutils")
     if toolchain is None or dependency is None or dependency.requirement is None:
         return
-    if repository.resolve(dependency.requirement, toolchain) in toolchain_modules(toolchain, repository):
+    if repository.resolve(dependency.requirement, toolchain) in repository.toolchain_modules(toolchain):
         fix = Fix.unsafe("Drop binutils", partial(remove_dependency, easyconfig, dependency))
         yield Finding(dependency, f"{toolchain} already loads `{dependency.requirement}`. Drop it here", fix=fix)

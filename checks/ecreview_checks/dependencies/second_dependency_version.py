@@ -1,14 +1,11 @@
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from ecreview.api import Dependency, Easyconfig, Entry, Finding, Fix, Repository, Severity, Toolchain, rule
+from ecreview.api import Easyconfig, Entry, Finding, Fix, Repository, Severity, Usage, rule, switch_version
 
-from ._pools import Pool, Rival, pool_of, variant_of
-from ._shared import arrows, chain_to, listed, module, resolved, switch_version
+from ._wording import arrows, listed
 
 
-@rule(Severity.ERROR, when_touched=True)
+@rule(Severity.ERROR, when_touched=True, mentions=["dependencies"])
 def second_dependency_version(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """The toolchain generation already uses another version of this dependency.
 
@@ -31,46 +28,32 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
         dependencies = [('libdemo', '1.0')]
     """
     toolchain, file_name = easyconfig.toolchain, easyconfig.source.name
-    if toolchain is None or not easyconfig.all_dependencies:
+    direct = [pair for pair in repository.resolved_dependencies(easyconfig) if pair[0].parameter == "dependencies"]
+    if toolchain is None or not direct or (pool := repository.pool(toolchain)) is None:
         return
-    pool = pool_of(toolchain, repository)
-    if pool is None:
-        return
-    direct = [(one, entry) for one, entry in resolved(easyconfig, repository) if one.parameter == "dependencies"]
-    is_blamed = False
-    for dependency, entry in direct:
-        if usual := pool.usual_instead_of(variant_of(entry), file_name):
-            is_blamed = True
-            advice, fix = _advice(easyconfig, toolchain, dependency, usual, repository)
-            yield Finding(dependency, f"{_reason(pool, usual)}. {advice} in place of `{variant_of(entry)}`", fix=fix)
-    if is_blamed:
-        return
-    for dependency, entry in direct:
+    unusual = [(one, entry, usual) for one, entry in direct if (usual := pool.usual_instead_of(entry, file_name))]
+    for dependency, entry, usual in unusual:
+        wanted, advice, fix = usual.requirement, "Use that, with a toolchain that has it,", None
+        if repository.resolve(wanted._replace(toolchain=dependency.toolchain), toolchain):
+            edits = switch_version(easyconfig, dependency, wanted.version, wanted.versionsuffix)
+            advice, fix = "Use that", Fix.unsafe(f"Use `{wanted}`", edits)
+        yield Finding(dependency, f"{pool.label} {_uses(usual)}. {advice} in place of `{entry.requirement}`", fix=fix)
+    for dependency, entry in () if unusual else direct:
         for below in pool.passed_on(entry):
-            if usual := pool.usual_instead_of(variant_of(below), file_name):
-                chain = [entry, *chain_to(below, repository.closure(entry, run_time_only=True))]
+            if usual := pool.usual_instead_of(below, file_name):
+                chain = repository.route(entry, below, run_time_only=True)
                 if not _is_told(chain[-2], below, repository):
-                    brought = f"`{dependency.name}` brings in `{variant_of(below)}` ({arrows(chain)})"
-                    yield Finding(dependency, f"{brought}. {_reason(pool, usual)}")
+                    brought = f"`{dependency.name}` brings in `{below.requirement}` ({arrows(chain)})"
+                    yield Finding(dependency, f"{brought}. {pool.label} {_uses(usual)}")
                     return
 
 
 def _is_told(user: Entry, entry: Entry, repository: Repository) -> bool:
     """Whether the file that lists the entry gets a finding of its own."""
-    pool = pool_of(user.toolchain, repository) if repository.is_checked(user) else None
-    return pool is not None and pool.usual_instead_of(variant_of(entry), user.file_name) is not None
+    pool = repository.pool(user.toolchain) if repository.is_checked(user) else None
+    return pool is not None and pool.usual_instead_of(entry, user.file_name) is not None
 
 
-def _reason(pool: Pool, usual: Rival) -> str:
-    users = listed([module(user) for user in usual.users], 2)
-    return f"{pool.label} already uses `{usual.variant}` (in {users}), and upstream allows only one version"
-
-
-def _advice(
-    easyconfig: Easyconfig, toolchain: Toolchain, dependency: Dependency, usual: Rival, repository: Repository
-) -> tuple[str, Fix | None]:
-    _, version, suffix = usual.variant
-    wanted = dependency.requirement and dependency.requirement._replace(version=version, versionsuffix=suffix)
-    if wanted is None or repository.resolve(wanted, toolchain) is None:
-        return "Use that, with a toolchain that has it,", None
-    return "Use that", Fix.unsafe(f"Use `{usual.variant}`", switch_version(easyconfig, dependency, version, suffix))
+def _uses(usual: Usage) -> str:
+    users = listed([user.module for user in usual.users], 2)
+    return f"already uses `{usual.requirement}` (in {users}), and upstream allows only one version"

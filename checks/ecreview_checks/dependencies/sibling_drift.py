@@ -1,18 +1,24 @@
-from __future__ import annotations
-
-import re
 from collections.abc import Iterator, Sequence
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, Toolchain, Value, rule, version_key
+from ecreview.api import (
+    ITERATED_OPTIONS,
+    Easyconfig,
+    Entry,
+    Finding,
+    Repository,
+    Severity,
+    Span,
+    Value,
+    release_key,
+    rule,
+    table,
+    variant_of,
+)
 
-from ._shared import build_environment, gcc_version, listed
+from ._wording import listed
 
-Version = tuple[tuple[int, str], ...]
-
-_OPTIONS = ("preconfigopts", "configopts", "prebuildopts", "buildopts", "preinstallopts", "installopts", "runtest")
-# These come and go with the toolchain, or with how Python's packages are bundled.
-_INCIDENTAL = ("binutils", "pkg-config", "pkgconf", "Python-bundle-PyPI", "Perl-bundle-CPAN", "R-bundle-CRAN")
-_BUNDLES = ("Bundle", "CargoPythonBundle", "JuliaBundle", "PerlBundle", "PythonBundle")
+_CUSTOMS = table("dependency_customs")
+_OPTIONS = (*ITERATED_OPTIONS, "runtest")
 _MOST_SIBLINGS = 3
 
 
@@ -43,7 +49,8 @@ def sibling_drift(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     """
     if easyconfig.easyblock is None or not easyconfig.knows_all_dependencies:
         return
-    siblings = _siblings(easyconfig, repository)
+    loaded = [easyconfig.previous, *map(repository.load, _older(easyconfig, repository)[:_MOST_SIBLINGS])]
+    siblings = [one for one in loaded if one is not None and one.name == easyconfig.name][:_MOST_SIBLINGS]
     if not siblings:
         return
     comments = " ".join(comment.text for comment in easyconfig.source.comments).lower()
@@ -55,46 +62,22 @@ def sibling_drift(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
         yield from _losses(easyconfig, closest, comments, repository)
 
 
-def _siblings(easyconfig: Easyconfig, repository: Repository) -> list[Easyconfig]:
-    """The older ones with the same kind of suffix, closest first."""
-    name, version, toolchain, suffix = (
-        easyconfig.name,
-        easyconfig.version,
-        easyconfig.toolchain,
-        easyconfig.versionsuffix,
-    )
-    if not (name and version and toolchain) or suffix is None:
+def _older(easyconfig: Easyconfig, repository: Repository) -> list[Entry]:
+    """With the same variant and compilers, since other builds differ for good reasons."""
+    toolchain, suffix = easyconfig.toolchain, easyconfig.versionsuffix
+    if toolchain is None or suffix is None or not easyconfig.version:
         return []
-    own = _age(version, toolchain, repository)
-    others = [
-        (_age(entry.version, entry.toolchain, repository), entry)
-        for entry in repository.named(name)
-        if entry.file_name != easyconfig.source.name and _kind(entry.versionsuffix) == _kind(suffix)
-    ]
-    # Once a later file is built the same way, the difference has been through review.
-    later = [entry for age, entry in others if age[0] >= own[0] and age[1] >= own[1] and age != own]
-    if any(entry.easyblock_name == easyconfig.easyblock_name for entry in later):
-        others = []
-    others.sort(key=lambda other: (other[0], other[1].toolchain.name == toolchain.name), reverse=True)
-    family = _family(toolchain, repository)
-    older = [entry for age, entry in others if age < own and _family(entry.toolchain, repository) == family]
-    loaded = map(repository.load, older[:_MOST_SIBLINGS])
-    previous = easyconfig.previous
-    return [one for one in [previous, *loaded] if one is not None and one.name == name][:_MOST_SIBLINGS]
-
-
-def _age(version: str, toolchain: Toolchain, repository: Repository) -> tuple[Version, Version]:
-    return version_key(version), version_key(gcc_version(toolchain, repository) or "")
-
-
-def _kind(suffix: str) -> str:
-    return re.sub(r"-\d[\d._]*", "", suffix)
-
-
-def _family(toolchain: Toolchain, repository: Repository) -> set[str]:
-    """The compilers other than GCC in it: their builds differ for good reasons."""
-    names = {one.name for one in repository.hierarchy(toolchain) or [toolchain]}
-    return {name for name in names if name.endswith("-compilers") or name in ("iccifort", "NVHPC", "system")}
+    own = release_key(easyconfig.version), release_key(repository.gcc_version(toolchain) or "")
+    older = []
+    for entry in repository.siblings(easyconfig):
+        if variant_of(entry.versionsuffix) != variant_of(suffix):
+            break
+        age = release_key(entry.version), release_key(repository.gcc_version(entry.toolchain) or "")
+        if age < own and repository.compilers(entry.toolchain) == repository.compilers(toolchain):
+            older.append(entry)
+        elif age > own and age[1] >= own[1] and entry.easyblock_name == easyconfig.easyblock_name:
+            return []  # a successor is built the same way, so the difference has been through review
+    return older
 
 
 def _changes(easyconfig: Easyconfig, siblings: Sequence[Easyconfig], comments: str) -> Iterator[Finding]:
@@ -103,13 +86,8 @@ def _changes(easyconfig: Easyconfig, siblings: Sequence[Easyconfig], comments: s
     does = "" if len(siblings) > 1 else "s"
     easyblocks = {sibling.easyblock_name for sibling in siblings}
     if easyconfig.easyblock_name not in easyblocks:
-        old = siblings[0].easyblock
-        if (
-            len(easyblocks) == 1
-            and old
-            and not _is_progress(easyconfig, siblings[0])
-            and old.name.lower() not in comments
-        ):
+        old = siblings[0].easyblock if len(easyblocks) == 1 else None
+        if old and old.name.lower() not in comments and not _is_progress(easyconfig, siblings[0]):
             message = f"{names} use{does} `{old.name}`, not `{easyconfig.easyblock_name}`. Keep that, or say why not"
             yield Finding(easyconfig.get("easyblock") or easyconfig, message)
         return
@@ -126,10 +104,10 @@ def _changes(easyconfig: Easyconfig, siblings: Sequence[Easyconfig], comments: s
 
 def _is_progress(easyconfig: Easyconfig, sibling: Easyconfig) -> bool:
     """A bundle or the software's own easyblock is always welcome, and a new version may have a new build system."""
-    new, old = easyconfig.easyblock, sibling.easyblock
-    if new is None or old is None or not new.is_generic or new.name in (f"Cargo{old.name}", *_BUNDLES):
+    new, old, bundles = easyconfig.easyblock, sibling.easyblock, _CUSTOMS["bundle_easyblocks"]
+    if new is None or old is None or not new.is_generic or new.name in (f"Cargo{old.name}", *bundles):
         return True
-    return sibling.version != easyconfig.version and old.is_generic and old.name not in _BUNDLES
+    return sibling.version != easyconfig.version and old.is_generic and old.name not in bundles
 
 
 def _sites(easyconfig: Easyconfig) -> set[str]:
@@ -148,25 +126,18 @@ def _losses(easyconfig: Easyconfig, sibling: Easyconfig, comments: str, reposito
         if lost := [f"`{name}`" for name in patches if name not in kept and name.lower() not in comments]:
             yield Finding(_place(easyconfig, "patches"), f"{has} the patch {listed(lost)}. {advice}")
     needed = {one.name for one in sibling.all_dependencies if one.name and one.is_run_time}
-    needed -= {*_INCIDENTAL, *(one.name for one in easyconfig.all_dependencies)}
-    if needed and (loaded := build_environment(easyconfig, repository)) is not None:
+    needed -= {*_CUSTOMS["come_and_go"], *(one.name for one in easyconfig.all_dependencies)}
+    if needed and (loaded := repository.build_environment(easyconfig)) is not None:
         needed -= {entry.name for entry in loaded}
-        text = easyconfig.source.text.lower()
-        is_swapped = any(
-            not sibling.dependency(one.name or "") for one in easyconfig.all_dependencies if one.is_run_time
-        )
+        text, had = easyconfig.source.text.lower(), {one.name for one in sibling.all_dependencies}
+        is_swapped = any(one.is_run_time and one.name not in had for one in easyconfig.all_dependencies)
         if not is_swapped and (lost := [f"`{name}`" for name in sorted(needed) if name.lower() not in text]):
             yield Finding(_place(easyconfig, "dependencies"), f"{has} the dependency {listed(lost)}. {advice}")
-    yield from _lost_checksums(easyconfig, sibling)
-
-
-def _lost_checksums(easyconfig: Easyconfig, sibling: Easyconfig) -> Iterator[Finding]:
-    """A source that was published twice needs both checksums, and `eb --inject-checksums` keeps only one."""
+    # A source that was published twice needs both checksums, and `eb --inject-checksums` keeps only one.
     alternatives = {name: digests for name, digests, _ in _checksums(sibling) if len(digests) > 1}
     for name, digests, place in _checksums(easyconfig) if alternatives else ():
         if digests < alternatives.get(name, set()):
-            message = f"{sibling.source.name} accepts more than one checksum for `{name}`. Keep them all"
-            yield Finding(place, message)
+            yield Finding(place, f"{sibling.source.name} accepts more than one checksum for `{name}`. Keep them all")
 
 
 def _checksums(easyconfig: Easyconfig) -> Iterator[tuple[str, set[str], Value]]:

@@ -1,16 +1,22 @@
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, rule, version_key
+from ecreview.api import (
+    Easyconfig,
+    Finding,
+    Fix,
+    Repository,
+    Requirement,
+    Severity,
+    dependency_code,
+    rule,
+    table,
+    version_key,
+)
 
-from ._shared import as_tuple, gcc_version
-
-# Upstream switched with 2022a, and maintainers have asked for it in 2021b too.
-_FIRST_GCC_WITH_PKGCONF = "11.2"
+_FIRST_GCC = table("dependency_customs")["first_gcc_with_pkgconf"]
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, mentions=["pkg-config", "pkgconfig"])
 def superseded_dependency(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """`pkg-config` is used where upstream has moved on to `pkgconf`.
 
@@ -30,10 +36,13 @@ def superseded_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
         return
     if dependency.name == "pkgconfig" and (dependency.is_run_time or _may_install_python_package(easyconfig)):
         return
-    gcc, choices = gcc_version(toolchain, repository), repository.available("pkgconf", toolchain)
-    if gcc is None or version_key(gcc) < version_key(_FIRST_GCC_WITH_PKGCONF) or not choices:
+    gcc, wanted = repository.gcc_version(toolchain), Requirement("pkgconf", "", parameter=dependency.parameter)
+    if gcc is None or version_key(gcc) < version_key(_FIRST_GCC):
         return
-    code = as_tuple(easyconfig, choices[-1])
+    choice = repository.choose(wanted, toolchain, easyconfig.source.name)
+    if choice is None:
+        return
+    code = dependency_code(easyconfig, choice.requirement)
     if dependency.name == "pkgconfig":
         reason = "`pkgconfig` is a Python interface, not the `pkg-config` command"
     else:

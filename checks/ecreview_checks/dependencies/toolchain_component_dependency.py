@@ -1,15 +1,10 @@
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Dependency, Easyconfig, Finding, Fix, Repository, Severity, Toolchain, rule
+from ecreview.api import Dependency, Easyconfig, Finding, Fix, Repository, Severity, remove_dependency, rule, table
 
-from ._shared import remove_dependency, resolved, toolchain_modules
-
-_ASSEMBLING_CLASSES = ("compiler", "toolchain")
-# Libraries that software should get from a toolchain, which also sets $LIBBLAS, $MPICC and the like for them.
-_LIBRARIES = ("FlexiBLAS", "imkl", "impi", "OpenMPI", "ScaLAPACK")
+# A toolchain also sets $LIBBLAS, $MPICC and the like for these.
+_LIBRARIES = table("toolchain_parts")["best_taken_from_a_toolchain"]
 
 
 @rule(Severity.WARNING)
@@ -49,38 +44,31 @@ def toolchain_component_dependency(easyconfig: Easyconfig, repository: Repositor
             yield Finding(dependency, message)
 
 
-@toolchain_component_dependency.also(Severity.HINT)
+@toolchain_component_dependency.also(Severity.HINT, mentions=_LIBRARIES)
 def _part_of_larger_toolchain(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     toolchain = easyconfig.toolchain
     if toolchain is None or easyconfig.dependency(*_LIBRARIES) is None or _is_assembly(easyconfig):
         return
     generation = repository.generation(toolchain)
-    for dependency, entry in resolved(easyconfig, repository):
-        if generation is None or entry.name not in _LIBRARIES or entry in toolchain_modules(toolchain, repository):
-            continue
-        larger = [
-            (len(modules), one)
-            for one in generation.toolchains
-            if toolchain in (repository.hierarchy(one) or ())
-            and entry in (modules := toolchain_modules(one, repository))
-        ]
-        # A part of that toolchain cannot be built with it.
-        if larger and not _is_part_of(easyconfig, generation.toolchains, repository):
-            message = f"`{entry.name}` is part of {min(larger)[1]}. Use that toolchain in place of listing it"
+    modules = {one: repository.toolchain_modules(one) for one in generation.toolchains} if generation else {}
+    # A part of those toolchains cannot be built with them.
+    if any(entry.name == easyconfig.name for loaded in modules.values() for entry in loaded):
+        return
+    for dependency, entry in repository.resolved_dependencies(easyconfig):
+        larger = [one for one in modules if entry in modules[one] and toolchain in (repository.hierarchy(one) or ())]
+        if entry.name in _LIBRARIES and larger and toolchain not in larger:
+            smallest = min(larger, key=lambda one: (len(modules[one]), one))
+            message = f"`{entry.name}` is part of {smallest}. Use that toolchain in place of listing it"
             yield Finding(dependency, message)
 
 
 def _is_assembly(easyconfig: Easyconfig) -> bool:
     if easyconfig.name in easyconfig.knowledge.toolchain_names or easyconfig.easyblock_name == "Toolchain":
         return True
-    return easyconfig.text("moduleclass") in _ASSEMBLING_CLASSES
+    return easyconfig.text("moduleclass") in ("compiler", "toolchain")
 
 
 def _is_tolerated(easyconfig: Easyconfig, dependency: Dependency) -> bool:
     """GCCcore only brings run-time libraries, and a comment gives a reason."""
     is_system_build = easyconfig.toolchain is not None and easyconfig.toolchain.is_system and not dependency.is_run_time
     return is_system_build or dependency.name == "GCCcore" or bool(easyconfig.source.comments_about(dependency.span))
-
-
-def _is_part_of(easyconfig: Easyconfig, toolchains: Sequence[Toolchain], repository: Repository) -> bool:
-    return any(entry.name == easyconfig.name for one in toolchains for entry in toolchain_modules(one, repository))

@@ -1,19 +1,9 @@
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Entry, Finding, Repository, Severity, Toolchain, rule
+from ecreview.api import Easyconfig, Finding, Repository, Severity, Toolchain, rule, table
 
-from ._shared import resolved, toolchain_modules
-
-_MPI_LIBRARIES = ("impi", "MPICH", "MVAPICH2", "OpenMPI", "psmpi")
-_MATH_LIBRARIES = ("FlexiBLAS", "imkl", "OpenBLAS")
-# Any of these in the file, even in its description, is reason enough for the toolchain.
-_MPI_WORDS = r"(?<!co)(?<!olym)mpi|(?<!max)(?<!max_)\bparallel(?! =)|distributed|scalapack"
-_MATH_WORDS = r"blas(?!t)|lapack|fft|mkl|linear algebra|fourier|eigen(?:val|sol|vec)|matri[xc]|solver"
-_NUMERICAL_CLASSES = ("chem", "math", "numlib", "phys")
-_UNPACKING_EASYBLOCKS = ("BinariesTarball", "Binary", "JAR", "PackedBinary", "Tarball")
+_PARTS = table("toolchain_parts")
 
 
 @rule(Severity.HINT)
@@ -41,7 +31,7 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
     toolchain, easyblock = easyconfig.toolchain, easyconfig.easyblock
     if toolchain is None or toolchain.is_system or easyblock is None or not easyblock.is_generic:
         return
-    hierarchy, entries = repository.hierarchy(toolchain), [entry for _, entry in resolved(easyconfig, repository)]
+    hierarchy, entries = repository.hierarchy(toolchain), repository.direct_dependencies(easyconfig)
     if not hierarchy or not easyconfig.knows_all_dependencies or len(entries) < len(easyconfig.all_dependencies):
         return
     if not (easyconfig.sources or easyconfig.extensions) or easyconfig.components:
@@ -50,58 +40,38 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
     if field in ("compiler", "mpi", "toolchain") or easyconfig.source.comments_about(setting.span):
         return
     # A pin to another generation is a fault of its own, and no reason for this toolchain.
-    entries = [entry for entry in entries if entry.toolchain in hierarchy]
-    is_prebuilt = easyblock.name in _UNPACKING_EASYBLOCKS and not easyconfig.extensions
-    text = _without_toolchain(easyconfig, toolchain)
-    wanted = [
-        names
-        for names, words in [(_MPI_LIBRARIES, _MPI_WORDS), (_MATH_LIBRARIES, _MATH_WORDS)]
-        if re.search(words, text)
-    ]
-    if is_prebuilt and not wanted and not entries:
+    needed = {entry.toolchain for entry in entries if entry.toolchain in hierarchy}
+    is_prebuilt = easyblock.name in _PARTS["unpacking_easyblocks"] and not easyconfig.extensions
+    if not is_prebuilt and (len(hierarchy) == 1 or toolchain in needed):
+        return
+    # Any sign of MPI or BLAS in the file, even in its description, is reason enough for the toolchain.
+    text = easyconfig.source.text.lower()
+    for word in (f"'{toolchain.name}'", f'"{toolchain.name}"', *_PARTS["false_signs"]):
+        text = text.replace(word, "_")
+    wanted = {kind for kind, signs in _PARTS["signs_of_use"].items() if re.search(signs, text)}
+    if is_prebuilt and not wanted and not needed:
         yield Finding(setting.value, f"Nothing is compiled and no dependency needs {toolchain}. Use `SYSTEM`")
         return
     compiles = not is_prebuilt and not re.search(r"header[- ]only|single[- ](?:file )?header", text)
+    added = _libraries(toolchain, repository)
     if not is_prebuilt:
         # gfbf and gompi are chosen for the one thing that they add; foss is often chosen out of habit.
-        added = [names for names in (_MPI_LIBRARIES, _MATH_LIBRARIES) if _has(toolchain, names, repository)]
-        wanted += added if len(added) == 1 else [_MATH_LIBRARIES] if field in _NUMERICAL_CLASSES else []
+        wanted.update(added if len(added) == 1 else ["BLAS"] if field in _PARTS["numerical_moduleclasses"] else [])
     for lower in reversed(hierarchy[1:]):
-        if lower.name == "GCCcore" and compiles:
+        reachable = repository.hierarchy(lower)
+        if not reachable or not needed.issubset(reachable) or (lower.name == "GCCcore" and compiles):
             continue
-        if _suffices(lower, toolchain, entries, wanted, repository) and not _exists(easyconfig, lower, repository):
-            lost = _lost(lower, toolchain, repository)
-            reason = f"nothing here mentions {lost}" if lost else "nothing is compiled"
-            yield Finding(
-                setting.value, f"{lower} has all the dependencies and {reason}. Use it in place of {toolchain}"
-            )
+        lost = [kind for kind in added if kind not in _libraries(lower, repository)]
+        # A build beside one with the smaller toolchain is there for a reason.
+        twin = f"{easyconfig.name}-{easyconfig.version}-{lower.name}-{lower.version}.eb"
+        if wanted.isdisjoint(lost) and not repository.has(twin):
+            reason = f"nothing here mentions {' or '.join(lost)}" if lost else "nothing is compiled"
+            message = f"{lower} has all the dependencies and {reason}. Use it in place of {toolchain}"
+            yield Finding(setting.value, message)
             return
 
 
-def _without_toolchain(easyconfig: Easyconfig, toolchain: Toolchain) -> str:
-    return easyconfig.source.text.lower().replace(f"'{toolchain.name}'", "").replace(f'"{toolchain.name}"', "")
-
-
-def _has(toolchain: Toolchain, names: tuple[str, ...], repository: Repository) -> bool:
-    return any(entry.name in names for entry in toolchain_modules(toolchain, repository))
-
-
-def _suffices(
-    lower: Toolchain, own: Toolchain, entries: list[Entry], wanted: list[tuple[str, ...]], repository: Repository
-) -> bool:
-    reachable = repository.hierarchy(lower)
-    if not reachable or not all(entry.toolchain in reachable for entry in entries):
-        return False
-    return all(_has(lower, names, repository) or not _has(own, names, repository) for names in wanted)
-
-
-def _exists(easyconfig: Easyconfig, lower: Toolchain, repository: Repository) -> bool:
-    """A build beside one with the smaller toolchain is there for a reason."""
-    return repository.has(f"{easyconfig.name}-{easyconfig.version}-{lower.name}-{lower.version}.eb")
-
-
-def _lost(lower: Toolchain, own: Toolchain, repository: Repository) -> str:
-    kinds = {"MPI": _MPI_LIBRARIES, "BLAS": _MATH_LIBRARIES}
-    return " or ".join(
-        kind for kind, names in kinds.items() if _has(own, names, repository) and not _has(lower, names, repository)
-    )
+def _libraries(toolchain: Toolchain, repository: Repository) -> list[str]:
+    """Which of MPI and BLAS it has."""
+    names = {entry.name for entry in repository.toolchain_modules(toolchain)}
+    return [kind for kind, libraries in _PARTS["libraries"].items() if not names.isdisjoint(libraries)]

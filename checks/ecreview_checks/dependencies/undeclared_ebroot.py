@@ -1,18 +1,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Entry, Finding, Repository, Severity, nearest, rule
-
-from ._shared import build_environment
+from ecreview.api import (
+    Command,
+    Easyconfig,
+    Finding,
+    Repository,
+    Severity,
+    commands_of,
+    nearest,
+    placed_text,
+    root_variable,
+    rule,
+)
 
 # Not `${EBROOTX:-default}` and its kin, which expect that it may be unset, nor `\$EBROOTX`, which is left for later.
-_USE = r"\$(?<!\\\$)(?:(EBROOT\w+)|\{(EBROOT\w+)\})"
+_USE = r"\$(?<!\\\$)(?:(EBROOT\w+)\b(?!%\()|\{(EBROOT\w+)\})"
 _PROSE = ("description", "download_instructions", "examples", "modloadmsg", "usage")
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, mentions=["EBROOT"])
 def undeclared_ebroot(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """An `$EBROOT...` variable belongs to no module that is loaded.
 
@@ -20,48 +29,50 @@ def undeclared_ebroot(easyconfig: Easyconfig, repository: Repository) -> Iterato
     the dependency's in upper case, with `MIN` for a dash, `PLUS` for a plus and no dots. Indirect dependencies and the
     toolchain's parts count, and so does the package itself. A variable that the file tests or sets is left alone.
 
+    In single quotes it counts too, since `make`, `sh -c` or a makefile that `sed` edits will expand it, unless it is
+    only printed or searched for.
+
     Bad:
         configopts = '--with-python=$EBROOTPYTHON'
     Good:
         dependencies = [('Python', '3.12.3')]
         configopts = '--with-python=$EBROOTPYTHON'
     """
-    text = easyconfig.source.text
-    if "EBROOT" not in text:
-        return
     own = [easyconfig.name, easyconfig.text("modaltsoftname"), *(one.name for one in easyconfig.components)]
-    declared = {_variable(name) for name in [*own, *(one.name for one in easyconfig.all_dependencies)] if name}
-    if {bare or braced for bare, braced in re.findall(_USE, text)} <= declared:
+    declared = {root_variable(name) for name in [*own, *(one.name for one in easyconfig.all_dependencies)] if name}
+    named = {bare or braced for bare, braced in re.findall(_USE, easyconfig.source.text)}
+    if named <= declared or (loaded := repository.build_environment(easyconfig)) is None:
         return
-    loaded = build_environment(easyconfig, repository)
-    if loaded is None:
+    declared.update(root_variable(entry.name) for entry in loaded)
+    if named <= declared:
         return
-    declared.update(_variable(entry.name) for entry in loaded)
-    declared.update(_tested_or_set(text))
-    for string in easyconfig.strings:
-        for match in re.finditer(_USE, string.text) if "EBROOT" in string.text else ():
-            name = match[1] or match[2]
-            is_templated = match[1] and string.text.startswith("%(", match.end())
-            if name in declared or is_templated or string.setting.name in _PROSE:
+    commands = {one.value: one for one in commands_of(easyconfig) if "EBROOT" in one.text}
+    declared.update(name for command in commands.values() for name in _tested_or_set(command))
+    for setting, value, text in easyconfig.strings:
+        for match in re.finditer(_USE, text) if setting.name not in _PROSE else ():
+            name, command = match[1] or match[2], commands.get(value)
+            if name in declared or (command and not _is_read(command, match.start())):
                 continue
             guess = nearest(name.removeprefix("EBROOT"), [one.removeprefix("EBROOT") for one in declared], 0.75)
             declared.add(name)
-            if not _is_set_by_a_module(name, loaded, repository):
+            if not any(string.text == name for string in easyconfig.strings) and not repository.setters(name, loaded):
                 advice = f"Write `$EBROOT{guess}` if that is meant, or add" if guess else "Add"
                 message = f"No loaded module sets `${name}`, so it is empty. {advice} the dependency or drop its use"
-                yield Finding(string.value.locate(re.compile(rf"\$\{{?{name}\b\}}?")), message)
+                yield Finding(placed_text(value).locate(*match.span()), message)
 
 
-def _variable(software: str) -> str:
-    return "EBROOT" + software.upper().replace("+", "PLUS").replace("-", "MIN").replace(".", "")
+def _is_read(command: Command, offset: int) -> bool:
+    """By the shell, or later by what gets it in single quotes: `make`, `sh -c`, or a makefile that `sed` edits."""
+    if any(variable.start == offset for variable in command.variables):
+        return True
+    call = next((call for call in command.calls if call.start <= offset < call.end), None)
+    if call is None or not command.is_code(offset):
+        return False
+    return call.program != "grep" and (call.program not in ("echo", "printf") or bool(call.redirections))
 
 
-def _tested_or_set(text: str) -> list[str]:
-    patterns = (r"""-[nzdef] \\?["']?\$\{?(EBROOT\w+)""", r"""(?:['"\s]|^)(EBROOT\w+)(?:=|['"]:)""")
-    return [name for pattern in patterns for name in re.findall(pattern, text)]
-
-
-def _is_set_by_a_module(name: str, loaded: Iterable[Entry], repository: Repository) -> bool:
-    """A bundle may set the variables of its parts with `modextravars`."""
-    key = re.compile(rf"""['"]{name}['"]\s*:""".encode())
-    return any(key.search(repository.read(entry.path) or b"") for entry in loaded)
+def _tested_or_set(command: Command) -> Iterator[str]:
+    for call in command.calls:
+        yield from (word.key for word in (*call.assignments, *call.arguments) if word.is_assignment)
+        if call.program in ("test", "[", "[["):
+            yield from (variable.name for word in call.words for variable in word.variables)

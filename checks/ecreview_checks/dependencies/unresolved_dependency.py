@@ -1,8 +1,6 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from ecreview.api import (
     SYSTEM,
@@ -16,11 +14,12 @@ from ecreview.api import (
     Severity,
     Toolchain,
     nearest,
+    release_key,
     rule,
-    version_key,
+    switch_version,
 )
 
-from ._shared import arrows, chain_to, listed, module, resolved, switch_version
+from ._wording import arrows, listed
 
 Advice = tuple[str, "Fix | None"]
 # Looking for a misspelling is slow, and a file with more unknown names than this has another problem.
@@ -36,8 +35,8 @@ def unresolved_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
     only with a `SYSTEM` pin. Other files of the same change count, and external modules are not looked for.
 
     The message says which versions exist for this toolchain, or which toolchain or pin would find the one asked for.
-    If there is just one candidate, an unsafe fix switches to it. A fault further down, in a dependency that is not
-    being checked itself, is reported once.
+    If there is just one candidate, or one that the generation uses, an unsafe fix switches to it. A fault further down,
+    in a dependency that is not being checked itself, is reported once.
 
     Bad:
         dependencies = [('Python', '3.12.1')]
@@ -56,19 +55,15 @@ def unresolved_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
         if wanted is None or not (has_hierarchy or wanted.toolchain) or repository.resolve(wanted, toolchain):
             continue
         names = repository.candidates(wanted, toolchain)
+        # Upstream's CI runs on x86_64, but picks any of the versions that are given by architecture.
+        is_tested = easyconfig.arch == "x86_64" or any(item.type is dict for item in dependency.value.items[1:2])
         # A broken template and a broken file have rules of their own.
-        if "%(" in names[0] or any(map(repository.has, names)) or not _is_tested(easyconfig, dependency):
-            continue
-        count += 1
-        advice, fix = _advice(easyconfig, dependency, wanted, toolchain, repository, may_guess=count <= _MOST_GUESSES)
-        message = f"There is no easyconfig for `{wanted}` with {wanted.toolchain or toolchain}. {advice}"
-        yield Finding(dependency, message, fix=fix)
+        if is_tested and "%(" not in names[0] and not any(map(repository.has, names)):
+            count += 1
+            advice, fix = _advice(easyconfig, dependency, wanted, toolchain, repository, count <= _MOST_GUESSES)
+            message = f"There is no easyconfig for `{wanted}` with {wanted.toolchain or toolchain}. {advice}"
+            yield Finding(dependency, message, fix=fix)
     yield from _faults_below(easyconfig, repository)
-
-
-def _is_tested(easyconfig: Easyconfig, dependency: Dependency) -> bool:
-    """Upstream's CI runs on x86_64, but picks any of the versions that are given by architecture."""
-    return easyconfig.arch == "x86_64" or any(item.type is dict for item in dependency.value.items[1:2])
 
 
 def _missing_toolchain(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> Iterator[Finding]:
@@ -77,67 +72,47 @@ def _missing_toolchain(easyconfig: Easyconfig, toolchain: Toolchain, repository:
     if toolchain.name not in repository.knowledge.toolchain_names or "%(" in file_name or repository.has(file_name):
         return
     versions = {entry.version + entry.versionsuffix for entry in repository.named(toolchain.name)}
-    newest = [f"`{version}`" for version in sorted(versions, key=lambda one: (version_key(one), one), reverse=True)]
-    newest.sort(key=lambda one: not one.startswith(f"`{toolchain.version}"))
-    advice = f"Add it, or choose from {listed(newest, 6)}" if newest else "Add it"
+    newest = sorted(versions, key=lambda one: (one.startswith(toolchain.version), release_key(one), one), reverse=True)
+    advice = f"Add it, or choose from {listed([f'`{version}`' for version in newest], 6)}" if newest else "Add it"
     yield Finding(value or easyconfig, f"The toolchain {toolchain} has no easyconfig, {file_name}. {advice}")
 
 
 def _advice(
-    easyconfig: Easyconfig,
-    dependency: Dependency,
-    wanted: Requirement,
-    toolchain: Toolchain,
-    repository: Repository,
-    *,
-    may_guess: bool,
+    file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository, guess: bool
 ) -> Advice:
-    if wanted.toolchain and (match := repository.resolve(wanted.unpinned(), toolchain)):
-        return f"Drop the pin to get {match.file_name}", Fix.unsafe("Drop the pin", dependency.remove_toolchain())
     pin = wanted.toolchain
+    if pin and (match := repository.resolve(wanted.unpinned(), toolchain)):
+        return f"Drop the pin to get {match.file_name}", Fix.unsafe("Drop the pin", line.remove_toolchain())
     choices = [one for one in repository.available(wanted.name, pin or toolchain) if pin in (None, one.toolchain)]
     if not pin and not choices and repository.resolve(wanted._replace(toolchain=SYSTEM), toolchain):
-        return _pin_to_system(easyconfig, dependency)
+        code = "SYSTEM" if line.versionsuffix_value else f"{file.source.quote('')}, SYSTEM"
+        is_plain = line.value.is_literal and len(line.value.items) in (2, 3) and "\n" not in line.value.code
+        fix = Fix.unsafe("Pin it to `SYSTEM`", line.value.insert(code) if is_plain else [])
+        return f"It is built with the system toolchain: add `{code}` to the tuple", fix
     higher = None if pin else _higher_toolchain(wanted, toolchain, repository)
     if choices:
-        advice, fix = _other_version(easyconfig, dependency, choices)
-        return (f"{advice}, or move this file up to {higher}" if higher else advice), fix
-    if may_guess and (bundle := _bundle_with(easyconfig, wanted.name, repository)):
-        return f"It comes with {module(bundle)}, as an extension: remove this line", None
+        usual = repository.choose(wanted, toolchain, file.source.name)
+        advice, switch = _other_version(file, line, choices, usual.entry if usual and usual.users else None)
+        return (f"{advice}, or move this file up to {higher}" if higher else advice), switch
+    bundles = repository.providers(wanted.name, repository.closure(file, run_time_only=True).keys()) if guess else ()
+    if bundle := next((one.entry for one in bundles if one.kind == "extension"), None):
+        return f"It comes with {bundle.module}, as an extension: remove this line", None
     if higher:
         return f"It needs a larger toolchain: move this file up to {higher}", None
-    if elsewhere := repository.named(wanted.name):
-        closest = max(elsewhere, key=lambda one: (one.version == wanted.version, version_key(one.version)))
-        return f"Add one, perhaps starting from {closest.file_name}", None
-    name = nearest(wanted.name, _software_names(repository), 0.85) if may_guess else None
-    if name is None or name == wanted.name or dependency.name_value is None:
+    if siblings := repository.siblings(wanted._replace(toolchain=pin or toolchain)):
+        return f"Add one, perhaps starting from {siblings[0].file_name}", None
+    name = nearest(wanted.name, repository.software_names, 0.85) if guess else None
+    if name is None or name == wanted.name or line.name_value is None:
         return "No software has that name: add an easyconfig for it", None
-    edits = dependency.name_value.replace(easyconfig.source.quote(name))
     is_found = repository.resolve(wanted._replace(name=name), toolchain) is not None
-    return f"The name is probably `{name}`", Fix.unsafe(f"Write `{name}`", edits if is_found else [])
+    edits = line.name_value.replace(file.source.quote(name)) if is_found else []
+    return f"The name is probably `{name}`", Fix.unsafe(f"Write `{name}`", edits)
 
 
-def _bundle_with(easyconfig: Easyconfig, name: str, repository: Repository) -> Entry | None:
-    for entry in repository.closure(easyconfig, run_time_only=True):
-        bundle = repository.load(entry) if entry.part_digests else None
-        if bundle and any((extension.name or "").lower() == name.lower() for extension in bundle.extensions):
-            return entry
-    return None
-
-
-def _pin_to_system(easyconfig: Easyconfig, dependency: Dependency) -> Advice:
-    value, code = (
-        dependency.value,
-        "SYSTEM" if dependency.versionsuffix_value else f"{easyconfig.source.quote('')}, SYSTEM",
-    )
-    is_plain = value.is_literal and len(value.items) in (2, 3) and "\n" not in value.code
-    fix = Fix.unsafe("Pin it to `SYSTEM`", value.insert(code) if is_plain else [])
-    return f"It is built with the system toolchain: add `{code}` to the tuple", fix
-
-
-def _other_version(easyconfig: Easyconfig, dependency: Dependency, choices: list[Entry]) -> Advice:
+def _other_version(easyconfig: Easyconfig, dependency: Dependency, choices: list[Entry], usual: Entry | None) -> Advice:
     """Keep what is right: the suffix if some choice has it, or else the version."""
     close = [one for one in choices if one.versionsuffix == dependency.versionsuffix]
+    close = [one for one in close if one is usual] or close
     close += [one for one in choices if one.version == dependency.version]
     variants = list(dict.fromkeys((one.version, one.versionsuffix) for one in reversed(close or choices)))
     names = [f"`{version}`" + (f" with the suffix `{suffix}`" if suffix else "") for version, suffix in variants]
@@ -148,64 +123,30 @@ def _other_version(easyconfig: Easyconfig, dependency: Dependency, choices: list
 
 
 def _higher_toolchain(wanted: Requirement, toolchain: Toolchain, repository: Repository) -> Toolchain | None:
-    """The smallest one above the file's that has the dependency."""
-    found = [
-        (
-            len(hierarchy),
-            entry.toolchain.name not in ("GCC", "gfbf", "gompi", "foss"),
-            _is_trial(entry),
-            entry.toolchain,
-        )
-        for entry in repository.named(wanted.name)
-        if (entry.version, entry.versionsuffix) == (wanted.version, wanted.versionsuffix)
-        and toolchain in (hierarchy := repository.hierarchy(entry.toolchain) or ())
-    ]
-    return min(found)[-1] if found else None
-
-
-def _is_trial(entry: Entry) -> bool:
-    """A toolchain such as gfbf/2023.09, which came before 2023b."""
-    return bool(re.fullmatch(r"20\d\d\.\d\d", entry.toolchain.version))
-
-
-@lru_cache(maxsize=1)
-def _software_names(repository: Repository) -> set[str]:
-    return {re.split(r"-v?\d", file_name, maxsplit=1)[0] for file_name in repository.file_names}
+    """The smallest one above the file's that has the dependency, and rather not a trial such as gfbf/2023.09."""
+    found = {}
+    for entry in repository.siblings(wanted._replace(toolchain=toolchain)):
+        hierarchy = repository.hierarchy(entry.toolchain) if entry.requirement[:3] == wanted[:3] else None
+        if hierarchy and toolchain in hierarchy and (generation := repository.generation(entry.toolchain)):
+            found[entry.toolchain] = len(hierarchy), not generation.is_common
+    return min(found, key=found.__getitem__, default=None)
 
 
 def _faults_below(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    """A cycle through this file, or else the first fault inside a dependency."""
-    own_name, inherited = easyconfig.source.name, None
-    for dependency, entry in resolved(easyconfig, repository):
+    """A cycle through this file, or else the first fault inside a dependency that is not told itself."""
+    own_name, inherited = easyconfig.source.name, []
+    for dependency, entry in repository.resolved_dependencies(easyconfig):
         if entry.file_name == own_name:
             yield Finding(dependency, f"`{dependency.requirement}` is this very easyconfig, which cannot need itself")
-            continue
-        if repository.is_buildable(entry):
-            continue
-        needed_by = repository.closure(entry)
-        if own := next((one for one in needed_by if one.file_name == own_name), None):
-            cycle = arrows([own, entry, *chain_to(own, needed_by)])
-            yield Finding(dependency, f"`{dependency.name}` needs this easyconfig in turn, which is a cycle: {cycle}")
-            return
-        if inherited is None and (fault := _first_fault([entry, *needed_by], repository)):
-            inherited = Finding(dependency, f"`{dependency.requirement}` cannot be built: {fault}")
-    if inherited:
-        yield inherited
-
-
-def _first_fault(entries: list[Entry], repository: Repository) -> str | None:
-    """None if the file at fault is being checked, and so is told itself."""
-    suspects = [entry for entry in entries if not repository.is_buildable(entry)]
-    for entry in suspects:
-        if missing := repository.missing(entry):
-            fault = f"{module(entry)} needs `{missing[0]}`, which has no easyconfig"
-            return None if repository.is_checked(entry) else fault
-    # Nothing is missing, so following what cannot be built leads round a cycle.
-    trail: dict[Entry, None] = {}
-    current = suspects[0]
-    while current not in trail:
-        trail[current] = None
-        below = [*repository.direct_dependencies(current), repository.toolchain_entry(current.toolchain)]
-        current = next((one for one in below if one and not repository.is_buildable(one)), current)
-    cycle = list(trail)[list(trail).index(current) :]
-    return None if any(map(repository.is_checked, cycle)) else f"it leads into a cycle, {arrows([*cycle, current])}"
+        elif fault := repository.fault_in(entry):
+            if own := next((one for one in repository.closure(entry) if one.file_name == own_name), None):
+                cycle = arrows([own, *repository.route(entry, own)])
+                message = f"`{dependency.name}` needs this easyconfig in turn, which is a cycle: {cycle}"
+                yield Finding(dependency, message)
+                return
+            reason = f"it leads into a cycle, {arrows([*fault.entries, fault.entries[0]])}"
+            if fault.missing:
+                reason = f"{fault.entries[0].module} needs `{fault.missing}`, which has no easyconfig"
+            if not any(map(repository.is_checked, fault.entries)):
+                inherited.append(Finding(dependency, f"`{dependency.requirement}` cannot be built: {reason}"))
+    yield from inherited[:1]

@@ -17,20 +17,27 @@ class Requirement(NamedTuple):
     """What a dependency asks for, with templates filled in."""
 
     name: str
+    """Of the software."""
     version: str
+    """For the architecture at hand, where it is given for several."""
     versionsuffix: str = ""
+    """Empty if there is none."""
     toolchain: Toolchain | None = None
     """The pin, if there is one."""
     parameter: str = "dependencies"
+    """The list that it is in, such as `builddependencies`."""
 
     @property
     def is_run_time(self) -> bool:
+        """Whether the installed module loads it: it is under `dependencies` or `hiddendependencies`."""
         return self.parameter in ("dependencies", "hiddendependencies")
 
     def unpinned(self) -> Requirement:
+        """The same, to be looked for in the file's own toolchain and those below it."""
         return self._replace(toolchain=None)
 
     def __str__(self) -> str:
+        """As in a message: `HDF5 1.14.5-serial`."""
         return f"{self.name} {self.version}{self.versionsuffix}"
 
 
@@ -39,7 +46,9 @@ class Dependency:
 
     def __init__(self, parameter: str, value: Value, arch: str, iteration: int | None = None) -> None:
         self.parameter = parameter
+        """The list that it is in, such as `builddependencies`."""
         self.value = value
+        """The whole item. Under `multi_deps`, the version."""
         self.iteration = iteration
         """Which build it is for, under `multi_deps` or in a list of lists."""
         fields: list[Value | None] = [*value.items]
@@ -47,13 +56,22 @@ class Dependency:
             fields = [value.get(key) for key in ("name", "version", "versionsuffix")]
             fields.append(value.get("toolchain") or value.get("system"))
         self.is_external = len(fields) == 2 and fields[1] is not None and fields[1].text == "EXTERNAL_MODULE"
-        self.name_value, version, self.versionsuffix_value, self.toolchain_value = [*fields, None, None, None, None][:4]
-        if self.is_external:
-            version = None
-        self.version_value = _for_architecture(version, arch)
+        """Whether it is an `EXTERNAL_MODULE`, which has no easyconfig and no version of its own."""
+        name, version, suffix, pin = [*fields, None, None, None, None][:4]
+        self.name_value = name
+        """The name as it is written."""
+        self.version_value = None if self.is_external else _for_architecture(version, arch)
+        """The version as it is written: of a dict by architecture, the entry that applies."""
+        self.versionsuffix_value = suffix
+        """The suffix as it is written, if there is one."""
+        self.toolchain_value = pin
+        """The pin as it is written, if there is one."""
         self.name = self.name_value.text if self.name_value else None
+        """Of the software, or the whole name of an external module. None if it is unknown."""
         self.version = self.version_value.text if self.version_value else None
+        """None if it is unknown, and for an external module."""
         self.versionsuffix = self.versionsuffix_value.text if self.versionsuffix_value else ""
+        """Empty if there is none, None if it is unknown."""
         self.toolchain = toolchain_from(self.toolchain_value) if self.toolchain_value else None
         """The pin, if there is one."""
         self.requirement: Requirement | None = None
@@ -72,10 +90,12 @@ class Dependency:
 
     @property
     def span(self) -> Span:
+        """The whole item."""
         return self.value.span
 
     @property
     def is_run_time(self) -> bool:
+        """Whether the installed module loads it: it is under `dependencies` or `hiddendependencies`."""
         return self.parameter in ("dependencies", "hiddendependencies")
 
     def remove_toolchain(self) -> list[Edit]:

@@ -1,0 +1,18 @@
+"""The advice to add a build dependency."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ecreview.api import Easyconfig, Fix, Repository, Requirement, Toolchain, add_dependency, dependency_code
+
+
+def build_dependency(
+    easyconfig: Easyconfig, toolchain: Toolchain, name: str, repository: Repository, index: int | None = None
+) -> tuple[str, Fix | None]:
+    """What to write, and the fix. Only the name if the toolchain has no version of it."""
+    choice = repository.choose(Requirement(name, "", parameter="builddependencies"), toolchain, easyconfig.source.name)
+    if choice is None:
+        return name, None
+    edits = partial(add_dependency, easyconfig, choice.requirement, index)
+    return dependency_code(easyconfig, choice.requirement), Fix.unsafe(f"Add {name}", edits)

@@ -1,0 +1,15 @@
+"""How messages give several things."""
+
+from collections.abc import Iterable, Sequence
+
+from ecreview.api import Entry
+
+
+def arrows(chain: Iterable[Entry]) -> str:
+    return " -> ".join(entry.module for entry in chain)
+
+
+def listed(words: Sequence[str], most: int = 4) -> str:
+    if len(words) > most:
+        return f"{', '.join(words[:most])} and others"
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
