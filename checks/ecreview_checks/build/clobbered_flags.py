@@ -68,8 +68,9 @@ def _flags_advice(flag: Word, setting: Setting, toolchain: Toolchain) -> str | N
     easyconfig = setting.section.easyconfig
     if standard is None or setting.section is not easyconfig:
         return None
-    # `cstd` is one value for C and C++, so it cannot serve a file that needs two.
-    if "cstd" in easyconfig.source.text or len(set(re.findall(r"-std=((?:c|gnu)[\w+]+)", easyconfig.source.text))) > 1:
+    # `cstd` is one value for C and C++, so it cannot serve a file that names two, in commands or in `toolchainopts`.
+    standards = {one for string in easyconfig.strings for one in re.findall(r"-std=((?:c|gnu)[\w+]+)", string.text)}
+    if "cstd" in easyconfig.source.text or len(standards) > 1:
         return None
     if "++" in standard[1] and is_based_on(toolchain.name, "llvm-compilers", easyconfig.knowledge):
         return None  # Clang refuses a C++ standard for C files
