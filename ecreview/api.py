@@ -20,7 +20,9 @@ _NAMES = {
     "knowledge.tables": ("table",),
     "model.commands": ("Command", "CommandLine", "commands_of"),
     "model.easyconfig.constants": ("Constant", "constant_for"),
+    "model.easyconfig.defaults": ("Default", "default_of"),
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
+    "model.easyconfig.downloads": ("Download", "downloads_of"),
     "model.easyconfig.edits": ("add_dependency", "dependency_code", "remove_dependency", "switch_version"),
     "model.easyconfig.names": ("is_helper_name",),
     "model.easyconfig.reach": ("feeds_only", "only_dependencies_read"),
@@ -85,7 +87,9 @@ if TYPE_CHECKING:
     from ecreview.knowledge.tables import table
     from ecreview.model.commands import Command, CommandLine, commands_of
     from ecreview.model.easyconfig.constants import Constant, constant_for
+    from ecreview.model.easyconfig.defaults import Default, default_of
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
+    from ecreview.model.easyconfig.downloads import Download, downloads_of
     from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency, switch_version
     from ecreview.model.easyconfig.names import is_helper_name
     from ecreview.model.easyconfig.reach import feeds_only, only_dependencies_read
@@ -161,7 +165,9 @@ __all__ = [
     "CommentedCode",
     "Component",
     "Constant",
+    "Default",
     "Dependency",
+    "Download",
     "Easyblock",
     "Easyconfig",
     "Easystack",
@@ -206,7 +212,9 @@ __all__ = [
     "commands_of",
     "commented_code",
     "constant_for",
+    "default_of",
     "dependency_code",
+    "downloads_of",
     "feeds_only",
     "flake8_excuses",
     "has_own_templates",

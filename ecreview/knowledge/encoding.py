@@ -16,5 +16,10 @@ def encode(data: object) -> Any:
     return data if data is None or isinstance(data, (str, int, float)) else f"<{type(data).__name__}>"
 
 
+def is_plain(data: object) -> bool:
+    """False for what stands for a function or another object, or for an unknown value."""
+    return not (isinstance(data, str) and data[:1] + data[-1:] == "<>" and data[1:-1].isidentifier())
+
+
 def decode(text: str) -> Any:
     return json.loads(text, object_hook=lambda data: tuple(data["$tuple"]) if "$tuple" in data else data)

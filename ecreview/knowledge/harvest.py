@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import ast
 import importlib
 import inspect
 import json
 import pkgutil
 import re
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from ecreview.knowledge.encoding import encode
-from ecreview.knowledge.scanning import assigned_by, found_in, install_variables_of, module_source
 
 Facts = dict[str, Any]
 
@@ -86,17 +87,10 @@ def _easyblock(easyblock: Any) -> Facts:
     from easybuild.framework.easyconfig.default import MANDATORY
 
     options = easyblock.extra_options()
-    ancestors = [base for base in easyblock.__mro__ if base is not object]
-    own = [base for base in ancestors if ".easyblocks." in base.__module__]
-    sources = [module_source(base.__module__) for base in own]
-    extension_class = re.search(r"""cfg\[['"]exts_defaultclass['"]\] = ['"](\w+)""", "".join(sources))
     return {
-        "ancestors": [base.__name__ for base in ancestors],
+        "ancestors": [base.__name__ for base in easyblock.__mro__ if base is not object],
         "options": {name: spec[0] for name, spec in options.items()},
         "mandatory_options": [name for name, spec in options.items() if spec[2] == MANDATORY],
-        "extension_class": extension_class and extension_class.group(1),
-        "assigned": {name: value for base in reversed(own) for name, value in assigned_by(base).items()},
-        "install_variables": sorted({name for base in own for name in install_variables_of(base)}),
     }
 
 
@@ -121,25 +115,54 @@ def easyblocks() -> Facts:
     }
 
 
+def _nodes(function: Any) -> list[ast.AST]:
+    source = inspect.getsource(function)
+    return list(ast.walk(ast.parse(f"if True:\n{source}" if source[0].isspace() else source)))
+
+
+def _strings(nodes: Iterable[ast.AST]) -> list[str]:
+    parts = (part for node in nodes for part in ast.walk(node))
+    return sorted({part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str)})
+
+
+def _asked_of(function: Any, method: str) -> list[str]:
+    """The first arguments of its calls to a method, such as `source.pop`."""
+    calls = (node for node in _nodes(function) if isinstance(node, ast.Call) and node.args)
+    keys = (call.args[0] for call in calls if ast.unparse(call.func) == method)
+    return _strings(key for key in keys if isinstance(key, ast.Constant))
+
+
+def _bound_to(function: Any, name: str) -> list[str]:
+    """The strings that it assigns to a variable, or runs one through."""
+    nodes = _nodes(function)
+    assigned = [one.value for one in nodes if isinstance(one, ast.Assign) and ast.unparse(one.targets[0]) == name]
+    looped = [one.iter for one in nodes if isinstance(one, ast.For) and ast.unparse(one.target) == name]
+    return _strings([*assigned, *looped])
+
+
 def keys() -> Facts:
+    """What EasyBuild keeps in its code and not in a table. What a later release writes otherwise comes out empty."""
     from easybuild.easyblocks.generic.bundle import Bundle
-    from easybuild.framework.easyblock import EasyBlock
+    from easybuild.easyblocks.generic.cargo import CRATESIO_SOURCE
+    from easybuild.framework.easyblock import PYPI_PKG_URL_PATTERN, EasyBlock
     from easybuild.framework.easyconfig.format.pyheaderconfigobj import build_easyconfig_variables_dict
-    from easybuild.framework.extension import Extension, get_modulenames
-    from easybuild.tools import filetools
+    from easybuild.framework.extension import Extension
+    from easybuild.tools import config, filetools
 
     return {
         "retired_variables": sorted(build_easyconfig_variables_dict()),
-        "source_keys": found_in(EasyBlock.fetch_source, r"source\.pop\([^,)]+"),
-        "git_config_keys": found_in(filetools.get_source_tarball_from_git, r"git_config\.pop\([^,)]+"),
-        "patch_keys": found_in(filetools.create_patch_info, r"valid_keys = [^\]]+"),
+        "source_keys": _asked_of(EasyBlock.fetch_source, "source.pop"),
+        "git_config_keys": _asked_of(filetools.get_source_tarball_from_git, "git_config.pop"),
+        "patch_keys": _bound_to(filetools.create_patch_info, "valid_keys"),
         "patch_endings": [f".patch{ending}" for ending in ("", *filetools.ZIPPED_PATCH_EXTS)],
-        "extension_keys": [
-            *found_in(EasyBlock.collect_exts_file_info, r"ext_options\.get\([^,)]+"),
-            *found_in(get_modulenames, r"(?<=\['options'\])\[[^\]]+"),
-        ],
-        "reset_for_extensions": found_in(Extension.__init__, r"restore_options = [^)]+"),
-        "reset_for_components": found_in(Bundle.__init__, r"for var in \([^)]+"),
+        "extension_keys": [*_asked_of(EasyBlock.collect_exts_file_info, "ext_options.get"), "modulename"],
+        "reset_for_extensions": _bound_to(Extension.__init__, "restore_options"),
+        "reset_for_components": _bound_to(Bundle.__init__, "var"),
+        "addresses": {
+            "mirrors": list(config.DEFAULT_EXTRA_SOURCE_URLS),
+            "crates": CRATESIO_SOURCE,
+            "pypi": PYPI_PKG_URL_PATTERN,
+        },
     }
 
 

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import json
 import os
 import sys
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from ecreview import UserError
-from ecreview.knowledge.encoding import decode
+from ecreview.knowledge.encoding import decode, encode
 from ecreview.knowledge.facts import Knowledge
 from ecreview.storage.cache import Cache, digest
+
+if TYPE_CHECKING:
+    import subprocess
 
 # Each holds its package's version number.
 _VERSION_FILES = ("tools/version.py", "easyblocks/__init__.py")
@@ -22,10 +27,13 @@ def load_knowledge(cache: Cache, announce: Callable[[str], None] = lambda _: Non
     text = cache.load(f"knowledge-{stamp}")
     if text is None:
         announce("Reading the installed EasyBuild's parameters, toolchains and easyblocks ...")
-        text = _harvest("harvest")
+        harvest = _start_harvest("harvest")
+        own = _read_classes()  # while that process imports EasyBuild
+        text = f"{_result_of(harvest)}\n{own}"
         cache.store(f"knowledge-{stamp}", text)
     load_options = functools.cache(functools.partial(_load_options, cache, stamp))
-    return Knowledge({**decode(text), "load_options": load_options}, stamp)
+    harvested, classes = map(decode, text.split("\n"))
+    return Knowledge({**harvested, "classes": classes, "load_options": load_options}, stamp)
 
 
 def eb_options(knowledge: Knowledge) -> Mapping[str, str]:
@@ -37,32 +45,48 @@ def eb_options(knowledge: Knowledge) -> Mapping[str, str]:
 def _load_options(cache: Cache, stamp: str) -> object:
     text = cache.load(f"options-{stamp}")
     if text is None:
-        text = _harvest("harvest_options")
+        text = _result_of(_start_harvest("harvest_options"))
         cache.store(f"options-{stamp}", text)
     return decode(text)
 
 
-def _installed_versions() -> list[object]:
+def _installed_folders() -> list[str]:
     spec = importlib.util.find_spec("easybuild")
     if spec is None:
         raise UserError("EasyBuild is not installed beside ecreview: install easybuild-framework and its easyblocks.")
-    folders = {*(spec.submodule_search_locations or ()), *(os.path.join(entry, "easybuild") for entry in sys.path)}
-    paths = [os.path.join(folder, name) for folder in sorted(folders) for name in _VERSION_FILES]
+    folders = [*(spec.submodule_search_locations or ()), *(os.path.join(one, "easybuild") for one in sys.path if one)]
+    return list(dict.fromkeys(folders))
+
+
+def _installed_versions() -> list[object]:
+    paths = [os.path.join(folder, name) for folder in sorted(_installed_folders()) for name in _VERSION_FILES]
     return [(path, os.stat(path).st_mtime_ns, os.stat(path).st_size) for path in paths if os.path.isfile(path)]
 
 
-def _harvest(module: str) -> str:
+def _read_classes() -> str:
+    from ecreview.knowledge.class_reading import read_installed
+
+    classes = read_installed(os.path.join(folder, "easyblocks") for folder in reversed(_installed_folders()))
+    return json.dumps({name: json.dumps(encode(code)) for name, code in classes.items()})
+
+
+def _start_harvest(module: str) -> subprocess.Popen[str]:
     import subprocess
 
     # Not in the current folder: `-m` would import an `easybuild` package from the tree under review.
-    result = subprocess.run(
+    return subprocess.Popen(
         [sys.executable, "-m", f"ecreview.knowledge.{module}"],
         cwd=os.path.dirname(os.path.dirname(os.path.dirname(__file__))),
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         text=True,
         errors="replace",
     )
-    if result.returncode:
-        cause = result.stderr.strip().rpartition("\n")[2]
+
+
+def _result_of(harvest: subprocess.Popen[str]) -> str:
+    output, errors = harvest.communicate()
+    if harvest.returncode:
+        cause = errors.strip().rpartition("\n")[2]
         raise UserError(f"The installed EasyBuild cannot be read ({cause}). Reinstall ecreview in a fresh environment.")
-    return result.stdout
+    return output

@@ -1,20 +1,24 @@
-"""Finding a site's own easyblocks and toolchains."""
+"""Finding a site's own easyblocks and toolchains, and adding them to what EasyBuild knows."""
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import json
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
+from ecreview.knowledge.encoding import encode
 from ecreview.knowledge.facts import Knowledge
-from ecreview.knowledge.site import SiteKnowledge
-from ecreview.knowledge.site_classes import SiteClass, classes_in
 from ecreview.repository.listing import list_files
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import Files, file_stamp
+from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
+
+_IMPORTS_EASYBUILD = r"(?m)^\s*(from|import) easybuild\.(easyblocks|framework|toolchains|tools\.toolchain)"
 
 
 def with_site_code(knowledge: Knowledge, roots: Sequence[Root], files: Files, cache: Cache) -> Knowledge:
@@ -25,15 +29,50 @@ def with_site_code(knowledge: Knowledge, roots: Sequence[Root], files: Files, ca
     if not paths:
         return knowledge
     stamps = [None if path in files.overlay else file_stamp(path) for path in paths]
-    name = f"site-{digest(paths, stamps, cache.own_code_stamp('knowledge'))}"
+    name = f"site-{digest(paths, stamps, knowledge._stamp, cache.own_code_stamp('evaluation', 'repository'))}"
     text = cache.load(name) if all(stamps) else None
     if text is None:
-        classes: list[SiteClass] = []
-        for path in paths:
-            with contextlib.suppress(OSError):
-                classes += classes_in(SourceFile(path, *files.read(path)))
-        text = json.dumps(classes)
+        text = json.dumps(_tables(_parsed(paths, files), knowledge))
         if all(stamps):
             cache.store(name, text)
-    classes = [SiteClass(*fields) for fields in json.loads(text)]
-    return SiteKnowledge(knowledge, classes) if classes else knowledge
+    tables = json.loads(text)
+    if not any(tables.values()):
+        return knowledge
+    facts = {table: {**knowledge._facts[table], **added} for table, added in tables.items()}
+    return Knowledge({**knowledge._facts, **facts}, digest(knowledge._stamp, text))
+
+
+def _parsed(paths: Sequence[str], files: Files) -> Iterator[ParsedFile]:
+    for path in paths:
+        with contextlib.suppress(OSError, BrokenFile):
+            source = SourceFile(path, *files.read(path))
+            if re.search(_IMPORTS_EASYBUILD, source.text):
+                yield ParsedFile(source)
+
+
+def _tables(files: Iterator[ParsedFile], installed: Knowledge) -> dict[str, dict[str, str]]:
+    """In the form of the harvest."""
+    from ecreview.knowledge.class_reading import constants_in
+    from ecreview.knowledge.site_toolchains import read_toolchain, toolchain_classes
+    from ecreview.repository.site_easyblocks import Definition, SiteEasyblocks
+
+    parts, definitions = [], dict[str, list[Definition]]()
+    for file in files:
+        constants = constants_in(file.tree)
+        for node in (node for node in file.tree.body if isinstance(node, ast.ClassDef)):
+            if toolchain := read_toolchain(node, constants):
+                parts.append(toolchain)
+            elif node.bases:
+                definitions.setdefault(node.name, []).append(Definition(file, node, constants))
+    easyblocks, known = SiteEasyblocks(definitions, installed), installed._facts["classes"]
+    return {
+        "easyblocks": {name: easyblocks.declaration(name) for name in definitions},
+        "classes": {
+            name: "\n".join([*(json.dumps(encode(one)) for one in easyblocks.code(name)), known.get(name, "")])
+            for name in definitions
+        },
+        "toolchains": {
+            one.name: json.dumps(encode({key: value for key, value in one._asdict().items() if key != "name"}))
+            for one in toolchain_classes(parts, installed)
+        },
+    }

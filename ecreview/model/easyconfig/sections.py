@@ -444,29 +444,44 @@ class _Part(Section):
         """Its name."""
         return self.name_value.span
 
-    def _choose_easyblock(self, fallback: str | None) -> Easyblock | None:
+    @lazy
+    def easyblock(self) -> Easyblock | None:
+        """The one that it names, or else the one for its name, or else the file's default for such parts."""
+        # Bundles choose a component's easyblock before they apply `default_component_specs`.
+        named = self.get("easyblock") if isinstance(self, Extension) or "easyblock" in self.settings else None
+        name = self._implied_easyblock if named is None or named.plain is None else self.resolved(named)
+        return self.easyconfig.knowledge.easyblock(name or "")
+
+    @property
+    def _implied_easyblock(self) -> str | None:
         knowledge = self.easyconfig.knowledge
-        if self.get("easyblock") is not None:
-            return knowledge.easyblock(self.text("easyblock") or "")
         if self.name is None or not self.is_complete:
             return None
-        specific = knowledge.easyblock(knowledge.easyblock_name_for(self.name))
-        if specific is not None and (isinstance(self, Component) or specific.is_a("Extension")):
+        specific = knowledge.easyblock_name_for(self.name)
+        known = knowledge.easyblock(specific)
+        if specific in knowledge.easyblock_names and (
+            not known or isinstance(self, Component) or known.is_a("Extension")
+        ):
             return specific
-        return knowledge.easyblock(fallback or "")
+        return self._fallback_easyblock()
+
+    def _fallback_easyblock(self) -> str | None:
+        raise NotImplementedError
 
 
 class Extension(_Part):
     """An item of `exts_list`."""
 
-    @lazy
-    def easyblock(self) -> Easyblock | None:
-        """The one that it names, or else the one for its name, or else the file's class for extensions."""
-        parent = self.easyconfig
-        classes = parent.get("exts_classmap")
-        mapped = parent.resolved(classes.get(self.name)) if classes and self.name else None
-        default = parent.text("exts_defaultclass") or (parent.easyblock and parent.easyblock.extension_class)
-        return self._choose_easyblock(mapped or default or None)
+    def _fallback_easyblock(self) -> str | None:
+        easyconfig, parent = self.easyconfig, self.easyconfig.easyblock
+        classes = easyconfig.get("exts_classmap")
+        if classes is not None and (classes.type is None or classes.get(self.name or "")):
+            return easyconfig.resolved(classes.get(self.name or ""))
+        if parent is not None and "exts_defaultclass" in parent.assigned:
+            return str(parent.assigned["exts_defaultclass"])
+        if "exts_defaultclass" in easyconfig.settings:
+            return easyconfig.text("exts_defaultclass")
+        return parent and parent.extension_class
 
     @lazy
     def sources(self) -> Sequence[Source]:
@@ -485,7 +500,8 @@ class Extension(_Part):
 class Component(_Part):
     """An item of `components`."""
 
-    @lazy
-    def easyblock(self) -> Easyblock | None:
-        """The one that it names, or else the one for its name, or else the file's `default_easyblock`."""
-        return self._choose_easyblock(self.easyconfig.text("default_easyblock"))
+    def _fallback_easyblock(self) -> str | None:
+        easyconfig = self.easyconfig
+        if "default_easyblock" in easyconfig.settings or easyconfig.easyblock is None:
+            return easyconfig.text("default_easyblock")
+        return str(easyconfig.easyblock.options.get("default_easyblock") or "")
