@@ -121,3 +121,39 @@ def test_the_installed_easyblocks(ecreview):
     assert places(lambda one: one["rule"] == "compute-capability-precedence") == [("torchvision.py", 70)]
     # These two write back a value that they have saved.
     assert not {"llvm.py", "gromacs.py"} & {name for name, _ in places(lambda one: True)}
+
+
+@pytest.mark.parametrize(
+    ("hook", "phases"),
+    [
+        ("parse_hook", (True, False, False)),
+        ("pre_build_hook", (False, True, True)),
+        ("pre_module_hook", (False, False, False)),
+    ],
+)
+def test_when_an_access_runs(hook, phases, knowledge):
+    (file,) = subjects(f"def {hook}(ec):\n    ec.cfg['buildopts'] = ''\n", knowledge)
+    assert [(one.is_while_parsing, one.is_per_build, one.may_repeat) for one in file.accesses] == [phases]
+
+
+@pytest.mark.parametrize(
+    ("before", "is_guarded", "has_read"),
+    [
+        ("pass", False, False),
+        ("if not hasattr(ec, 'parallel'):\n        return", True, False),
+        ("old = ec.asdict()['buildopts']", False, True),
+        ("if ec.name:\n        old = ec['configopts']", False, False),
+    ],
+)
+def test_what_goes_before_a_write(before, is_guarded, has_read, knowledge):
+    (file,) = subjects(f"def parse_hook(ec):\n    {before}\n    ec['buildopts'] = '-k'\n", knowledge)
+    write = file.accesses[-1]
+    assert (file.is_version_guarded(write.node), file.has_read_before(write)) == (is_guarded, has_read)
+    assert file.code(file.statement_of(write.node)) == "ec['buildopts'] = '-k'"
+
+
+def test_names_are_used_in_nested_functions_too(knowledge):
+    (file,) = subjects("x = 0\ndef parse_hook(ec):\n    x = ec.name\n    def inner():\n        return x\n", knowledge)
+    hook = file.module_level[1]
+    assert file.source[file.name_span(hook)] == "parse_hook"
+    assert [[one.lineno for one in file.uses(scope, "x")] for scope in (None, hook)] == [[1], [3, 5]]

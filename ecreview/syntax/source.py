@@ -96,7 +96,7 @@ class SourceFile:
         """The text of a span."""
         return self.text[span.start : span.end]
 
-    def span_of(self, node: ast.expr | ast.stmt) -> Span:
+    def span_of(self, node: ast.expr | ast.stmt | ast.arg) -> Span:
         """Where a node of the file's tree is written, without any parentheses around it."""
         return Span(
             self._from_bytes(node.lineno, node.col_offset),

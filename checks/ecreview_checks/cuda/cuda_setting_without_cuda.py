@@ -1,13 +1,17 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Severity, rule
-from ecreview_checks.cuda._cuda import ArchitectureList, architecture_lists, may_have_cuda
+from ecreview.api import Command, CommandLine, Easyconfig, Finding, Fix, Repository, Severity, Value, rule
+from ecreview_checks.cuda._architectures import SIGNS, architecture_lists
+from ecreview_checks.cuda._cuda import may_have_cuda
+
+_ADVICE = "is for a CUDA build, but nothing here brings CUDA. Delete it, or add the dependency"
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, mentions=["cuda_"])
 def cuda_setting_without_cuda(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A build that has no CUDA names GPU architectures.
 
@@ -20,39 +24,34 @@ def cuda_setting_without_cuda(easyconfig: Easyconfig, repository: Repository) ->
     Good:
         prebuildopts = 'V=1 '
     """
-    findings = list(_cuda_settings(easyconfig))
-    if findings and not may_have_cuda(easyconfig, repository):
-        yield from findings
+    templates = [f"%({name})s" for name in sorted(easyconfig.knowledge.templates) if name.startswith("cuda_")]
+    users = [(string.value, one) for string in easyconfig.commands for one in templates if one in string.text]
+    settings = [one for one in easyconfig.find("cuda_compute_capabilities") if one.value.items and not users]
+    if (users or settings) and not may_have_cuda(easyconfig, repository):
+        yield from (Finding(value.locate(template), f"`{template}` {_ADVICE}") for value, template in users)
+        yield from (
+            Finding(one, f"`{one.name}` {_ADVICE}", fix=Fix.unsafe("Delete it", one.remove)) for one in settings
+        )
 
 
-def _cuda_settings(easyconfig: Easyconfig) -> Iterator[Finding]:
-    advice = "is for a CUDA build, but nothing here brings CUDA. Delete it, or add the dependency"
-    for found in architecture_lists(easyconfig):
-        yield Finding(found.span, f"`{found.match[0]}` {advice}", fix=_deletion(easyconfig, found))
-    if "cuda_" not in easyconfig.source.text:
-        return
-    names = [name for name in easyconfig.knowledge.templates if name.startswith("cuda_")]
-    users = [
-        (string, f"%({name})s") for string in easyconfig.commands for name in names if f"%({name})s" in string.text
-    ]
-    for string, template in users:
-        yield Finding(string.value.locate(template), f"`{template}` {advice}")
-    for setting in easyconfig.find("cuda_compute_capabilities") if not users else ():
-        if setting.value.items:
-            yield Finding(setting, f"`{setting.name}` {advice}", fix=Fix.unsafe("Delete it", setting.remove))
+@cuda_setting_without_cuda.also(Severity.WARNING, mentions=SIGNS)
+def _in_command(command: Command, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    for piece, match in architecture_lists(command):
+        if not may_have_cuda(easyconfig, repository):
+            fix = _deletion(easyconfig, command, piece, match) if match["list"] else None
+            yield Finding(command.locate(*match.span()), f"`{match[0]}` {_ADVICE}", fix=fix)
 
 
-def _deletion(easyconfig: Easyconfig, found: ArchitectureList) -> Fix | None:
-    if not found.is_editable or not found.match["list"]:
+def _deletion(easyconfig: Easyconfig, command: Command, piece: Value, match: re.Match[str]) -> Fix | None:
+    word = next(one for one in command.words if one.start <= match.start() < one.end)
+    if word.written.removeprefix("-") != match[0] or command.placed.literal_at(word.start, word.end) is None:
         return None
-    text, (start, end) = found.piece.text or "", found.match.span()
-    before, after = text[:start].removesuffix("-"), text[end:]
-    for assignment in easyconfig.assignments:
-        is_all = (before + after).split() in ([], ["export", "&&"]) and assignment.value is found.piece
+    is_all = [one for one in CommandLine(piece.text or "", command.parameter).words if one != "export"] == [word]
+    for assignment in (one for one in easyconfig.assignments if is_all and one.value is piece):
         is_needed = not assignment.is_augmented and len(easyconfig.assignments_to(assignment.name)) > 1
-        if is_all and not is_needed and not assignment.is_nested and not easyconfig.is_read(assignment.name):
+        if not is_needed and not assignment.is_nested and not easyconfig.is_read(assignment.name):
             return Fix.unsafe("Delete the statement", partial(easyconfig.remove_statement, assignment.statement))
-    if before.rstrip().endswith("export"):
+    if any(call.words == ("export", word) for call in command.calls):
         return None
-    span = found.span._replace(start=found.span.start - (start - len(before)), end=found.span.end + (after[:1] == " "))
-    return Fix.unsafe("Delete it", [Edit(span)])
+    has_blank = command.text.startswith(" ", word.end) and command.placed.literal_at(word.start, word.end + 1)
+    return Fix.unsafe("Delete it", command.placed.replace(word.start, word.end + bool(has_blank), ""))

@@ -10,7 +10,7 @@ from ecreview_checks.cuda._cuda import CUDA_IN_SUFFIX, SUFFIX, TOOLKITS
 _IN_FILE_NAME = r"(?i)(?<![a-z])(?:cuda[-_]?|cu)(1\d|[89](?=\.?\d))(?:(?:\.\d+)+|\d|x)?(?![a-z\d])"
 
 
-@rule(Severity.ERROR, site=True)
+@rule(Severity.ERROR, site=True, mentions=["CUDA"])
 def cuda_version_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The suffix, the toolchain, a dependency or a download is for another CUDA than the one that this build uses.
 
@@ -31,8 +31,6 @@ def cuda_version_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
             ('cuDNN', '9.5.0.50', '-CUDA-%(cudaver)s', SYSTEM),
         ]
     """
-    if "CUDA" not in easyconfig.source.text:
-        return
     toolkits = [one for one in easyconfig.all_dependencies if one.name in TOOLKITS]
     if any(one.version is None or one.iteration is not None for one in toolkits):
         return
@@ -54,10 +52,8 @@ def cuda_version_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
         theirs, value = _cuda_in(dependency.versionsuffix), dependency.versionsuffix_value
         # One that follows the file's own suffix is mended with it.
         if value and theirs and theirs != in_suffix and not _agree(theirs, cuda):
-            message = (
-                f"`{dependency.name}` is for CUDA {theirs}, but this build uses CUDA {cuda}. Take its build for that"
-            )
-            yield Finding(value, message, fix=_use_template(easyconfig, value))
+            fault = f"`{dependency.name}` is for CUDA {theirs}, but this build uses CUDA {cuda}"
+            yield Finding(value, f"{fault}. Take its build for that", fix=_use_template(easyconfig, value))
     for section in easyconfig.sections:
         yield from _check_sources(section, cuda)
 

@@ -1,13 +1,12 @@
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterator
 
-from ecreview.api import Dependency, Easyconfig, Finding, Fix, Severity, Value, rule
+from ecreview.api import Dependency, Easyconfig, Finding, Fix, Severity, Value, only_dependencies_read, rule
 from ecreview_checks.cuda._cuda import CUDA_IN_SUFFIX, SUFFIX, TOOLKITS, toolchain_has_cuda
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, mentions=["CUDA"])
 def cuda_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The version suffix and the CUDA dependency do not go together as `-CUDA-%(cudaver)s`.
 
@@ -27,7 +26,7 @@ def cuda_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
 
         dependencies = [('CUDA', '12.6.0', '', SYSTEM)]
     """
-    if "CUDA" not in easyconfig.source.text or easyconfig.versionsuffix is None:
+    if easyconfig.versionsuffix is None:
         return
     cuda, value = easyconfig.dependency(*TOOLKITS), easyconfig.get("versionsuffix")
     by_hand = CUDA_IN_SUFFIX.search(value.text or "") if value else None
@@ -62,17 +61,6 @@ def _missing(easyconfig: Easyconfig, cuda: Dependency, suffix: Value | None) -> 
 
 def _hand_built(easyconfig: Easyconfig, value: Value, written: str, version: str) -> Finding:
     wanted = (value.text or "").replace(written, SUFFIX)
-    # Other code gets the template too, which is the same only where EasyBuild fills it in afterwards.
-    readers = [
-        easyconfig.parent(node)
-        for node in ast.walk(easyconfig.tree)
-        if isinstance(node, ast.Name) and node.id == "versionsuffix" and isinstance(node.ctx, ast.Load)
-    ]
-    is_same = written == f"-CUDA-{version}"
-    is_safe = all(isinstance(reader, ast.Tuple) for reader in readers)
-    edits = value.replace(easyconfig.source.quote(wanted)) if is_same else []
-    return Finding(
-        value,
-        f"Write the suffix as `'{wanted}'`, so that it follows the CUDA dependency",
-        fix=(Fix.safe if is_safe else Fix.unsafe)("Use `%(cudaver)s`", edits),
-    )
+    edits = value.replace(easyconfig.source.quote(wanted)) if written == f"-CUDA-{version}" else []
+    fix = Fix("Use `%(cudaver)s`", only_dependencies_read(easyconfig.settings["versionsuffix"]), edits)
+    return Finding(value, f"Write the suffix as `'{wanted}'`, so that it follows the CUDA dependency", fix=fix)

@@ -4,22 +4,17 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Severity, Span, rule
-from ecreview_checks.cuda._cuda import ArchitectureList, architecture_lists, may_have_cuda
+from ecreview.api import Command, Easyconfig, Edit, Finding, Fix, Repository, Severity, rule
+from ecreview_checks.cuda._architectures import SIGNS, architecture_lists
+from ecreview_checks.cuda._cuda import may_have_cuda
 
-# By whether the numbers have a point, and by their separator.
-_TEMPLATES = {
-    (True, " "): "cuda_cc_space_sep",
-    (True, ";"): "cuda_cc_semicolon_sep",
-    (True, ","): "cuda_compute_capabilities",
-    (False, " "): "cuda_int_space_sep",
-    (False, ";"): "cuda_cc_cmake",
-    (False, ","): "cuda_int_comma_sep",
-}
+# By the separator, for numbers with a point and without.
+_WITH_POINT = {" ": "cuda_cc_space_sep", ";": "cuda_cc_semicolon_sep", ",": "cuda_compute_capabilities"}
+_WITHOUT_POINT = {" ": "cuda_int_space_sep", ";": "cuda_cc_cmake", ",": "cuda_int_comma_sep"}
 
 
-@rule(Severity.WARNING)
-def hardcoded_cuda_architectures(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+@rule(Severity.WARNING, mentions=SIGNS)
+def hardcoded_cuda_architectures(command: Command, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """GPU architectures are spelled out where a `%(cuda_cc_*)s` template belongs.
 
     A literal list ignores `--cuda-compute-capabilities`, so a site gets code for GPUs that it does not have, and none
@@ -39,30 +34,26 @@ def hardcoded_cuda_architectures(easyconfig: Easyconfig, repository: Repository)
 
         preinstallopts = 'TORCH_CUDA_ARCH_LIST="%(cuda_cc_space_sep)s" '
     """
-    for found in architecture_lists(easyconfig):
+    for _, match in architecture_lists(command):
         if not may_have_cuda(easyconfig, repository):
             return
-        listed = found.match["list"]
-        separator = re.search("[;, ]|$", listed or "")
-        template = _TEMPLATES["." in listed, (separator and separator[0]) or ";"] if listed else "cuda_sm_comma_sep"
-        fix = Fix.unsafe(f"Use `%({template})s`", partial(_edits, easyconfig, found, template))
-        yield Finding(
-            found.span,
-            f"`{found.match[0]}` ignores the site's `--cuda-compute-capabilities`. "
-            f"Use {'' if listed else 'a template such as '}`%({template})s`",
-            fix=fix if listed and found.is_editable else None,
-        )
+        advice, fix = "Use a template such as `%(cuda_sm_comma_sep)s`", None
+        if listed := match["list"]:
+            separator = next((one for one in listed if one in _WITH_POINT), ";")
+            template = f"%({(_WITH_POINT if '.' in listed else _WITHOUT_POINT)[separator]})s"
+            advice = f"Use `{template}`"
+            if literal := command.placed.literal_at(*match.span("list")):
+                # The shell must not split the list.
+                is_whole = command.is_quoted(match.start("list")) or separator == ","
+                mark = "" if is_whole else "'" if '"' in literal.quote else '"'
+                edits = command.placed.replace(*match.span("list"), f"{mark}{template}{mark}")
+                fix = Fix.unsafe(advice, partial(_with_default, easyconfig, edits, listed))
+        message = f"`{match[0]}` ignores the site's `--cuda-compute-capabilities`. {advice}"
+        yield Finding(command.locate(*match.span()), message, fix=fix)
 
 
-def _edits(easyconfig: Easyconfig, found: ArchitectureList, template: str) -> list[Edit]:
-    code, source = f"%({template})s", easyconfig.source
-    if not found.match["quote"] and "comma" not in template:  # the shell must not split the list
-        mark = "'" if found.piece.origin.code.endswith('"') else '"'
-        code = f"{mark}{code}{mark}"
-    start, end = (found.span.start + offset - found.match.start() for offset in found.match.span("list"))
-    edits = [Edit(Span(start, end), code)]
-    if easyconfig.get("cuda_compute_capabilities") is None:
-        numbers = re.findall(r"(\d\d??)\.?(\d[af]?)\b", found.match["list"])
-        default = ", ".join(source.quote(f"{major}.{minor}") for major, minor in numbers)
-        edits += easyconfig.add_setting("cuda_compute_capabilities", f"[{default}]")
-    return edits
+def _with_default(easyconfig: Easyconfig, edits: list[Edit], listed: str) -> list[Edit]:
+    if not edits or easyconfig.get("cuda_compute_capabilities") is not None:
+        return edits
+    numbers = [easyconfig.source.quote(".".join(one)) for one in re.findall(r"(\d\d??)\.?(\d[af]?)\b", listed)]
+    return [*edits, *easyconfig.add_setting("cuda_compute_capabilities", f"[{', '.join(numbers)}]")]

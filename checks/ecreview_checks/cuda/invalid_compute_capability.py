@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Finding, Fix, Setting, Severity, Value, rule
 from ecreview_checks.cuda._capabilities import capability_fault, narrow_capability, respelled
+from ecreview_checks.cuda._cuda import FACTS, TOOLKITS
 
 _PARAMETER = "cuda_compute_capabilities"
 
 
-@rule(Severity.ERROR, site=True)
+@rule(Severity.ERROR, site=True, mentions=[_PARAMETER])
 def invalid_compute_capability(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A compute capability is malformed, or the CUDA of this build does not know it.
 
@@ -31,8 +32,6 @@ def invalid_compute_capability(easyconfig: Easyconfig) -> Iterator[Finding]:
         dependencies = [('CUDA', '12.6.0', '', SYSTEM)]
         cuda_compute_capabilities = ['7.0', '8.0']
     """
-    if _PARAMETER not in easyconfig.source.text:
-        return
     for setting in easyconfig.find(_PARAMETER):
         value = setting.value
         if value.text and not _takes_a_string(setting):
@@ -41,10 +40,8 @@ def invalid_compute_capability(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield from _check_item(easyconfig, item, is_alone=len(value.items) == 1)
 
 
-@invalid_compute_capability.also(Severity.HINT)
+@invalid_compute_capability.also(Severity.HINT, mentions=[_PARAMETER])
 def narrow_capabilities(easyconfig: Easyconfig) -> Iterator[Finding]:
-    if _PARAMETER not in easyconfig.source.text:
-        return
     for setting in easyconfig.find(_PARAMETER):
         texts = list({item.text for item in setting.value.items if item.text})
         for item in setting.value.items:
@@ -54,14 +51,14 @@ def narrow_capabilities(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 
 def _cuda_version(easyconfig: Easyconfig) -> str | None:
-    cuda = easyconfig.dependency("CUDA", "CUDAcore")
+    cuda = easyconfig.dependency(*TOOLKITS)
     return None if cuda is None else cuda.version
 
 
 def _takes_a_string(setting: Setting) -> bool:
     """NVIDIA's compilers take their default capability so, and a site's own easyblock may."""
     easyblock = setting.section.easyblock
-    return easyblock is None or easyblock.is_a("NvidiaBase", "EB_NVHPC")
+    return easyblock is None or easyblock.is_a(*FACTS["easyblocks_that_take_one_capability"])
 
 
 def _not_a_list(setting: Setting, text: str) -> Finding:
@@ -80,10 +77,7 @@ def _check_item(easyconfig: Easyconfig, item: Value, *, is_alone: bool) -> Itera
         message = f"The compute capability `{item.plain}` is a number, and EasyBuild needs a string. Write `{code}`"
         yield Finding(item, message, fix=Fix.unsafe(f"Write `{code}`", item.replace(code) if item.is_literal else []))
         return
-    if item.text is None or "%(" in item.text:
-        return
-    fault = capability_fault(item.text, _cuda_version(easyconfig))
-    if fault is None:
+    if item.text is None or "%(" in item.text or not (fault := capability_fault(item.text, _cuda_version(easyconfig))):
         return
     fix = None
     if item.is_literal and fault.replacement is not None:

@@ -9,8 +9,10 @@ from ecreview.api import Easystack, EasystackEntry, Finding, Severity, Span, Yam
 from ecreview_checks.cuda._capabilities import capability_fault, narrow_capability
 from ecreview_checks.cuda.invalid_compute_capability import invalid_compute_capability
 
+_OPTION = "cuda-compute-capabilities"
 
-@invalid_compute_capability.also(Severity.ERROR, site=True)
+
+@invalid_compute_capability.also(Severity.ERROR, site=True, mentions=[_OPTION])
 def capabilities_in_easystack(stack: Easystack) -> Iterator[Finding]:
     for entry in stack.entries:
         for capability, span in _capabilities(stack, entry):
@@ -18,7 +20,7 @@ def capabilities_in_easystack(stack: Easystack) -> Iterator[Finding]:
                 yield Finding(span, fault.message)
 
 
-@invalid_compute_capability.also(Severity.HINT)
+@invalid_compute_capability.also(Severity.HINT, mentions=[_OPTION])
 def narrow_capabilities_in_easystack(stack: Easystack) -> Iterator[Finding]:
     for entry in stack.entries:
         listed = dict(_capabilities(stack, entry))
@@ -35,7 +37,7 @@ def _cuda_version(entry: EasystackEntry) -> str | None:
 
 def _capabilities(stack: Easystack, entry: EasystackEntry) -> Iterator[tuple[str, Span]]:
     for name, value in entry.options:
-        if name.text == "cuda-compute-capabilities":
+        if name.text == _OPTION:
             for scalar in [value] if value.items is None else value.items:
                 yield from _split(stack, scalar)
 

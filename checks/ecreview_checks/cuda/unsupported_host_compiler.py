@@ -1,17 +1,12 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, rule
-from ecreview_checks.cuda._capabilities import newest_gcc
-from ecreview_checks.cuda._cuda import TOOLKITS
-
-_WORKAROUND = r"(?i)unsupported.compiler|host_config|-ccbin|--compiler-bindir|HOST_COMPILER|CUDAHOSTCXX"
-_COMPILE_NOTHING = ("Binary", "Tarball", "PackedBinary", "BinariesTarball", "Bundle", "Toolchain", "ModuleRC")
+from ecreview.api import Easyconfig, Finding, Repository, Severity, rule, version_key
+from ecreview_checks.cuda._cuda import FACTS, TOOLKITS, known_release
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, mentions=["CUDA"])
 def unsupported_host_compiler(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """The toolchain's GCC is newer than this CUDA accepts as its host compiler.
 
@@ -27,36 +22,31 @@ def unsupported_host_compiler(easyconfig: Easyconfig, repository: Repository) ->
     Good:
         dependencies = [('CUDA', '12.6.0', '', SYSTEM)]
     """
-    if "CUDA" not in easyconfig.source.text:
+    cuda, toolchain = easyconfig.dependency(*TOOLKITS), easyconfig.toolchain
+    if cuda is None or toolchain is None or (release := known_release(cuda.version)) is None:
         return
-    cuda = easyconfig.dependency(*TOOLKITS)
-    limit = newest_gcc(cuda.version) if cuda else None
-    if cuda is None or limit is None or (gcc := _gcc_version(easyconfig, repository)) is None:
-        return
-    major = re.match(r"\d{1,3}", gcc)
-    if major is None or int(major[0]) <= limit or _compiles_nothing(easyconfig) or _has_workaround(easyconfig):
-        return
-    yield Finding(
-        cuda.version_value or cuda,
-        f"CUDA {cuda.version} accepts GCC up to {limit}, but the toolchain has GCC {gcc}. "
-        "If the build runs `nvcc`, use a newer CUDA or pass `-allow-unsupported-compiler`",
-    )
+    limits = FACTS["newest_gcc_up_to_release"]
+    limit = next(limits[last] for last in limits if version_key(release) <= version_key(last))
+    # Other compilers have only GCCcore below them.
+    levels = [toolchain] if toolchain.name in ("GCC", "GCCcore") else repository.hierarchy(toolchain) or ()
+    gcc = next((one.version for one in levels if one.name == "GCC" or toolchain.name == "GCCcore"), "")
+    if gcc[:1].isdigit() and version_key(gcc) >= version_key(str(limit + 1)) and _may_fail(easyconfig):
+        yield Finding(
+            cuda.version_value or cuda,
+            f"CUDA {cuda.version} accepts GCC up to {limit}, but the toolchain has GCC {gcc}. "
+            "If the build runs `nvcc`, use a newer CUDA or pass `-allow-unsupported-compiler`",
+        )
 
 
-def _gcc_version(easyconfig: Easyconfig, repository: Repository) -> str | None:
-    """None unless GCC is the toolchain's compiler: others only have GCCcore below them."""
-    toolchain = easyconfig.toolchain
-    if toolchain is None or toolchain.name in ("GCC", "GCCcore"):
-        return toolchain.version if toolchain else None
-    return next((one.version for one in repository.hierarchy(toolchain) or () if one.name == "GCC"), None)
-
-
-def _compiles_nothing(easyconfig: Easyconfig) -> bool:
-    easyblock = easyconfig.easyblock
-    return easyblock is None or (easyblock.name in _COMPILE_NOTHING and len(easyconfig.sections) == 1)
-
-
-def _has_workaround(easyconfig: Easyconfig) -> bool:
-    if re.search(_WORKAROUND, easyconfig.source.text) or easyconfig.dependency("GCC", "Clang", "LLVM"):
-        return True
-    return any("gcc" in (patch.filename or "").lower() for section in easyconfig.sections for patch in section.patches)
+def _may_fail(easyconfig: Easyconfig) -> bool:
+    """Whether it compiles something, and has no workaround."""
+    easyblock, text = easyconfig.easyblock, easyconfig.source.text.lower()
+    if easyblock is None or (
+        easyblock.name in FACTS["easyblocks_that_compile_nothing"] and len(easyconfig.sections) == 1
+    ):
+        return False
+    if any(word in text for word in FACTS["host_compiler_workarounds"]) or easyconfig.dependency(
+        "GCC", "Clang", "LLVM"
+    ):
+        return False
+    return not any("gcc" in (one.filename or "").lower() for section in easyconfig.sections for one in section.patches)

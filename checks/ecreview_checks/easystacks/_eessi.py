@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from ecreview.api import Easystack, version_key
+from ecreview.api import Easystack, table, version_key
+
+EESSI = table("eessi")
 
 
 def eessi_folders(stack: Easystack) -> list[str] | None:

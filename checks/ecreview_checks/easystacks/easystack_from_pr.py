@@ -3,14 +3,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ecreview.api import Easystack, Finding, Severity, rule
-from ecreview_checks.easystacks._eessi import eessi_folders, is_older_than
+from ecreview_checks.easystacks._eessi import EESSI, eessi_folders, is_older_than
 
-_BY_COMMIT = {"from-pr": "from-commit", "include-easyblocks-from-pr": "include-easyblocks-from-commit"}
-# EESSI's files use commits from this version of EasyBuild on.
-_SINCE = "4.9.2"
+_BY_COMMIT = EESSI["option_by_commit"]
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, mentions=["from-pr"])
 def easystack_from_pr(stack: Easystack) -> Iterator[Finding]:
     """An EESSI easystack takes files from a pull request, where a commit is asked for.
 
@@ -28,7 +26,7 @@ def easystack_from_pr(stack: Easystack) -> Iterator[Finding]:
               options:
                 from-commit: 0a1b2c3d4e5f60718293a4b5c6d7e8f901234567
     """
-    if eessi_folders(stack) is None or is_older_than(stack, _SINCE):
+    if eessi_folders(stack) is None or is_older_than(stack, EESSI["commits_since_easybuild"]):
         return
     for name, value in (option for entry in stack.entries for option in entry.options):
         if name.text in _BY_COMMIT:

@@ -4,13 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ecreview.api import Easystack, Finding, Severity, rule
-from ecreview_checks.easystacks._eessi import eessi_folders, is_older_than
-
-# The packages and toolchains that EESSI's hook takes for accelerator software.
-_NVIDIA = r"^CUDA-[0-9]|-CUDA-[0-9]"
-_AMD = r"^ROCm-LLVM-|(?:^|-)(?:rocm-compilers|rompi|rfbf|rfoss)-[0-9]"
-# EESSI has had `accel/<vendor>/` from this version of EasyBuild on.
-_SINCE = "4.9.4"
+from ecreview_checks.easystacks._eessi import EESSI, eessi_folders, is_older_than
 
 
 @rule(Severity.WARNING)
@@ -30,10 +24,13 @@ def misplaced_gpu_entry(stack: Easystack) -> Iterator[Finding]:
           - demo-1.0-GCC-13.3.0-CUDA-12.6.0.eb
     """
     folders = eessi_folders(stack)
-    if folders is None or is_older_than(stack, _SINCE):
+    if folders is None or is_older_than(stack, EESSI["accel_folders_since_easybuild"]):
         return
+    vendors = EESSI["gpu_names_by_vendor"]
     for entry in stack.entries:
-        for vendor, other, pattern in (("nvidia", "amd", _NVIDIA), ("amd", "nvidia", _AMD)):
-            if re.search(pattern, entry.file_name) and ("accel" not in folders or other in folders):
+        for vendor, pattern in vendors.items():
+            if re.search(pattern, entry.file_name) and (
+                "accel" not in folders or (vendors.keys() - {vendor}) & {*folders}
+            ):
                 message = f"`{entry.file_name}` is software for GPUs. List it in an easystack under `accel/{vendor}/`"
                 yield Finding(entry, message)

@@ -12,7 +12,7 @@ _MESSAGE = (
 )
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, mentions=[_NAME])
 def compute_capability_precedence(file: PythonFile) -> Iterator[Finding]:
     """The easyconfig's compute capabilities are preferred to those on the command line.
 

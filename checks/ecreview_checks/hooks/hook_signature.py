@@ -3,26 +3,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Edit, Finding, Fix, PythonFile, Severity, Span, rule
+from ecreview.api import Edit, Finding, Fix, PythonFile, Severity, rule, table
 
-# From the framework's calls of `run_hook`. Every other hook gets the easyblock.
-_ARGUMENTS = {
-    "start_hook": (),
-    "end_hook": (),
-    "parse_hook": ("ec",),
-    "module_write_hook": ("self", "filepath", "module_txt"),
-    **dict.fromkeys(["pre_build_and_install_loop_hook", "post_build_and_install_loop_hook"], ("ecs",)),
-    **dict.fromkeys(["cancel_hook", "crash_hook", "fail_hook"], ("error",)),
-    **dict.fromkeys(["pre_run_shell_cmd_hook", "post_run_shell_cmd_hook"], ("cmd",)),
-}
-_SHELL_KEYWORDS = ("interactive", "work_dir", "fail_on_error", "hidden")
-_KEYWORDS = {
-    "pre_run_shell_cmd_hook": _SHELL_KEYWORDS,
-    "post_run_shell_cmd_hook": (*_SHELL_KEYWORDS, "exit_code", "output", "stderr", "shell_cmd_result"),
-}
+_HOOKS = table("hooks")
 
 
-@rule(Severity.ERROR, site=True)
+@rule(Severity.ERROR, site=True, mentions=["_hook"])
 def hook_signature(file: PythonFile) -> Iterator[Finding]:
     """A hook's parameters do not fit the arguments that EasyBuild calls it with.
 
@@ -44,7 +30,7 @@ def hook_signature(file: PythonFile) -> Iterator[Finding]:
     for hook in file.module_level:
         if not isinstance(hook, ast.FunctionDef) or hook.name not in file.knowledge.hooks or hook.decorator_list:
             continue
-        arguments, keywords = _ARGUMENTS.get(hook.name, ("self",)), _KEYWORDS.get(hook.name, ())
+        arguments, keywords = _HOOKS["arguments"].get(hook.name, ["self"]), _HOOKS["keywords"].get(hook.name, [])
         missing = _never_passed(hook.args, len(arguments), keywords)
         if missing:
             fault, edits = f"EasyBuild passes nothing for `{missing[0]}`", []
@@ -61,14 +47,14 @@ def hook_signature(file: PythonFile) -> Iterator[Finding]:
             )
 
 
-def _never_passed(parameters: ast.arguments, count: int, keywords: tuple[str, ...]) -> list[str]:
+def _never_passed(parameters: ast.arguments, count: int, keywords: list[str]) -> list[str]:
     positional = [*parameters.posonlyargs, *parameters.args]
     required = positional[count : len(positional) - len(parameters.defaults)]
     required += [one for one, default in zip(parameters.kwonlyargs, parameters.kw_defaults) if default is None]
     return [one.arg for one in required if one.arg not in keywords]
 
 
-def _not_taken(parameters: ast.arguments, count: int, keywords: tuple[str, ...]) -> str | None:
+def _not_taken(parameters: ast.arguments, count: int, keywords: list[str]) -> str | None:
     if len(parameters.posonlyargs) + len(parameters.args) < count and parameters.vararg is None:
         return "an argument" if count == 1 else f"{count} arguments"
     named = {one.arg for one in (*parameters.args, *parameters.kwonlyargs)}
@@ -77,14 +63,12 @@ def _not_taken(parameters: ast.arguments, count: int, keywords: tuple[str, ...])
 
 
 def _catch_all(file: PythonFile, hook: ast.FunctionDef) -> list[Edit]:
-    """Only for a plain list of parameters on one line."""
-    source, parameters, opening = file.source, hook.args, file.name_span(hook).end
-    if parameters.kwarg or parameters.kwonlyargs or parameters.defaults:
+    """Only for a plain list of parameters."""
+    source, parameters = file.source, hook.args
+    is_plain = not (parameters.posonlyargs or parameters.defaults or parameters.kwonlyargs or parameters.kwarg)
+    if not is_plain or any(one.arg in ("args", "kwargs") for one in parameters.args):
         return []
-    written, closed, _ = source[Span(opening, source.line_span(source.line_of(opening)).end)].partition(")")
-    names = {one.arg for one in parameters.args}
-    if not closed or "#" in written or written.count("(") != 1 or names & {"args", "kwargs"}:
-        return []
-    kept = written.rstrip(", ")
-    added = ("" if kept.endswith("(") else ", ") + ("**kwargs" if parameters.vararg else "*args, **kwargs")
-    return [Edit(Span(opening + len(kept), opening + len(written)), added)]
+    added = "**kwargs" if parameters.vararg else "*args, **kwargs"
+    if last := parameters.vararg or next(reversed(parameters.args), None):
+        return [Edit.insert(source.span_of(last).end, f", {added}")]
+    return [Edit.insert(source.text.index("(", file.name_span(hook).end) + 1, added)]

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterator
 
 from ecreview.api import Access, Edit, Finding, Fix, PythonFile, Severity, rule
@@ -9,8 +8,6 @@ from ecreview.api import Access, Edit, Finding, Fix, PythonFile, Severity, rule
 _CHANGING_METHODS = frozenset(
     ["append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "update", "setdefault", "popitem"]
 )
-
-Uses = dict[tuple[object, str], list[ast.Name]]
 
 
 @rule(Severity.ERROR, site=True)
@@ -32,20 +29,15 @@ def lost_mutation(file: PythonFile) -> Iterator[Finding]:
         def pre_install_hook(self, *args, **kwargs):
             self.cfg.update('postinstallcmds', ['rm -r %(installdir)s/doc'])
     """
-    uses: Uses = defaultdict(list)
-    for node in file.nodes:
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            # A nested function may use the variables of the one around it.
-            function = file.function_of(node)
-            while function is not None:
-                uses[function, node.id].append(node)
-                function = file.function_of(function)
+    followed = set()
     for access in filter(_gives_copy, file.accesses):
         if _is_changed(file, access.node):
             yield _finding(file, access, access.node)
-        elif (name := _variable_for(file, access)) is not None:
-            changed = _only_changed(file, uses.pop((file.function_of(access.node), name), []))
-            if changed is not None:
+        elif (name := _variable_for(file, access)) and (
+            variable := (file.function_of(access.node), name)
+        ) not in followed:
+            followed.add(variable)
+            if changed := _only_changed(file, [one for one in file.uses(*variable) if isinstance(one.ctx, ast.Load)]):
                 yield _finding(file, access, changed)
 
 

@@ -2,47 +2,10 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from ecreview.api import Access, Edit, Finding, Fix, PythonFile, Severity, Span, rule
+from ecreview.api import Access, Edit, Finding, Fix, PythonFile, Severity, Span, rule, table
 
-
-class _Old(NamedTuple):
-    is_gone: bool
-    advice: str
-
-
-# From the `deprecated` and `nosupport` calls of easybuild-framework 5, and from names that it no longer has.
-_RUN_SHELL_CMD = _Old(False, "Use `run_shell_cmd`")
-_SYSTEM = _Old(True, "Use `is_system_toolchain` or `SYSTEM_TOOLCHAIN_NAME` from `easybuild.tools.toolchain.toolchain`")
-_IMPORTS = {
-    "easybuild.tools.run.run_cmd": _RUN_SHELL_CMD,
-    "easybuild.tools.run.run_cmd_qa": _Old(False, "Use `run_shell_cmd` with `qa_patterns`"),
-    "easybuild.tools.run.check_async_cmd": _RUN_SHELL_CMD,
-    "easybuild.tools.run.complete_cmd": _RUN_SHELL_CMD,
-    "easybuild.tools.run.parse_log_for_error": _Old(False, "Search the `output` of `run_shell_cmd`"),
-    "easybuild.tools.run.check_log_for_errors": _Old(False, "Search the `output` of `run_shell_cmd`"),
-    "easybuild.tools.build_log.print_error": _Old(False, "Use `print_error_and_exit`"),
-    "easybuild.tools.py2vs3": _Old(False, "Use Python 3's own names, such as `str` for `string_type`"),
-    "easybuild.tools.filetools.copytree": _Old(True, "Use `copy_dir`"),
-    "easybuild.tools.filetools.rmtree2": _Old(True, "Use `remove_dir`"),
-    "easybuild.tools.toolchain.DUMMY_TOOLCHAIN_NAME": _SYSTEM,
-    "easybuild.tools.toolchain.toolchain.DUMMY_TOOLCHAIN_NAME": _SYSTEM,
-    "easybuild.toolchains.dummy": _Old(True, "Use `easybuild.toolchains.system`"),
-    "easybuild.tools.hooks.SOURCE_STEP": _Old(True, "Use `EXTRACT_STEP`"),
-}
-_METHODS = {
-    "make_module_req_guess": _Old(False, "Set `self.module_load_environment` instead"),
-    "post_install_step": _Old(False, "Name it `post_processing_step`"),
-    "_make_extension_list": _Old(True, "Name it `make_extension_list`"),
-}
-_EXTENSION_METHODS = {
-    "prerun": _Old(False, "Name it `pre_install_extension`"),
-    "run": _Old(False, "Name it `install_extension`"),
-    "run_async": _Old(False, "Name it `install_extension_async`"),
-    "postrun": _Old(False, "Name it `post_install_extension`"),
-}
-_TEMPLATING = _Old(True, "Put the code in a `with` block on `disable_templating()`")
+_OLD = table("removed_api")
 _LOOSE_VERSION = "from easybuild.tools import LooseVersion"
 
 Found = Iterator[tuple["ast.expr | ast.stmt", Finding]]
@@ -70,10 +33,10 @@ def removed_api(file: PythonFile) -> Iterator[Finding]:
         yield from (finding for node, finding in found(file) if not file.is_version_guarded(node))
 
 
-def _finding(span: Span, name: str, old: _Old, fix: Fix | None = None) -> Finding:
-    state = "is gone from EasyBuild 5" if old.is_gone else "is deprecated in EasyBuild 5"
-    severity = None if old.is_gone else Severity.WARNING
-    return Finding(span, f"`{name}` {state}. {old.advice}", fix=fix, severity=severity, site=old.is_gone)
+def _finding(span: Span, name: str, is_gone: bool, advice: str, fix: Fix | None = None) -> Finding:
+    state = "is gone from EasyBuild 5" if is_gone else "is deprecated in EasyBuild 5"
+    severity = None if is_gone else Severity.WARNING
+    return Finding(span, f"`{name}` {state}. {advice}", fix=fix, severity=severity, site=is_gone)
 
 
 def _imports(file: PythonFile) -> Found:
@@ -83,8 +46,8 @@ def _imports(file: PythonFile) -> Found:
         if any(name.partition(".")[0] == "distutils" for name in names):
             yield node, _distutils(span, file.source[span])
         for name in dict.fromkeys([module or "", *names]):
-            if name in _IMPORTS:
-                yield node, _finding(span, name.rpartition(".")[2], _IMPORTS[name])
+            if name in _OLD["imports"]:
+                yield node, _finding(span, name.rpartition(".")[2], **_OLD["imports"][name])
 
 
 def _distutils(span: Span, statement: str) -> Finding:
@@ -104,19 +67,19 @@ def _methods(file: PythonFile) -> Found:
         bases = [base.id for base in node.bases if isinstance(base, ast.Name)]
         known = list(filter(None, map(file.knowledge.easyblock, bases)))
         is_extension = {"Extension", "ExtensionEasyBlock"} & {*bases} or any(one.is_a("Extension") for one in known)
-        methods = {**_METHODS, **_EXTENSION_METHODS} if is_extension else _METHODS if bases else {}
+        methods = {**_OLD["methods"], **_OLD["extension_methods"]} if is_extension else _OLD["methods"] if bases else {}
         for method in node.body:
             if isinstance(method, ast.FunctionDef) and method.name in methods:
-                yield method, _finding(file.name_span(method), method.name, methods[method.name])
+                yield method, _finding(file.name_span(method), method.name, **methods[method.name])
 
 
 def _templating(file: PythonFile) -> Found:
     """Once a function: saving, switching off and restoring are one thing to rewrite."""
     functions = set()
     for node in file.nodes:
-        if isinstance(node, ast.Attribute) and node.attr == "enable_templating":
+        if isinstance(node, ast.Attribute) and node.attr in _OLD["attributes"]:
             if file.function_of(node) not in functions:
-                yield node, _finding(file.source.span_of(node), node.attr, _TEMPLATING)
+                yield node, _finding(file.source.span_of(node), node.attr, **_OLD["attributes"][node.attr])
             functions.add(file.function_of(node))
 
 
@@ -130,8 +93,7 @@ def _parameters(file: PythonFile) -> Found:
         elif new:
             edits = [Edit(file.source.span_of(access.key), file.source.quote(new))]
             fix = Fix.unsafe(f"Write `{new}`", edits if isinstance(access.key, ast.Constant) else [])
-            old = _Old(name in knowledge.removed_parameters, f"Use `{new}`")
-            yield access.node, _finding(access.span, name, old, fix)
+            yield access.node, _finding(access.span, name, name in knowledge.removed_parameters, f"Use `{new}`", fix)
 
 
 def _parallel(file: PythonFile, access: Access) -> Finding:
@@ -141,5 +103,4 @@ def _parallel(file: PythonFile, access: Access) -> Finding:
     new = f"{config}[{file.source.quote('max_parallel')}]" if is_early else f"{config}.parallel"
     is_clear = len(access.reached_from) == 1 if is_early else bool(access.reached_from)
     edits = [Edit(access.span, new)] if is_clear and isinstance(access.node, ast.Subscript) else []
-    old = _Old(False, f"Use `{new}`")
-    return _finding(access.span, file.code(access.node), old, Fix.unsafe(f"Write `{new}`", edits))
+    return _finding(access.span, file.code(access.node), False, f"Use `{new}`", Fix.unsafe(f"Write `{new}`", edits))

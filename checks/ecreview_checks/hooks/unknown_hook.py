@@ -3,10 +3,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Edit, Finding, Fix, PythonFile, Severity, Span, nearest, rule
+from ecreview.api import Edit, Finding, Fix, PythonFile, Severity, Span, nearest, rule, table
 
 # EasyBuild 5 renamed the step, and its own suggestion for these is another hook.
-_RENAMED = {"pre_source_hook": "pre_extract_hook", "post_source_hook": "post_extract_hook"}
+_RENAMED = table("removed_api")["renamed_hooks"]
 
 
 @rule(Severity.ERROR, site=True)

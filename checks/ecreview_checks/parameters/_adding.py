@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import re
 
-from ecreview.api import ITERATED_OPTIONS, MAX_LINE_LENGTH, UNKNOWN_TEXT, Access, Edit, PythonFile, Span
+from ecreview.api import ITERATED_OPTIONS, UNKNOWN_TEXT, Access, Edit, PythonFile, Span, lines_fit
 
 _LINES = ("modloadmsg", "modunloadmsg", "modluafooter", "modtclfooter")
 _SEQUENCES = (ast.List, ast.Tuple, ast.ListComp)
@@ -28,17 +28,14 @@ def advice(file: PythonFile, access: Access) -> str:
     return "Add to it" if name.startswith("pre") else f"Add to it with `{config}.update({file.code(access.key)}, ...)`"
 
 
-def addition(file: PythonFile, access: Access, taken: set[str]) -> list[Edit]:
-    """No edits where the type of the value, or its place among the easyconfig's commands, is not clear.
-
-    `taken` holds the names that the function uses already.
-    """
+def addition(file: PythonFile, access: Access) -> list[Edit]:
+    """No edits where the type of the value, or its place among the easyconfig's commands, is not clear."""
     statement, name, value = file.parent(access.node), access.name or "", access.value
     if not isinstance(statement, ast.Assign) or len(statement.targets) != 1 or not _is_alone(file, statement):
         return []
     if value is None or (name.endswith("dependencies") and not access.is_while_parsing):
         return []
-    rewrite = _Rewrite(file, access, statement, taken)
+    rewrite = _Rewrite(file, access, statement)
     default = file.knowledge.parameters.get(name)
     if name == "toolchainopts":
         return rewrite.followed_by([f"{rewrite.target} = {{**({rewrite.old} or {{}}), **{rewrite.new}}}"])
@@ -99,8 +96,8 @@ def _is_alone(file: PythonFile, statement: ast.stmt) -> bool:
 class _Rewrite:
     """The value stays where it is written, with its comments."""
 
-    def __init__(self, file: PythonFile, access: Access, statement: ast.Assign, taken: set[str]) -> None:
-        self._file, self._access, self._statement, self._taken = file, access, statement, taken
+    def __init__(self, file: PythonFile, access: Access, statement: ast.Assign) -> None:
+        self._file, self._access, self._statement = file, access, statement
         self._span = file.source.span_of(statement)
         self._config, self._key = file.code(access.config), file.code(access.key)
         self._unwrapping: list[Edit] = []
@@ -111,7 +108,7 @@ class _Rewrite:
         self.new = self.fresh(f"extra_{access.name}")
 
     def fresh(self, name: str) -> str:
-        while name in self._taken:
+        while self._file.uses(self._file.function_of(self._statement), name):
             name += "_"
         return name
 
@@ -140,13 +137,11 @@ class _Rewrite:
         if not self._is_raw and (self._file.is_hook_file or not self._access.is_per_build):
             return self.followed_by([f"with {self._config}.disable_templating():", f"\t{opening}{self.new}{closing}"])
         head = re.compile(r"\s*= *").match(source.text, self._access.span.end)
-        lines = source[source.whole_lines(self._span)].splitlines()
-        growth = len(opening) + len(closing) - len(self.target)
-        is_short = all(len(line) + growth <= MAX_LINE_LENGTH for line in lines)
-        if head is None or not is_short or isinstance(value, ast.Tuple) or self._aligned_lines():
+        edits = [Edit(Span(self._span.start, head.end()), opening), *self._unwrapping] if head else []
+        edits.append(Edit.insert(self._span.end, closing))
+        if head is None or not lines_fit(source, edits) or isinstance(value, ast.Tuple) or self._aligned_lines():
             return self.followed_by([f"{opening}{self.new}{closing}"])
-        edits = [Edit(Span(self._span.start, head.end()), opening), *self._unwrapping]
-        return [*edits, Edit.insert(self._span.end, closing)]
+        return edits
 
     def followed_by(self, lines: list[str]) -> list[Edit]:
         """Assign the value to a variable, then run these lines. A leading tab in one means a level deeper."""

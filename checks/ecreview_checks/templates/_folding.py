@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ecreview.api import MAX_LINE_LENGTH, Edit, Finding, Fix, SourceFile, Span
+from ecreview.api import Edit, Finding, Fix, SourceFile, Span, lines_fit
 
 _MOST_LINES_APART = 3
 _LONGEST_QUOTATION = 70
@@ -27,7 +27,7 @@ def folded(source: SourceFile, occurrences: Iterable[Occurrence], title: str) ->
         if one.span.start < done:
             continue
         done = one.span.end
-        has_fix = bool(one.edits) and fits(source, one.edits)
+        has_fix = bool(one.edits) and lines_fit(source, one.edits)
         alike = runs.setdefault((has_fix, has_fix and one.is_safe), [])
         if alike and source.line_of(one.span.start) - source.line_of(alike[-1][-1].span.end) <= _MOST_LINES_APART:
             alike[-1].append(one)
@@ -40,22 +40,6 @@ def folded(source: SourceFile, occurrences: Iterable[Occurrence], title: str) ->
             edits = [edit for one in run for edit in one.edits] if has_fix else []
             fix = (Fix.safe if is_safe else Fix.unsafe)(title, edits)
             yield Finding(Span(run[0].span.start, run[-1].span.end), run[0].message + more, fix=fix)
-
-
-def fits(source: SourceFile, edits: Sequence[Edit]) -> bool:
-    """Whether the lines are short enough after the edits, or at least no longer than before."""
-    lines = source.whole_lines(Span(min(edits).span.start, max(edits).span.end + 1))
-    longest = [max(map(len, text.split("\n"))) for text in (source[lines], after(source, lines, edits))]
-    return longest[1] <= max(longest[0], MAX_LINE_LENGTH)
-
-
-def after(source: SourceFile, span: Span, edits: Iterable[Edit]) -> str:
-    """The code in `span`, with the edits made."""
-    pieces, done = [], span.start
-    for edit in sorted(edits):
-        pieces += [source.text[done : edit.span.start], edit.text]
-        done = edit.span.end
-    return "".join([*pieces, source.text[done : span.end]])
 
 
 def is_quotable(code: str) -> bool:

@@ -1,16 +1,14 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, Value, rule
+from ecreview.api import Easyconfig, Finding, Phrase, Severity, code_after, lines_fit, phrases_in, rule
 
-from ._folding import Occurrence, after, fits, folded, is_quotable
-from ._phrases import Phrase, is_percent_format, read_phrase, values_behind
+from ._folding import Occurrence, folded, is_quotable
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, mentions=["%s", "%d"])
 def percent_format(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A string is formatted with `%`, where an f-string is the habit now.
 
@@ -25,36 +23,29 @@ def percent_format(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         sanity_check_paths = {'files': [f'lib/lib%(name)s.{SHLIB_EXT}'], 'dirs': []}
     """
-    source = easyconfig.source
-    if not re.search(r"%[sd]", source.text):
-        return
-    evaluations: dict[ast.expr, list[Value]] = {}
+    source, found = easyconfig.source, []
+    # In a loop, one expression is evaluated many times, and each time must allow the change.
+    turns: dict[ast.expr, list[Phrase]] = {}
     for assignment in easyconfig.assignments:
+        written = source[source.span_of(assignment.statement)]
         # Other rules have a template for what goes into the suffix.
-        if assignment.name == "versionsuffix" or not re.search(r"%[sd]", source[source.span_of(assignment.statement)]):
-            continue
-        for value in values_behind(assignment.value):
-            if type(value) is Value and is_percent_format(value.node) and len(value.parts) == 2:
-                evaluations.setdefault(value.node, []).append(value)
+        if assignment.name != "versionsuffix" and ("%s" in written or "%d" in written):
+            for phrase in phrases_in(assignment.value):
+                if phrase.is_percent_format and phrase.value.parts:
+                    turns.setdefault(phrase.value.node, []).append(phrase)
     suffix = easyconfig.get("versionsuffix")
-    found = []
-    for values in evaluations.values():
-        # In a loop, one expression is evaluated many times, and each time must allow the change.
-        phrases = [read_phrase(source, value) for value in values]
-        phrase, span = phrases[0], values[0].span
-        if phrase is None or None in phrases or (suffix and suffix.span.contains(span)) or not _gains(phrase):
+    for phrase, *others in turns.values():
+        span = phrase.value.span
+        if (suffix and suffix.span.contains(span)) or not all(map(_gains, (phrase, *others))):
             continue
-        edits = phrase.rewrite()
-        if not edits or not fits(source, edits):
-            continue
-        code = after(source, span, edits)
-        advice = f"Write `{code}`" if is_quotable(code) else "Write an f-string"
-        found.append(Occurrence(span, f"`{phrase.fields[0]}` is formatted in with `%`. {advice}", edits))
+        if (edits := phrase.as_f_string()) and lines_fit(source, edits):
+            code = code_after(source, span, edits)
+            advice = f"Write `{code}`" if is_quotable(code) else "Write an f-string"
+            found.append(Occurrence(span, f"`{phrase.fields[0]}` is formatted in with `%`. {advice}", edits))
     yield from folded(source, found, "Use an f-string")
 
 
 def _gains(phrase: Phrase) -> bool:
-    texts = [part for token in phrase.tokens for part in token.parts if isinstance(part, str)]
     # With only the name and version to fill in, templates are better still: see hardcoded-version.
     needs_python = set(phrase.fields) - {"name", "name.lower()", "version"}
-    return bool(needs_python) and not any("{" in text or "}" in text for text in texts)
+    return bool(needs_python) and not any("{" in text or "}" in text for text in phrase.texts)

@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, rule
+from ecreview.api import Easyconfig, Finding, Severity, keeps_alignment, phrase_of, rule
 
 from ._folding import Occurrence, folded
-from ._phrases import is_phrase, keeps_layout
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, mentions=["suffix"])
 def repeated_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A dependency spells out the suffix that the file has itself.
 
@@ -27,10 +26,10 @@ def repeated_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
     found = []
     for dependency in easyconfig.all_dependencies:
         value = dependency.versionsuffix_value
-        if value is None or not is_phrase(value) or dependency.versionsuffix != easyconfig.versionsuffix:
+        if value is None or not phrase_of(value) or dependency.versionsuffix != easyconfig.versionsuffix:
             continue
         edits = value.replace(setting.spelling)
         is_fixable = setting.span.end <= value.span.start and not source.comments_in(value.span)
         message = f"The suffix of `{dependency.name}`, `{value.text}`, is this file's own. Write `{setting.spelling}`"
-        found.append(Occurrence(value.span, message, edits if is_fixable and keeps_layout(source, edits) else []))
+        found.append(Occurrence(value.span, message, edits if is_fixable and keeps_alignment(source, edits) else []))
     yield from folded(source, found, "Use `versionsuffix`")

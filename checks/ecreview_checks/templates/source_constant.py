@@ -3,12 +3,24 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Extension, Finding, Setting, Severity, Value, rule
+from ecreview.api import (
+    Constant,
+    Easyconfig,
+    Edit,
+    Extension,
+    Finding,
+    Setting,
+    Severity,
+    Value,
+    constant_for,
+    feeds_only,
+    keeps_alignment,
+    phrase_of,
+    rule,
+)
 
-from ._constants import Constant, constant_for
+from ._downloads import DOWNLOADS, names_and_urls
 from ._folding import Occurrence, folded, is_quotable
-from ._phrases import is_phrase, keeps_layout
-from ._places import DOWNLOADS, downloads_of, feeds_only
 
 
 @rule(Severity.HINT)
@@ -29,8 +41,8 @@ def source_constant(easyconfig: Easyconfig) -> Iterator[Finding]:
     found: list[Occurrence] = []
     has_account = False
     for setting in easyconfig.find(*DOWNLOADS):
-        for value in downloads_of(setting):
-            is_written = is_phrase(value) or isinstance(value.node, ast.BinOp)
+        for value in names_and_urls(setting):
+            is_written = phrase_of(value) or isinstance(value.node, ast.BinOp)
             constant = constant_for(setting, value) if is_written else None
             if constant is None or _is_for_another_rule(setting, value, constant):
                 continue
@@ -59,9 +71,8 @@ def _occurrence(setting: Setting, value: Value, constant: Constant) -> Occurrenc
     message = f"{shown} has a constant. Write `{constant.name}`"
     edits = value.replace(constant.name)
     is_same_text = value.text == easyconfig.knowledge.constants[constant.name] and value.is_literal
-    if constant.name in easyconfig.variables or source.comments_in(value.span) or not keeps_layout(source, edits):
-        edits = []
-    if not (is_same_text or feeds_only(setting, value)):
+    is_clear = constant.name not in easyconfig.variables and not source.comments_in(value.span)
+    if not (is_clear and keeps_alignment(source, edits) and (is_same_text or feeds_only(setting, value))):
         edits = []
     if constant.github_account is not None:
         line = f"github_account = {source.quote(constant.github_account)}"

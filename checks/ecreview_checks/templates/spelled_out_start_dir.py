@@ -2,15 +2,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate, islice
 
-from ecreview.api import Easyconfig, Edit, Finding, Severity, rule
+from ecreview.api import CommandLine, Easyconfig, Finding, Severity, commands_of, rule
 
 from ._folding import Occurrence, folded
 
 _STEPS = ("preconfigopts", "prebuildopts", "pretestopts", "preinstallopts")
+_IN_BUILDDIR = re.compile(r"""%\(builddir\)s/[^\s'";:&|\\]+""")
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, mentions=["%(builddir)s/", "cd "])
 def spelled_out_start_dir(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A command spells out the folder in which the build starts.
 
@@ -33,19 +35,18 @@ def spelled_out_start_dir(easyconfig: Easyconfig) -> Iterator[Finding]:
     if "%(builddir)s/" not in easyconfig.source.text or easyconfig.get("unpack_options") is not None:
         return
     folders, found = _start_folders(easyconfig), []
-    for string in easyconfig.commands:
-        for path in re.findall(r"%\(builddir\)s/[^\s'\";:&|]+", string.text):
-            segments = path.split("/")
-            prefixes = ["/".join(segments[:length]) for length in range(2, min(len(segments), 8) + 1)]
-            written = next((one for one in prefixes if easyconfig.fill(one) in folders), None)
-            if written is None:
-                continue
-            message = f"`{written}` is the folder in which the build starts. Write `%(start_dir)s`"
-            # Under the `%` operator, the templates are written with `%%`.
-            pattern = re.escape(written).replace("%", "%%?") + r"(?![^\s/'\";:&|\\])"
-            for span in string.value.find(re.compile(pattern)):
-                marks = easyconfig.source[span].partition("(")[0]
-                found.append(Occurrence(span, message, [Edit(span, f"{marks}(start_dir)s")], is_safe=False))
+    for command in commands_of(easyconfig):
+        # The template has no value until the sources are unpacked.
+        if command.parameter == "extract_cmd" or not any(folder in easyconfig.fill(command.text) for folder in folders):
+            continue
+        for path in (
+            one for word in command.words for one in _IN_BUILDDIR.finditer(command.text, word.start, word.end)
+        ):
+            prefixes = islice(accumulate(path[0].split("/"), "{}/{}".format), 8)
+            written = next((one for one in prefixes if easyconfig.fill(one) in folders), "")
+            if edits := command.placed.replace(path.start(), path.start() + len(written), "%(start_dir)s"):
+                message = f"`{written}` is the folder in which the build starts. Write `%(start_dir)s`"
+                found.append(Occurrence(edits[0].span, message, edits, is_safe=False))
     yield from folded(easyconfig.source, found, "Use `%(start_dir)s`")
 
 
@@ -71,10 +72,18 @@ def _repeated_cd(easyconfig: Easyconfig) -> Iterator[Finding]:
     if easyblock.name == "ConfigureMake" and "configure" not in [one.text for one in easyconfig.items("skipsteps")]:
         needed.insert(0, "preconfigopts")
     steps = [name for name in _STEPS if name in needed or name in easyconfig.settings]
-    moves = [re.match(r"\s*cd +(\w[\w./-]*) *&&", easyconfig.text(name) or "") for name in steps]
-    folders = {move and move[1] for move in moves}
+    texts = {name: easyconfig.text(name) or "" for name in steps}
+    if not all("cd " in text for text in texts.values()):
+        return
+    folders = {_first_folder(CommandLine(text, name)) for name, text in texts.items()}
     if len(folders) == 1 and (folder := folders.pop()):
         yield Finding(
             easyconfig.settings[steps[0]].value,
             f"Every step begins with `cd {folder}`. Write `start_dir = '{folder}'` instead",
         )
+
+
+def _first_folder(line: CommandLine) -> str | None:
+    """The plain, relative folder of a leading `cd`."""
+    words = line.calls[0].words if line.calls and list(line.operators[:1]) == ["&&"] else ()
+    return words[1] if len(words) == 2 and words[0] == "cd" and re.fullmatch(r"\w[\w./-]*", words[1]) else None

@@ -33,7 +33,7 @@ def switch_version(easyconfig: Easyconfig, dependency: Dependency, version: str,
 def _is_own_suffix(easyconfig: Easyconfig, dependency: Dependency, versionsuffix: str) -> bool:
     setting = easyconfig.settings.get("versionsuffix")
     is_above = setting is not None and setting.spelling == "versionsuffix" and setting.span.end < dependency.span.start
-    return is_above and versionsuffix == easyconfig.versionsuffix
+    return is_above and easyconfig.fill(versionsuffix) == easyconfig.versionsuffix
 
 
 def remove_dependency(easyconfig: Easyconfig, dependency: Dependency) -> list[Edit]:

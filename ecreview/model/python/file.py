@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.python.flow import PARSE_HOOK, Flow
 from ecreview.model.python.guards import VersionGuards
+from ecreview.model.python.reads import Reads
 from ecreview.model.python.scopes import Function, Scopes, module_level
 from ecreview.model.python.strings import Strings
 from ecreview.storage.memory import Memory
@@ -114,6 +115,33 @@ class PythonFile:
     def resolve(self, node: ast.expr) -> ast.expr:
         """For a name that is assigned exactly once, the expression that it stands for; otherwise the node itself."""
         return self._scopes.resolve(node)
+
+    def uses(self, function: Function | None, name: str) -> Sequence[ast.Name]:
+        """Where a function, with those nested in it, reads or binds a name. None stands for the module's own code."""
+        return self._names.get((function, name), ())
+
+    @lazy
+    def _names(self) -> dict[tuple[Function | None, str], list[ast.Name]]:
+        found: dict[tuple[Function | None, str], list[ast.Name]] = {}
+        for node in (node for node in self.nodes if isinstance(node, ast.Name)):
+            function = self.function_of(node)
+            found.setdefault((function, node.id), []).append(node)
+            while function and (function := self.function_of(function)):
+                found.setdefault((function, node.id), []).append(node)
+        return found
+
+    def has_read_before(self, write: Access) -> bool:
+        """Whether the function has looked at the parameter by the time that it writes it.
+
+        A read in the new value counts, and so does any use of an attribute in which some method has saved the
+        parameter. A read in another branch of the same `if` does not.
+        """
+        return self._reads.precede(write.name, write.node, write.value or write.node)
+
+    @lazy
+    def _reads(self) -> Reads:
+        reads = [(access.node, access.name) for access in self.accesses if access.kind == "read"]
+        return Reads(self.source, self._scopes, self.knowledge.parameter_aliases, reads)
 
     def code(self, node: ast.expr | ast.stmt) -> str:
         """The node as it is written."""
