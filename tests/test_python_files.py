@@ -6,7 +6,7 @@ from pathlib import Path
 import easybuild.easyblocks
 import pytest
 
-from ecreview.api import BrokenFile, PythonFile
+from ecreview.api import UNKNOWN_TEXT, BrokenFile, PythonFile
 from ecreview.engine.subjects import subjects_of
 from ecreview.syntax.source import SourceFile
 
@@ -157,3 +157,10 @@ def test_names_are_used_in_nested_functions_too(knowledge):
     hook = file.module_level[1]
     assert file.source[file.name_span(hook)] == "parse_hook"
     assert [[one.lineno for one in file.uses(scope, "x")] for scope in (None, hook)] == [[1], [3, 5]]
+
+
+@pytest.mark.parametrize(("more", "text"), [("pass", "a b"), ("words.append(ec.name)", f"a b {UNKNOWN_TEXT}")])
+def test_a_list_that_grows_is_not_known_to_its_end(more, text, knowledge):
+    code = f"def parse_hook(ec):\n    words = ['a', 'b']\n    {more}\n    ec['buildopts'] = ' '.join(words)\n"
+    (file,) = subjects(code, knowledge)
+    assert file.placed_text(file.accesses[0].value).text == text

@@ -172,11 +172,11 @@ class PythonFile:
 
     def placed_text(self, node: ast.expr) -> PlacedText | None:
         """An expression's string, with `UNKNOWN_TEXT` for each computed part. None if it may be no string."""
-        return Strings(self.source, self.resolve).place(node)
+        return Strings(self.source, self._scopes).place(node)
 
     def strings_in(self, node: ast.expr) -> list[PlacedText]:
         """The strings that go into a value, also through variables, lists and branches, but not through calls."""
-        return list(Strings(self.source, self.resolve).all_in(node))
+        return list(Strings(self.source, self._scopes).all_in(node))
 
     @lazy
     def accesses(self) -> list[Access]:

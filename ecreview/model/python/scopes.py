@@ -32,6 +32,8 @@ class Scopes:
         """For a plain assignment its value; otherwise the node that binds the name."""
         self.stored: list[tuple[Variable, ast.expr]] = []
         """What goes into a variable in any way: as its value, as an item of it, or by a loop over it."""
+        self.grown: set[Variable] = set()
+        """The variables that get further items by `append` and its kin."""
         self._functions: dict[ast.AST, Function | None] = {}
         self._untemplated: set[ast.AST] = set()
         self._toggles: dict[Function | None, list[tuple[int, bool]]] = defaultdict(list)
@@ -118,6 +120,7 @@ class Scopes:
         elif isinstance(node, (ast.For, ast.comprehension)):
             self._store(node.target, node.iter)
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in _STORING_METHODS:
+            self.grown.update(filter(None, [self.variable(node.func.value)]))
             for argument in node.args:
                 self._store(node.func.value, argument)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from ecreview.model.python.scopes import Scopes
 from ecreview.syntax.literals import literals_in
 from ecreview.syntax.placement import Format, Fragment, PlacedText, fragment_of
 from ecreview.syntax.source import SourceFile
@@ -20,9 +21,10 @@ _NO_TEXT = ("split", "rsplit", "splitlines", "partition", "rpartition")
 class Strings:
     """For one expression."""
 
-    def __init__(self, source: SourceFile, resolve: Callable[[ast.expr], ast.expr]) -> None:
+    def __init__(self, source: SourceFile, scopes: Scopes) -> None:
         self._source = source
-        self._resolve = resolve
+        self._scopes = scopes
+        self._resolve = scopes.resolve
         self._left = _MOST_NODES
         self._unknown: list[ast.expr] = []
 
@@ -81,6 +83,9 @@ class Strings:
             self._unknown += [items] if items else []
             return [Fragment(UNKNOWN_TEXT, self._source.span_of(node))]
         parts = [self._or_unknown(item, depth) for item in items.elts]
+        if self._scopes.variable(node.args[0]) in self._scopes.grown:
+            span = self._source.span_of(node.args[0])
+            parts.append(PlacedText([Fragment(UNKNOWN_TEXT, span)], span))
         return [one for part in parts for one in (*receiver.fragments, *part.fragments)][len(receiver.fragments) :]
 
     def _field(self, field: ast.FormattedValue) -> ast.expr | None:
