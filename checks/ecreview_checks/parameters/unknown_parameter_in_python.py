@@ -19,7 +19,7 @@ def unknown_key(file: PythonFile) -> Iterator[Finding]:
     knowledge = file.knowledge
     known = {*knowledge.parameters, *knowledge.deprecated_parameters, *knowledge.removed_parameters}
     strangers = [one for one in file.accesses if one.name and one.name not in known and not one.name.startswith("_")]
-    if not strangers:
+    if not strangers or _computes_options(file):
         return
     # Any other mention may declare the parameter, as `extra_options` does, or test whether it exists.
     keys = {file.resolve(access.key) for access in file.accesses}
@@ -33,6 +33,17 @@ def unknown_key(file: PythonFile) -> Iterator[Finding]:
             meant[name] = None if exists else nearest(name, candidates, _LIKENESS)
         if match := meant.get(name):
             yield _finding(file, access, match)
+
+
+def _computes_options(file: PythonFile) -> bool:
+    """Whether `extra_options` makes up names, so that the easyblock may have any."""
+    return any(
+        isinstance(node, ast.Subscript)
+        and isinstance(node.ctx, ast.Store)
+        and not isinstance(node.slice, ast.Constant)
+        and getattr(file.function_of(node), "name", None) == "extra_options"
+        for node in file.nodes
+    )
 
 
 def _own_options(file: PythonFile) -> Iterator[str]:
