@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from typing import Literal, Optional
 
 from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.sections import Component, Easyconfig
@@ -16,6 +16,13 @@ from ecreview.syntax.lazy import lazy
 # JSON escapes control characters, so they can separate the fields that are decoded on demand.
 _SEPARATOR = "\t"
 _ITEM_SEPARATOR = "\n"
+
+_Package = tuple[Literal["module", "extension", "component"], str, Optional[str]]
+
+
+def package_key(name: str) -> str:
+    """The same for all spellings of a package's name: case does not count, and `_` and `.` stand for `-`."""
+    return name.lower().replace("_", "-").replace(".", "-")
 
 
 class Requirements(dict[str, Requirement]):
@@ -82,6 +89,15 @@ class Entry:
         """The kind, name and version of each component and extension."""
         rows = _decode(self._parts)[0] if self._parts else ()
         return [("component" if row[0] else "extension", row[1], row[2]) for row in rows if row[1]]
+
+    @lazy
+    def _by_package(self) -> Mapping[str, Sequence[_Package]]:
+        """What it installs, by `package_key`. A bundle that is named after one of its parts counts once."""
+        found: dict[str, list[_Package]] = {}
+        for part in self.parts:
+            found.setdefault(package_key(part[1]), []).append(part)
+        found[package_key(self.name)] = [("module", self.name, self.version)]
+        return found
 
     @property
     def checksums(self) -> Mapping[str, Sequence[str]]:

@@ -44,7 +44,7 @@ class Repository(Generations):
 
         if isinstance(where, Toolchain):
             return find_providers(self, self._generation_or_system(where), name)
-        return providers_among(self, where, name)
+        return providers_among(where, name)
 
     def choose(self, wanted: Requirement, toolchain: Toolchain, asker: str | None = None) -> Choice | None:
         """The version that a file with this toolchain should list. None if the toolchain can reach no such variant.

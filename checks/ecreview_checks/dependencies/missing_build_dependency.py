@@ -73,7 +73,8 @@ def _needs_of_commands(easyconfig: Easyconfig, present: set[str | None]) -> Iter
         if command.parameter == "sanity_check_commands" or not any(program in command.text for program in absent):
             continue
         for call in command.calls:
-            # With a path, the program is one that the file has found for itself.
-            if call.program and call.program in absent and not call.words[0].startswith(("/", "$", "%(installdir)s")):
-                word = call.words[0]
-                yield tools[call.program], call.program, command.locate(word.end - len(call.program), word.end)
+            program = call.program or ""
+            # A tool with a path is a copy that the file has found for itself. A script still runs the usual ones.
+            if program in absent and (call.words[0] == program or program.endswith(".sh")):
+                start = max(command.text.rfind(program, call.start, call.words[0].end), call.start)
+                yield tools[program], program, command.locate(start, start + len(program))

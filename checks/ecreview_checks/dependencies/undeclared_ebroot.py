@@ -47,15 +47,15 @@ def undeclared_ebroot(easyconfig: Easyconfig, repository: Repository) -> Iterato
     if named <= declared:
         return
     commands = {one.value: one for one in commands_of(easyconfig) if "EBROOT" in one.text}
-    declared.update(name for command in commands.values() for name in _tested_or_set(command))
+    settled = declared.union(*map(_tested_or_set, commands.values()))
     for setting, value, text in easyconfig.strings:
         for match in re.finditer(_USE, text) if setting.name not in _PROSE else ():
             name, command = match[1] or match[2], commands.get(value)
-            if name in declared or (command and not _is_read(command, match.start())):
+            if name in settled or (command and not _is_read(command, match.start())):
                 continue
-            guess = nearest(name.removeprefix("EBROOT"), [one.removeprefix("EBROOT") for one in declared], 0.75)
-            declared.add(name)
+            settled.add(name)
             if not any(string.text == name for string in easyconfig.strings) and not repository.setters(name, loaded):
+                guess = nearest(name.removeprefix("EBROOT"), [one.removeprefix("EBROOT") for one in declared], 0.75)
                 advice = f"Write `$EBROOT{guess}` if that is meant, or add" if guess else "Add"
                 message = f"No loaded module sets `${name}`, so it is empty. {advice} the dependency or drop its use"
                 yield Finding(placed_text(value).locate(*match.span()), message)

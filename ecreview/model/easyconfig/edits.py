@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
-from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.easyconfig.sections import Easyconfig, Setting
 from ecreview.syntax.span import Edit
 
 
@@ -39,7 +39,7 @@ def _is_own_suffix(easyconfig: Easyconfig, dependency: Dependency, versionsuffix
 def remove_dependency(easyconfig: Easyconfig, dependency: Dependency) -> list[Edit]:
     """The last one takes the parameter with it. None goes that has a comment. May build the CST."""
     setting = easyconfig.settings[dependency.parameter]
-    if easyconfig.source.comments_about(dependency.span) or easyconfig.is_read(setting.spelling):
+    if easyconfig.source.comments_about(dependency.span) or _is_shared(easyconfig, setting):
         return []
     if not setting.span.contains(dependency.span) or dependency.iteration is not None:
         return []
@@ -51,8 +51,16 @@ def remove_dependency(easyconfig: Easyconfig, dependency: Dependency) -> list[Ed
 def add_dependency(easyconfig: Easyconfig, requirement: Requirement, index: int | None = None) -> list[Edit]:
     """Into the list that `requirement.parameter` names, before the item at `index` or at the end. May build the CST."""
     parameter, code = requirement.parameter, dependency_code(easyconfig, requirement)
-    value = easyconfig.get(parameter)
-    if value is None:
+    setting = easyconfig.settings.get(parameter)
+    if setting is None:
         return easyconfig.add_setting(parameter, f"[\n    {code},\n]")
     is_iterated = any(one.parameter == parameter and one.iteration is not None for one in easyconfig.all_dependencies)
-    return value.insert(code, index) if value.is_literal and not is_iterated else []
+    if is_iterated or not setting.value.is_literal or _is_shared(easyconfig, setting):
+        return []
+    return setting.value.insert(code, index)
+
+
+def _is_shared(easyconfig: Easyconfig, setting: Setting) -> bool:
+    """Whether a change to the list would reach another name too."""
+    is_chained = any(len(getattr(one.statement, "targets", ())) > 1 for one in setting.assignments)
+    return is_chained or easyconfig.is_read(setting.spelling)
