@@ -42,10 +42,10 @@ _NAMES = {
     "model.python.strings": ("UNKNOWN_TEXT",),
     "model.versions": ("release_key", "version_key"),
     "repository.choice": ("Choice",),
-    "repository.entry": ("Entry",),
+    "repository.entry": ("Entry", "package_key"),
     "repository.generations": ("Generation",),
     "repository.pools": ("Usage",),
-    "repository.providers": ("Provider", "package_key", "provided_by"),
+    "repository.providers": ("Provider", "provided_by"),
     "repository.repository": ("Repository",),
     "repository.siblings": ("variant_of",),
     "storage.memory": ("remembered",),
@@ -109,10 +109,10 @@ if TYPE_CHECKING:
     from ecreview.model.python.strings import UNKNOWN_TEXT
     from ecreview.model.versions import release_key, version_key
     from ecreview.repository.choice import Choice
-    from ecreview.repository.entry import Entry
+    from ecreview.repository.entry import Entry, package_key
     from ecreview.repository.generations import Generation
     from ecreview.repository.pools import Usage
-    from ecreview.repository.providers import Provider, package_key, provided_by
+    from ecreview.repository.providers import Provider, provided_by
     from ecreview.repository.repository import Repository
     from ecreview.repository.siblings import variant_of
     from ecreview.storage.memory import remembered
