@@ -112,7 +112,9 @@ def _advice(
 def _other_version(easyconfig: Easyconfig, dependency: Dependency, choices: list[Entry], usual: Entry | None) -> Advice:
     """Keep what is right: the suffix if some choice has it, or else the version."""
     close = [one for one in choices if one.versionsuffix == dependency.versionsuffix]
-    close = [one for one in close if one is usual] or close
+    # Who asks for a Python 2 is not helped by the generation's Python 3.
+    kin = [one for one in close if one.version.split(".")[0] == (dependency.version or "").split(".")[0]]
+    close = [one for one in kin or close if one is usual] or close
     close += [one for one in choices if one.version == dependency.version]
     variants = list(dict.fromkeys((one.version, one.versionsuffix) for one in reversed(close or choices)))
     names = [f"`{version}`" + (f" with the suffix `{suffix}`" if suffix else "") for version, suffix in variants]
