@@ -19,7 +19,7 @@ GROUP = "ecreview.checks"
 
 def discover_rules(cache: Cache | None = None) -> dict[str, Rule]:
     """By ID. With a cache, a run imports only the rules that it uses."""
-    name = f"rules-{digest(sys.path, installed_stamp(), cache and cache.own_code_stamp('engine'))}"
+    name = f"rules-{digest(sys.path, installed_stamp(), cache and cache.own_code_stamp('engine', 'knowledge'))}"
     if cache and (text := cache.load(name)):
         places, stamp, rows = json.loads(text)
         if stamp == cache.code_stamp(*places):
