@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ecreview.model.easyconfig.dependency import Requirement
-from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.repository import local_files
 from ecreview.repository.conflicts import Conflict, find_conflicts
 from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
@@ -15,9 +16,13 @@ from ecreview.repository.siblings import compilers_of, nearest_first
 from ecreview.storage.memory import remembered
 
 if TYPE_CHECKING:
+    from ecreview.model.easyconfig.downloads import Download
+    from ecreview.repository.checksum_lists import ChecksumList
     from ecreview.repository.choice import Choice
+    from ecreview.repository.local_files import LocalFile
     from ecreview.repository.pools import Pool
     from ecreview.repository.providers import Provider
+    from ecreview.repository.shared_checksums import SharedDigest
 
 
 class Repository(Generations):
@@ -67,3 +72,50 @@ class Repository(Generations):
         from ecreview.repository.pools import pool_of
 
         return pool_of(self, toolchain)
+
+    def local_file(self, download: Download) -> LocalFile | None:
+        """The patch or source, if it lies beside its easyconfig or in the folder of its `location`."""
+        return local_files.local_file(download.section.easyconfig, self, download)
+
+    def patches_near(self, download: Download) -> list[str]:
+        """The names of the patches that lie where this one is looked for, and start with the same two letters."""
+        return local_files.patches_near(self, download)
+
+    def patch_users(self, software: str) -> Mapping[str, Sequence[Entry]]:
+        """The software's easyconfigs, by the names of the patches that they list."""
+        return local_files.patch_users(self, software)
+
+    def first_name_of(self, download: Download) -> str | None:
+        """Of the patches with this one's content that the software's easyconfigs list, that of the oldest version."""
+        return local_files.first_name_of(self, download)
+
+    def digests_of(self, download: Download) -> list[str]:
+        """Those that `eb` checks it against: from its entry of `checksums`, or else from `checksums.json`."""
+        return local_files.digests_of(self, download)
+
+    def checksum_list(self, section: Section) -> ChecksumList | None:
+        """Which of its checksums was meant for which file. None if it has neither, or if they cannot be told."""
+        from ecreview.repository.checksum_lists import checksum_list
+
+        return checksum_list(self, section)
+
+    def checksum_lists(self, easyconfig: Easyconfig) -> Sequence[ChecksumList]:
+        """Those of all its sections, but for extensions that plainly have one source and one SHA256 for it."""
+        from ecreview.repository.checksum_lists import checksum_lists
+
+        return checksum_lists(easyconfig, self)
+
+    def namesakes(self, download: Download) -> Iterator[Download]:
+        """Downloads of the same name that have a checksum, in the software's other easyconfigs, nearest first."""
+        from ecreview.repository.shared_checksums import namesakes
+
+        return namesakes(self, download)
+
+    def shared_digests(self, easyconfig: Easyconfig) -> Iterator[SharedDigest]:
+        """Where a source has the digest of another version's: in the file before a change, then in its siblings.
+
+        Each other version comes once, from its nearest easyconfig.
+        """
+        from ecreview.repository.shared_checksums import shared_digests
+
+        return shared_digests(self, easyconfig)

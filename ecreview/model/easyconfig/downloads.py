@@ -8,44 +8,34 @@ from typing import Any, Literal
 
 from ecreview.evaluation.value import UNKNOWN, Value
 from ecreview.model.easyconfig.defaults import effective_value
-from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section
-from ecreview.model.easyconfig.sources import Checksum, Patch, Source, as_list
+from ecreview.model.easyconfig.revisions import Clone, Commit, commit_among
+from ecreview.model.easyconfig.sections import Easyconfig, Extension, Section
+from ecreview.model.easyconfig.sources import Checksum, Patch, Source, as_list, filename_of
 from ecreview.storage.memory import remembered
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.span import Span
 
 Kind = Literal["source", "patch", "crate"]
 
-_CTYPES_PATCH = "patch_ctypes_ld_library_path"
+CTYPES_PATCH = "patch_ctypes_ld_library_path"
 
 
 class Download:
     """A source, a crate or a patch. Names and addresses have templates filled in, but for an easyblock's own."""
 
-    def __init__(
-        self, section: Section, kind: Kind, value: Value, spec: Mapping[str, Any], entry: Source | Patch | None = None
-    ) -> None:
-        self._spec = spec
+    # A file may have thousands, so all else is worked out when it is asked for.
+    def __init__(self, section: Section, kind: Kind, value: Value, index: int | None = None) -> None:
         self.section = section
         """Where it is listed."""
         self.kind = kind
         """`source`, `crate` or `patch`."""
         self.value = value
         """The item that lists it. For an extension that relies on a default name, the extension's name."""
-        self.entry = entry
-        """The item of `section.sources` or `section.patches`. None for what only an easyblock adds."""
-        self._name = self._text("filename")
-        self.filename = self._name and (self._name.rpartition("/")[2] if _is_address(self._name) else self._name)
-        """The name under which it is stored. None if it is unknown."""
-        self.checksum: Checksum | None = None
-        """The entry of `checksums` that EasyBuild takes for it. Without one it looks in `checksums.json`."""
+        self.index = index
+        """Its place in `section.sources` or `section.patches`. None for what only an easyblock adds."""
 
     def __repr__(self) -> str:
         return f"Download({self.filename!r})"
-
-    def _text(self, key: str) -> str | None:
-        text = self._spec.get(key)
-        return self.section.fill(text) if isinstance(text, str) else None
 
     @property
     def span(self) -> Span:
@@ -53,9 +43,78 @@ class Download:
         return self.value.span
 
     @property
+    def entry(self) -> Source | Patch | None:
+        """The item of `section.sources` or `section.patches`. None for what only an easyblock adds."""
+        if self.index is None:
+            return None
+        return self.section.patches[self.index] if self.kind == "patch" else self.section.sources[self.index]
+
+    @property
+    def name_value(self) -> Value:
+        """Where its name is written, or else the whole item."""
+        return self.value if self.kind == "crate" else self._written_name or self.value
+
+    @property
+    def _written_name(self) -> Value | None:
+        return filename_of(self.value, "name" if self.kind == "patch" else "filename")
+
+    @property
+    def is_inherited(self) -> bool:
+        """Whether its name is written among the section's defaults, and so is shared with other sections."""
+        shared = self.section.defaults.settings.values() if self.section.defaults else ()
+        return any(setting.value.span.contains(self.name_value.span) for setting in shared)
+
+    @lazy
+    def name(self) -> str | None:
+        """As it is listed, which may be a whole address. None if it is unknown."""
+        return self.section.resolved(self._written_name)
+
+    @property
+    def filename(self) -> str | None:
+        """The name under which it is stored. None if it is unknown."""
+        name = self.name
+        return name.rpartition("/")[2] if name and _is_address(name) else name
+
+    @property
+    def remote_name(self) -> str | None:
+        """The name under which it is downloaded. None if it is unknown."""
+        return self._text("download_filename") if self._spec.get("download_filename") else self.name
+
+    def is_named(self, key: Value) -> bool:
+        """Whether a checksum's key is for this file, once an easyblock has filled in templates like `%(cudaarch)s`."""
+        name, text = (self.name or "").rpartition("/")[2], self.section.resolved(key) or ""
+        if "%(" not in name or name == key.text:
+            return name in (text, key.text)
+        first, *middle, last = re.split(r"%\(\w*\)?s?", name)
+        return text.startswith(first) and text.endswith(last) and all(piece in text for piece in middle)
+
+    @lazy
+    def _spec(self) -> Mapping[str, Any]:
+        """The dict that EasyBuild's `fetch_source` gets."""
+        spec: dict[str, Any] = self.value.plain if self.value.type is dict else {}
+        if self.kind == "source" and self.section is not self.section.easyconfig:
+            return {"source_urls": _urls_of_part(self.section), **spec}
+        return spec
+
+    def _text(self, key: str) -> str | None:
+        text = self._spec.get(key)
+        return self.section.fill(text) if isinstance(text, str) else None
+
+    @property
+    def alt_location(self) -> Value | None:
+        """Its `alt_location`, if one is written."""
+        return self.value.get("alt_location")
+
+    @property
     def location(self) -> str | None:
         """The software in whose folder it is looked for and stored: its `alt_location`, or else the file's."""
-        return self._text("alt_location") if "alt_location" in self._spec else self.section.easyconfig.name
+        return self.section.resolved(self.alt_location) if self.alt_location else self.section.easyconfig.name
+
+    @property
+    def clone(self) -> Clone | None:
+        """Its `git_config`, if it has one that is known."""
+        config = self.value.get("git_config")
+        return Clone(self.section, config, self.name) if config and config.type is dict else None
 
     @property
     def is_clone(self) -> bool:
@@ -63,19 +122,49 @@ class Download:
         return bool(self._spec.get("git_config"))
 
     @property
+    def revision(self) -> str | None:
+        """What picks its version: the name under which it is downloaded, or the tag or commit of a clone."""
+        if clone := self.clone:
+            return clone.revision
+        return None if self.is_clone else self.remote_name
+
+    @property
+    def commit(self) -> Commit | None:
+        """The commit that a source is pinned to: by `git_config`, by its name, or by an address that is its alone."""
+        if self.kind != "source":
+            return None
+        if config := self.value.get("git_config"):
+            return commit_among([config.get("commit")])
+        section = self.section
+        urls = self.value.get("source_urls") or (section.get("source_urls") if len(section.sources) == 1 else None)
+        return commit_among([self.value.get("download_filename") or self._written_name, *(urls.items if urls else ())])
+
+    @lazy
+    def checksum(self) -> Checksum | None:
+        """The entry of `checksums` that EasyBuild takes for it. Without one it looks in `checksums.json`."""
+        section = self.section
+        if not isinstance(section, Extension):
+            return _checksums_of_build(section.easyconfig).get(self)
+        written = section.get("checksums")
+        if written is not None and written.type is dict:
+            return Checksum(written)
+        # The first checksum is the source's, even where there is none.
+        return section._checksum_at((self.index or 0) + (self.kind == "patch"))
+
+    @property
     def digests(self) -> Sequence[Value]:
         """Those in its checksum that are for this file: alternatives, but not the entries for other names."""
         if self.checksum is None:
             return ()
         entries = [pair for value in self.checksum.value.walk() for pair in value.entries]
-        others = {id(one) for key, entry in entries if not self._is_named(key) for one in entry.walk()}
+        others = {id(one) for key, entry in entries if not self.is_named(key) for one in entry.walk()}
         return [digest for digest in self.checksum.digests if id(digest) not in others]
 
-    def _is_named(self, key: Value) -> bool:
-        """An easyblock may fill in templates of its own, such as `%(cudaarch)s`."""
-        name, text = (self.filename or "").rpartition("/")[2], self.section.resolved(key) or ""
-        first, *rest = re.split(r"%\(\w+\)s", name)
-        return text == name or bool(rest and text.startswith(first) and text.endswith(rest[-1]))
+    @property
+    def written_urls(self) -> Sequence[str]:
+        """The `source_urls` that are written for a source: its own, or else those of its section."""
+        entry = self.entry
+        return entry.urls if isinstance(entry, Source) else ()
 
     @lazy
     def urls(self) -> Sequence[str] | None:
@@ -83,22 +172,63 @@ class Download:
 
         An address at PyPI is still to be resolved through the index. None if any of them cannot be told.
         """
-        name, easyconfig, location = self._name, self.section.easyconfig, self.location
+        name, easyconfig, location = self.name, self.section.easyconfig, self.location
         if name is None or not location:
             return None
         if _is_address(name) or self.is_clone:
             return [name] if _is_address(name) else []
-        remote = self._text("download_filename") if self._spec.get("download_filename") else name
         own = _filled(self.section, self._spec.get("source_urls"))
         shared = _filled(easyconfig, _value(easyconfig, "source_urls"))
-        if remote is None or own is None or shared is None:
+        if self.remote_name is None or own is None or shared is None:
             return None
         addresses = easyconfig.knowledge._facts["addresses"]
         bases = [*own, *shared, *(f"{mirror}/{location[0].lower()}/{location}" for mirror in addresses["mirrors"])]
-        names = [remote]
-        if self._spec.get("is_default_name") and len(own) == 1 and addresses["pypi"] in own[0]:
+        names = [self.remote_name]
+        if type(self) is _NamedAfterExtension and len(own) == 1 and addresses["pypi"] in own[0]:
             names.append(f"{(self.section.name or '').replace('-', '_')}-{self.section.version}.tar.gz")
         return list(dict.fromkeys(_joined(base, one) for one in names for base in bases))
+
+
+class _NamedAfterExtension(Download):
+    @property
+    def _written_name(self) -> None:
+        return None
+
+    @lazy
+    def name(self) -> str | None:
+        name, version = self.section.name, self.section.version
+        return f"{name}-{version}.tar.gz" if name and version and self.section.is_complete else None
+
+
+class _JuliaPackage(_NamedAfterExtension):
+    """JuliaBundle gives every extension a default for `sources`, which hides any `source_tmpl`."""
+
+    @lazy
+    def _spec(self) -> Mapping[str, Any]:
+        default = effective_value(self.section, "sources")
+        spec = {"download_filename": UNKNOWN} if default is UNKNOWN else default[0]
+        return {"source_urls": _urls_of_part(self.section), **spec}
+
+
+class _Crate(Download):
+    """A name and a version, or those with a git repository and a commit."""
+
+    @lazy
+    def name(self) -> str | None:
+        fields = [self.section.resolved(field) for field in self.value.items]
+        pattern = {2: "{}-{}.tar.gz", 4: "{0}-{1}-{3:.8}.tar.xz"}.get(len(fields))
+        return pattern.format(*fields) if pattern and all(fields) else None
+
+    @property
+    def location(self) -> str | None:
+        return "crates.io" if len(self.value.items) == 2 else super().location
+
+    @lazy
+    def _spec(self) -> Mapping[str, Any]:
+        if len(self.value.items) != 2:
+            return {"git_config": len(self.value.items) == 4}
+        registry = self.section.easyconfig.knowledge._facts["addresses"]["crates"]
+        return {"download_filename": "{}/{}/download".format(*self.value.plain), "source_urls": [registry]}
 
 
 def _is_address(name: str) -> bool:
@@ -128,102 +258,74 @@ def _value(section: Section, name: str) -> Any:
     return effective_value(section, name)
 
 
+def _urls_of_part(part: Section) -> Any:
+    parent, written = part.easyconfig.easyblock, part.get("source_urls")
+    if not isinstance(part, Extension):
+        return written and written.plain
+    if parent is not None and part.easyconfig.knowledge._conduct(parent.ancestors).changes_in_parts("source_urls"):
+        return UNKNOWN
+    is_handed_down = parent is None or parent.is_a("PythonBundle")
+    return written.plain if written else effective_value(part, "source_urls") if is_handed_down else []
+
+
 def downloads_of(section: Section) -> Sequence[Download]:
     """Its sources, its crates, then its patches."""
-    if isinstance(section, Extension):
-        return _of_extension(section.easyconfig, section)
-    return [download for download in _of_build(section.easyconfig) if download.section is section]
+    return _by_section(section.easyconfig).get(section, ())
 
 
 @remembered
-def _of_extension(easyconfig: Easyconfig, extension: Extension) -> Sequence[Download]:
-    if extension.version_value is None:
-        return ()
-    sources = [] if _is_dummy(easyconfig) else [_extension_source(extension, one) for one in extension.sources[:1]]
-    patches = list(_patches(extension))
-    written = extension.get("checksums")
-    # The first checksum is the source's, even where there is none.
-    for index, download in (*zip([0], sources), *enumerate(patches, 1)):
-        if written is not None and written.type is dict:
-            download.checksum = Checksum(written)
-        elif index < len(extension.checksums):
-            download.checksum = extension.checksums[index]
-    return [*sources, *patches]
-
-
-def _extension_source(extension: Extension, source: Source) -> Download:
-    parent = extension.easyconfig.easyblock
-    written = extension.get("source_urls")
-    is_handed_down = parent is None or parent.is_a("PythonBundle")
-    urls = written.plain if written else effective_value(extension, "source_urls") if is_handed_down else []
-    if parent is not None and extension.easyconfig.knowledge._conduct(parent.ancestors).changes_in_parts("source_urls"):
-        urls = UNKNOWN
-    spec = _spec(source)
-    if extension.get("sources") is None and parent is not None and parent.is_a("JuliaBundle"):
-        default = effective_value(extension, "sources")
-        spec = {"filename": UNKNOWN} if default is UNKNOWN else default[0]
-    elif source.filename_value is None and source.parameter == "source_tmpl":
-        spec = {"filename": source.filename, "is_default_name": True}
-    return Download(extension, "source", source.value, {"source_urls": urls, **spec}, source)
-
-
-def _spec(source: Source) -> dict[str, Any]:
-    data = source.value.plain
-    return data if isinstance(data, dict) else {"filename": data}
-
-
-def _patches(section: Section) -> Iterator[Download]:
-    for patch in section.patches:
-        spec = {"filename": patch.filename_value and patch.filename_value.plain}
-        if location := patch.value.get("alt_location"):
-            spec["alt_location"] = location.plain
-        yield Download(section, "patch", patch.value, spec, patch)
-
-
-def _is_dummy(easyconfig: Easyconfig) -> bool:
-    value = easyconfig.get("dummy_package")
-    return value is not None and value.plain is True
-
-
-@remembered
-def _of_build(easyconfig: Easyconfig) -> Sequence[Download]:
-    """The top level and the components: a bundle joins their lists, and then pairs files and checksums by position."""
-    listed = [one for one in easyconfig.sources if one.parameter == "sources"] or easyconfig.sources
-    sources = [
-        Download(easyconfig, "source", one.value, _spec(one), one) for one in listed if not _is_dummy(easyconfig)
-    ]
-    sources += _crates(easyconfig)
-    patches = list(_patches(easyconfig))
-    if ctypes := easyconfig.get(_CTYPES_PATCH):
-        position = len(as_list(easyconfig.get("patches")))
-        patches.insert(position, Download(easyconfig, "patch", ctypes, {"filename": ctypes.plain}))
-    of_sources: list[Checksum] = []
-    of_patches: list[Checksum] = []
+def _by_section(easyconfig: Easyconfig) -> Mapping[Section, Sequence[Download]]:
+    dummy, easyblock = easyconfig.get("dummy_package"), easyconfig.easyblock
+    has_sources = dummy is None or dummy.plain is not True
+    found: dict[Section, list[Download]] = {easyconfig: list(_of_top_level(easyconfig, has_sources))}
     for component in easyconfig.components:
-        sources += _component_sources(component)
-        patches += _patches(component)
-        of_sources += component.checksums[: len(component.sources)]
-        of_patches += component.checksums[len(component.sources) :]
-    for download, checksum in zip([*sources, *patches], [*of_sources, *of_patches, *easyconfig.checksums]):
-        download.checksum = checksum
-    return [*sources, *patches]
+        found[component] = [*_listed(component, "source", component.sources), *_patches(component)]
+    default = _JuliaPackage if easyblock is not None and easyblock.is_a("JuliaBundle") else _NamedAfterExtension
+    patched = {setting.section for setting in easyconfig.find("patches", "postinstallpatches")}
+    for extension in easyconfig.extensions:
+        if extension.version_value is not None:
+            found[extension] = _source_of(extension, default) if has_sources else []
+            if extension in patched or extension.defaults in patched:
+                found[extension] += _patches(extension)
+    return found
 
 
-def _component_sources(component: Component) -> Iterator[Download]:
-    urls = component.get("source_urls")
-    for source in component.sources:
-        yield Download(component, "source", source.value, {"source_urls": urls and urls.plain, **_spec(source)}, source)
+def _listed(section: Section, kind: Kind, entries: Sequence[Source | Patch]) -> list[Download]:
+    return [Download(section, kind, entry.value, index) for index, entry in enumerate(entries)]
 
 
-def _crates(easyconfig: Easyconfig) -> Iterator[Download]:
-    registry = easyconfig.knowledge._facts["addresses"]["crates"]
-    is_cargo = easyconfig.easyblock is None or easyconfig.easyblock.is_a("Cargo")
-    for crate in as_list(easyconfig.get("crates")) if is_cargo else ():
-        fields = [field.text for field in crate.items]
-        spec: dict[str, Any] = {"filename": UNKNOWN}
-        if len(fields) == 2 and all(fields):
-            spec = {"filename": "{}-{}.tar.gz".format(*fields), "download_filename": "{}/{}/download".format(*fields)}
-            spec.update(source_urls=[registry], alt_location="crates.io")
-        elif len(fields) == 4 and all(fields):
-            spec = {"filename": "{0}-{1}-{3:.8}.tar.xz".format(*fields), "git_config": True}
-        yield Download(easyconfig, "crate", crate, spec)
+def _patches(section: Section) -> list[Download]:
+    return _listed(section, "patch", section.patches)
+
+
+def _source_of(extension: Extension, default: type[Download]) -> list[Download]:
+    """As `Extension.sources` has it, but without filling in any template."""
+    if (nosource := extension.get("nosource")) and nosource.plain:
+        return []
+    if extension.get("sources") is not None:
+        return _listed(extension, "source", extension.sources[:1])
+    if default is not _JuliaPackage and (template := extension.get("source_tmpl")):
+        return [Download(extension, "source", template, 0)]
+    return [default(extension, "source", extension.name_value, 0)]
+
+
+def _of_top_level(easyconfig: Easyconfig, has_sources: bool) -> Iterator[Download]:
+    sources = [one for one in easyconfig.sources if one.parameter == "sources"] or easyconfig.sources
+    yield from _listed(easyconfig, "source", sources if has_sources else ())
+    if easyconfig.easyblock is None or easyconfig.easyblock.is_a("Cargo"):
+        yield from (_Crate(easyconfig, "crate", crate) for crate in as_list(easyconfig.get("crates")))
+    patches = _patches(easyconfig)
+    if (ctypes := easyconfig.get(CTYPES_PATCH)) and ctypes.plain:
+        patches.insert(len(as_list(easyconfig.get("patches"))), Download(easyconfig, "patch", ctypes))
+    yield from patches
+
+
+@remembered
+def _checksums_of_build(easyconfig: Easyconfig) -> Mapping[Download, Checksum]:
+    """A bundle joins the lists of the top level and the components, and then pairs files and checksums by position."""
+    components = easyconfig.components
+    files = [download for section in (easyconfig, *components) for download in downloads_of(section)]
+    of_sources = [checksum for one in components for checksum in one.checksums[: len(one.sources)]]
+    of_patches = [checksum for one in components for checksum in one.checksums[len(one.sources) :]]
+    files.sort(key=lambda download: download.kind == "patch")
+    return dict(zip(files, [*of_sources, *of_patches, *easyconfig.checksums]))

@@ -30,14 +30,14 @@ class Checksum(NamedTuple):
         return _digests(self.value)
 
 
-_ALGORITHMS = ("adler32", "crc32", "md5", "sha1", "sha256", "sha512", "size")
+ALGORITHMS = ("adler32", "crc32", "md5", "sha1", "sha256", "sha512", "size")
 
 
 def _digests(value: Value) -> list[Value]:
     if value.type not in (list, tuple, dict):
         return [value]
     members = [entry for _, entry in value.entries] or value.items
-    if value.type is not dict and len(members) == 2 and members[0].text in _ALGORITHMS:
+    if value.type is not dict and len(members) == 2 and members[0].text in ALGORITHMS:
         return [members[1]]
     return [digest for member in members for digest in _digests(member)]
 

@@ -1,0 +1,90 @@
+"""What upstream's CI asks of checksums. It looks at each section alone, where `eb` joins a bundle's lists."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ecreview.evaluation.value import Value
+from ecreview.knowledge.tables import table
+from ecreview.model.easyconfig.downloads import Download, downloads_of
+from ecreview.model.easyconfig.sections import Easyconfig, Extension, Section
+from ecreview.model.easyconfig.sources import ALGORITHMS, Checksum
+
+_EXEMPT = tuple(table("source_tests")["file_prefixes_without_sha256"])
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+_CHANGES_FILES = frozenset(("sources", "nosource", "patches", "postinstallpatches"))
+
+
+def is_sha256(text: str | None) -> bool:
+    """Whether it is 64 hexadecimal digits in lower case, which is how EasyBuild must have them."""
+    return text is not None and _SHA256.fullmatch(text) is not None
+
+
+def is_exempt(easyconfig: Easyconfig) -> bool:
+    if (deprecated := easyconfig.get("deprecated")) and deprecated.plain:
+        return True
+    return easyconfig.source.name.startswith(_EXEMPT)
+
+
+def counted_files(section: Section) -> Sequence[Download] | None:
+    """Those that need an entry in its `checksums`, in order. None if a list is unknown or of the wrong type.
+
+    Unlike `eb`, the CI counts `data_sources` beside `sources`, and keeps no place for an extension's absent source.
+    """
+    if not _lists_are_known(section):
+        return None
+    files = downloads_of(section)
+    fetched = sum(download.kind == "source" for download in files)
+    if not fetched or not (section.get("data_sources") or len(section.items("sources")) > fetched):
+        return files
+    others = [Download(section, "source", one.value, index) for index, one in enumerate(section.sources)][fetched:]
+    return [*files[:fetched], *others, *files[fetched:]]
+
+
+def _lists_are_known(section: Section) -> bool:
+    for name in ("checksums", "patches", "postinstallpatches", "crates", "sources", "data_sources"):
+        value = section.get(name)
+        if value and value.type not in ((list, tuple, str, dict) if name.endswith("sources") else (list, tuple)):
+            return False
+    switches = (section.easyconfig.get("dummy_package"), section.get("nosource"))
+    if not section.is_complete or not all(switch.is_known for switch in switches if switch):
+        return False
+    if isinstance(section, Extension):
+        return section.version_value is not None
+    if section is section.easyconfig and section.items("crates"):
+        return section.easyblock is not None and section.easyblock.is_a("Cargo")
+    return True
+
+
+def doubtful_extensions(easyconfig: Easyconfig) -> Sequence[Extension]:
+    """Nearly all the thousand extensions of a bundle have one source and one SHA256, and need no closer look."""
+    defaults = easyconfig.extension_defaults.settings if easyconfig.extension_defaults else {}
+    if "dummy_package" in easyconfig.settings or not _CHANGES_FILES.isdisjoint(defaults):
+        return easyconfig.extensions
+    return [one for one in easyconfig.extensions if not _is_plainly_right(one, "source_tmpl" in defaults)]
+
+
+def _is_plainly_right(extension: Extension, has_default_template: bool) -> bool:
+    settings, checksums = extension.settings, extension.items("checksums")
+    if len(checksums) != 1 or not _CHANGES_FILES.isdisjoint(settings):
+        return False
+    digest: Value | None = checksums[0]
+    if len(checksums[0].entries) == 1 and not has_default_template and "source_tmpl" not in settings:
+        digest = checksums[0].get(f"{extension.name}-{extension.version}.tar.gz")
+    return digest is not None and is_sha256(digest.text)
+
+
+def refused_part(checksum: Checksum) -> tuple[Value, str | None] | None:
+    """The CI takes one SHA256, `('sha256', ...)`, None or a tuple of alternatives, as they are or in a dict."""
+    entry = checksum.value
+    for value in [value for _, value in entry.entries] if entry.type is dict else [entry]:
+        members = value.items if value.type is tuple else [value]
+        if len(members) == 2 and members[0].text in ALGORITHMS:
+            if members[0].text != "sha256":
+                return value, members[0].text
+            members = members[1:]
+        for member in members:
+            if member.plain is not None and not is_sha256(member.text):
+                return member, "md5" if re.fullmatch(r"[0-9a-f]{32}", member.text or "") else None
+    return None

@@ -1,0 +1,103 @@
+"""Changes to an easyconfig's sources and checksums. Each gives no edits where it cannot keep the file intact."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+
+from ecreview.model.easyconfig.downloads import CTYPES_PATCH, Download
+from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section
+from ecreview.model.easyconfig.sources import Source
+from ecreview.syntax.span import MAX_LINE_LENGTH, Edit, Span
+
+_INDENT = "    "
+
+
+def insert_checksums(section: Section, new: Mapping[int, tuple[Download, str]]) -> list[Edit]:
+    """`new` has a file and its digest for each position that the list is to gain."""
+    easyconfig, setting = section.easyconfig, section.settings.get("checksums")
+    if setting is None:
+        return [] if section.checksums else _new_list(section, new)
+    source, written = easyconfig.source, setting.value
+    is_used_elsewhere = section is easyconfig and easyconfig.is_read("checksums")
+    if not written.is_literal or written.type is not list or is_used_elsewhere:
+        return []
+    outer, items = source.indentation(written.span.start), written.items
+    if not items or source.line_of(items[0].span.start) == source.line_of(written.span.start):
+        return [] if source.comments_in(written.span) else written.replace(_whole_list(section, new, outer))
+    indentation = source.indentation(items[0].span.start)
+    before: dict[int, list[str]] = {}
+    for earlier, position in enumerate(sorted(new)):
+        before.setdefault(position - earlier, []).append(_entry(*new[position], indentation))
+    return [edit for index, codes in before.items() for edit in written.insert(f",\n{indentation}".join(codes), index)]
+
+
+def _new_list(section: Section, new: Mapping[int, tuple[Download, str]]) -> list[Edit]:
+    if isinstance(section, Easyconfig):
+        return section.add_setting("checksums", _whole_list(section, new, ""))
+    assert isinstance(section, (Extension, Component))
+    source, options = section.easyconfig.source, section.options_value
+    outer = source.indentation(section.value.span.start)
+    code = f"{source.quote('checksums')}: {_whole_list(section, new, outer + _INDENT)}"
+    if options is not None and options.entries:
+        return options.insert(code) if options.is_literal else []
+    display = f"{{\n{outer}{_INDENT}{code},\n{outer}}}"
+    if options is None:
+        return section.value.insert(display) if section.value.is_literal else []
+    return options.replace(display) if options.is_literal and not source.comments_in(options.span) else []
+
+
+def _whole_list(section: Section, new: Mapping[int, tuple[Download, str]], outer: str) -> str:
+    codes = [checksum.value.code for checksum in section.checksums]
+    for position in sorted(new):
+        codes.insert(position, _entry(*new[position], outer + _INDENT))
+    return "[\n" + "".join(f"{outer}{_INDENT}{code},\n" for code in codes) + f"{outer}]"
+
+
+def _entry(download: Download, digest: str, indentation: str) -> str:
+    """As `eb --inject-checksums` writes it, but bare among bare ones. The CI finds the ctypes patch only by name."""
+    section, quote = download.section, download.section.easyconfig.source.quote
+    is_bare = section.checksums and not any(checksum.keys for checksum in section.checksums)
+    if not download.name or "%(" in download.name or (is_bare and download.value is not section.get(CTYPES_PATCH)):
+        return quote(digest)
+    key = quote(download.name.rpartition("/")[2])
+    fits = len(f"{indentation}{{{key}: {quote(digest)}}},") <= MAX_LINE_LENGTH
+    return f"{{{key}: {quote(digest)}}}" if fits else f"{{{key}:\n{indentation} {quote(digest)}}}"
+
+
+def store_as(download: Download, name: str, code: str) -> list[Edit]:
+    """Store a source under another name, written as `code`. It is downloaded as before.
+
+    Its checksum's key is renamed too, and so is a comment there that names it.
+    """
+    source, old = download.entry, download.name
+    if not isinstance(source, Source) or source.filename_value is None or not old:
+        return []
+    edits = _renamed(download, source, code)
+    file, checksums = download.section.easyconfig.source, download.section.get("checksums")
+    if not edits or source.checksum is None or checksums is None:
+        return edits
+    edits += [edit for key in source.checksum.keys if download.is_named(key) for edit in key.replace(code)]
+    starts = [file.text.find(old, *comment.span) for comment in file.comments_about(checksums.span)]
+    return edits + [Edit(Span(start, start + len(old)), name) for start in starts if start >= 0]
+
+
+def _renamed(download: Download, source: Source, code: str) -> list[Edit]:
+    easyconfig, written, old = download.section.easyconfig, download.value.origin, download.name_value
+    quote = easyconfig.source.quote
+    if written.type is dict:
+        if not written.is_literal:
+            return []
+        if written.get("git_config") or written.get("download_filename"):
+            return old.replace(code)
+        index, key = next((index, key) for index, (key, _) in enumerate(written.entries) if key.text == "filename")
+        return key.replace(quote("download_filename")) + written.insert(f"{quote('filename')}: {code}", index + 1)
+    setting = download.section.settings.get(source.parameter)
+    if setting is None:  # inherited, and so shared with others
+        return []
+    outer = easyconfig.source.indentation(old.span.start)
+    entries = (("download_filename", old.code), ("filename", code))
+    display = "{\n" + "".join(f"{outer}{_INDENT}{quote(key)}: {value},\n" for key, value in entries) + outer + "}"
+    if isinstance(easyconfig.parent(old.node), (ast.List, ast.Tuple)):
+        return old.replace(display)
+    return (setting.rename("sources") if setting.name == "source_tmpl" else []) + old.replace(f"[{display}]")

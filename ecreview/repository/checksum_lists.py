@@ -1,0 +1,176 @@
+"""Which entry of `checksums` was meant for which file.
+
+EasyBuild pairs them by position, so one gap shifts all that follow. To tell the gap from what follows, they are matched
+here by what is certain first (a key, the digest of a patch in the repository), and by position only after that.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from ecreview.evaluation.value import Value
+from ecreview.model.easyconfig.checksums import counted_files, doubtful_extensions, is_exempt, is_sha256, refused_part
+from ecreview.model.easyconfig.downloads import Download
+from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig, Section
+from ecreview.model.easyconfig.sources import Checksum
+from ecreview.repository.local_files import LocalFile, local_file, stored_checksums
+from ecreview.repository.lookup import Lookup
+from ecreview.storage.memory import remembered
+from ecreview.syntax.span import Edit
+
+_ARCHES = ("x86_64", "aarch64", "ppc64le", "riscv64")
+
+
+class Pairing:
+    """A file, and the entry of `checksums` that was meant for it."""
+
+    def __init__(self, download: Download, patch: LocalFile | None) -> None:
+        self._patch = patch
+        self.download = download
+        """The source, crate or patch."""
+        self.sha256 = patch.sha256 if patch else None
+        """The true one, for a patch that lies in the repository."""
+        self.checksum: Checksum | None = None
+        """The entry, wherever in the list it stands. None if there is none."""
+        self.position: int | None = None
+        """Where in the list the entry stands."""
+
+    @property
+    def is_plainly_right(self) -> bool:
+        """Whether the entry is one SHA256, bare or under the file's name, against which nothing is known."""
+        if self.checksum is None:
+            return False
+        entry = self.checksum.value
+        digest = entry.get(self.download.name or "") if len(entry.entries) == 1 else entry
+        return digest is not None and is_sha256(digest.text) and self.sha256 in (None, digest.text)
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether one of the entry's keys is the file's name."""
+        return self.checksum is not None and any(map(self.download.is_named, self.checksum.keys))
+
+    @property
+    def is_for_other_architectures(self) -> bool:
+        """Whether the entry is keyed for the file of another architecture, or never speaks of this unusual one."""
+        if self.checksum is None or not self.checksum.keys:
+            return False
+        section, arch = self.download.section, self.download.section.easyconfig.arch
+        name, key = (self.download.name or "").rpartition("/")[2], section.resolved(self.checksum.keys[0])
+        if any(name.replace(arch, other) == key for other in _ARCHES if other != arch):
+            return True
+        return arch != DEFAULT_ARCH and arch not in self.checksum.value.code
+
+    @property
+    def wrong_digest(self) -> Value | None:
+        """The entry's first digest for a patch in the repository, if the patch has none of them."""
+        if self.checksum is None or self._patch is None:
+            return None
+        digests = Checksum(self.checksum.value.get(self.download.name or "") or self.checksum.value).digests
+        return digests[0] if digests and all(map(self._patch.contradicts, digests)) else None
+
+    @property
+    def refused(self) -> tuple[Value, str | None] | None:
+        """What upstream's CI does not take for a SHA256 in the entry, and the algorithm if `eb` knows one for it."""
+        return None if self.checksum is None else refused_part(self.checksum)
+
+    def write(self, digest: str | None) -> list[Edit]:
+        """Put this in place of the entry's digest. No edits for None, or if alternatives or a comment would be lost."""
+        if digest is None or self.checksum is None or len(self.checksum.digests) != 1:
+            return []
+        entries, source = self.checksum.value.entries, self.download.section.easyconfig.source
+        value = entries[0][1] if len(entries) == 1 else self.checksum.value
+        return value.replace(source.quote(digest)) if value.is_literal and not source.comments_in(value.span) else []
+
+
+class ChecksumList:
+    """A section's `checksums`, and the files for which upstream's CI wants one entry each."""
+
+    def __init__(self, repository: Lookup, section: Section, files: Sequence[Download]) -> None:
+        easyconfig, entries = section.easyconfig, section.checksums
+        self.section = section
+        """Whose list it is. Its `checksums` are the entries."""
+        self.files: Sequence[Pairing] = [
+            Pairing(one, local_file(easyconfig, repository, one) if one.kind == "patch" else None) for one in files
+        ]
+        """In the order that the entries should have."""
+        owners = _owners(section, self.files)
+        for position, index in owners.items():
+            self.files[index].checksum, self.files[index].position = entries[position], position
+        self.left_over: Mapping[int, Checksum] = {at: entry for at, entry in enumerate(entries) if at not in owners}
+        """The entries that are for no file, by position."""
+        self.is_in_order = all(position == index for position, index in owners.items())
+        """Whether each file that has an entry finds it in its place."""
+        self.is_balanced = len(files) == len(entries)
+        """Whether there are as many entries as files."""
+        self.stored: Mapping[str, object] = {} if entries else stored_checksums(easyconfig, repository)
+        """What `checksums.json` holds, by file name. The CI reads it only in place of a whole list."""
+
+    @property
+    def is_exempt(self) -> bool:
+        """Whether upstream's CI does without SHA256 checksums in this file."""
+        return is_exempt(self.section.easyconfig)
+
+    def add(self, digests: Mapping[Download, str | None]) -> list[Edit]:
+        """Give each file that has no entry one, in the form of the others or else in that of `eb --inject-checksums`.
+
+        No edits unless there is a digest for each, and all entries are then in their places. May build the CST.
+        """
+        from ecreview.model.easyconfig.source_edits import insert_checksums
+
+        gaps = {index: file.download for index, file in enumerate(self.files) if file.checksum is None}
+        new = {index: (download, digest) for index, download in gaps.items() if (digest := digests.get(download))}
+        positions = [file.position for file in self.files if file.position is not None]
+        is_possible = new and len(new) == len(gaps) and positions == sorted(positions)
+        return insert_checksums(self.section, new) if is_possible else []
+
+    def sort(self) -> list[Edit]:
+        """Move each entry to its file's place. No edits unless all have one, or if there is a comment among them."""
+        written, entries = self.section.get("checksums"), self.section.checksums
+        if written is None or not (written.is_literal and self.is_balanced):
+            return []
+        moves = [(entries[at], file.checksum) for at, file in enumerate(self.files) if file.position != at]
+        edits = [Edit(old.span, new.value.code) for old, new in moves if new]
+        return [] if self.section.easyconfig.source.comments_in(written.span) else edits
+
+
+def _owners(section: Section, files: Sequence[Pairing]) -> dict[int, int]:
+    """From the position of an entry to the index of its file."""
+    entries, owners = section.checksums, {}
+    if len(files) == len(entries):
+        owners = {at: at for at, file in enumerate(files) if len(files) == 1 or _is_certainly_for(entries[at], file)}
+    if len(owners) == len(entries):
+        return owners
+
+    free = {index: file for index, file in enumerate(files) if index not in owners}
+    by_mark: dict[str | None, list[int]] = {}
+    for index, file in reversed(free.items()):
+        for mark in filter(None, (file.download.name, file.sha256)):
+            by_mark.setdefault(mark, []).append(index)
+    for position, entry in enumerate(entries):
+        for written in () if position in owners else entry.keys or entry.digests:
+            candidates = by_mark.get(section.resolved(written), [])
+            while candidates and candidates[-1] not in free:
+                candidates.pop()
+            if candidates:
+                owners[position] = candidates[-1]
+                del free[candidates[-1]]
+                break
+    owners.update(zip([position for position in range(len(entries)) if position not in owners], free))
+    return owners
+
+
+def _is_certainly_for(entry: Checksum, file: Pairing) -> bool:
+    if entry.value.type is dict:
+        return entry.value.get(file.download.name or "") is not None or any(map(file.download.is_named, entry.keys))
+    return file.sha256 is not None and file.sha256 in [digest.text for digest in entry.digests]
+
+
+def checksum_list(repository: Lookup, section: Section) -> ChecksumList | None:
+    files = counted_files(section)
+    return ChecksumList(repository, section, files) if files or (files is not None and section.checksums) else None
+
+
+@remembered
+def checksum_lists(easyconfig: Easyconfig, repository: Lookup) -> Sequence[ChecksumList]:
+    sections = (easyconfig, *easyconfig.components, *doubtful_extensions(easyconfig))
+    return [found for section in sections if (found := checksum_list(repository, section))]

@@ -1,0 +1,111 @@
+"""The patches and other files that lie beside the easyconfigs, and who uses them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ecreview.evaluation.value import Value
+from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.versions import version_key
+from ecreview.repository.entry import Entry
+from ecreview.repository.lookup import Lookup
+from ecreview.storage.memory import remembered
+from ecreview.syntax.lazy import lazy
+
+if TYPE_CHECKING:
+    from ecreview.model.easyconfig.downloads import Download
+
+_ALGORITHMS_BY_LENGTH = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
+
+
+class LocalFile:
+    """A patch or a source that lies in the repository."""
+
+    def __init__(self, path: str, content: bytes | None) -> None:
+        self.path = path
+        """Absolute."""
+        self.content = content
+        """None if it cannot be read, or is over 64 MiB."""
+
+    @lazy
+    def sha256(self) -> str | None:
+        """None without `content`."""
+        return None if self.content is None else hashlib.sha256(self.content).hexdigest()
+
+    def contradicts(self, digest: Value) -> bool:
+        """Whether this is certainly not its digest. Its length tells the algorithm."""
+        algorithm = _ALGORITHMS_BY_LENGTH.get(len(digest.text or ""))
+        if algorithm is None or self.content is None:
+            return False
+        return hashlib.new(algorithm, self.content, usedforsecurity=False).hexdigest() != digest.text
+
+
+def _beside(repository: Lookup, easyconfig: Easyconfig, name: str) -> str | None:
+    """`eb` also looks at the top of each robot path. Upstream's CI looks in the software's folder only."""
+    software = [easyconfig.name] if easyconfig.name else []
+    return repository.find_file(name, easyconfig.source.path, software if repository.is_upstream else [*software, ""])
+
+
+def _path(repository: Lookup, download: Download, name: str) -> str | None:
+    if download.alt_location is None:
+        return _beside(repository, download.section.easyconfig, name)
+    return repository.find_file(name, None, [download.location]) if download.location else None
+
+
+@remembered
+def local_file(_: Easyconfig, repository: Lookup, download: Download) -> LocalFile | None:
+    path = _path(repository, download, download.name) if download.name else None
+    return None if path is None else LocalFile(path, repository.read(path))
+
+
+def patches_near(repository: Lookup, download: Download) -> list[str]:
+    start = (download.name or "")[:2].lower()
+    return [name for name in repository.patch_names if name[:2].lower() == start and _path(repository, download, name)]
+
+
+@remembered
+def stored_checksums(easyconfig: Easyconfig, repository: Lookup) -> Mapping[str, object]:
+    path = _beside(repository, easyconfig, "checksums.json")
+    try:
+        stored = json.loads((repository.read(path) if path else None) or "{}")
+    except (ValueError, RecursionError):
+        return {}
+    return stored if isinstance(stored, dict) else {}
+
+
+def digests_of(repository: Lookup, download: Download) -> list[str]:
+    if download.checksum is not None and download.checksum.value.plain is not None:
+        return [digest.text for digest in download.digests if digest.text]
+    stored = stored_checksums(download.section.easyconfig, repository).get(download.name or "")
+    return [digest for digest in (stored if isinstance(stored, list) else [stored]) if isinstance(digest, str)]
+
+
+@remembered
+def patch_users(repository: Lookup, software: str) -> Mapping[str, Sequence[Entry]]:
+    users: dict[str, list[Entry]] = {}
+    for entry in repository.named(software):
+        for name in entry.patches:
+            users.setdefault(name, []).append(entry)
+    return users
+
+
+def first_name_of(repository: Lookup, download: Download) -> str | None:
+    easyconfig = download.section.easyconfig
+    file = local_file(easyconfig, repository, download)
+    if file is None or not file.content:
+        return None
+    return _first_names(repository, easyconfig.name or "").get(hashlib.sha256(file.content).digest())
+
+
+@remembered
+def _first_names(repository: Lookup, software: str) -> Mapping[bytes, str]:
+    """By the SHA-256 of the content."""
+    found: dict[bytes, str] = {}
+    for name in sorted(sorted(patch_users(repository, software)), key=version_key):
+        path = repository.find_file(name, None, [software]) if name.endswith(".patch") else None
+        if content := path and repository.read(path):
+            found.setdefault(hashlib.sha256(content).digest(), name)
+    return found
