@@ -19,6 +19,7 @@ _NAMES = {
     "knowledge.parameters": ("ACCUMULATING_PARAMETERS", "CUSTOMARY_ORDER", "ITERATED_OPTIONS", "parameters_below"),
     "knowledge.tables": ("table",),
     "model.commands": ("Command", "CommandLine", "commands_of"),
+    "model.easyconfig.addresses": ("addresses_in", "split_url"),
     "model.easyconfig.constants": ("Constant", "constant_for"),
     "model.easyconfig.defaults": ("Default", "default_of"),
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
@@ -86,6 +87,7 @@ if TYPE_CHECKING:
     )
     from ecreview.knowledge.tables import table
     from ecreview.model.commands import Command, CommandLine, commands_of
+    from ecreview.model.easyconfig.addresses import addresses_in, split_url
     from ecreview.model.easyconfig.constants import Constant, constant_for
     from ecreview.model.easyconfig.defaults import Default, default_of
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
@@ -208,6 +210,7 @@ __all__ = [
     "Word",
     "YamlValue",
     "add_dependency",
+    "addresses_in",
     "code_after",
     "commands_of",
     "commented_code",
@@ -241,6 +244,7 @@ __all__ = [
     "root_variable",
     "rule",
     "split_items",
+    "split_url",
     "spread_items",
     "style_faults",
     "switch_version",
