@@ -20,6 +20,7 @@ _NAMES = {
     "knowledge.tables": ("table",),
     "model.commands": ("Command", "CommandLine", "commands_of"),
     "model.easyconfig.addresses": ("addresses_in", "split_url"),
+    "model.easyconfig.checksums": ("is_sha256",),
     "model.easyconfig.constants": ("Constant", "constant_for"),
     "model.easyconfig.defaults": ("Default", "default_of"),
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
@@ -88,6 +89,7 @@ if TYPE_CHECKING:
     from ecreview.knowledge.tables import table
     from ecreview.model.commands import Command, CommandLine, commands_of
     from ecreview.model.easyconfig.addresses import addresses_in, split_url
+    from ecreview.model.easyconfig.checksums import is_sha256
     from ecreview.model.easyconfig.constants import Constant, constant_for
     from ecreview.model.easyconfig.defaults import Default, default_of
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
@@ -224,6 +226,7 @@ __all__ = [
     "is_based_on",
     "is_easyblock_template",
     "is_helper_name",
+    "is_sha256",
     "keeps_alignment",
     "lines_fit",
     "literals_in",
