@@ -28,6 +28,7 @@ _NAMES = {
     "model.easyconfig.edits": ("add_dependency", "dependency_code", "remove_dependency", "switch_version"),
     "model.easyconfig.names": ("is_helper_name",),
     "model.easyconfig.reach": ("feeds_only", "only_dependencies_read"),
+    "model.easyconfig.revisions": ("Clone", "Commit", "commit_in", "differ_in_numbers"),
     "model.easyconfig.sections": ("Component", "Easyconfig", "Extension", "Section", "Setting", "String"),
     "model.easyconfig.sources": ("Checksum", "Patch", "Source"),
     "model.easyconfig.template_scope": (
@@ -97,6 +98,7 @@ if TYPE_CHECKING:
     from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency, switch_version
     from ecreview.model.easyconfig.names import is_helper_name
     from ecreview.model.easyconfig.reach import feeds_only, only_dependencies_read
+    from ecreview.model.easyconfig.revisions import Clone, Commit, commit_in, differ_in_numbers
     from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section, Setting, String
     from ecreview.model.easyconfig.sources import Checksum, Patch, Source
     from ecreview.model.easyconfig.template_scope import (
@@ -163,10 +165,12 @@ __all__ = [
     "Call",
     "Checksum",
     "Choice",
+    "Clone",
     "Command",
     "CommandLine",
     "Comment",
     "CommentedCode",
+    "Commit",
     "Component",
     "Constant",
     "Default",
@@ -216,9 +220,11 @@ __all__ = [
     "code_after",
     "commands_of",
     "commented_code",
+    "commit_in",
     "constant_for",
     "default_of",
     "dependency_code",
+    "differ_in_numbers",
     "downloads_of",
     "feeds_only",
     "flake8_excuses",
