@@ -30,6 +30,7 @@ _NAMES = {
     "model.easyconfig.reach": ("feeds_only", "only_dependencies_read"),
     "model.easyconfig.revisions": ("Clone", "Commit", "commit_in", "differ_in_numbers"),
     "model.easyconfig.sections": ("Component", "Easyconfig", "Extension", "Section", "Setting", "String"),
+    "model.easyconfig.source_edits": ("store_as",),
     "model.easyconfig.sources": ("Checksum", "Patch", "Source"),
     "model.easyconfig.template_scope": (
         "has_own_templates",
@@ -100,6 +101,7 @@ if TYPE_CHECKING:
     from ecreview.model.easyconfig.reach import feeds_only, only_dependencies_read
     from ecreview.model.easyconfig.revisions import Clone, Commit, commit_in, differ_in_numbers
     from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section, Setting, String
+    from ecreview.model.easyconfig.source_edits import store_as
     from ecreview.model.easyconfig.sources import Checksum, Patch, Source
     from ecreview.model.easyconfig.template_scope import (
         has_own_templates,
@@ -255,6 +257,7 @@ __all__ = [
     "split_items",
     "split_url",
     "spread_items",
+    "store_as",
     "style_faults",
     "switch_version",
     "table",
