@@ -45,6 +45,7 @@ _NAMES = {
     "model.python.file": ("Access", "PythonFile"),
     "model.python.strings": ("UNKNOWN_TEXT",),
     "model.versions": ("release_key", "version_key"),
+    "repository.checksum_lists": ("ChecksumList", "Pairing"),
     "repository.choice": ("Choice",),
     "repository.entry": ("Entry", "package_key"),
     "repository.generations": ("Generation",),
@@ -116,6 +117,7 @@ if TYPE_CHECKING:
     from ecreview.model.python.file import Access, PythonFile
     from ecreview.model.python.strings import UNKNOWN_TEXT
     from ecreview.model.versions import release_key, version_key
+    from ecreview.repository.checksum_lists import ChecksumList, Pairing
     from ecreview.repository.choice import Choice
     from ecreview.repository.entry import Entry, package_key
     from ecreview.repository.generations import Generation
@@ -166,6 +168,7 @@ __all__ = [
     "BrokenFile",
     "Call",
     "Checksum",
+    "ChecksumList",
     "Choice",
     "Clone",
     "Command",
@@ -193,6 +196,7 @@ __all__ = [
     "Knowledge",
     "Literal",
     "LongLine",
+    "Pairing",
     "Patch",
     "PatchFile",
     "Phrase",
