@@ -49,6 +49,7 @@ _NAMES = {
     "repository.choice": ("Choice",),
     "repository.entry": ("Entry", "package_key"),
     "repository.generations": ("Generation",),
+    "repository.local_files": ("LocalFile",),
     "repository.pools": ("Usage",),
     "repository.providers": ("Provider", "provided_by"),
     "repository.repository": ("Repository",),
@@ -121,6 +122,7 @@ if TYPE_CHECKING:
     from ecreview.repository.choice import Choice
     from ecreview.repository.entry import Entry, package_key
     from ecreview.repository.generations import Generation
+    from ecreview.repository.local_files import LocalFile
     from ecreview.repository.pools import Usage
     from ecreview.repository.providers import Provider, provided_by
     from ecreview.repository.repository import Repository
@@ -195,6 +197,7 @@ __all__ = [
     "IdleSuppression",
     "Knowledge",
     "Literal",
+    "LocalFile",
     "LongLine",
     "Pairing",
     "Patch",
