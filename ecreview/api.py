@@ -53,6 +53,7 @@ _NAMES = {
     "repository.pools": ("Usage",),
     "repository.providers": ("Provider", "provided_by"),
     "repository.repository": ("Repository",),
+    "repository.shared_checksums": ("SharedDigest",),
     "repository.siblings": ("variant_of",),
     "storage.memory": ("remembered",),
     "syntax.blocks": ("Block", "move_blocks"),
@@ -126,6 +127,7 @@ if TYPE_CHECKING:
     from ecreview.repository.pools import Usage
     from ecreview.repository.providers import Provider, provided_by
     from ecreview.repository.repository import Repository
+    from ecreview.repository.shared_checksums import SharedDigest
     from ecreview.repository.siblings import variant_of
     from ecreview.storage.memory import remembered
     from ecreview.syntax.blocks import Block, move_blocks
@@ -212,6 +214,7 @@ __all__ = [
     "Section",
     "Setting",
     "Severity",
+    "SharedDigest",
     "Source",
     "SourceFile",
     "Span",
