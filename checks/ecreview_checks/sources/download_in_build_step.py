@@ -3,19 +3,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, rule
+from ecreview.api import Call, Command, Easyconfig, Finding, Severity, rule, split_url, table
 
-# A downloader where a command starts, after any variables, and its arguments.
-_DOWNLOAD = (
-    r"(?:^|[;&|(`\n]|\b(?:do|then|else) )[ \t]*(?:\w+=[^\s;&|(`]* +){0,5}"
-    r"(curl|wget|git(?: -[cC] \S+){0,3} clone) ([^;&|\n]*)"
-)
-_UNVERIFIED = r"(?<!\S)(--no-check-certificate|--insecure|GIT_SSL_NO_VERIFY|http\.ssl[vV]erify=false)"
-_LOCAL = r"localhost|127\.0\.0\.1|file://"
+_FACTS = table("downloads")
 
 
-@rule(Severity.WARNING)
-def download_in_build_step(easyconfig: Easyconfig) -> Iterator[Finding]:
+@rule(Severity.WARNING, mentions=["curl ", "wget ", " clone "])
+def download_in_build_step(command: Command, easyconfig: Easyconfig) -> Iterator[Finding]:
     """A command downloads something with `curl`, `wget` or `git clone`.
 
     No checksum covers such a file, so two builds of one easyconfig may differ. `eb --fetch` does not get it either, so
@@ -29,28 +23,30 @@ def download_in_build_step(easyconfig: Easyconfig) -> Iterator[Finding]:
         sources = [SOURCE_TAR_GZ, {'filename': 'tables.dat', 'extract_cmd': 'cp %s .'}]
         postinstallcmds = ['cp %(builddir)s/tables.dat %(installdir)s']
     """
-    text = easyconfig.source.text
-    if "curl " not in text and "wget " not in text and " clone " not in text:
-        return
-    for setting, value, command in easyconfig.commands:
-        seen = set()
-        for match in re.finditer(_DOWNLOAD, command):
-            tool, arguments = match[1].split()[0], match[2]
-            if tool in seen or re.search(_LOCAL, arguments) or not _is_remote(tool, arguments):
-                continue
-            seen.add(tool)
-            name = "git clone" if tool == "git" else tool
-            address = re.search(r"""\w{2,5}://[^\s'"`]*[^\s'"`)]""", setting.section.fill(arguments))
-            message = f"`{name}` downloads {f'`{address[0]}`' if address else 'a file'} past every checksum"
-            if re.search(_UNVERIFIED, match[0]) or (tool == "curl" and re.search(r"(?<!\S)-[a-zA-Z]{0,9}k", arguments)):
-                message += ", and with certificate checks off"
-            advice = "with a `git_config`" if tool == "git" else "so that EasyBuild fetches and verifies it"
-            place = value.locate(re.compile(rf"\b{tool}(?= )" if tool != "git" else r"\bgit(?: -[cC] \S+){0,3} clone"))
-            yield Finding(place, f"{message}. List it in `sources`, {advice}")
+    seen = set()
+    for call in command.calls:
+        last = next((word for word in call.arguments if word == "clone"), None) if call.program == "git" else None
+        if not (last or call.program in ("curl", "wget")) or call.program in seen or not _is_remote(call):
+            continue
+        seen.add(call.program)
+        url = next((word.argument if word[0] == "-" else word for word in call.arguments if "://" in word), None)
+        message = f"`{call.program}{' clone' if last else ''}` downloads {f'`{url}`' if url else 'a file'}"
+        message += " past every checksum" + (", and with certificate checks off" if _is_unverified(call) else "")
+        advice = "with a `git_config`" if last else "so that EasyBuild fetches and verifies it"
+        place = command.locate(call.words[0].start, (last or call.words[0]).end)
+        yield Finding(place, f"{message}. List it in `sources`, {advice}")
 
 
-def _is_remote(tool: str, arguments: str) -> bool:
-    if "://" in arguments:
-        return True
+def _is_remote(call: Call) -> bool:
+    urls = [split_url(word if "://" in word else f"//{word}") for word in call.arguments]
+    if any(url.scheme == "file" or url.hostname in _FACTS["local_hosts"] for url in urls):
+        return False
     # A variable may hold a local folder to clone, but for the others only an address makes sense.
-    return bool(re.search(r"\w@[\w.-]+:" if tool == "git" else r"\$|(?<!\S)(www\.|-i )", arguments))
+    pattern = r"://|\w@[\w.-]+:" if call.program == "git" else r"://|\$|^www\.|^-i$"
+    return any(re.search(pattern, word) for word in call.arguments)
+
+
+def _is_unverified(call: Call) -> bool:
+    if call.program == "curl" and any(re.match(r"-[a-zA-Z]{0,9}k", word) for word in call.arguments):
+        return True
+    return any(word.lower().startswith(tuple(_FACTS["without_certificate_check"])) for word in call.options())

@@ -3,19 +3,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, rule
-from ecreview_checks.sources._files import commit_in, sources_of
+from ecreview.api import Download, Easyconfig, Finding, Severity, commit_in, rule, table
 
 _VERSION = r"(?<![\d.])\d+(?:\.\d+)+"
-# In each group, the spellings of platforms that exclude one another.
-_PLATFORMS = (
-    ("x86[_-]64|amd64|x64", "aarch64|arm64", "ppc64(?:le)?", "riscv64", "i[36]86"),
-    ("linux", "darwin|macosx?|osx", "windows|win32|win64"),
-)
+_PLATFORMS = table("downloads")["platforms_that_exclude_each_other"]
 
 
-@rule(Severity.WARNING)
-def download_name_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
+@rule(Severity.WARNING, mentions=["download_filename"])
+def download_name_mismatch(download: Download) -> Iterator[Finding]:
     """A source is stored under a name that gives another version or platform than its download, or no version.
 
     EasyBuild takes any file of the stored name that is in its source path. When `filename` says 1.0 and
@@ -29,35 +24,26 @@ def download_name_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         sources = [{'download_filename': 'v%(version)s.tar.gz', 'filename': SOURCE_TAR_GZ}]
     """
-    if "download_filename" not in easyconfig.source.text:
+    if (written := download.value.get("download_filename")) is None:
         return
-    for _, source in sources_of(easyconfig):
-        stored, remote = source.filename, source.download_filename
-        if not stored or not remote or "%(" in stored + remote:
-            continue
-        if difference := _other_version(remote, stored) or _other_platform(remote, stored):
-            message = f"`{remote}` is stored as `{stored}`: one says {difference[0]}, the other {difference[1]}"
-            yield Finding(source.value.get("download_filename") or source, f"{message}. Make the two agree")
+    stored, remote = download.name, download.remote_name
+    if not stored or not remote or "%(" in stored + remote:
+        return
+    if difference := _other_version(remote, stored) or _other_platform(remote, stored):
+        message = f"`{remote}` is stored as `{stored}`: one says {difference[0]}, the other {difference[1]}"
+        yield Finding(written, f"{message}. Make the two agree")
 
 
 def _other_version(remote: str, stored: str) -> tuple[str, str] | None:
     theirs, ours = re.findall(_VERSION, remote), re.findall(_VERSION, stored)
     if not theirs or not ours or any(_agree(first, second) for first in theirs[:5] for second in ours[:5]):
         return None
-    return (theirs[0], ours[0]) if _same_scheme(theirs[0], ours[0]) else None
-
-
-def _numbers(version: str) -> list[str]:
-    return [part.lstrip("0") for part in version.split(".")]
+    is_same_scheme = (theirs[0].index(".") >= 4) == (ours[0].index(".") >= 4)  # not a year against a plain number
+    return (theirs[0], ours[0]) if is_same_scheme else None
 
 
 def _agree(first: str, second: str) -> bool:
-    return all(one == other for one, other in zip(_numbers(first), _numbers(second)))
-
-
-def _same_scheme(first: str, second: str) -> bool:
-    """Not a year against a plain number, say."""
-    return (len(first.partition(".")[0]) >= 4) == (len(second.partition(".")[0]) >= 4)
+    return all(one.lstrip("0") == other.lstrip("0") for one, other in zip(first.split("."), second.split(".")))
 
 
 def _other_platform(remote: str, stored: str) -> tuple[str, str] | None:

@@ -1,11 +1,9 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Severity, Span, rule
-from ecreview_checks.sources._commits import Pin, pins
-from ecreview_checks.sources._files import simplified
+from ecreview.api import Commit, Easyconfig, Edit, Finding, Fix, Section, Severity, downloads_of, literals_in, rule
+from ecreview_checks.sources._names import simplified
 
 
 @rule(Severity.HINT)
@@ -23,17 +21,17 @@ def hardcoded_commit(easyconfig: Easyconfig) -> Iterator[Finding]:
         local_commit = '4e1f07c'
         sources = [{'download_filename': f'{local_commit}.tar.gz', 'filename': SOURCE_TAR_GZ}]
     """
-    for pin in (pin for section in _main_sections(easyconfig) for pin in pins(section)):
-        is_first = pin.source is pin.section.sources[0]
-        if not is_first or pin.source.git_config is not None or pin.commit in (easyconfig.version or ""):
+    for download in (one for section in _main_sections(easyconfig) for one in downloads_of(section)[:1]):
+        commit = download.commit
+        if commit is None or download.is_clone or commit.hash in (easyconfig.version or ""):
             continue
-        literal = next((one for one in pin.value.literals() if pin.commit in one.code), None)
-        if literal is None or literal.text == pin.commit or pin.value.origin is not pin.value:
+        literal = next((one for one in commit.value.literals() if commit.hash in one.code), None)
+        if literal is None or literal.text == commit.hash or commit.value.origin is not commit.value:
             continue
-        helper = next((name for name, value in easyconfig.variables.items() if value.text == pin.commit), None)
+        helper = next((name for name, value in easyconfig.variables.items() if value.text == commit.hash), None)
         advice = f"Use `{helper}`, which holds it" if helper else "Set `local_commit` below `version`, and use that"
-        fix = Fix.safe(f"Use `{helper or 'local_commit'}`", _edits(easyconfig, pin, helper))
-        yield Finding(literal.locate(pin.commit), f"The commit `{pin.commit}` is spelled out. {advice}", fix=fix)
+        fix = Fix.safe(f"Use `{helper or 'local_commit'}`", _edits(easyconfig, commit, helper))
+        yield Finding(literal.locate(commit.hash), f"The commit `{commit.hash}` is spelled out. {advice}", fix=fix)
 
 
 def _main_sections(easyconfig: Easyconfig) -> Sequence[Section]:
@@ -45,24 +43,18 @@ def _main_sections(easyconfig: Easyconfig) -> Sequence[Section]:
     return [easyconfig, *(part for part in parts if simplified(part.name) == name)]
 
 
-def _edits(easyconfig: Easyconfig, pin: Pin, helper: str | None) -> list[Edit]:
-    source, code = easyconfig.source, pin.value.code
-    if not pin.value.is_literal or not re.fullmatch(r"""(['"])[^'"{}\\\n]*\1""", code):
+def _edits(easyconfig: Easyconfig, commit: Commit, helper: str | None) -> list[Edit]:
+    source, value, name = easyconfig.source, commit.value, helper or "local_commit"
+    literals, anchors = literals_in(source, value.span), easyconfig.assignments_to(helper or "version")
+    if not value.is_literal or len(literals) != 1 or literals[0].prefix or not set("{}\\").isdisjoint(value.code):
         return []
-    name = helper or "local_commit"
-    use = pin.value.replace("f" + code.replace(pin.commit, f"{{{name}}}"))
-    anchors = easyconfig.assignments_to(helper or "version")
     if len(anchors) != 1 or anchors[0].is_nested or (helper is None and name in source.text):
         return []
-    end = source.span_of(anchors[0].statement).end
-    if end > pin.value.span.start:
-        return []
-    if helper:
-        return use
-    suffixes = [
-        one for one in easyconfig.assignments_to("versionsuffix") if one.statement.lineno == source.line_of(end) + 1
-    ]
-    end = source.whole_lines(source.span_of(suffixes[0].statement) if suffixes else Span(end - 1, end)).end
-    if end > pin.value.span.start:
-        return []
-    return [Edit.insert(end, f"{name} = {source.quote(pin.commit)}\n"), *use]
+    above = source.span_of(anchors[0].statement)
+    for suffix in () if helper else easyconfig.assignments_to("versionsuffix"):
+        if suffix.statement.lineno == source.line_of(above.end) + 1:
+            above = source.span_of(suffix.statement)
+    end = above.end if helper else source.whole_lines(above).end
+    definition = [] if helper else [Edit.insert(end, f"{name} = {source.quote(commit.hash)}\n")]
+    use = value.replace("f" + value.code.replace(commit.hash, f"{{{name}}}"))
+    return definition + use if end <= value.span.start else []

@@ -1,16 +1,13 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, Span, rule
-from ecreview_checks.sources._urls import download_urls
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, Span, addresses_in, rule, split_url, table
 
-# From upstream's test_pr_https: its site has a bad certificate.
-_WITHOUT_HTTPS = ("PycURL",)
+_WITHOUT_HTTPS = table("source_tests")["software_without_https"]
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, mentions=["http://"])
 def insecure_url(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The homepage or a download address uses `http://`.
 
@@ -24,23 +21,19 @@ def insecure_url(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         homepage = 'https://example.org/demo'
     """
-    source = easyconfig.source
-    if "http://" not in source.text or easyconfig.name in _WITHOUT_HTTPS:
+    if easyconfig.name in _WITHOUT_HTTPS:
         return
-    pages = easyconfig.find("homepage", "docurls")
-    values = [value for setting in pages for value, _ in setting.value.strings()]
-    downloads = list(download_urls(easyconfig))
-    secure = {setting for setting, value in downloads if (value.text or "").startswith("https://")}
-    values += [value for setting, value in downloads if setting not in secure]
-
-    hosts: dict[str, dict[Span, None]] = {}
-    for value in values:
-        match = re.match(r"\s*http://([^/\s]+)", value.text or "")
-        if match and not re.fullmatch(r"(localhost|[\d.]+)(:\d+)?|.*:\d+", match[1]):
-            for span in value.find("http://")[:1]:
-                hosts.setdefault(match[1], {})[span] = None
+    urls = [pair for setting in easyconfig.find("homepage", "docurls") for pair in setting.value.strings()]
+    secure = {url.setting for url in addresses_in(easyconfig) if url.text.startswith("https://")}
+    urls += [(url.value, url.text) for url in addresses_in(easyconfig) if url.setting not in secure]
+    hosts: dict[str, set[Span]] = {}
+    for value, text in urls:
+        host = split_url(text.split()[0]).netloc if text.lstrip().startswith("http://") else ""
+        is_local = host == "localhost" or host.rpartition(":")[2].replace(".", "").isdigit()  # a number, or a port
+        for span in value.find("http://")[:1] if host and not is_local else ():
+            hosts.setdefault(host, set()).add(span)
     for host, spans in hosts.items():
         places = f" ({len(spans)} places)" if len(spans) > 1 else ""
-        fix = Fix.unsafe("Use https", [Edit(span, "https://") for span in spans])
+        fix = Fix.unsafe("Use https", [Edit(span, "https://") for span in sorted(spans)])
         message = f"`http://{host}` is not encrypted{places}. Write `https://` if the site has it"
         yield Finding(min(spans), message, fix=fix)

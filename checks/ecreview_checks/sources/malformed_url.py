@@ -3,15 +3,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Severity, Span, Value, rule
-from ecreview_checks.sources._urls import download_urls
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Severity, Span, Value, addresses_in, rule, table
 
-# The addresses that upstream's per-file test rejects, and where each has moved.
-_RETIRED = {
-    "github.com/hpcugent/easybuild": "github.com/easybuilders/easybuild",
-    "hpcugent.github.com/easybuild": "easybuilders.github.io/easybuild",
-    "hpcugent.github.io/easybuild": "easybuilders.github.io/easybuild",
-}
+_RETIRED = table("source_tests")["retired_addresses"]
 _WELL_FORMED = re.compile(r"[a-z][a-z+]*://(?!https?:)\S+|[\w.-]+@\S+")
 
 
@@ -33,10 +27,7 @@ def malformed_url(easyconfig: Easyconfig) -> Iterator[Finding]:
         source_urls = ['https://example.org/downloads']
         sources = [SOURCE_TAR_GZ]
     """
-    for setting, value in download_urls(easyconfig):
-        url = value.text
-        if not url:
-            continue
+    for setting, value, url in addresses_in(easyconfig):
         if not _WELL_FORMED.fullmatch(url):
             yield from _broken(setting.section, value, url)
         elif url.rstrip("/").endswith(("gz", "bz2", "xz", ".zip", ".tar", ".whl", ".jar", ".sh", ".run", ")s")):
@@ -79,14 +70,11 @@ def _repeats_file_name(section: Section, value: Value) -> Iterator[Finding]:
     yield Finding(value, message, fix=Fix.unsafe("Drop the file name", edits))
 
 
-@malformed_url.also(Severity.ERROR, when_touched=True)
+@malformed_url.also(Severity.ERROR, when_touched=True, mentions=["hpcugent"])
 def retired_address(easyconfig: Easyconfig) -> Iterator[Finding]:
     source = easyconfig.source
-    if "hpcugent" not in source.text:
-        return
     for match in re.finditer("|".join(map(re.escape, _RETIRED)), source.text):
         span, current = Span(*match.span()), _RETIRED[match.group()]
-        line = source.line_span(source.line_of(span.start))
-        is_comment = any(comment.span.contains(span) for comment in source.comments_in(line))
+        is_comment = any(comment.span.contains(span) for comment in source.comments_in(source.whole_lines(span)))
         fix = (Fix.safe if is_comment else Fix.unsafe)("Write the current address", [Edit(span, current)])
         yield Finding(span, f"`{match.group()}` has moved. Write `{current}`", fix=fix)

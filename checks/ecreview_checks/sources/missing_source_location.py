@@ -3,16 +3,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Section, Severity, Span, Value, nearest, rule
+from ecreview.api import Comment, Easyconfig, Finding, Severity, Span, nearest, rule, table
 
-# Both from upstream's test_downloadable_or_instructions, which goes by the easyblock's name and not by its ancestry.
-_SOURCELESS_EASYBLOCKS = (
-    *("BuildEnv", "Bundle", "CrayToolchain", "ModuleRC"),
-    *("SystemCompiler", "SystemCompilerGCC", "SystemMPI", "Toolchain"),
-)
-_SOURCELESS_SOFTWARE = ("gnupg-bundle", "imkl-FFTW", "minizip")
-
-_LOCATIONS = ("source_urls", "download_instructions", "crates", "channels")
+_CI = table("source_tests")
+_NEEDS_LOGIN = rf"\w/({'|'.join(table('downloads')['folders_behind_a_login'])})(/|$)"
 _BY_HAND = (
     r"(?i)manual(ly)? download|download(ed)? (\w+ ){0,3}manually|(must|needs? to|has to) be downloaded"
     r"|(requires?|needs?|after|behind) (an? )?(free )?(registration|log-?in|account)"
@@ -45,7 +39,6 @@ def missing_source_location(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     if nearest("source_urls", easyconfig.settings.keys() - easyconfig.knowledge.parameters.keys(), 0.85):
         return  # misspelt, which unknown-parameter reports
-    setting = easyconfig.settings.get("sources") or easyconfig.settings.get("data_sources")
     name = easyconfig.sources[0].filename if easyconfig.sources else None
     if defaults := next((one for one in easyconfig.find("source_urls") if one.section is not easyconfig), None):
         message = "Upstream's CI does not see `source_urls` among the defaults. Set them at the top level as well"
@@ -54,6 +47,7 @@ def missing_source_location(easyconfig: Easyconfig) -> Iterator[Finding]:
         message = f"Upstream's CI does not see the address in `{name}`. Move all but the file name to `source_urls`"
         yield Finding(easyconfig.sources[0], message)
     else:
+        setting = easyconfig.settings.get("sources") or easyconfig.settings.get("data_sources")
         subject = f"`{name}` comes" if name else "the sources come"
         advice = "Add `source_urls`, or `download_instructions` if it takes a manual download"
         if _manual_download_comment(easyconfig):
@@ -68,50 +62,33 @@ def instructions_in_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
     # A clone needs no hands, and nor does a form that the address fills in.
     if any(source.git_config or "?" in (source.remote_name or "") for source in easyconfig.sources):
         return
+    urls = easyconfig.get("source_urls")
     if comment := _manual_download_comment(easyconfig):
         yield Finding(comment, "Only a comment tells how to get the sources. Put it in `download_instructions`")
-    elif (urls := easyconfig.get("source_urls")) and urls.items and all(map(_needs_login, urls.items)):
+    elif urls and urls.items and all(re.search(_NEEDS_LOGIN, url.text or "") for url in urls.items):
         yield Finding(urls, f"`{urls.items[0].text}` needs a login. Say how to get in with `download_instructions`")
 
 
-def _needs_login(url: Value) -> bool:
-    return bool(re.search(r"\w/(secure|login|restricted|protected)(/|$)", url.text or ""))
-
-
 def _passes_ci(easyconfig: Easyconfig) -> bool:
-    """Also true if that cannot be known."""
-    if any(_is_set(easyconfig, name) for name in _LOCATIONS):
-        return True
+    """Also true if that cannot be known. The test goes by the easyblock's name, and not by its ancestry."""
     easyblock = easyconfig.easyblock
-    if easyblock is None or not easyconfig.is_complete:
+    if easyblock is None or not easyconfig.is_complete or easyblock.name in _CI["easyblocks_without_sources"]:
         return True
-    if easyblock.name in _SOURCELESS_EASYBLOCKS or easyconfig.name in _SOURCELESS_SOFTWARE:
-        return True
-    if any(easyblock.options.get(name) for name in _LOCATIONS if easyconfig.get(name) is None):
-        return True
-    for source in easyconfig.sources:
-        if source.value.type is None or source.git_config or source.value.get("source_urls"):
+    for name in _CI["locating_parameters"]:
+        if value.plain if (value := easyconfig.get(name)) else easyblock.options.get(name):
             return True
+    if any(one.value.type is None or one.git_config or one.value.get("source_urls") for one in easyconfig.sources):
+        return True
     lists = [easyconfig.get(name) for name in ("exts_list", "components")]
+    if easyconfig.name in _CI["software_without_sources"] or any(one and one.type is None for one in lists):
+        return True
     parts = (*easyconfig.extensions, *easyconfig.components)
-    is_unknown = any(one is not None and one.type is None for one in lists)
-    return is_unknown or any("source_urls" in part.settings or not part.is_complete for part in parts)
+    return any("source_urls" in part.settings or not part.is_complete for part in parts)
 
 
-def _is_set(section: Section, name: str) -> bool:
-    value = section.get(name)
-    return value is not None and (value.type is None or bool(value.text or value.items or value.entries))
-
-
-def _manual_download_comment(easyconfig: Easyconfig) -> Span | None:
+def _manual_download_comment(easyconfig: Easyconfig) -> Comment | None:
     """Above the last setting about sources: later comments are about something else, such as a database."""
     settings = [easyconfig.settings.get(name) for name in ("source_urls", "sources", "data_sources", "checksums")]
-    end = max((setting.span.end for setting in settings if setting), default=0)
-    source = easyconfig.source
-    region = Span(0, source.whole_lines(Span(end, end)).end)
-    text = source[region].lower()
-    if not any(word in text for word in ("download", "regist", "login", "log in", "log-in", "account")):
-        return None
-    comments = source.comments_in(region)
-    found = (comment for comment in comments if re.search(_BY_HAND, comment.text))
-    return next((comment.span for comment in found if not re.search(_IN_CASE, comment.text)), None)
+    above = easyconfig.source.whole_lines(Span(0, max((one.span.end for one in settings if one), default=0)))
+    comments = easyconfig.source.comments_in(above)
+    return next((one for one in comments if re.search(_BY_HAND, one.text) and not re.search(_IN_CASE, one.text)), None)

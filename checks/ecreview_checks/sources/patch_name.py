@@ -2,18 +2,28 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Entry, Finding, PatchFile, Repository, Section, Severity, rule, version_key
-from ecreview_checks.sources._files import patches_of, simplified
+from ecreview.api import (
+    Download,
+    Easyconfig,
+    Entry,
+    Finding,
+    PatchFile,
+    Repository,
+    Section,
+    Severity,
+    rule,
+    version_key,
+)
+from ecreview_checks.sources._names import simplified
 
 # Any software may be named, such as a bundled library, and any version: the one that the patch was made for.
 _NAME_AND_VERSION = re.compile(r"[-_]v?\d")
 
 
-@rule(Severity.HINT)
-def patch_name(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+@rule(Severity.HINT, mentions=["patch"])
+def patch_name(patch: Download, repository: Repository) -> Iterator[Finding]:
     """A new patch is not named `<name>-<version>_<what>.patch`.
 
     The name tells which software and version a patch was made for, and keeps the patches of a folder in order. The
@@ -27,18 +37,17 @@ def patch_name(easyconfig: Easyconfig, repository: Repository) -> Iterator[Findi
     Good:
         patches = ['demo-1.0_fix-makefile.patch']
     """
-    for section, patch in patches_of(easyconfig):
-        name = patch.filename
-        if not name or not name.endswith(".patch") or "%(" in name or "/" in name or patch.alt_location:
-            continue
-        if (message := _complaint(name, section)) and not _is_established(name, easyconfig, repository):
-            yield Finding(patch.filename_value or patch.value, message, once=True)
+    name = patch.name if patch.kind == "patch" else None
+    if not name or not name.endswith(".patch") or "%(" in name or "/" in name or patch.alt_location:
+        return
+    if (message := _complaint(name, patch.section)) and not _is_established(name, patch.section.easyconfig, repository):
+        yield Finding(patch.name_value, message, once=True)
 
 
 @patch_name.also(Severity.HINT)
 def name_of_patch_file(patch: PatchFile, repository: Repository) -> Iterator[Finding]:
     name, place = patch.source.name, patch.source.line_span(1)
-    users = _users(repository, os.path.basename(os.path.dirname(patch.source.path))).get(name, ())
+    users = repository.patch_users(os.path.basename(os.path.dirname(patch.source.path))).get(name, ())
     if not users:
         if not _NAME_AND_VERSION.search(name):
             yield Finding(place, f"`{name}` has no version in its name. Name it `<name>-<version>_<what>.patch`")
@@ -46,32 +55,17 @@ def name_of_patch_file(patch: PatchFile, repository: Repository) -> Iterator[Fin
     easyconfig = repository.load(users[0])
     if easyconfig is None or any(_is_established(name, user, repository) for user in users):
         return
-    section = next((section for section, one in patches_of(easyconfig) if one.filename == name), None)
+    section = next((one for one in easyconfig.sections for listed in one.patches if listed.filename == name), None)
     if section and (message := _complaint(name, section)):
         yield Finding(place, message, once=True)
 
 
-@lru_cache(maxsize=8)
-def _users(repository: Repository, software: str) -> Mapping[str, Sequence[Entry]]:
-    users: dict[str, list[Entry]] = {}
-    for entry in repository.named(software):
-        for name in entry.patches:
-            users.setdefault(name, []).append(entry)
-    return users
-
-
 def _is_established(name: str, user: Easyconfig | Entry, repository: Repository) -> bool:
     """Variants for several toolchains of one generation often arrive together, so those prove nothing."""
-    toolchain = user.toolchain
-    return any(
-        entry.version != user.version
-        or (
-            toolchain is not None
-            and entry.toolchain.name == toolchain.name
-            and version_key(entry.toolchain.version) < version_key(toolchain.version)
-        )
-        for entry in _users(repository, user.name or "").get(name, ())
-    )
+    users, own = repository.patch_users(user.name or "").get(name, ()), user.toolchain
+    ages = [version_key(entry.toolchain.version) for entry in users if own and entry.toolchain.name == own.name]
+    is_older = own is not None and any(age < version_key(own.version) for age in ages)
+    return is_older or any(entry.version != user.version for entry in users)
 
 
 def _complaint(name: str, section: Section) -> str | None:

@@ -1,20 +1,9 @@
 from collections.abc import Iterator
 
-from ecreview.api import Finding, PatchFile, Severity, rule
+from ecreview.api import Finding, PatchFile, Severity, rule, table
 
 _ADVICE = "Begin it with a few lines on what it changes and why, who wrote it, and any upstream issue or commit"
-_HEADERS = (
-    "--- ",
-    "diff -",
-    "index ",
-    "Index: ",
-    "=====",
-    "Only in ",
-    "new file ",
-    "old mode ",
-    "new mode ",
-    "deleted file ",
-)
+_HEADERS = tuple(table("downloads")["diff_headers"])
 
 
 @rule(Severity.ERROR, when_touched=True)

@@ -3,8 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Section, Severity, Span, rule
-from ecreview_checks.sources._commits import Pin, pins
+from ecreview.api import Easyconfig, Finding, Severity, Span, downloads_of, rule
 
 _EXPLANATION = r"(?i)sub-?(module|project)|commit|\bhash|revision|\bsha\b|\bpin|\btags?\b|releases|3rd|third|https?://"
 
@@ -34,22 +33,14 @@ def unexplained_commit(easyconfig: Easyconfig) -> Iterator[Finding]:
         ]
     """
     for setting in easyconfig.find("sources"):
-        section = setting.section
-        pinned = (
-            [pin for pin in pins(section) if pin.source is not section.sources[0]] if setting.value.items[2:] else []
-        )
-        if len({pin.commit for pin in pinned}) > 1 and not _is_explained(section, pinned):
-            message = (
-                f"{len(pinned)} of these sources are pinned to commits, such as `{pinned[0].commit[:12]}`. "
-                "Say in a comment where the hashes come from, so that the next update can find the new ones"
-            )
+        commits = [commit for download in downloads_of(setting.section)[1:] if (commit := download.commit)]
+        if len({commit.hash for commit in commits}) < 2:
+            continue
+        # A comment counts anywhere from the first hash or address to the end of `sources`.
+        spans = [literal.span for commit in commits for literal in commit.value.literals()]
+        spans += [one.span for one in (setting, setting.section.settings.get("source_urls")) if one]
+        comments = easyconfig.source.comments_about(Span(min(spans).start, max(span.end for span in spans)))
+        if not any(re.search(_EXPLANATION, comment.text) for comment in comments):
+            message = f"{len(commits)} of these sources are pinned to commits, such as `{commits[0].hash[:12]}`. "
+            message += "Say in a comment where the hashes come from, so that the next update can find the new ones"
             yield Finding(setting.name_span, message)
-
-
-def _is_explained(section: Section, pinned: list[Pin]) -> bool:
-    """By a comment anywhere from the first hash or address to the end of `sources`."""
-    source, sources = section.easyconfig.source, section.settings["sources"]
-    spans = [sources.span, *(literal.span for pin in pinned for literal in pin.value.literals())]
-    spans += [section.settings["source_urls"].span] if "source_urls" in section.settings else []
-    comments = source.comments_about(Span(min(spans).start, max(span.end for span in spans)))
-    return any(re.search(_EXPLANATION, comment.text) for comment in comments)
