@@ -36,6 +36,11 @@ class Assignment(NamedTuple):
         """Whether it is `+=` or the like."""
         return isinstance(self.statement, ast.AugAssign)
 
+    @property
+    def stands_alone(self) -> bool:
+        """Whether its statement is `name = value` and no more: no chain, no unpacking, no `+=`."""
+        return isinstance(self.statement, ast.Assign) and self.statement.targets == [self.target]
+
 
 class _Break(Exception):
     pass

@@ -93,6 +93,17 @@ class Value:
         """Known through and through."""
         return all(value._data is not UNKNOWN for value in self.walk())
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it is a string, list, tuple or dict with nothing in it."""
+        return not self._data and type(self._data) in (str, list, tuple, dict)
+
+    def equals(self, data: object) -> bool:
+        """Whether it is this plain data, and of its type: `1` is not `True`. Quick to say no to a long list."""
+        if self.type is not type(data) or (isinstance(data, (list, dict)) and len(data) != len(self._data)):
+            return False
+        return bool(self.plain == data)
+
     def walk(self) -> Iterator[Value]:
         """This value and all that it contains, dict keys included, in order."""
         pending = [self]
@@ -123,6 +134,12 @@ class Value:
     def code(self) -> str:
         """The expression as written."""
         return self._file.source[self.span]
+
+    @property
+    def brief(self) -> str:
+        """The expression for a message: on one short line, in backticks."""
+        code = " ".join(self.code.replace("`", "'").split())
+        return f"`{code}`" if len(code) <= _LONGEST_QUOTE else f"`{code[:_LONGEST_QUOTE]} ...`"
 
     @property
     def is_literal(self) -> bool:
@@ -189,6 +206,24 @@ class Value:
         """Write `code` in place of the expression."""
         return [Edit(self.span, code)] if self._is_written_here else []
 
+    def replace_with_string(self, text: str) -> list[Edit]:
+        """Write a string in place of the expression, in the quotes that the file prefers."""
+        return self.replace(self._file.source.quote(text))
+
+    def remove_items(self, items: Sequence[Value]) -> list[Edit]:
+        """Take several items out of this list at once. No edits if it is computed, or holds a comment."""
+        span, own = self.span, self.items
+        is_written_out = self.is_literal and all(span.contains(item.span) for item in own)
+        if not is_written_out or self._file.source.comments_in(span):
+            return []
+        kept = [item for item in own if item not in items]
+        if not kept or "\n" not in self.code:
+            return self.replace(f"[{', '.join(item.code for item in kept)}]")
+        # Each goes with the gap to the next item; those at the end, with the gap to the last one that stays.
+        pairs = zip(own[: own.index(kept[-1])], own[1:])
+        edits = [Edit(Span(item.span.start, following.span.start)) for item, following in pairs if item in items]
+        return [*edits, Edit(Span(kept[-1].span.end, own[-1].span.end))]
+
     def remove(self) -> list[Edit]:
         """Take it out of the list, tuple or dict in which it is written."""
         return item_edits.remove_item(self._file, self.node) if self._is_written_here else []
@@ -223,3 +258,4 @@ class Derived(Value):
 
 _LITERALS = (ast.Constant, ast.List, ast.Tuple, ast.Dict, ast.Set)
 _MOST_PIECES = 10_000
+_LONGEST_QUOTE = 60

@@ -74,6 +74,8 @@ class Knowledge:
         """Each with its successor."""
         self.removed_parameters: Mapping[str, str] = facts["removed_parameters"]
         """Each with what replaced it."""
+        self.former_parameters: Mapping[str, str] = {**self.deprecated_parameters, **self.removed_parameters}
+        """The deprecated and the removed ones together."""
         self.module_classes: Sequence[str] = facts["module_classes"]
         """The values that `moduleclass` may have."""
         self.licenses: Sequence[str] = facts["licenses"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
 from ecreview.knowledge.facts import Knowledge
@@ -58,6 +59,17 @@ class Lookup:
         """Those that start with the name and a dash, which for `R` includes R-bundle-CRAN. No file is read."""
         return self._catalogue.easyconfig_names(name) if name else ()
 
+    @remembered
+    def other_spellings(self, name: str) -> Sequence[str]:
+        """The names of the software that differs from this only in case."""
+        file_names, prefixes = self.file_names, [""]
+        for character in name if file_names else ():
+            longer = sorted({prefix + one for prefix in prefixes for one in (character.lower(), character.upper())})
+            prefixes = [
+                one for one in longer if file_names[bisect_left(file_names, one) % len(file_names)].startswith(one)
+            ]
+        return [one for one in prefixes if one != name and self.named(one)]
+
     def has(self, file_name: str) -> bool:
         """Whether there is a file of this name, broken or not."""
         return self._catalogue.path_of(file_name) is not None
@@ -111,10 +123,28 @@ class Lookup:
 
     def read_test_suite(self) -> bytes | None:
         """The source of upstream's easyconfig tests, if this is a checkout."""
+        return self._read_in_checkout("test", "easyconfigs", "easyconfigs.py")
+
+    @property
+    @remembered
+    def flake8_builtins(self) -> Collection[str] | None:
+        """The names that upstream's `setup.cfg` lets flake8 take as given. None if this is no checkout that has any."""
+        content = self._read_in_checkout("setup.cfg")
+        if content is None:
+            return None
+        import configparser
+
+        settings = configparser.RawConfigParser(inline_comment_prefixes=("#",), strict=False)
+        try:
+            settings.read_string(content.decode(errors="replace"))
+            return set(settings.get("flake8", "builtins").replace(",", " ").split())
+        except configparser.Error:
+            return None
+
+    def _read_in_checkout(self, *parts: str) -> bytes | None:
         if not self.is_upstream:
             return None
-        top = os.path.dirname(os.path.dirname(self._catalogue.roots[0].path))
-        return self.read(os.path.join(top, "test", "easyconfigs", "easyconfigs.py"))
+        return self.read(os.path.join(os.path.dirname(os.path.dirname(self._catalogue.roots[0].path)), *parts))
 
     def is_checked(self, entry: Entry) -> bool:
         """Whether it is among the files of this run, however the run is divided among batches, workers and caches.

@@ -6,6 +6,10 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from ecreview.syntax.parsing import ParsedFile
+
+_BRANCHING = ("else", "lambda", ":=", " for ", " or ", " and ")
+
 
 class Names(NamedTuple):
     """What a statement reads and writes."""
@@ -37,6 +41,39 @@ def names_in(statement: ast.stmt, aliases: Mapping[str, str]) -> Names:
             if isinstance(node, ast.Name):
                 written.add(node.id)
     return Names(*({aliases.get(name, name) for name in names} for names in (read, written - loop_variables)))
+
+
+def unbound_in_branches(file: ParsedFile) -> list[ast.Name]:
+    """The reads of names that no statement up to there binds in any branch, as pyflakes finds them.
+
+    Assignments that cannot branch are passed over: they are most of a large file, and evaluation sees all of them.
+    """
+    source, body = file.source, file.tree.body
+    if "else" not in source.text and all(isinstance(one, (ast.Assign, ast.AugAssign)) for one in body):
+        return []
+    bound: set[str | None] = set()
+    reads: list[ast.Name] = []
+    # A function's body runs later, when all that follows it may be set.
+    deferred: list[ast.Name] = []
+    for statement in body:
+        code = source[source.span_of(statement)]
+        parts: Sequence[ast.AST] = [statement]
+        if isinstance(statement, ast.Assign) and not any(word in code for word in _BRANCHING):
+            parts = statement.targets
+        nodes = [node for part in parts for node in ast.walk(part)]
+        bound.update(map(_bound_name, nodes))
+        has_function = any(isinstance(node, (ast.FunctionDef, ast.Lambda)) for node in nodes)
+        unbound = [node for node in nodes if isinstance(node, ast.Name) and node.id not in bound]
+        (deferred if has_function else reads).extend(unbound)
+    return reads + [node for node in deferred if node.id not in bound]
+
+
+def _bound_name(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Name):
+        return node.id if isinstance(node.ctx, ast.Store) else None
+    if isinstance(node, ast.alias):
+        return node.asname or node.name.partition(".")[0]
+    return node.arg if isinstance(node, ast.arg) else getattr(node, "name", None)
 
 
 def moving_with(

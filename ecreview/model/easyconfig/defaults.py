@@ -64,11 +64,8 @@ def _takes_defaults(section: Section, name: str) -> bool:
 
 
 def _shared(defaults: Defaults, name: str) -> Default | None:
-    easyconfig = defaults.easyconfig
-    is_for_extensions = defaults is easyconfig.extension_defaults
-    members = easyconfig.extensions if is_for_extensions else easyconfig.components
     first = None
-    for member in (one for one in members if name not in one.settings and _takes_defaults(one, name)):
+    for member in (one for one in defaults.members if name not in one.settings and _takes_defaults(one, name)):
         default = _without_defaults(member, name) if member.is_complete else None
         first = first or default
         if default is None or first is None or not _same(default.data, first.data):

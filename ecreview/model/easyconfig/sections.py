@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 from ecreview.evaluation.budget import MAX_TEMPLATE_LENGTH, LimitExceeded
 from ecreview.evaluation.statements import Assignment
@@ -65,6 +66,26 @@ class Setting:
         name, value = self.name_span, self.value.span
         return Span(name.start, max(name.end, value.end))
 
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is set once and for all: under no condition, from no variable, and not for other code to use."""
+        easyconfig, assignments = self.section.easyconfig, self.assignments
+        if len(assignments) > 1 or any(one.is_nested for one in assignments):
+            return False
+        names = {node.id for node in ast.walk(self.value.node) if isinstance(node, ast.Name)}
+        if "ARCH" in names or not names.isdisjoint(easyconfig.variables):
+            return False
+        if assignments:  # a branch that is not taken may set it too
+            return easyconfig.source.text.count(self.spelling) == 1 or len(easyconfig.occurrences(self.spelling)) <= 1
+        # A helper's dict may serve several extensions.
+        holder = easyconfig.assignment_holding(self.value.node)
+        target = holder.targets[0] if isinstance(holder, ast.Assign) else holder and holder.target
+        return isinstance(target, ast.Name) and target.id in easyconfig.settings and not easyconfig.is_read(target.id)
+
+    def remove_member(self, member: Value) -> list[Edit]:
+        """Take out an item or the entry with this value; with the last one, the whole setting. May build the CST."""
+        return self.remove() if len(self.value.items or self.value.entries) == 1 else member.remove()
+
     def remove(self) -> list[Edit]:
         """Delete it, with the comments that speak only of it. May build the CST: hand it to a `Fix` uncalled."""
         if self._key is not None:
@@ -82,7 +103,7 @@ class Setting:
         """Give it another name, wherever the name is used as one."""
         easyconfig = self.section.easyconfig
         if self._key is not None:
-            return self._key.replace(easyconfig.source.quote(name))
+            return self._key.replace_with_string(name)
         return [Edit(span, name) for span in easyconfig.occurrences(self.spelling)]
 
 
@@ -111,6 +132,8 @@ class Section(Sourced):
 
     easyconfig: Easyconfig
     """The file that it is in."""
+    kind: Literal["top", "extension", "component"]
+    """What its settings are for. Defaults have the kind of their members."""
     settings: Mapping[str, Setting]
     """Those written in this section, by main name."""
     defaults: Section | None = None
@@ -143,6 +166,21 @@ class Section(Sourced):
         """The easyblock that installs it; None if that is not known."""
         return None
 
+    @property
+    def members(self) -> Sequence[Section]:
+        """What its settings apply to: for defaults all extensions or components, and otherwise itself."""
+        return [self]
+
+    @lazy
+    def parameter_names(self) -> Collection[str] | None:
+        """All that may be set here, by main name. None if an easyblock that would have to tell is not known."""
+        easyblocks = [one.easyblock for one in (*self.members, self.easyconfig)]
+        if not self.members or None in easyblocks:
+            return None
+        knowledge = self.easyconfig.knowledge
+        keys = knowledge.extension_keys if self.kind == "extension" else ()
+        return {*knowledge.parameters, *keys}.union(*{one.name: one.options for one in easyblocks if one}.values())
+
     def get(self, name: str) -> Value | None:
         """A parameter's value by its main name, here or in the section's defaults. None if it is not set."""
         setting = self.settings.get(name)
@@ -154,6 +192,16 @@ class Section(Sourced):
         """The members of a list parameter; none if it is not set, or is something else."""
         value = self.get(name)
         return () if value is None else value.items
+
+    def entries(self, name: str) -> Sequence[tuple[Value, Value]]:
+        """The keys and values of a dict parameter; none if it is not set, or is something else."""
+        value = self.get(name)
+        return () if value is None else value.entries
+
+    def plain(self, name: str) -> Any:
+        """A parameter as ordinary Python data, with `UNKNOWN` for what is not known. None if it is not set."""
+        value = self.get(name)
+        return None if value is None else value.plain
 
     def text(self, name: str) -> str | None:
         """A string parameter with templates filled in."""
@@ -188,6 +236,8 @@ class Section(Sourced):
 
 class Easyconfig(Section, Code):
     """The top level of an easyconfig, and the way to everything else in it. Raises `BrokenFile`."""
+
+    kind = "top"
 
     def __init__(
         self, file: ParsedFile, knowledge: Knowledge, arch: str = DEFAULT_ARCH, previous: SourceFile | None = None
@@ -408,9 +458,15 @@ class Defaults(Section):
         self.easyconfig = easyconfig
         self.setting = setting
         """The top-level setting that it is the value of."""
+        self.kind = "extension" if setting.name == "exts_default_options" else "component"
         self._read_settings(setting.value)
         self.sources = ()
         self.patches = ()
+
+    @property
+    def members(self) -> Sequence[Section]:
+        """All extensions, or all components."""
+        return self.easyconfig.extensions if self.kind == "extension" else self.easyconfig.components
 
     @property
     def span(self) -> Span:
@@ -472,6 +528,8 @@ class _Part(Section):
 class Extension(_Part):
     """An item of `exts_list`."""
 
+    kind = "extension"
+
     def _fallback_easyblock(self) -> str | None:
         easyconfig, parent = self.easyconfig, self.easyconfig.easyblock
         classes = easyconfig.get("exts_classmap")
@@ -499,6 +557,8 @@ class Extension(_Part):
 
 class Component(_Part):
     """An item of `components`."""
+
+    kind = "component"
 
     def _fallback_easyblock(self) -> str | None:
         easyconfig = self.easyconfig

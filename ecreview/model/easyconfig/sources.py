@@ -14,9 +14,11 @@ class Checksum(NamedTuple):
     """One entry of `checksums`: a digest, a typed pair, alternatives, a list, or a dict of those by file name."""
 
     value: Value
+    """The whole entry."""
 
     @property
     def span(self) -> Span:
+        """Where it is written."""
         return self.value.span
 
     @property
@@ -48,16 +50,21 @@ class Source(NamedTuple):
     value: Value
     """The string or dict. For an extension that relies on the default name, the extension's name."""
     filename_value: Value | None
+    """The name as it is written, if it is."""
     filename: str | None
+    """The name under which it is stored."""
     download_filename: str | None
+    """The name on the server, if another is given."""
     urls: Sequence[str]
     """Its own `source_urls`, or else those of its section."""
     checksum: Checksum | None
+    """The entry of `checksums` at its position, if there is one."""
     parameter: str
     """`sources`, `data_sources` or `source_tmpl`."""
 
     @property
     def span(self) -> Span:
+        """That of `value`."""
         return self.value.span
 
     @property
@@ -77,15 +84,19 @@ class Patch(NamedTuple):
     value: Value
     """The string, pair or dict."""
     filename_value: Value | None
+    """The name as it is written, if it is."""
     filename: str | None
+    """With templates filled in; None if it is unknown."""
     alt_location: str | None
     """The software in whose folder it lies, if that is another's."""
     checksum: Checksum | None
+    """The entry of `checksums` at its position after the sources, if there is one."""
     parameter: str
     """`patches` or `postinstallpatches`."""
 
     @property
     def span(self) -> Span:
+        """That of `value`."""
         return self.value.span
 
 
