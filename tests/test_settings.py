@@ -133,3 +133,12 @@ def test_undefined_names(read, code, found):
 )
 def test_whether_a_name_can_be_changed(read, use, can):
     assert read(f"libs = 'z'\nruntest = {use}\n").can_rename("libs") is can
+
+
+@pytest.mark.parametrize(
+    ("code", "swapped"),
+    [("{'a': 1, 'b': [2]}", "{'b': [2], 'a': 1}"), ("{'a': 1, 'b': [\n2]}", None), ("{'a': 1, 'b': 2}  # why", None)],
+)
+def test_entries_are_swapped(read, code, swapped):
+    easyconfig = read(f"options = {code}\n")
+    assert f"options = {swapped or code}\n" in edited(easyconfig, easyconfig.get("options").swap_entries(0, 1))

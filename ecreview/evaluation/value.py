@@ -228,6 +228,19 @@ class Value:
         """Take it out of the list, tuple or dict in which it is written."""
         return item_edits.remove_item(self._file, self.node) if self._is_written_here else []
 
+    def swap_entries(self, first: int, second: int) -> list[Edit]:
+        """Exchange two entries of a dict. No edits if it holds a comment, or if lines would have to shift."""
+        source, entries = self._file.source, [self.entries[first], self.entries[second]]
+        one, other = (Span(key.span.start, value.span.end) for key, value in entries)
+        if not (self.span.contains(one) and self.span.contains(other)) or source.comments_in(
+            source.whole_lines(self.span)
+        ):
+            return []
+        is_plain = all(source[Span(key.span.end, value.span.start)].strip() == ":" for key, value in entries)
+        is_aligned = source.position(one.start)[1] == source.position(other.start)[1]
+        is_movable = is_plain and (is_aligned or "\n" not in source[one] + source[other])
+        return [Edit(one, source[other]), Edit(other, source[one])] if is_movable else []
+
     def insert(self, code: str, index: int | None = None) -> list[Edit]:
         """Add an item, or for a dict `key: value`, before the item written at `index` or at the end."""
         return item_edits.insert_item(self._file.source, self.node, code, index)

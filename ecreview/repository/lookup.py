@@ -123,13 +123,19 @@ class Lookup:
 
     def read_test_suite(self) -> bytes | None:
         """The source of upstream's easyconfig tests, if this is a checkout."""
-        return self._read_in_checkout("test", "easyconfigs", "easyconfigs.py")
+        if not self.is_upstream:
+            return None
+        top = os.path.dirname(os.path.dirname(self._catalogue.roots[0].path))
+        return self.read(os.path.join(top, "test", "easyconfigs", "easyconfigs.py"))
 
-    @property
+    def flake8_builtins(self, path: str) -> Collection[str] | None:
+        """The names that `setup.cfg` lets flake8 take as given in a file. None outside a checkout that lists any."""
+        top, found, _ = path.rpartition(os.path.join("easybuild", "easyconfigs", ""))
+        return self._builtins_in(os.path.join(top, "setup.cfg")) if found and self.is_upstream else None
+
     @remembered
-    def flake8_builtins(self) -> Collection[str] | None:
-        """The names that upstream's `setup.cfg` lets flake8 take as given. None if this is no checkout that has any."""
-        content = self._read_in_checkout("setup.cfg")
+    def _builtins_in(self, path: str) -> Collection[str] | None:
+        content = self.read(path)
         if content is None:
             return None
         import configparser
@@ -140,11 +146,6 @@ class Lookup:
             return set(settings.get("flake8", "builtins").replace(",", " ").split())
         except configparser.Error:
             return None
-
-    def _read_in_checkout(self, *parts: str) -> bytes | None:
-        if not self.is_upstream:
-            return None
-        return self.read(os.path.join(os.path.dirname(os.path.dirname(self._catalogue.roots[0].path)), *parts))
 
     def is_checked(self, entry: Entry) -> bool:
         """Whether it is among the files of this run, however the run is divided among batches, workers and caches.

@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Dependency, Easyconfig, Extension, Finding, Fix, Value
+from ecreview.api import Dependency, Easyconfig, Finding, Fix, Value, table
 
-from ._wording import kind, listed, shown
+from ._wording import listed
 
+TABLE = table("parameter_types")
 _SEQUENCES = (list, tuple)
+
+
+def kind(of: type | None) -> str:
+    if of and of in (dict, list, set, tuple):
+        return f"a {of.__name__}"
+    words = {bool: "a truth value", float: "a number", int: "a number", str: "a string", type(None): "`None`"}
+    return words.get(of or object, "of another type")
 
 
 def number_for_string(easyconfig: Easyconfig, value: Value, what: str, *, is_converted: bool = False) -> Finding:
@@ -27,22 +35,20 @@ def toolchain_findings(value: Value, *, is_pin: bool) -> Iterator[Finding]:
     if value.type is dict:
         keys = {key.plain for key, _ in value.entries}
         fields = [entry for key, entry in value.entries if key.text != "hidden"]
-        is_sound = keys >= {"name", "version"} and (is_pin or keys <= {"name", "version", "hidden"})
+        is_sound = keys >= {"name", "version"} and (is_pin or keys <= set(TABLE["toolchain_keys"]))
     elif value.type in _SEQUENCES:
         fields = [*value.items]
-        is_sound = len(fields) == 2 or (len(fields) == 3 and not is_pin)
+        is_sound = len(fields) in TABLE["lengths"]["pin" if is_pin else "toolchain"]
     elif is_pin:
         fields, is_sound = [], value.type is None or value.plain is True or value.plain is None
     else:
         fields, is_sound = [], value.type is None or (value.text or "").count(",") in (1, 2)
     if not is_sound:
         form = "('name', 'version')" if is_pin else "{'name': ..., 'version': ...}"
-        yield Finding(value, f"{shown(value)} is not a toolchain. Write `SYSTEM` or `{form}`")
+        yield Finding(value, f"{value.brief} is not a toolchain. Write `SYSTEM` or `{form}`")
     for field in fields if is_sound else ():
         if field.type not in (str, None):
-            yield Finding(
-                field, f"A toolchain's name and version are strings, but {shown(field)} is {kind(field.type)}"
-            )
+            yield Finding(field, f"A toolchain's name and version are strings, but {field.brief} is {kind(field.type)}")
 
 
 def dependency_findings(easyconfig: Easyconfig) -> Iterator[Finding]:
@@ -58,36 +64,35 @@ def dependency_findings(easyconfig: Easyconfig) -> Iterator[Finding]:
                 yield number_for_string(easyconfig, value, f"This version of `{dependency.name}`")
         elif value.type not in (dict, None) and dependency.parameter not in unbracketed:
             unbracketed.add(dependency.parameter)
-            yield Finding(value, f"{shown(value)} is not a dependency. Write each as `('name', 'version')`, in a list")
+            yield Finding(value, f"{value.brief} is not a dependency. Write each as `('name', 'version')`, in a list")
 
 
 def _dependency(easyconfig: Easyconfig, dependency: Dependency) -> Iterator[Finding]:
     value, version, suffix = dependency.value, dependency.version_value, dependency.versionsuffix_value
     items = value.items
     if items[0].type not in (str, None):
-        yield Finding(items[0], f"A dependency starts with its name, but {shown(items[0])} is {kind(items[0].type)}")
+        yield Finding(items[0], f"A dependency starts with its name, but {items[0].brief} is {kind(items[0].type)}")
     elif items[-1].text == "EXTERNAL_MODULE":
         if not dependency.is_external:
             yield Finding(value, "An external module has two items. Write `('name/version', EXTERNAL_MODULE)`")
     elif version is None or version.plain is None:
-        yield Finding(value, f"The dependency {shown(items[0])} has no version. Write `('name', 'version')`")
+        yield Finding(value, f"The dependency {items[0].brief} has no version. Write `('name', 'version')`")
     elif version.type in (int, float):
-        yield number_for_string(easyconfig, version, f"The version of {shown(items[0])}")
+        yield number_for_string(easyconfig, version, f"The version of {items[0].brief}")
     elif version.type is dict:
         if not version.entries or not all((key.text or "").startswith("arch=") for key, _ in version.entries):
             yield Finding(version, "A version by architecture has keys such as `'arch=x86_64'` and `'arch=*'`")
     elif version.type not in (str, None):
-        yield Finding(version, f"The version of {shown(items[0])} is {kind(version.type)}, and must be a string")
+        yield Finding(version, f"The version of {items[0].brief} is {kind(version.type)}, and must be a string")
     elif suffix is not None and suffix.type not in (str, None, type(None)):
         empty = easyconfig.source.quote("")
         is_toolchain = len(items) == 3 and suffix.type in (dict, tuple, bool) and bool(suffix.plain)
         advice = f"Put `{empty}` in front of the toolchain" if is_toolchain else "Write a string"
         fix = Fix.unsafe("Add an empty suffix", value.origin.insert(empty, 2) if is_toolchain else [])
-        yield Finding(suffix, f"The third item of a dependency is its suffix, not {shown(suffix)}. {advice}", fix=fix)
+        yield Finding(suffix, f"The third item of a dependency is its suffix, not {suffix.brief}. {advice}", fix=fix)
     elif len(items) > 4:
-        yield Finding(
-            items[4], f"A dependency has four items at most, so {shown(items[4])} is ignored. Remove it", site=False
-        )
+        message = f"A dependency has four items at most, so {items[4].brief} is ignored. Remove it"
+        yield Finding(items[4], message, site=False)
     elif dependency.toolchain_value is not None:
         yield from toolchain_findings(dependency.toolchain_value, is_pin=True)
 
@@ -95,32 +100,25 @@ def _dependency(easyconfig: Easyconfig, dependency: Dependency) -> Iterator[Find
 def part_findings(easyconfig: Easyconfig) -> Iterator[Finding]:
     # To Intel's easyblocks, `components` is a list of names.
     is_bundle = easyconfig.easyblock is not None and easyconfig.easyblock.is_a("Bundle")
-    for what, parts in (
-        ("extension", easyconfig.extensions),
-        ("component", easyconfig.components if is_bundle else ()),
-    ):
-        for part in parts:
-            value, version, options = part.value, part.version_value, part.options_value
-            size = len(value.items)
-            if size == 3 and part.is_complete and part.name and part.version:
-                continue
-            if value.type is None or (value.type is str and what == "extension"):
-                continue
-            is_sized = (1 if what == "extension" else 2) <= size <= 3
-            if value.type not in _SEQUENCES or not is_sized or part.name_value.type not in (str, None):
-                yield Finding(value, f"Write this {what} as `('name', 'version', {{options}})`, not as {shown(value)}")
-            elif options is not None and options.type not in (dict, None):
-                yield Finding(options, f"The options of `{part.name}` are {kind(options.type)}, and must be a dict")
-            elif version is not None and version.type in (int, float):
-                yield number_for_string(easyconfig, version, f"The version of `{part.name}`")
-            elif version is not None and version.type in (dict, list, tuple):
-                yield Finding(version, f"The version of `{part.name}` is {kind(version.type)}, and must be a string")
+    for part in (*easyconfig.extensions, *(easyconfig.components if is_bundle else ())):
+        value, version, options = part.value, part.version_value, part.options_value
+        if value.type in (str, None) or (len(value.items) == 3 and part.is_complete and part.name and part.version):
+            continue
+        is_sized = value.type in _SEQUENCES and len(value.items) in TABLE["lengths"][part.kind]
+        if not is_sized or part.name_value.type not in (str, None):
+            yield Finding(value, f"Write this {part.kind} as `('name', 'version', {{options}})`, not as {value.brief}")
+        elif options is not None and options.type not in (dict, None):
+            yield Finding(options, f"The options of `{part.name}` are {kind(options.type)}, and must be a dict")
+        elif version is not None and version.type in (int, float):
+            yield number_for_string(easyconfig, version, f"The version of `{part.name}`")
+        elif version is not None and version.type in (dict, list, tuple):
+            yield Finding(version, f"The version of `{part.name}` is {kind(version.type)}, and must be a string")
 
 
 def download_findings(easyconfig: Easyconfig) -> Iterator[Finding]:
     for setting in easyconfig.find("sources"):
         items = setting.value.items
-        if len(items) > 1 and isinstance(setting.section, Extension):
+        if len(items) > 1 and setting.section.kind == "extension" and setting.section.name:
             yield Finding(items[1], f"An extension has one source, but `{setting.section.name}` has {len(items)}")
         for source in items:
             name = source.get("filename") or source
@@ -137,16 +135,16 @@ def download_findings(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def string_for_list(value: Value, name: str) -> Finding:
     fix = Fix.unsafe("Put it in a list", value.replace(f"[{value.code}]"))
-    return Finding(value, f"`{name}` takes a list, not a string. Put {shown(value)} in brackets", fix=fix)
+    return Finding(value, f"`{name}` takes a list, not a string. Put {value.brief} in brackets", fix=fix)
 
 
 def _patch_fault(easyconfig: Easyconfig, patch: Value) -> str | None:
     if patch.type in _SEQUENCES:
         if len(patch.items) == 2 and patch.items[1].type in (int, str, None):
             return None
-        return f"{shown(patch)} is not a patch. Pair the file name with a level or a folder"
+        return f"{patch.brief} is not a patch. Pair the file name with a level or a folder"
     if patch.type not in (str, dict, None):
-        return f"{shown(patch)} is not a patch. Write a file name, a pair or a dict"
+        return f"{patch.brief} is not a patch. Write a file name, a pair or a dict"
     if patch.get("copy") is not None:
         is_mixed = patch.get("level") is not None or patch.get("sourcepath") is not None
         return "A file that is copied has no `level` or `sourcepath`. Remove that key, or `copy`" if is_mixed else None

@@ -1,35 +1,21 @@
-"""Pieces of messages."""
+"""Pieces of findings."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ecreview.api import Value
-
-_LONGEST_QUOTE = 60
-_KINDS: dict[type | None, str] = {
-    bool: "a truth value",
-    dict: "a dict",
-    float: "a number",
-    int: "a number",
-    list: "a list",
-    set: "a set",
-    str: "a string",
-    tuple: "a tuple",
-    type(None): "`None`",
-}
-
-
-def shown(value: Value) -> str:
-    """The value as written, on one short line, in backticks."""
-    code = " ".join(value.code.replace("`", "'").split())
-    return f"`{code}`" if len(code) <= _LONGEST_QUOTE else f"`{code[:_LONGEST_QUOTE]} ...`"
-
-
-def kind(of: type | None) -> str:
-    return _KINDS.get(of, "of another type")
+from ecreview.api import Finding, Fix, Setting, Value
 
 
 def listed(words: Iterable[str], conjunction: str = "or") -> str:
     *others, last = [f"`{word}`" for word in words]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def misspelt(value: Value, fault: str, match: str) -> Finding:
+    fix = Fix.unsafe(f"Write `{match}`", value.replace_with_string(match))
+    return Finding(value, f"{fault}. Did you mean `{match}`?", fix=fix)
+
+
+def removal(setting: Setting, *, is_safe: bool) -> Fix:
+    return Fix(f"Remove `{setting.spelling}`", is_safe, setting.remove)

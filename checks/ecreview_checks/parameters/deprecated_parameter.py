@@ -1,17 +1,11 @@
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, rule, table
 
-# These successors take their value in another form, so a new name alone will not do.
-_ADVICE = {
-    "allow_append_abs_path": "Remove it: `modextrapaths` accepts absolute paths",
-    "allow_prepend_abs_path": "Remove it: `modextrapaths` accepts absolute paths",
-    "modextrapaths_append": "Move its entries to `modextrapaths`, each as `{'paths': ..., 'prepend': False}`",
-}
+# A new name alone will not do for these.
+_ADVICE = table("parameter_types")["successors_of_another_form"]
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -28,7 +22,7 @@ def deprecated_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
         maxparallel = 1
     """
     knowledge = easyconfig.knowledge
-    for setting in easyconfig.find(*knowledge.deprecated_parameters, *knowledge.removed_parameters):
+    for setting in easyconfig.find(*knowledge.former_parameters):
         yield _finding(easyconfig, setting)
     for word in knowledge.retired_variables:
         if word in easyconfig.source.text:
@@ -37,21 +31,16 @@ def deprecated_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _finding(easyconfig: Easyconfig, setting: Setting) -> Finding:
     name, knowledge = setting.name, easyconfig.knowledge
-    is_removed = name in knowledge.removed_parameters
-    successor = (knowledge.removed_parameters if is_removed else knowledge.deprecated_parameters)[name]
+    is_removed, successor = name in knowledge.removed_parameters, knowledge.former_parameters[name]
     fault = f"EasyBuild no longer has `{name}`" if is_removed else f"`{name}` is deprecated"
     fix = None
     if name not in _ADVICE and successor not in setting.section.settings:
         # `license` often names a licence and not a file. A limit is inherited, and so changes more than one section.
-        is_safe = name != "license" and len(easyconfig.find(name, successor)) == len(easyconfig.find(name))
+        is_safe = name != "license" and not easyconfig.find(successor)
         fix = Fix(f"Write `{successor}`", is_safe, partial(setting.rename, successor))
-    return Finding(
-        setting.name_span,
-        f"{fault}. {_ADVICE.get(name, f'Write `{successor}`')}",
-        fix=fix,
-        severity=Severity.ERROR if is_removed or setting.section is easyconfig else Severity.WARNING,
-        site=is_removed,
-    )
+    advice = _ADVICE.get(name, f"Write `{successor}`")
+    severity = Severity.ERROR if is_removed or setting.section is easyconfig else Severity.WARNING
+    return Finding(setting.name_span, f"{fault}. {advice}", fix=fix, severity=severity, site=is_removed)
 
 
 def _retired(easyconfig: Easyconfig, word: str) -> Finding:

@@ -1,10 +1,6 @@
-from __future__ import annotations
-
 import os
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, rule
 
@@ -35,11 +31,10 @@ def file_name_mismatch(easyconfig: Easyconfig, repository: Repository) -> Iterat
     written = easyconfig.settings["name"].value
     match = _NAME_IN_TEXT.search(source.text)
     if match is None or match.group(1).strip().strip("'\"") != name:
-        message = (
-            f"EasyBuild finds the name by searching the text. Make `name = '{name}'` the first line that starts so"
-        )
-        yield Finding(written, message)
-    if expected and source.name != expected and not _varies(easyconfig):
+        advice = f"Make `name = '{name}'` the first line that starts so"
+        yield Finding(written, f"EasyBuild finds the name by searching the text. {advice}")
+    # A file has one name, so only the first architecture can be asked to match it.
+    if expected and source.name != expected and easyconfig.arch == "x86_64":
         message = f"The parameters name this file `{expected}`. Rename it, or correct them"
         yield Finding(_culprit(easyconfig), message, yields_to="invalid-value")
     if not repository.is_upstream:
@@ -48,15 +43,9 @@ def file_name_mismatch(easyconfig: Easyconfig, repository: Repository) -> Iterat
     letter = name[0].lower() if "a" <= name[0].lower() <= "z" else "0"
     if folders[-2:] != [letter, name] and "__archive__" not in folders:
         yield Finding(written, f"The easyconfigs of `{name}` belong in `{letter}/{name}/`. Move the file there")
-    elif other := _other_spelling(repository, name):
-        yield Finding(
-            written, f"`{other}` exists already, and two names must differ in more than case. Use that, or another name"
-        )
-
-
-def _varies(easyconfig: Easyconfig) -> bool:
-    """A file has one name, so only the first architecture can be asked to match it."""
-    return easyconfig.arch != "x86_64"
+    elif others := repository.other_spellings(name):
+        fault = f"`{others[0]}` exists already, and two names must differ in more than case"
+        yield Finding(written, f"{fault}. Use that, or another name")
 
 
 def _culprit(easyconfig: Easyconfig) -> Span:
@@ -73,23 +62,3 @@ def _culprit(easyconfig: Easyconfig) -> Span:
             return settings[parameter].value.span
         actual = actual[len(part) :]
     return (settings.get("versionsuffix") or settings["version"]).value.span
-
-
-def _prefixes_in_any_case(file_names: Sequence[str], text: str) -> list[str]:
-    """The spellings of the text with which some of the sorted names start."""
-    prefixes = [""]
-    for character in text:
-        longer = sorted({prefix + one for prefix in prefixes for one in (character.lower(), character.upper())})
-        prefixes = [one for one in longer if file_names[bisect_left(file_names, one) % len(file_names)].startswith(one)]
-    return prefixes
-
-
-@lru_cache(maxsize=1)
-def _other_spelling(repository: Repository, name: str) -> str | None:
-    lower = name.lower()
-    spellings = _prefixes_in_any_case(repository.file_names, name) if repository.file_names else []
-    for file_name in (one for spelling in spellings if spelling != name for one in repository.file_names_of(spelling)):
-        entry = repository.entry(file_name)
-        if entry and entry.name != name and entry.name.lower() == lower:
-            return entry.name
-    return None

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 
@@ -8,7 +6,7 @@ from ecreview.api import Easyconfig, Finding, Severity, is_helper_name, rule
 _ADVICE = "Use EasyBuild's constants and templates, such as `HOME` and `ARCH`, or move the logic to an easyblock"
 
 
-@rule(Severity.ERROR, when_touched=True)
+@rule(Severity.ERROR, when_touched=True, mentions=["import"])
 def import_statement(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The file imports a Python module.
 
@@ -28,7 +26,7 @@ def import_statement(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield Finding(easyconfig.source.span_of(statement), message)
 
 
-@import_statement.also(Severity.HINT)
+@import_statement.also(Severity.HINT, mentions=["import"])
 def _tolerated(easyconfig: Easyconfig) -> Iterator[Finding]:
     for statement, strays in _imports(easyconfig):
         if not strays:
@@ -37,8 +35,6 @@ def _tolerated(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _imports(easyconfig: Easyconfig) -> Iterator[tuple[ast.stmt, list[str]]]:
     """Each import, with the names that it leaves for EasyBuild to stumble over."""
-    if "import" not in easyconfig.source.text:
-        return
     statements = [*easyconfig.tree.body, *(one.statement for one in easyconfig.assignments if one.is_nested)]
     for statement in dict.fromkeys(one for one in statements if isinstance(one, (ast.Import, ast.ImportFrom))):
         names = [alias.asname or alias.name.partition(".")[0] for alias in statement.names]

@@ -1,12 +1,13 @@
-from __future__ import annotations
-
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, Span, Value, nearest, rule
+from ecreview.api import Easyblock, Easyconfig, Edit, Finding, Fix, Severity, Span, nearest, rule, table
 
-from ._names import is_meant_as_parameter, similar_parameter, stray_names
+from ._keys import keyed_dicts
+from ._names import PROBABLE_LIKENESS, is_meant_as_parameter, similar_parameter, stray_names
 from ._wording import listed
+
+_NEEDED_KEYS = table("parameter_types")["needed_keys"]
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -25,80 +26,49 @@ def missing_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     if not easyconfig.is_complete:
         return
-    easyblock, settings = easyconfig.easyblock, set(easyconfig.settings)
+    source, easyblock = easyconfig.source, easyconfig.easyblock
+    # unknown-parameter reports those that are misspelt.
+    strays = [one.name for one in stray_names(easyconfig) if is_meant_as_parameter(easyconfig, one.name)]
+    meant = {*easyconfig.settings, *(similar_parameter(easyconfig, stray) for stray in strays)}
     for statement in easyconfig.tree.body:
         if isinstance(statement, ast.AnnAssign) and statement.value is None and isinstance(statement.target, ast.Name):
-            settings.add(statement.target.id)
-            colon = Span(
-                easyconfig.source.span_of(statement.target).end, easyconfig.source.span_of(statement.annotation).start
-            )
-            fix = Fix.unsafe("Write `=`", [Edit(colon, " = ")] if easyconfig.source[colon].strip() == ":" else [])
+            meant.add(statement.target.id)
+            colon = Span(source.span_of(statement.target).end, source.span_of(statement.annotation).start)
+            fix = Fix.unsafe("Write `=`", [Edit(colon, " = ")] if source[colon].strip() == ":" else [])
             yield Finding(colon, f"A colon does not set `{statement.target.id}`. Write `=`", fix=fix)
-    for name in (*easyconfig.knowledge.mandatory_parameters, *(easyblock.mandatory_options if easyblock else ())):
-        if name not in settings and not _is_misspelt(easyconfig, name):
-            user = (
-                "EasyBuild" if name in easyconfig.knowledge.mandatory_parameters else f"`{easyconfig.easyblock_name}`"
-            )
+    mandatory = easyconfig.knowledge.mandatory_parameters
+    for name in (*mandatory, *(easyblock.mandatory_options if easyblock else ())):
+        if name not in meant:
+            user = "EasyBuild" if name in mandatory else f"`{easyconfig.easyblock_name}`"
             yield Finding(easyconfig, f"`{name}` is not set, and {user} needs it")
-    if "moduleclass" not in settings and not _is_misspelt(easyconfig, "moduleclass"):
-        last = easyconfig.source.line_span(easyconfig.tree.body[-1].lineno)
-        yield Finding(
-            last, "`moduleclass` is not set. End the file with one, such as `moduleclass = 'tools'`", site=False
-        )
+    if "moduleclass" not in meant:
+        message = "`moduleclass` is not set. End the file with one, such as `moduleclass = 'tools'`"
+        yield Finding(source.line_span(easyconfig.tree.body[-1].lineno), message, site=False)
     if easyblock is not None and easyblock.is_generic:
-        yield from _parts(easyconfig)
-    yield from _keys(easyconfig)
+        yield from _parts(easyconfig, easyblock)
+    for value, kind, known in keyed_dicts(easyconfig):
+        # An unknown key is probably the missing one.
+        for choices in _NEEDED_KEYS[kind] if all(key.text in known for key, _ in value.entries) else ():
+            if not any(map(value.get, choices)):
+                what = "`git_config`" if kind == "git_config" else f"This {kind}"
+                yield Finding(value, f"{what} has no {listed(choices)}, and EasyBuild needs that key")
 
 
-def _is_misspelt(easyconfig: Easyconfig, name: str) -> bool:
-    """Then unknown-parameter reports it."""
-    strays = [one.name for one in stray_names(easyconfig) if is_meant_as_parameter(easyconfig, one.name)]
-    return any(similar_parameter(easyconfig, stray) == name for stray in strays)
-
-
-def _parts(easyconfig: Easyconfig) -> Iterator[Finding]:
-    easyblock, settings = easyconfig.easyblock, easyconfig.settings
-    if easyblock is None:
-        return
-    if not (easyblock.extension_class or "exts_defaultclass" in settings or "exts_classmap" in settings):
+def _parts(easyconfig: Easyconfig, easyblock: Easyblock) -> Iterator[Finding]:
+    if not (easyblock.extension_class or easyconfig.get("exts_defaultclass") or easyconfig.get("exts_classmap")):
         for extension in easyconfig.extensions:
             if extension.name and extension.is_complete and not (extension.easyblock or extension.get("easyblock")):
                 yield Finding(extension, f"No easyblock installs `{extension.name}`. Set `exts_defaultclass`")
                 break
-    has_default = "default_easyblock" in settings or easyblock.options.get("default_easyblock")
+    has_default = easyconfig.get("default_easyblock") or easyblock.options.get("default_easyblock")
     for component in easyconfig.components if easyblock.is_a("Bundle") else ():
         if not (component.name and component.version_value and component.is_complete):
             continue
         if not (has_default or component.easyblock or component.get("easyblock")):
             message = f"No easyblock installs `{component.name}`. Give it an `easyblock`, or set `default_easyblock`"
             yield Finding(component, message)
-        if component.get("sources") is None and not nearest("sources", component.settings, 0.8):
+        if component.get("sources") is None and not nearest("sources", component.settings, PROBABLE_LIKENESS):
             yield Finding(component, f"The component `{component.name}` has no `sources`, and EasyBuild needs them")
         for name in component.easyblock.mandatory_options if component.easyblock else ():
             if component.get(name) is None:
                 yield Finding(component, f"`{name}` is not set for `{component.name}`, and its easyblock needs it")
-
-
-def _keys(easyconfig: Easyconfig) -> Iterator[Finding]:
-    knowledge = easyconfig.knowledge
-    for setting in easyconfig.find("sources", "data_sources"):
-        for source in setting.value.items or (setting.value,):
-            if source.type is not dict or not source.entries:
-                continue
-            yield from _needs(source, "This source", knowledge.source_keys, "filename")
-            git = source.get("git_config")
-            if git is not None and git.type is dict:
-                for choices in (["url"], ["repo_name"], ["tag", "commit"]):
-                    yield from _needs(git, "`git_config`", knowledge.git_config_keys, *choices)
-    for setting in easyconfig.find("patches", "postinstallpatches"):
-        for patch in setting.value.items:
-            if patch.type is dict:
-                yield from _needs(patch, "This patch", knowledge.patch_keys, "name")
-
-
-def _needs(value: Value, what: str, known: Collection[str], *choices: str) -> Iterator[Finding]:
-    if any(value.get(key) is not None for key in choices):
-        return
-    # An unknown key is probably the missing one, and unknown-parameter reports it.
-    if all(key.text in known for key, _ in value.entries):
-        yield Finding(value, f"{what} has no {listed(choices)}, and EasyBuild needs that key")

@@ -1,12 +1,20 @@
-from __future__ import annotations
-
 import ast
-import re
 from collections.abc import Iterator
 
-from ecreview.api import ACCUMULATING_PARAMETERS, Assignment, Easyconfig, Edit, Finding, Fix, Severity, Span, rule
-
-_VARIABLES_ONLY = re.compile(r"""(\s*\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*)*\s*""")
+from ecreview.api import (
+    ACCUMULATING_PARAMETERS,
+    ITERATED_OPTIONS,
+    Assignment,
+    CommandLine,
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Severity,
+    Span,
+    literals_in,
+    rule,
+)
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -36,23 +44,12 @@ def overwritten_options(easyconfig: Easyconfig) -> Iterator[Finding]:
         if name not in ACCUMULATING_PARAMETERS:
             continue
         earlier = history.setdefault(name, [])
-        if earlier and not later.is_augmented:
-            if not later.is_nested and _loses_value(easyconfig, earlier, later):
+        if not later.is_augmented:
+            lost = [] if later.is_nested else [one.value.plain for one in earlier]
+            if any(lost) and lost != [later.value.plain] and not easyconfig.reads_between(earlier[-1], later):
                 yield _finding(easyconfig, name, earlier, later)
             earlier.clear()
         earlier.append(later)
-
-
-def _loses_value(easyconfig: Easyconfig, earlier: list[Assignment], later: Assignment) -> bool:
-    if not any(one.value.plain for one in earlier) or [one.value.plain for one in earlier] == [later.value.plain]:
-        return False
-    since = [one for one in easyconfig.tree.body if earlier[-1].statement.lineno < one.lineno <= later.statement.lineno]
-    return not any(
-        isinstance(node, ast.Name) and node.id == earlier[-1].name and isinstance(node.ctx, ast.Load)
-        for statement in since
-        if not isinstance(statement, ast.Expr)  # `patches.append(...)` adds to the value, and keeps no copy
-        for node in ast.walk(statement)
-    )
 
 
 def _finding(easyconfig: Easyconfig, name: str, earlier: list[Assignment], later: Assignment) -> Finding:
@@ -63,68 +60,58 @@ def _finding(easyconfig: Easyconfig, name: str, earlier: list[Assignment], later
         easyconfig.source.span_of(later.target),
         f"`{later.name}`{alias} is set again, so its value from line {first.statement.lineno} is lost. {advice}",
         fix=Fix.unsafe("Add to the value with `+=`", _addition(easyconfig, name, earlier, later)),
-        site=not all(one.value.text is not None and not one.value.text.strip() for one in earlier),
+        site=any(one.value.text is None or one.value.text.strip() for one in earlier),
     )
 
 
 def _addition(easyconfig: Easyconfig, name: str, earlier: list[Assignment], later: Assignment) -> list[Edit]:
-    source, old, new = easyconfig.source, earlier[-1].value, later.value
-    target = source.span_of(later.target)
-    operator = re.compile(r"\s*=").match(source.text, target.end)
-    is_simple = isinstance(later.statement, ast.Assign) and len(later.statement.targets) == 1
-    if not operator or not is_simple or earlier[0].is_nested or old.type is not new.type:
+    source, new = easyconfig.source, later.value
+    if not later.stands_alone or earlier[0].is_nested or earlier[-1].value.type is not new.type:
         return []
-    edits = [Edit(Span(target.start, operator.end()), f"{earlier[0].name} +=")]
-    if new.type is list:
-        return [] if name in easyconfig.knowledge.iterated_parameters and name.endswith("opts") else edits
+    start = source.span_of(later.statement).start
+    edits = [Edit(Span(start, source.text.index("=", start) + 1), f"{earlier[0].name} +=")]
     if new.text is None:
-        return []
+        return edits if new.type is list and name not in ITERATED_OPTIONS else []
     separator = _separator(name, "".join(one.value.text or "" for one in earlier), new.text)
     if not separator:
         return edits
-    opening = re.compile(r"""[fF]?('''|\"\"\"|'|")""").match(source.text, new.span.start)
-    if opening and not isinstance(new.node, ast.Call):
-        return [*edits, Edit.insert(opening.end(), repr(separator)[1:-1])]
+    for literal in () if isinstance(new.node, ast.Call) else literals_in(source, new.span):
+        if literal.span.start == new.span.start and (code := literal.escape(separator)):
+            return [*edits, Edit.insert(literal.inside.start, code)]
     return [*edits, Edit.insert(new.span.start, f"{source.quote(separator)} + ")]
 
 
 def _separator(name: str, old: str, new: str) -> str:
     if name.startswith("mod"):
         return "" if old.endswith("\n") or new.startswith("\n") else "\n"
-    last_command = re.split(r"&&|;", old)[-1]
-    if name.startswith("pre") and not _VARIABLES_ONLY.fullmatch(last_command):
+    line = CommandLine(old, name)
+    if line.role == "prefix" and not (line.open_call and line.open_call.is_easybuilds):
         return "&& " if old.endswith(" ") else " && "
     return "" if old[-1:].isspace() or new[:1].isspace() else " "
 
 
 @overwritten_options.also(Severity.ERROR, site=True)
-def aliases_among_options(easyconfig: Easyconfig) -> Iterator[Finding]:
+def _aliases_among_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     aliases = easyconfig.knowledge.parameter_aliases
     for part in (*easyconfig.extensions, *easyconfig.components):
         entries = part.options_value.entries if part.options_value else ()
-        if len(entries) == len(part.settings):
-            continue
-        for key, _ in entries:
-            setting = part.settings.get(aliases.get(key.text or "", key.text or ""))
-            if setting and setting.spelling != key.text and setting.name in ACCUMULATING_PARAMETERS:
-                message = f"`{setting.spelling}` is another name for `{key.text}`, whose value is lost. Merge the two"
+        for key in [key.text for key, _ in entries if key.text] if len(entries) > len(part.settings) else ():
+            setting = part.settings[aliases.get(key, key)]
+            if setting.spelling != key and setting.name in ACCUMULATING_PARAMETERS:
+                message = f"`{setting.spelling}` is another name for `{key}`, whose value is lost. Merge the two"
                 yield Finding(setting.name_span, message)
 
 
 @overwritten_options.also(Severity.HINT)
-def replaced_defaults(easyconfig: Easyconfig) -> Iterator[Finding]:
-    for defaults, parts in (
-        (easyconfig.extension_defaults, easyconfig.extensions),
-        (easyconfig.component_defaults, easyconfig.components),
-    ):
-        for name in sorted(ACCUMULATING_PARAMETERS.intersection(defaults.settings)) if defaults else ():
-            assert defaults is not None
-            default = defaults.settings[name].value.text
-            for setting in (part.settings[name] for part in parts if name in part.settings):
+def _replaced_defaults(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for defaults in filter(None, (easyconfig.extension_defaults, easyconfig.component_defaults)):
+        for name in sorted(ACCUMULATING_PARAMETERS.intersection(defaults.settings)):
+            shared = (defaults.settings[name].value.text or "").strip()
+            for setting in (part.settings[name] for part in defaults.members if name in part.settings):
                 own = setting.value.text
-                if default and own and not set(default.split()) <= set(own.split()):
-                    yield Finding(
-                        setting.name_span,
-                        f"This replaces the `{name}` in `{defaults.setting.spelling}`, so {setting.section.name} is "
-                        f"built without `{default.strip()}`. Repeat that here if it is needed",
-                    )
+                if not shared or not own or f" {shared} " in f" {own} ":
+                    continue
+                if not set(CommandLine(shared, name).words) <= set(CommandLine(own, name).words):
+                    fault = f"This replaces the `{name}` in `{defaults.setting.spelling}`"
+                    effect = f"{setting.section.name} is built without `{shared}`"
+                    yield Finding(setting.name_span, f"{fault}, so {effect}. Repeat that here if it is needed")

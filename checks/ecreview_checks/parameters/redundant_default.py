@@ -1,24 +1,12 @@
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Setting, Severity, Span, rule
+from ecreview.api import Default, Easyconfig, Finding, Fix, Setting, Severity, Span, Value, default_of, rule, table
 
-from . import _implied
-from ._defaults import default_of, equals, is_empty, is_fixed
-from ._implied import removable, removable_entry
-from ._wording import shown
+from ._wording import removal
 
-_PIP_SWITCHES = ("download_dep_fail", "sanity_pip_check", "use_pip")
-# Upstream's CI searches the text for these, comments included.
-_PIP_ENTRY = re.compile(rf"""['"]({"|".join(_PIP_SWITCHES)})['"]: True""")
-# They have rules of their own, or no default worth the name.
-_SKIPPED = frozenset(
-    ["checksums", "description", "easyblock", "homepage", "moduleclass", "name", "toolchain", "version"]
-)
-# Switched off in so many words to mark a serial build.
-_VARIANT_OPTIONS = ("openmp", "usempi")
+_TABLE = table("parameter_customs")
+_PIP_SWITCHES = _TABLE["pip_switches"]
 
 
 @rule(Severity.ERROR, when_touched=True)
@@ -34,7 +22,8 @@ def redundant_default(easyconfig: Easyconfig) -> Iterator[Finding]:
     check that the easyblock's `import` covers. Otherwise it is a warning. The switches of one program's easyblock,
     `usempi` and `openmp` are exempt, because they tell variants apart.
 
-    The fix is safe if the effective value stays the same.
+    The fix is safe if the effective value stays the same. That is not so for `download_dep_fail` in a `PythonBundle`,
+    where it is off by default, nor for `Release` if `toolchainopts` asks for debugging.
 
     Bad:
         easyblock = 'CMakeMake'
@@ -42,105 +31,92 @@ def redundant_default(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         easyblock = 'CMakeMake'
     """
-    yield from _pip_switches(easyconfig)
-    for name in ("source_urls", "build_type"):
-        setting = easyconfig.settings.get(name)
-        if setting is None or not _is_rejected(setting):
-            continue
+    for setting in filter(_is_rejected, easyconfig.find(*_PIP_SWITCHES, "build_type", "source_urls")):
+        name, section = setting.name, setting.section
+        above = [one.get(name) for one in (section.defaults, easyconfig) if one is not None]
         if name == "source_urls":
             yield removable(setting, "`PythonPackage` downloads from PyPI by default")
+        elif name in _PIP_SWITCHES and any(value and not value.equals(True) for value in above):
+            message = f"Upstream's CI rejects `{name}` set to `True`. Switch it off only where it must be off"
+            yield Finding(setting, message)
         else:
-            yield _release(easyconfig, setting)
+            yield _former_default(setting)
 
 
-@redundant_default.also(Severity.WARNING)
-def _asked_for(easyconfig: Easyconfig) -> Iterator[Finding]:
-    yield from _declared(easyconfig, deliberate=False)
-    yield from _implied.easyblock_settings(easyconfig)
-    yield from _implied.python_paths(easyconfig)
+def removable(setting: Setting, reason: str, *, is_safe: bool = True) -> Finding:
+    return Finding(setting, f"{reason}. Remove `{setting.spelling}`", fix=removal(setting, is_safe=is_safe))
 
 
-@redundant_default.also(Severity.HINT)
-def _often_merged(easyconfig: Easyconfig) -> Iterator[Finding]:
-    yield from _declared(easyconfig, deliberate=True)
-    yield from _toolchain_options(easyconfig)
-    yield from _implied.module_names(easyconfig)
-    yield from _implied.source_templates(easyconfig)
-    yield from _implied.chosen_easyblocks(easyconfig)
-    yield from _implied.python_imports(easyconfig)
-    for setting in easyconfig.find("build_type"):
-        default = default_of(setting) if setting.section is not easyconfig and setting.value.text == "Release" else None
-        if default and default.data is None and is_fixed(setting):
-            yield _release(easyconfig, setting)
+def removable_entry(holder: Setting, key: Value, value: Value, reason: str) -> Finding:
+    fix = Fix.safe(f"Remove `{key.text}`", lambda: holder.remove_member(value))
+    return Finding(key, f"{reason}. Remove it", fix=fix)
 
 
 def _is_rejected(setting: Setting) -> bool:
-    """By upstream's CI."""
-    name, value, easyconfig = setting.name, setting.value, setting.section.easyconfig
+    """By upstream's CI. A parameter of another easyblock is for unknown-parameter."""
+    name, value, easyblock = setting.name, setting.value, setting.section.easyconfig.easyblock
+    is_top = setting.section.kind == "top"
     if name in _PIP_SWITCHES:
-        return value.type is bool and value.plain and value.is_literal
-    easyblock = easyconfig.easyblock
-    if setting.section is not easyconfig or easyblock is None:
+        return value.equals(True) and value.is_literal and not (is_top and easyblock and name not in easyblock.options)
+    if not is_top or easyblock is None or name not in easyblock.options:
         return False
     if name == "build_type":
-        return value.text == "Release" and name in easyblock.options
-    return name == "source_urls" and easyblock.name == "PythonPackage" and equals(value, easyblock.options.get(name))
+        return value.text == "Release"
+    return name == "source_urls" and easyblock.name == "PythonPackage" and value.equals(easyblock.options[name])
 
 
-def _pip_switches(easyconfig: Easyconfig) -> Iterator[Finding]:
-    switches = easyconfig.find(*_PIP_SWITCHES)
-    easyblock = easyconfig.easyblock
-    for setting in filter(_is_rejected, switches):
-        name = setting.name
-        if setting.section is easyconfig and easyblock and name not in easyblock.options:
-            continue  # unknown-parameter
-        above = [one.get(name) for one in (setting.section.defaults, easyconfig) if one is not None]
-        if any(value is not None and value.plain is not True for value in above):
-            message = f"Upstream's CI rejects `{name}` set to `True`. Switch it off only where it must be off"
-            yield Finding(setting, message)
+def _former_default(setting: Setting) -> Finding:
+    """A pip switch or `Release`: the default in most places, but not in all."""
+    name, value, default = setting.name, setting.value, default_of(setting.section, setting.name)
+    while default and default.setting and _is_rejected(default.setting):  # that one is to go as well
+        default = default_of(default.setting.section, name)
+    if default and not value.equals(default.data):
+        effect = f"is `{default.data}`" if default.data is not None else "is left to each extension"
+        reason = f"Upstream's CI rejects `{name}` set to {value.brief}, although without it the value {effect}"
+    elif name == "download_dep_fail" and default is None:
+        reason = f"Upstream's CI rejects `{name}` set to `True`"
+    elif name == "build_type":
+        reason = "`Release` is the build type unless `toolchainopts` asks for debugging"
+    else:
+        reason = f"`{name}` is on by default since EasyBuild 5"
+    easyblock = (setting.section if name == "build_type" else setting.section.easyconfig).easyblock
+    is_safe = bool(default and value.equals(default.data) and easyblock and easyblock.is_generic)
+    return removable(setting, reason, is_safe=is_safe)
+
+
+@redundant_default.also(Severity.ERROR, when_touched=True, mentions=["_pip", "download_dep_fail"])
+def _switch_in_text(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """Upstream's CI searches the text, comments included."""
+    settings = {setting.name_span.start for setting in easyconfig.find(*_PIP_SWITCHES)}
+    for match in re.finditer(rf"""['"]({"|".join(_PIP_SWITCHES)})['"]: True""", easyconfig.source.text):
+        if match.start() not in settings:
+            message = f"Upstream's CI rejects `{match.group()}` anywhere in the file. Remove it: it is the default"
+            yield Finding(Span(*match.span()), message)
+
+
+@redundant_default.also(Severity.WARNING)
+def _repeated_default(easyconfig: Easyconfig) -> Iterator[Finding]:
+    names = [name for name in easyconfig.all_settings if name not in (*_TABLE["without_real_default"], "easyblock")]
+    for setting in easyconfig.find(*names):
+        value, easyblock, default = setting.value, setting.section.easyblock, default_of(setting.section, setting.name)
+        if default is None or not value.equals(default.data) or value.is_empty or _is_rejected(setting):
             continue
-        # Where pip may fetch dependencies, or is not used, the check for downloads is not on by default.
-        others = (
-            easyconfig.find("use_pip", "use_pip_for_deps", "use_pip_requirement") if name == "download_dep_fail" else []
-        )
-        is_safe = easyblock is not None and easyblock.is_generic and all(map(_is_rejected, others))
-        yield removable(setting, f"`{name}` is on by default since EasyBuild 5", is_safe=is_safe)
-    text = easyconfig.source.text
-    if "_pip" in text or "download_dep_fail" in text:
-        seen = {setting.name_span.start for setting in switches}
-        for match in _PIP_ENTRY.finditer(text):
-            if match.start() not in seen:
-                message = f"Upstream's CI rejects `{match.group()}` anywhere in the file. Remove it: it is the default"
-                yield Finding(Span(*match.span()), message)
-
-
-def _release(easyconfig: Easyconfig, setting: Setting) -> Finding:
-    options, easyblock = easyconfig.get("toolchainopts"), setting.section.easyblock
-    is_debug = options is not None and (options.type is None or bool(options.get("debug") or options.get("noopt")))
-    is_safe = not is_debug and easyblock is not None and easyblock.is_generic
-    return removable(setting, "`Release` is the build type unless `toolchainopts` asks for debugging", is_safe=is_safe)
-
-
-def _declared(easyconfig: Easyconfig, *, deliberate: bool) -> Iterator[Finding]:
-    if easyconfig.easyblock is None:
-        return
-    options, parameters = easyconfig.easyblock.options, easyconfig.knowledge.parameters
-    for name, settings in easyconfig.all_settings.items():
-        if name in _SKIPPED:
+        if not setting.is_fixed or (default.setting and not default.setting.is_fixed):
             continue
-        for setting in settings:
-            # Most settings are at the top level and far from their default: spare them the full look-up.
-            if setting.section is easyconfig and not equals(setting.value, options.get(name, parameters.get(name))):
-                continue
-            default = default_of(setting)
-            if default is None or not equals(setting.value, default.data):
-                continue
-            if is_empty(setting.value) or _is_rejected(setting) or _is_choice(setting) or not is_fixed(setting):
-                continue
-            easyblock = setting.section.easyblock
-            is_special = easyblock is not None and not easyblock.is_generic and name in easyblock.options
-            if deliberate == (is_special or bool(easyconfig.source.comments_about(setting.span))):
-                yield removable(setting, f"{shown(setting.value)} is the default from {default.owner}")
+        if default.is_forced and easyblock:
+            yield removable(setting, f"`{easyblock.name}` sets {value.brief} itself", is_safe=easyblock.is_generic)
+        elif value.equals(default.declared) and not _is_choice(setting):
+            finding = removable(setting, f"{value.brief} is the default from {_owner(default)}")
+            is_special = easyblock and not easyblock.is_generic and setting.name in easyblock.options
+            finding.severity = Severity.HINT if is_special or easyconfig.source.comments_about(setting.span) else None
+            yield finding
+
+
+def _owner(default: Default) -> str:
+    if default.setting is None:
+        return f"`{default.easyblock.name}`" if default.easyblock else "EasyBuild"
+    holders = {"top": "the top level", "extension": "`exts_default_options`", "component": "`default_component_specs`"}
+    return holders[default.setting.section.kind]
 
 
 def _is_choice(setting: Setting) -> bool:
@@ -148,20 +124,49 @@ def _is_choice(setting: Setting) -> bool:
     name, easyblock, knowledge = setting.name, setting.section.easyblock, setting.section.easyconfig.knowledge
     if easyblock is None or name not in easyblock.options:
         return False
-    if name in easyblock.mandatory_options:
-        return True
     # `IntelBase` and its like are generic only in name.
-    return not any(one.is_generic and not one.name.endswith("Base") for one in knowledge.easyblocks_with(name))
+    is_common = any(one.is_generic and not one.name.endswith("Base") for one in knowledge.easyblocks_with(name))
+    return name in easyblock.mandatory_options or not is_common
 
 
+@redundant_default.also(Severity.WARNING)
+def _module_variables(easyconfig: Easyconfig) -> Iterator[Finding]:
+    setting, easyblock = easyconfig.settings.get("modextravars"), easyconfig.easyblock
+    if setting is None or easyblock is None:
+        return
+    for key, value in setting.value.entries:
+        if key.text in easyblock.install_variables and value.text == "%(installdir)s" and setting.is_fixed:
+            yield removable_entry(setting, key, value, f"`{easyblock.name}` sets `${key.text}` itself")
+
+
+@redundant_default.also(Severity.HINT)
 def _toolchain_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     setting, toolchain = easyconfig.settings.get("toolchainopts"), easyconfig.toolchain
-    facts = easyconfig.knowledge.toolchain(toolchain.name) if setting and toolchain else None
-    if setting is None or facts is None:
+    if not (setting and toolchain and (facts := easyconfig.knowledge.toolchain(toolchain.name))):
         return
     for key, value in setting.value.entries:
         name = key.text or ""
-        if name in _VARIANT_OPTIONS or name not in facts.options or not equals(value, facts.options[name]):
+        if name not in facts.options or name in _TABLE["variant_toolchain_options"]:
             continue
-        if is_fixed(setting) and not easyconfig.source.comments_about(key.span):
-            yield removable_entry(setting, key, value, f"`{name}` is {shown(value)} by default")
+        if value.equals(facts.options[name]) and setting.is_fixed and not easyconfig.source.comments_about(key.span):
+            yield removable_entry(setting, key, value, f"`{name}` is {value.brief} by default")
+
+
+@redundant_default.also(Severity.HINT)
+def _worked_out_for_parts(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for setting in easyconfig.find("modulename", "source_tmpl", "easyblock", "build_type"):
+        section, value = setting.section, setting.value
+        default = default_of(section, setting.name) if section.kind != "top" and value.text else None
+        if default is None or default.setting or not isinstance(default.data, str):
+            continue
+        if section.resolved(value) != section.fill(default.data) or not setting.is_fixed:
+            continue
+        if setting.name == "build_type" and default.declared is None and default.data == "Release":
+            yield _former_default(setting)
+        elif setting.name == "modulename" and section.name:
+            yield removable(setting, f"`{default.data}` is the default, which follows from the extension's name")
+        elif setting.name == "easyblock" and section.name:
+            yield removable(setting, f"`{section.name}` is installed with `{default.data}` anyway")
+        # Most Perl modules need a `source_tmpl`, so their lists give it throughout.
+        elif setting.name == "source_tmpl" and not (section.easyblock and section.easyblock.is_a("PerlModule")):
+            yield removable(setting, f"{value.brief} gives the default name of an extension's source")

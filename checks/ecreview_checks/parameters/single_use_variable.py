@@ -5,14 +5,24 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import MAX_LINE_LENGTH, Assignment, Easyconfig, Edit, Finding, Fix, Severity, is_helper_name, rule
+from ecreview.api import (
+    MAX_LINE_LENGTH,
+    Assignment,
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Severity,
+    is_helper_name,
+    rule,
+    table,
+)
 
-from ._names import is_framework_name, is_read_indirectly
-from ._wording import shown
+from ._names import stray_names
 
 # A name is the only thing that explains such a value.
-_OPAQUE = re.compile(r"commit|hash|sha|rev|tag|git|id$|date|build|key", re.IGNORECASE)
-_DIGEST = re.compile(r"[0-9a-f]{7,}")
+_OPAQUE = "|".join([*table("parameter_customs")["words_for_opaque_values"], "id$"])
+_DIGEST = r"[0-9a-f]{7,}"
 
 
 @rule(Severity.HINT)
@@ -29,42 +39,22 @@ def single_use_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         dependencies = [('zlib', '1.3.1')]
     """
-    source = easyconfig.source
-    if easyconfig.easyblock_name == "Toolchain":
-        return
-    for assignment in easyconfig.assignments:
+    source, strays = easyconfig.source, [setting.name for setting in stray_names(easyconfig)]
+    for assignment in easyconfig.assignments if easyconfig.easyblock_name != "Toolchain" else ():
         name, value = assignment.name, assignment.value
-        if not _is_helper(easyconfig, name) or not _is_plain_string(easyconfig, assignment):
+        if not (is_helper_name(name) or name in strays) or not (value.is_literal and value.type is str):
             continue
-        if _OPAQUE.search(name) or _DIGEST.search(value.code) or is_read_indirectly(easyconfig, name):
+        if assignment.is_nested or not assignment.stands_alone or "\n" in source[source.span_of(assignment.statement)]:
+            continue
+        if re.search(_OPAQUE, name.lower()) or re.search(_DIGEST, value.code) or easyconfig.is_read_indirectly(name):
             continue
         use = _only_use(easyconfig, name)
         if use is None or source.comments_about(source.span_of(assignment.statement)):
             continue
-        if len(source.lines[use.lineno - 1]) - len(name) + len(value.code) > MAX_LINE_LENGTH:
-            continue
-        yield Finding(
-            source.span_of(assignment.target),
-            f"`{name}` is read only once, on line {use.lineno}. Write {shown(value)} there",
-            fix=Fix.safe(f"Inline `{name}`", partial(_inlined, easyconfig, assignment, use)),
-        )
-
-
-def _is_helper(easyconfig: Easyconfig, name: str) -> bool:
-    if is_helper_name(name):
-        return True
-    knowledge, easyblock = easyconfig.knowledge, easyconfig.easyblock
-    if easyblock is None or is_framework_name(knowledge, name):
-        return False
-    return name not in knowledge.parameter_aliases and name not in easyblock.options
-
-
-def _is_plain_string(easyconfig: Easyconfig, assignment: Assignment) -> bool:
-    statement, value = assignment.statement, assignment.value
-    if not isinstance(statement, ast.Assign) or statement.targets != [assignment.target] or assignment.is_nested:
-        return False
-    is_short = value.is_literal and value.text is not None and statement.lineno == statement.end_lineno
-    return is_short and len(easyconfig.assignments_to(assignment.name)) == 1
+        if len(source.lines[use.lineno - 1]) - len(name) + len(value.code) <= MAX_LINE_LENGTH:
+            message = f"`{name}` is read only once, on line {use.lineno}. Write {value.brief} there"
+            fix = Fix.safe(f"Inline `{name}`", partial(_inlined, easyconfig, assignment, use))
+            yield Finding(source.span_of(assignment.target), message, fix=fix)
 
 
 def _only_use(easyconfig: Easyconfig, name: str) -> ast.Name | None:
@@ -72,14 +62,12 @@ def _only_use(easyconfig: Easyconfig, name: str) -> ast.Name | None:
     # Counting in the text is much cheaper than in the tree.
     if len(re.findall(rf"{name}\b", easyconfig.source.text)) > 3 or len(easyconfig.occurrences(name)) != 2:
         return None
-    nodes = (one for one in ast.walk(easyconfig.tree) if isinstance(one, ast.Name) and one.id == name)
-    use = next((one for one in nodes if isinstance(one.ctx, ast.Load)), None)
-    parent = use and easyconfig.parent(use)
-    if isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mod) and parent.left is use:
-        parent = easyconfig.parent(parent)
-    while isinstance(parent, (ast.List, ast.Tuple, ast.Dict)):
-        parent = easyconfig.parent(parent)
-    return use if isinstance(parent, (ast.Assign, ast.AugAssign)) else None
+    for use in easyconfig.reads_of(name) if len(easyconfig.assignments_to(name)) == 1 else ():
+        parent = easyconfig.parent(use)
+        is_pattern = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mod) and parent.left is use
+        if easyconfig.assignment_holding(parent if parent and is_pattern else use):
+            return use
+    return None
 
 
 def _inlined(easyconfig: Easyconfig, assignment: Assignment, use: ast.Name) -> list[Edit]:

@@ -1,17 +1,11 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, rule
+from ecreview.api import CommandLine, Easyconfig, Finding, Severity, rule, table
 
-_ROOTS = "appl|apps|cluster|cvmfs|gpfs|home|lustre|mnt|nfs|proj|project|projects|scratch|software|sw|user|users|work"
-_SITE_PATH = re.compile(rf"/(?:{_ROOTS})/[\w./-]+")
-_STARTS_A_PATH = re.compile(r"(?:^|[\s='\"]|file://|\s-[IL])\Z")
-_POLICIES = {
-    "group": "Which group may use an installation is for each site to decide, with `--group` or a hook",
-    "hidden": "Which modules are hidden is for each site to decide, with `--hidden` or `--hide-deps`",
-    "hiddendependencies": "Which modules are hidden is for each site to decide, with `--hide-deps`",
-}
-_PROSE = ("description", "docurls", "download_instructions", "examples", "homepage", "modloadmsg", "usage")
+_TABLE = table("parameter_customs")
+_SITE_PATH = rf"/(?:{'|'.join(_TABLE['site_folders'])})/[\w./-]+"
+_STARTS_A_PATH = r"""(?:^|[\s='"]|file://|\s-[IL])"""
 
 
 @rule(Severity.HINT)
@@ -27,17 +21,12 @@ def site_specific_setting(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         configopts = '--with-data=%(installdir)s/data'
     """
-    for name, reason in _POLICIES.items():
-        setting = easyconfig.settings.get(name)
-        if setting is not None and setting.value.plain:
+    for name, reason in _TABLE["site_policies"].items():
+        if easyconfig.plain(name):
+            setting = easyconfig.settings[name]
             yield Finding(setting.name_span, f"{reason}. Remove `{setting.spelling}`")
-    if not _SITE_PATH.search(easyconfig.source.text):
-        return
-    for setting, value, text in easyconfig.strings:
-        if setting.name in _PROSE or setting.name == "buildstats" or "sed " in text:
-            continue
-        for match in _SITE_PATH.finditer(text):
-            if _STARTS_A_PATH.search(text[max(match.start() - 8, 0) : match.start()]):
-                message = f"`{match.group()}` exists only at one site. Use a template or an environment variable"
-                yield Finding(value.locate(match.group()), message)
-                break
+    for setting, value, text in easyconfig.strings if re.search(_SITE_PATH, easyconfig.source.text) else ():
+        match = re.search(f"{_STARTS_A_PATH}({_SITE_PATH})", text) if setting.name not in _TABLE["prose"] else None
+        if match and not ("sed" in text and any(word.rpartition("/")[2] == "sed" for word in CommandLine(text).words)):
+            message = f"`{match[1]}` exists only at one site. Use a template or an environment variable"
+            yield Finding(value.locate(match[1]), message)

@@ -1,9 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, Severity, rule
+from ecreview.api import Easyconfig, Finding, Severity, rule
 
-from ._wording import shown
+from ._wording import removal
 
 _PLACEHOLDER = re.compile(
     r"|x{3,}|\.{3}|\?+|todo|tbd|tba|fixme|changeme|<[\w ]+>|homepage|description|template|https?://"
@@ -12,7 +12,7 @@ _PLACEHOLDER = re.compile(
 )
 _UNFINISHED = re.compile(r"\?{3}|\b(?:TODO|FIXME|TBD|Lorem ipsum)\b")
 # What EasyBuild itself writes into the files that it generates or archives.
-_GENERATED = re.compile(r"# (?:Built with EasyBuild version|It was auto-generated based on a template)")
+_GENERATED = ("# Built with EasyBuild version", "# It was auto-generated based on a template")
 
 
 @rule(Severity.HINT)
@@ -33,13 +33,12 @@ def template_leftover(easyconfig: Easyconfig) -> Iterator[Finding]:
         if value is None or value.text is None:
             continue
         if _PLACEHOLDER.fullmatch(value.text.strip()):
-            yield Finding(value, f"{shown(value)} is a placeholder. Write the software's real {name}")
+            yield Finding(value, f"{value.brief} is a placeholder. Write the software's real {name}")
         elif match := _UNFINISHED.search(value.text):
             yield Finding(value.locate(match.group()), f"The {name} still has `{match.group()}` in it. Finish it")
     if (statistics := easyconfig.settings.get("buildstats")) is not None:
         message = "`buildstats` records one build on one machine. Remove it"
-        yield Finding(statistics.name_span, message, fix=Fix.unsafe("Remove `buildstats`", statistics.remove))
-    if _GENERATED.search(easyconfig.source.text):
-        for comment in easyconfig.source.comments:
-            if _GENERATED.match(comment.text):
-                yield Finding(comment, "This comment is left from a file that EasyBuild generated. Remove it")
+        yield Finding(statistics.name_span, message, fix=removal(statistics, is_safe=False))
+    for comment in easyconfig.source.comments if any(one in easyconfig.source.text for one in _GENERATED) else ():
+        if comment.text.startswith(_GENERATED):
+            yield Finding(comment, "This comment is left from a file that EasyBuild generated. Remove it")

@@ -1,16 +1,7 @@
-from __future__ import annotations
-
-import ast
-import builtins
-import os
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, nearest, rule
-
-_BRANCHING = ("else", "lambda", ":=", " for ", " or ", " and ")
-_SIMPLE_STATEMENTS = (ast.Assign, ast.AugAssign)
+from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, flake8_excuses, nearest, rule
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -28,93 +19,30 @@ def undefined_name(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         configopts = '--enable-shared '
     """
-    reported = set(easyconfig.knowledge.retired_variables) if easyconfig.problems else set()
-    for problem in easyconfig.problems:
-        name = problem.message
-        if problem.kind != "name" or name in reported:
-            continue
-        reported.add(name)
-        span = _span_of(easyconfig, name, problem.node)
-        yield Finding(span, _message(easyconfig, name, span))
+    for one in easyconfig.undefined_names:
+        is_excused = not one.is_reached and _has_noqa(easyconfig, one.span)
+        if not is_excused and one.name not in easyconfig.knowledge.retired_variables:
+            yield Finding(one.span, _message(easyconfig, one.name, one.span), site=one.is_reached)
 
 
 @undefined_name.also(Severity.ERROR, when_touched=True)
-def in_branch_not_taken(easyconfig: Easyconfig) -> Iterator[Finding]:
-    text, knowledge = easyconfig.source.text, easyconfig.knowledge
-    has_branches = "else" in text or not all(isinstance(one, _SIMPLE_STATEMENTS) for one in easyconfig.tree.body)
-    if not has_branches or not easyconfig.is_complete or "NameError" in text:
+def _constant_unknown_to_flake8(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    listed, knowledge = repository.flake8_builtins(easyconfig.source.path), easyconfig.knowledge
+    if listed is None:
         return
-    settled = {*dir(builtins), *_constants(easyconfig), *knowledge.retired_variables}
-    settled.update(problem.message for problem in easyconfig.problems if problem.kind == "name")
-    # A function's body runs later, when all that follows it may be set.
-    functions: list[ast.AST] = []
-    reads: list[ast.Name] = []
-    for statement in easyconfig.tree.body:
-        # Most of a large file is plain lists, whose names the evaluation has all seen.
-        code = easyconfig.source[easyconfig.source.span_of(statement)]
-        is_plain = isinstance(statement, ast.Assign) and not any(word in code for word in _BRANCHING)
-        parts = statement.targets if isinstance(statement, ast.Assign) and is_plain else [statement]
-        nodes = [node for part in parts for node in ast.walk(part)]
-        settled.update(filter(None, map(_bound_name, nodes)))
-        if any(isinstance(node, (ast.FunctionDef, ast.Lambda)) for node in nodes):
-            functions += nodes
-        else:
-            reads += [node for node in nodes if isinstance(node, ast.Name) and node.id not in settled]
-    reads += [node for node in functions if isinstance(node, ast.Name) and node.id not in settled]
-    for name, node in {node.id: node for node in reversed(reads)}.items():
-        span = _span_of(easyconfig, name, node)
-        if not _has_noqa(easyconfig, span):
-            yield Finding(span, _message(easyconfig, name, span))
-
-
-@undefined_name.also(Severity.ERROR, when_touched=True)
-def constant_unknown_to_flake8(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    top, found, _ = easyconfig.source.path.rpartition(os.path.join("easybuild", "easyconfigs", ""))
-    if not repository.is_upstream or not found:
-        return
-    for name, as_code in _unlisted_constants(repository, os.path.join(top, "setup.cfg")):
-        if name in easyconfig.variables or not as_code.search(easyconfig.source.text):
+    text = easyconfig.source.text
+    for name in {*knowledge.constants, *knowledge.constant_aliases, *knowledge.host_constants}.difference(listed):
+        # This spares the search of the syntax tree where it is only a word, as `GCC` mostly is.
+        if name not in text or name in easyconfig.variables or not re.search(rf"""{name}(?![\w'"/-])""", text):
             continue
-        spans = [span for span in easyconfig.occurrences(name) if not _has_noqa(easyconfig, span)]
-        if spans:
-            main = easyconfig.knowledge.constant_aliases.get(name)
+        if spans := [span for span in easyconfig.occurrences(name) if not _has_noqa(easyconfig, span)]:
+            main = knowledge.constant_aliases.get(name)
             advice = f"Write `{main}`" if main else "Add it to `builtins` in setup.cfg, or write out its value"
-            yield Finding(min(spans), f"Upstream's flake8 job does not know `{name}` (F821). {advice}")
-
-
-@lru_cache(maxsize=1)
-def _unlisted_constants(repository: Repository, path: str) -> list[tuple[str, re.Pattern[str]]]:
-    """Each with a pattern that spares the search of the syntax tree where it is only a word, as `GCC` mostly is."""
-    settings = (repository.read(path) or b"").decode(errors="replace")
-    option = re.search(r"(?m)^builtins *=(.*(?:\n[ \t].*)*)", settings)
-    if option is None:
-        return []
-    listed = re.findall(r"\w+", re.sub(r"#.*", "", option[1]))
-    names = sorted(_constants(repository).difference(listed))
-    return [(name, re.compile(rf"""{name}(?![\w'"/-])""")) for name in names]
-
-
-def _constants(owner: Easyconfig | Repository) -> set[str]:
-    return {*owner.knowledge.constants, *owner.knowledge.constant_aliases, *owner.knowledge.host_constants}
-
-
-def _bound_name(node: ast.AST) -> str | None:
-    if isinstance(node, ast.Name):
-        return node.id if isinstance(node.ctx, ast.Store) else None
-    if isinstance(node, ast.alias):
-        return node.asname or node.name.partition(".")[0]
-    return node.arg if isinstance(node, ast.arg) else getattr(node, "name", None)
+            yield Finding(spans[0], f"Upstream's flake8 job does not know `{name}` (F821). {advice}")
 
 
 def _has_noqa(easyconfig: Easyconfig, span: Span) -> bool:
-    line = easyconfig.source.lines[easyconfig.source.line_of(span.start) - 1]
-    return re.search(r"(?i)# noqa(?!:)|# noqa:.*F821", line) is not None
-
-
-def _span_of(easyconfig: Easyconfig, name: str, node: ast.expr) -> Span:
-    """The node's own position is not reliable inside an f-string."""
-    written = easyconfig.source.span_of(node)
-    return min(easyconfig.occurrences(name), key=lambda one: abs(one.start - written.start), default=written)
+    return flake8_excuses(easyconfig.source, easyconfig.source.line_of(span.start), "F821")
 
 
 def _message(easyconfig: Easyconfig, name: str, span: Span) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, Value, nearest, rule
 
+from ._wording import misspelt
+
 
 @rule(Severity.ERROR, site=True, when_touched=True)
 def unknown_easyblock(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
@@ -24,13 +26,9 @@ def unknown_easyblock(easyconfig: Easyconfig, repository: Repository) -> Iterato
             yield _not_named(easyconfig, repository)
     elif written.text and not written.is_literal:
         message = f"EasyBuild finds the easyblock by searching the text. Write `easyblock = '{written.text}'`"
-        yield Finding(
-            written, message, fix=Fix.unsafe("Write the name", written.replace(easyconfig.source.quote(written.text)))
-        )
+        yield Finding(written, message, fix=Fix.unsafe("Write the name", written.replace_with_string(written.text)))
     values = [setting.value for setting in easyconfig.find("easyblock", "exts_defaultclass", "default_easyblock")]
-    if (classes := easyconfig.get("exts_classmap")) is not None:
-        values += [value for _, value in classes.entries]
-    for value in values:
+    for value in (*values, *(value for _, value in easyconfig.entries("exts_classmap"))):
         name = easyconfig.resolved(value)
         if name and name.rpartition(".")[2] not in known:
             yield _named(easyconfig, value, name)
@@ -41,22 +39,21 @@ def _named(easyconfig: Easyconfig, value: Value, name: str) -> Finding:
     # Programs have similar names, and so have their easyblocks. A longer name is rather a new variant than a typo.
     match = nearest(name, known, 1 if name.startswith("EB_") else 0.88) or nearest(f"EB_{name}", known, 1)
     if match is None or (match in name and len(name) > len(match) + 1):
-        return _maybe_newer(easyconfig, value, name)
-    fix = Fix.unsafe(f"Write `{match}`", value.replace(easyconfig.source.quote(match)))
-    return Finding(value, f"There is no easyblock `{name}`. Did you mean `{match}`?", fix=fix)
+        return _maybe_newer(value, name)
+    return misspelt(value, f"There is no easyblock `{name}`", match)
 
 
 def _not_named(easyconfig: Easyconfig, repository: Repository) -> Finding:
     implied = easyconfig.easyblock_name or ""
-    others = [one for one in repository.named(easyconfig.name or "") if one.file_name != easyconfig.source.name]
+    others = repository.siblings(easyconfig)
     if any(one.easyblock_name == implied for one in others):
-        return _maybe_newer(easyconfig, easyconfig, implied)
-    example = next((one.easyblock_name for one in reversed(others) if one.easyblock_name), "ConfigureMake")
+        return _maybe_newer(easyconfig, implied)
+    example = next((one.easyblock_name for one in others if one.easyblock_name), "ConfigureMake")
     fault = f"No easyblock is named, and the installed EasyBuild has no `{implied}`"
     return Finding(easyconfig, f"{fault}. Start the file with one, such as `easyblock = '{example}'`", site=False)
 
 
-def _maybe_newer(easyconfig: Easyconfig, at: Value | Easyconfig, name: str) -> Finding:
+def _maybe_newer(at: Value | Easyconfig, name: str) -> Finding:
     fault = f"The installed EasyBuild has no easyblock `{name}`, so the checks that need it are skipped"
     message = f"{fault}. If it is new, update easybuild-easyblocks"
     return Finding(at, message, severity=Severity.WARNING, site=False, once=True)

@@ -1,10 +1,8 @@
-import ast
 from collections.abc import Iterator
-from functools import partial
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, rule
+from ecreview.api import Easyconfig, Finding, Fix, Severity, rule
 
-from ._names import FATAL_LIKENESS, first_binding, is_read_indirectly, is_used, similar_parameter, stray_names
+from ._names import FATAL_LIKENESS, is_used, similar_parameter, stray_names
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -32,30 +30,7 @@ def unprefixed_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
         typo_of = similar_parameter(easyconfig, name, FATAL_LIKENESS)
         fault = f"EasyBuild takes `{name}` for a typo of `{typo_of}`" if typo_of else f"`{name}` is not a parameter"
         is_safe = not any(one.is_generic for one in easyconfig.knowledge.easyblocks_with(name))
-        fix = Fix(f"Rename it to `local_{name}`", is_safe, partial(_renamed, easyconfig, setting))
-        yield Finding(
-            first_binding(easyconfig, name),
-            f"{fault}. Name the helper `local_{name}`",
-            fix=fix if _can_be_renamed(easyconfig, setting) else None,
-            site=typo_of is not None,
-        )
-
-
-def _can_be_renamed(easyconfig: Easyconfig, setting: Setting) -> bool:
-    name = setting.name
-    if f"local_{name}" in easyconfig.variables or is_read_indirectly(easyconfig, name):
-        return False
-    # Definitions, arguments and `global` hold the name in a form that a renaming does not reach.
-    return not any(
-        getattr(node, "name", None) == name
-        or (isinstance(node, ast.arg) and node.arg == name)
-        or isinstance(node, (ast.Global, ast.Nonlocal))
-        for node in ast.walk(easyconfig.tree)
-    )
-
-
-def _renamed(easyconfig: Easyconfig, setting: Setting) -> list[Edit]:
-    text = easyconfig.source.text
-    edits = setting.rename(f"local_{setting.name}")
-    # `f'{name=}'` prints the name itself.
-    return [] if any(text.startswith("=}", edit.span.end) for edit in edits) else edits
+        can_rename = f"local_{name}" not in easyconfig.variables and easyconfig.can_rename(name)
+        fix = Fix(f"Rename it to `local_{name}`", is_safe, setting.rename(f"local_{name}")) if can_rename else None
+        message = f"{fault}. Name the helper `local_{name}`"
+        yield Finding(easyconfig.first_binding(name), message, fix=fix, site=typo_of is not None)

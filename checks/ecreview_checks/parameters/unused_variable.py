@@ -1,10 +1,9 @@
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, Setting, Severity, is_helper_name, rule
+from ecreview.api import Easyconfig, Finding, Setting, Severity, is_helper_name, rule
 
-from ._names import first_binding, is_meant_as_parameter, is_used, stray_names
+from ._names import is_meant_as_parameter, is_used, stray_names
+from ._wording import removal
 
 
 @rule(Severity.WARNING)
@@ -21,14 +20,12 @@ def unused_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
         local_tools = ['pack', 'unpack']
         sanity_check_commands = [f'{x} --help' for x in local_tools]
     """
-    if len(easyconfig.variables) == len(easyconfig.settings):
-        return
-    for name in easyconfig.variables:
+    for name, value in easyconfig.variables.items():
         if not is_helper_name(name) or name.startswith("__") or is_used(easyconfig, name):
             continue
         if not _is_mentioned(easyconfig, name):
-            fix = Fix.safe(f"Remove `{name}`", Setting(name, name, easyconfig.variables[name], easyconfig).remove)
-            yield Finding(first_binding(easyconfig, name), f"`{name}` is never read. Remove it, or use it", fix=fix)
+            fix = removal(Setting(name, name, value, easyconfig), is_safe=True)
+            yield Finding(easyconfig.first_binding(name), f"`{name}` is never read. Remove it, or use it", fix=fix)
 
 
 @unused_variable.also(Severity.ERROR, when_touched=True)
@@ -40,7 +37,7 @@ def _without_prefix(easyconfig: Easyconfig) -> Iterator[Finding]:
         message = f"`{name}` is neither a parameter nor read anywhere. Remove it"
         if name in easyconfig.knowledge.templates:
             message += f": the template `%({name})s` does not take its value from here"
-        yield Finding(first_binding(easyconfig, name), message, fix=Fix.unsafe(f"Remove `{name}`", setting.remove))
+        yield Finding(easyconfig.first_binding(name), message, fix=removal(setting, is_safe=False))
 
 
 def _is_mentioned(easyconfig: Easyconfig, name: str) -> bool:

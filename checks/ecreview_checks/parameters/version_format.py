@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -28,19 +26,16 @@ def version_format(easyconfig: Easyconfig, repository: Repository) -> Iterator[F
     if not version or value is None:
         return
     if prefix := _PREFIX.match(version):
-        others = repository.named(easyconfig.name or "")
+        others = repository.siblings(easyconfig)
         if not any(one.version != version and one.version.startswith(prefix.group()) for one in others):
             advice = f"Write `{version[prefix.end() :]}`, and put the prefix in `sources`"
             yield Finding(value, f"The version `{version}` starts with `{prefix.group()}`. {advice}")
     elif _HASH.fullmatch(version):
-        yield Finding(
-            value, f"The commit hash `{version}` does not sort as a version. Use the commit's date, as `YYYYMMDD`"
-        )
+        advice = "Use the commit's date, as `YYYYMMDD`"
+        yield Finding(value, f"The commit hash `{version}` does not sort as a version. {advice}")
     elif _JOINED_DATE.search(version):
         yield Finding(value, f"A date follows the release after a dash. Write `{_JOINED_DATE.sub('-', version)}`")
     suffix = easyconfig.get("versionsuffix")
     if suffix is not None and _HASH.fullmatch(commit := (easyconfig.versionsuffix or "").lstrip("-_.")):
-        yield Finding(
-            suffix,
-            f"The suffix is the commit hash `{commit}`. Keep it in `local_commit`, and date the version",
-        )
+        advice = "Keep it in `local_commit`, and date the version"
+        yield Finding(suffix, f"The suffix is the commit hash `{commit}`. {advice}")

@@ -3,23 +3,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Component, Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, Value, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, Value, rule
 
 from . import _shapes
-from ._wording import kind, shown
+from ._shapes import TABLE, kind
 
-# A parameter has the type of its default. These have no default, or one that misleads.
-_TYPES: dict[str, type | None] = {
-    **dict.fromkeys(["description", "easyblock", "exts_defaultclass", "homepage", "name", "version"], str),
-    **dict.fromkeys(["modloadmsg", "modunloadmsg", "source_tmpl", "start_dir"], str),
-    **dict.fromkeys(["components", "files_to_copy"], list),
-    **dict.fromkeys(["default_component_specs", "options", "toolchainopts"], dict),
-    # Either takes several types, or has a rule of its own.
-    **dict.fromkeys(["cuda_compute_capabilities", "deprecated", "moduleclass", "sanity_check_paths"], None),
-}
-# A few easyblocks go through a list of these themselves.
-_TEST_OPTIONS = ("pretestopts", "testopts")
-_DEPENDENCIES = ("builddependencies", "dependencies", "hiddendependencies", "source_deps")
+_TYPES = {name: one for one in (str, list, dict, object) for name in TABLE["types"][one.__name__]}
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -45,18 +34,17 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield _python_error(easyconfig, problem.node, problem.message)
     defaults = easyconfig.knowledge.parameters
     for name, settings in easyconfig.all_settings.items():
-        expected = _TYPES[name] if name in _TYPES else type(defaults.get(name))
-        if expected in (list, str, dict, bool):
-            for setting in settings:
-                if setting.value.type is not expected:
-                    yield from _mismatch(easyconfig, setting, expected)
-        elif name not in defaults:
-            for setting in settings:
-                if setting.value.text in ("True", "False") and _is_switch(setting):
-                    yield _quoted_truth(setting.value, name)
+        expected = _TYPES.get(name) or type(defaults.get(name))
+        for setting in settings:
+            if expected in (list, str, dict) and setting.value.type is not expected and not _is_accepted(setting):
+                yield from _mismatch(easyconfig, setting, expected)
+            elif setting.value.text in ("True", "False") and _is_switch(setting):
+                yield _quoted_truth(setting.value, name)
+    for key, value in easyconfig.entries("toolchainopts"):
+        if value.text in ("True", "False") and key.text:
+            yield _quoted_truth(value, key.text)
     if (toolchain := easyconfig.get("toolchain")) is not None:
         yield from _shapes.toolchain_findings(toolchain, is_pin=False)
-    yield from _toolchain_options(easyconfig)
     yield from _iterations(easyconfig)
     for find in (_shapes.dependency_findings, _shapes.part_findings, _shapes.download_findings):
         for finding in find(easyconfig):
@@ -64,36 +52,35 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield finding
 
 
-@wrong_type.also(Severity.HINT)
+@wrong_type.also(Severity.HINT, mentions=["modulename"])
 def _list_of_one_module(easyconfig: Easyconfig) -> Iterator[Finding]:
     options = easyconfig.get("options")
     for value in [options and options.get("modulename"), *(one.value for one in easyconfig.find("modulename"))]:
         if value is not None and value.type is list and len(value.items) == 1:
-            yield Finding(
-                value, f"One `modulename` needs no list. Write {shown(value.items[0])}", fix=_unwrap(easyconfig, value)
-            )
+            message = f"One `modulename` needs no list. Write {value.items[0].brief}"
+            yield Finding(value, message, fix=_unwrap(easyconfig, value))
 
 
 def _python_error(easyconfig: Easyconfig, node: ast.expr, message: str) -> Finding:
-    span = easyconfig.source.span_of(node)
     is_item = isinstance(easyconfig.parent(node), (ast.List, ast.Tuple, ast.Set))
     if is_item and isinstance(node, ast.Call) and isinstance(node.func, ast.Tuple):
         item = easyconfig.source.span_of(node.func)
         fix = Fix.unsafe("Add the comma", [Edit.insert(item.end, ",")])
         return Finding(item, "A comma is missing after this item, so Python takes the next one for a call", fix=fix)
-    return Finding(span, f"Python cannot compute this: {message}")
+    return Finding(easyconfig.source.span_of(node), f"Python cannot compute this: {message}")
 
 
 def _is_switch(setting: Setting) -> bool:
     easyblock = setting.section.easyblock or setting.section.easyconfig.easyblock
-    return easyblock is not None and type(easyblock.options.get(setting.name)) is bool
+    defaults = {**(easyblock.options if easyblock else {}), **setting.section.easyconfig.knowledge.parameters}
+    return type(defaults.get(setting.name)) is bool
 
 
 def _quoted_truth(value: Value, name: str) -> Finding:
     is_false = value.text == "False"
     fix = Fix.unsafe("Drop the quotes", value.replace(value.text or ""))
     effect = ", which counts as true" if is_false else ""
-    message = f"`{name}` is the string {shown(value)}{effect}. Write `{value.text}` without quotes"
+    message = f"`{name}` is the string {value.brief}{effect}. Write `{value.text}` without quotes"
     return Finding(value, message, fix=fix, site=is_false, severity=None if is_false else Severity.WARNING)
 
 
@@ -104,17 +91,24 @@ def _unwrap(easyconfig: Easyconfig, value: Value) -> Fix | None:
     return None if "\n" in code else Fix.unsafe("Take it out of the list", value.replace(code))
 
 
-def _mismatch(easyconfig: Easyconfig, setting: Setting, expected: type | None) -> Iterator[Finding]:
-    name, value = setting.name, setting.value
-    actual = value.type
-    # An empty value of any type does nothing: empty-parameter reports it.
-    if actual is None or not (value.plain or name in ("name", "version")) or _is_accepted(setting):
-        return
-    if expected is bool:
-        if value.text in ("True", "False"):
-            yield _quoted_truth(value, name)
-    elif expected is str and actual in (int, float):
-        yield _shapes.number_for_string(easyconfig, value, f"`{name}`", is_converted=name in ("name", "version"))
+def _is_accepted(setting: Setting) -> bool:
+    """Where EasyBuild takes a second type. An empty value of any type does nothing: empty-parameter reports it."""
+    name, actual, section = setting.name, setting.value.type, setting.section
+    if actual is None or not (setting.value.plain or name in TABLE["converted_to_string"]):
+        return True
+    if name in section.easyconfig.knowledge.iterated_parameters and name not in TABLE["dependency_lists"]:
+        return actual in (list, tuple)
+    if name in TABLE["iterated_by_some_easyblocks"]:
+        return actual in (list, tuple) and not (section.easyblock and section.easyblock.is_generic)
+    return actual.__name__ in TABLE["second_types"][section.kind].get(name, ())
+
+
+def _mismatch(easyconfig: Easyconfig, setting: Setting, expected: type) -> Iterator[Finding]:
+    name, value, actual = setting.name, setting.value, setting.value.type
+    if expected is str and actual in (int, float):
+        yield _shapes.number_for_string(
+            easyconfig, value, f"`{name}`", is_converted=name in TABLE["converted_to_string"]
+        )
     elif expected is list and actual is str:
         finding = _shapes.string_for_list(value, setting.spelling)
         # A component's steps are looked up with `in`, which works on a string too.
@@ -123,44 +117,19 @@ def _mismatch(easyconfig: Easyconfig, setting: Setting, expected: type | None) -
     elif expected is list and actual is set:
         yield _set_for_list(setting)
     elif not (expected is list and actual is tuple):
-        message = f"`{setting.spelling}` takes {kind(expected)}, but {shown(value)} is {kind(actual)}"
-        is_prose = name in ("description", "homepage")  # only printed
+        message = f"`{setting.spelling}` takes {kind(expected)}, but {value.brief} is {kind(actual)}"
+        is_prose = name in TABLE["only_printed"]
         fix = _unwrap(easyconfig, value) if expected is str else None
         yield Finding(value, message, fix=fix, severity=Severity.WARNING if is_prose else None, site=not is_prose)
-
-
-def _is_accepted(setting: Setting) -> bool:
-    """Where EasyBuild takes a second type."""
-    name, actual, section = setting.name, setting.value.type, setting.section
-    easyconfig = section.easyconfig
-    if name in easyconfig.knowledge.iterated_parameters and name not in _DEPENDENCIES:
-        return actual in (list, tuple)
-    if name in _TEST_OPTIONS:
-        return actual in (list, tuple) and not (section.easyblock and section.easyblock.is_generic)
-    is_extension = not (isinstance(section, Component) or section in (easyconfig, easyconfig.component_defaults))
-    if name == "sources":
-        return actual is dict or (actual is str and is_extension)
-    return name == "checksums" and actual is dict and is_extension
 
 
 def _set_for_list(setting: Setting) -> Finding:
     written = setting.value.origin
     start, end = written.span
-    is_display = written.is_literal and isinstance(written.node, ast.Set)
-    edits = [Edit(Span(start, start + 1), "["), Edit(Span(end - 1, end), "]")] if is_display else []
-    return Finding(
-        setting.name_span,
-        f"`{setting.spelling}` is a set, so its order changes from run to run. Write a list, in `[` and `]`",
-        fix=Fix.unsafe("Write a list", edits),
-        site=len(written.items) > 1 and setting.name not in _DEPENDENCIES,
-    )
-
-
-def _toolchain_options(easyconfig: Easyconfig) -> Iterator[Finding]:
-    options = easyconfig.get("toolchainopts")
-    for key, value in options.entries if options else ():
-        if value.text in ("True", "False") and key.text:
-            yield _quoted_truth(value, key.text)
+    edits = [Edit(Span(start, start + 1), "["), Edit(Span(end - 1, end), "]")] if written.is_literal else []
+    message = f"`{setting.spelling}` is a set, so its order changes from run to run. Write a list, in `[` and `]`"
+    matters = len(written.items) > 1 and setting.name not in TABLE["dependency_lists"]
+    return Finding(setting.name_span, message, fix=Fix.unsafe("Write a list", edits), site=matters)
 
 
 def _iterations(easyconfig: Easyconfig) -> Iterator[Finding]:
@@ -168,16 +137,14 @@ def _iterations(easyconfig: Easyconfig) -> Iterator[Finding]:
     counts = []
     builds = easyconfig.items("builddependencies")
     is_iterated = bool(builds) and all(one.type is list for one in builds)
-    multiple = easyconfig.get("multi_deps")
-    for name, versions in multiple.entries if multiple else ():
+    for name, versions in easyconfig.entries("multi_deps"):
         if versions.type in (list, tuple):
             counts.append((f"multi_deps[{name.code}]", versions, True))
         elif versions.type is not None:
-            yield Finding(versions, f"`multi_deps` takes a list of versions for each name, not {shown(versions)}")
+            yield Finding(versions, f"`multi_deps` takes a list of versions for each name, not {versions.brief}")
     if counts and is_iterated:
-        yield Finding(
-            builds[0], "`multi_deps` cannot be combined with lists in `builddependencies`. Keep one of the two"
-        )
+        message = "`multi_deps` cannot be combined with lists in `builddependencies`. Keep one of the two"
+        yield Finding(builds[0], message)
         return
     for parameter in easyconfig.knowledge.iterated_parameters:
         setting = easyconfig.settings.get(parameter)

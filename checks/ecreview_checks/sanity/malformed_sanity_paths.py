@@ -1,9 +1,7 @@
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Extension, Finding, Fix, Setting, Severity, Span, Value, nearest, rule
+from ecreview.api import Easyconfig, Finding, Fix, Setting, Severity, Value, nearest, rule
 
 _KEYS = ("files", "dirs")
 
@@ -31,7 +29,7 @@ def malformed_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
         if paths.type is dict and paths.entries:
             yield from _keys(setting)
             for key in _KEYS:
-                if (entries := paths.get(key)) is not None:
+                if entries := paths.get(key):
                     yield from _entries(setting, key, entries)
         elif paths.type not in (None, dict) and paths.plain:
             yield Finding(paths, "`sanity_check_paths` must be a dict. Write `{'files': [...], 'dirs': [...]}`")
@@ -39,54 +37,38 @@ def malformed_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 @malformed_sanity_paths.also(Severity.HINT)
 def _key_order(easyconfig: Easyconfig) -> Iterator[Finding]:
-    source = easyconfig.source
     for setting in easyconfig.find("sanity_check_paths"):
         paths = setting.value
-        if [key.text for key, _ in paths.entries] != ["dirs", "files"] or not paths.is_literal:
-            continue
-        dirs, files = (Span(key.span.start, value.span.end) for key, value in paths.entries)
-        is_movable = paths.span.contains(files) and not source.comments_in(source.whole_lines(paths.span))
-        is_movable &= all(source[Span(key.span.end, value.span.start)].strip() == ":" for key, value in paths.entries)
-        is_aligned = source.position(dirs.start)[1] == source.position(files.start)[1]
-        is_movable &= is_aligned or "\n" not in source[dirs] + source[files]
-        yield Finding(
-            paths.entries[0][0],
-            "`dirs` comes before `files`, which is against the custom. Swap them",
-            fix=Fix.safe("Swap them", [Edit(dirs, source[files]), Edit(files, source[dirs])] if is_movable else []),
-        )
+        if [key.text for key, _ in paths.entries] == ["dirs", "files"] and paths.is_literal:
+            message = "`dirs` comes before `files`, which is against the custom. Swap them"
+            yield Finding(paths.entries[0][0], message, fix=Fix.safe("Swap them", paths.swap_entries(0, 1)))
 
 
 def _keys(setting: Setting) -> Iterator[Finding]:
     paths, section = setting.value, setting.section
-    quote = section.easyconfig.source.quote
     missing = [key for key in _KEYS if paths.get(key) is None]
     strangers = [key for key, _ in paths.entries if key.text not in _KEYS]
     for key in strangers:
         meant = nearest(key.text or "", missing) or (missing[0] if len(missing) == len(strangers) == 1 else None)
         advice = f"Write `'{meant}'`" if meant else "It takes only `files` and `dirs`"
-        fix = Fix.unsafe(f"Write `'{meant}'`", key.replace(quote(meant))) if meant else None
+        fix = Fix.unsafe(f"Write `'{meant}'`", key.replace_with_string(meant)) if meant else None
         yield Finding(key, f"`{key.plain}` is no key of `sanity_check_paths`. {advice}", fix=fix)
     if strangers:
         return
     enhance = section.get("enhance_sanity_check") or section.easyconfig.get("enhance_sanity_check")
-    is_enhanced = enhance is not None and bool(enhance.plain)
-    is_top_level = section is section.easyconfig
-    if missing and (is_top_level or not is_enhanced):
-        edits = paths.origin.insert(f"{quote(missing[0])}: []", _KEYS.index(missing[0]))
-        yield Finding(
-            setting.name_span,
-            f"`sanity_check_paths` needs both keys. Add `'{missing[0]}': []`",
-            fix=Fix.unsafe(f"Add `{missing[0]}`", edits),
-            site=not is_enhanced,
-        )
-    elif is_top_level and all(value.type in (list, tuple) and not value.items for _, value in paths.entries):
+    is_enhanced = bool(enhance and enhance.plain)
+    if missing and (section.kind == "top" or not is_enhanced):
+        edits = paths.origin.insert(f"{section.easyconfig.source.quote(missing[0])}: []", _KEYS.index(missing[0]))
+        message = f"`sanity_check_paths` needs both keys. Add `'{missing[0]}': []`"
+        yield Finding(setting.name_span, message, fix=Fix.unsafe(f"Add `{missing[0]}`", edits), site=not is_enhanced)
+    elif section.kind == "top" and all(value.type in (list, tuple) and not value.items for _, value in paths.entries):
         message = "`sanity_check_paths` lists nothing, which fails the check. Name a file or folder that gets installed"
         yield Finding(setting.name_span, message, site=not is_enhanced)
 
 
 def _entries(setting: Setting, key: str, entries: Value) -> Iterator[Finding]:
     # EasyBuild converts between lists and tuples when it reads the file, but only at the top level.
-    is_converted = setting.section is setting.section.easyconfig
+    is_converted = setting.section.kind == "top"
     if entries.type not in (None, list) and not (is_converted and entries.type is tuple):
         edits = entries.replace(f"[{entries.code}]") if entries.type is str else []
         message = f"`{key}` must be a list. Write it in square brackets"
@@ -105,17 +87,15 @@ def _entries(setting: Setting, key: str, entries: Value) -> Iterator[Finding]:
         elif entry.type not in (None, tuple, dict) and entry.plain is not None:
             yield Finding(entry, f"`{entry.code}` is no path. Write a string, or a tuple of alternatives")
     if nested:
-        yield _nested_lists(key, nested, is_fatal=isinstance(setting.section, Extension))
+        yield _nested_lists(
+            key, nested, is_fatal=setting.section.kind == "extension" and setting.section.name is not None
+        )
 
 
 def _nested_lists(key: str, lists: list[Value], *, is_fatal: bool) -> Finding:
     effect = "fails the check" if is_fatal else "counts as alternatives, so one of its paths is enough to pass"
     is_flat = all(isinstance(one.node, ast.List) and one.items and "\n" not in one.code for one in lists)
     edits = [edit for one in lists for edit in one.replace(one.code[1:-1].strip(" ,"))] if is_flat else []
-    return Finding(
-        lists[0],
-        f"A list within `{key}` {effect}. Put its paths straight into `{key}`, or write a tuple for alternatives",
-        fix=Fix.unsafe("Check every path", edits),
-        severity=None if is_fatal else Severity.WARNING,
-        site=is_fatal,
-    )
+    message = f"A list within `{key}` {effect}. Put its paths straight into `{key}`, or write a tuple for alternatives"
+    severity = None if is_fatal else Severity.WARNING
+    return Finding(lists[0], message, fix=Fix.unsafe("Check every path", edits), severity=severity, site=is_fatal)

@@ -1,10 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, rule
+from ecreview.api import Easyconfig, Finding, Severity, rule, table
+
+_TABLE = table("sanity_checks")
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, mentions=["sanity_check_paths"])
 def missing_sanity_commands(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The sanity check looks for programs, but never runs one.
 
@@ -24,33 +26,21 @@ def missing_sanity_commands(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     if not easyconfig.is_complete or any(one.value.plain for one in easyconfig.find("sanity_check_commands")):
         return
-    files = setting.value.get("files")
-    paths = [easyconfig.fill(text) for _, text in files.strings()] if files else []
-    folders = _folders_on_path(easyconfig)
-    programs = [
-        name for folder, _, name in (path.rpartition("/") for path in paths) if _is_program(folder, name, folders)
-    ]
-    if not programs:
-        return
-    program = next((one for one in programs if one.lower() == (easyconfig.name or "").lower()), programs[0])
-    yield Finding(
-        setting.name_span,
-        f"`{program}` is looked for, but never run. Add something like `sanity_check_commands = ['{program} --help']`",
-    )
+    files, extra = setting.value.get("files"), easyconfig.get("modextrapaths")
+    on_path = {"bin", "sbin", *([""] if easyblock.is_a("Binary") else [])}
+    if added := extra and extra.get("PATH"):
+        on_path.update(easyconfig.fill(text).rstrip("/") for _, text in added.strings())
+    paths = [easyconfig.fill(text).rpartition("/") for _, text in files.strings()] if files else []
+    if programs := [name for folder, _, name in paths if folder in on_path and name and _is_program(folder, name)]:
+        program = next((one for one in programs if one.lower() == (easyconfig.name or "").lower()), programs[0])
+        advice = f"Add something like `sanity_check_commands = ['{program} --help']`"
+        yield Finding(setting.name_span, f"`{program}` is looked for, but never run. {advice}")
 
 
-def _folders_on_path(easyconfig: Easyconfig) -> set[str]:
-    extra = easyconfig.get("modextrapaths")
-    added = extra and extra.get("PATH")
-    folders = {"bin", "sbin", *(easyconfig.fill(text).rstrip("/") for _, text in (added.strings() if added else ()))}
-    is_binary = easyconfig.easyblock is not None and easyconfig.easyblock.is_a("Binary")
-    return folders | {""} if is_binary else folders
-
-
-def _is_program(folder: str, name: str, folders: set[str]) -> bool:
-    if folder not in folders or not name:
-        return False
+def _is_program(folder: str, name: str) -> bool:
     if folder.endswith("bin"):
-        return not re.search(r"\.(jar|so|a|h|txt|conf|cfg|pm|dll)$", name)
+        return not name.endswith(tuple(_TABLE["data_endings"]))
     # Other folders hold all sorts of files.
-    return bool(re.fullmatch(r"[\w+-]+(\.(sh|py|pl))?", name)) and not re.match("README|LICEN|COPY|CHANGE|Makef", name)
+    match = re.fullmatch(r"[\w+-]+(\.\w+)?", name)
+    is_runnable = match is not None and match[1] in (None, *_TABLE["script_endings"])
+    return is_runnable and not name.startswith(tuple(_TABLE["document_starts"]))

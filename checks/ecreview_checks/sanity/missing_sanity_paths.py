@@ -1,17 +1,8 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, rule
+from ecreview.api import Easyconfig, Finding, Severity, rule, table
 
-# Both lists are those of `test_pr_sanity_check_paths` in upstream's test suite.
-_EASYBLOCKS_THAT_NEED_NONE = (
-    *("BuildEnv", "CrayToolchain", "ModuleRC", "SystemCompiler", "SystemCompilerGCC", "Toolchain"),
-    *("CargoPythonBundle", "CargoPythonPackage", "CMakePythonPackage", "ConfigureMakePythonPackage"),
-    *("GoPackage", "JuliaBundle", "JuliaPackage", "PerlBundle", "PythonBundle", "PythonPackage"),
-)
-_BUNDLES_WITHOUT_FILES = (
-    *("Autotools", "CESM-deps", "CUDA", "ESL-Bundle", "FEniCS", "GCC", "Jupyter-bundle", "Python-bundle", "ROCm"),
-    *("llvm-compilers", "rocm-compilers"),
-)
+_TABLE = table("sanity_checks")
 
 
 @rule(Severity.ERROR, when_touched=True)
@@ -30,23 +21,15 @@ def missing_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
         easyblock = 'CMakeMake'
         sanity_check_paths = {'files': ['bin/demo'], 'dirs': []}
     """
-    paths = easyconfig.get("sanity_check_paths")
-    if paths is not None and paths.plain not in ({}, None):
+    easyblock, settings = easyconfig.easyblock, easyconfig.settings
+    if easyconfig.plain("sanity_check_paths") not in ({}, None) or not easyconfig.is_complete:
         return
-    easyblock = easyconfig.easyblock
-    if easyblock is None or not easyblock.is_generic or not easyconfig.is_complete:
+    if easyblock is None or not easyblock.is_generic or easyblock.name in _TABLE["exempt_easyblocks"]:
         return
-    if easyblock.name in _EASYBLOCKS_THAT_NEED_NONE or (easyblock.name == "Bundle" and _is_exempt(easyconfig)):
+    checks_components = easyconfig.plain("sanity_check_components") or easyconfig.plain("sanity_check_all_components")
+    if easyblock.name == "Bundle" and (checks_components or easyconfig.name in _TABLE["exempt_bundles"]):
         return
     # They belong near the end, so that is where a reader looks for them.
-    settings = easyconfig.settings
-    yield Finding(
-        settings.get("sanity_check_paths") or settings.get("moduleclass") or easyconfig,
-        f"`{easyblock.name}` cannot know what this installs. "
-        "Add `sanity_check_paths` with a few key files, such as a program and a library",
-    )
-
-
-def _is_exempt(bundle: Easyconfig) -> bool:
-    switches = [bundle.get(name) for name in ("sanity_check_components", "sanity_check_all_components")]
-    return bundle.name in _BUNDLES_WITHOUT_FILES or any(one is not None and one.plain for one in switches)
+    place = settings.get("sanity_check_paths") or settings.get("moduleclass") or easyconfig
+    advice = "Add `sanity_check_paths` with a few key files, such as a program and a library"
+    yield Finding(place, f"`{easyblock.name}` cannot know what this installs. {advice}")

@@ -1,29 +1,13 @@
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Value, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Value, rule, table
 
-# From `ModuleLoadEnvironment` in easybuild-framework 5.4.1. `CPP_HEADERS` is the value of MODULE_LOAD_ENV_HEADERS.
-_AUTOMATIC = {
-    "ACLOCAL_PATH": ("share/aclocal",),
-    "CMAKE_PREFIX_PATH": ("",),
-    "CPP_HEADERS": ("include",),
-    "GI_TYPELIB_PATH": ("lib/girepository-1.0", "lib64/girepository-1.0"),
-    "LD_LIBRARY_PATH": ("lib", "lib64"),
-    "LIBRARY_PATH": ("lib", "lib64"),
-    "MANPATH": ("man", "share/man"),
-    "PATH": ("bin", "sbin"),
-    "PKG_CONFIG_PATH": ("lib/pkgconfig", "lib64/pkgconfig", "share/pkgconfig"),
-    "XDG_DATA_DIRS": ("share",),
-}
-# Generic easyblocks that take some of those away again.
-_WITH_OWN_PATHS = ("BuildEnv", "Conda", "IntelBase", "NvidiaBase", "PythonPackage", "SystemCompiler", "SystemMPI")
+_TABLE = table("module_paths")
 _SITE_PACKAGES = r"lib/python(\d\.\d+|%\(pyshortver\)s)/site-packages"
 
 
-@rule(Severity.ERROR, when_touched=True)
+@rule(Severity.ERROR, when_touched=True, mentions=["modextra", "env_mod_extra"])
 def module_path(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The module sets the wrong search path, or one that it gets anyway.
 
@@ -43,35 +27,29 @@ def module_path(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         modextrapaths = {MODULE_LOAD_ENV_HEADERS: 'include/demo'}
     """
-    for name in ("modextrapaths", "modextravars"):
-        setting = easyconfig.settings.get(name)
-        for key, value in setting.value.entries if setting else ():
-            assert setting is not None
+    for setting in filter(None, map(easyconfig.settings.get, ("modextrapaths", "modextravars"))):
+        for key, value in setting.value.entries:
             if key.text == "R_LIBS":
                 message = "`R_LIBS` takes precedence over the user's own R library. Write `'R_LIBS_SITE'`"
                 yield _renaming(setting, key, easyconfig.source.quote("R_LIBS_SITE"), "R_LIBS_SITE", message)
-            elif key.text == "CPATH" and name == "modextrapaths":
+            elif key.text == "CPATH" and setting.name == "modextrapaths":
                 message = "`CPATH` ignores the site's choice of header variables. Write `MODULE_LOAD_ENV_HEADERS`"
                 yield _renaming(setting, key, "MODULE_LOAD_ENV_HEADERS", "CPP_HEADERS", message)
-            elif name == "modextrapaths":
-                yield from _redundant(setting, key, value)
+            elif setting.name == "modextrapaths":
+                yield from _redundant(easyconfig, setting, key.text or "", value)
 
 
-@module_path.also(Severity.HINT)
+@module_path.also(Severity.HINT, mentions=["Tarball", "Cp"])
 def _unreachable_program(easyconfig: Easyconfig) -> Iterator[Finding]:
-    easyblock, paths = easyconfig.easyblock, easyconfig.get("sanity_check_paths")
-    if easyblock is None or easyblock.name not in ("Tarball", "MakeCp", "CmdCp", "CMakeMakeCp") or paths is None:
+    paths, name = easyconfig.get("sanity_check_paths"), (easyconfig.name or "").lower()
+    if not (paths and name and (files := paths.get("files"))):
         return
-    if re.search(r"PATH\b|modalias|footer|bin/", easyconfig.source.text):
+    if easyconfig.easyblock_name not in _TABLE["copying_easyblocks"]:
         return
-    files, name = paths.get("files"), (easyconfig.name or "").lower()
-    for value, text in files.strings() if files else ():
-        if name and easyconfig.fill(text).lower() in (name, f"{name}.sh", f"{name}.py", f"{name}.pl"):
-            yield Finding(
-                value,
-                f"`{easyconfig.fill(text)}` lies outside `bin`, so loading the module does not make it a command. "
-                "Add `modextrapaths = {'PATH': ''}`",
-            )
+    for value, text in () if re.search(r"PATH\b|modalias|footer|bin/", easyconfig.source.text) else files.strings():
+        if easyconfig.fill(text).lower() in (name, f"{name}.sh", f"{name}.py", f"{name}.pl"):
+            fault = f"`{easyconfig.fill(text)}` lies outside `bin`, so loading the module does not make it a command"
+            yield Finding(value, f"{fault}. Add `modextrapaths = {{'PATH': ''}}`")
             return
 
 
@@ -80,24 +58,22 @@ def _renaming(setting: Setting, key: Value, code: str, text: str, message: str) 
     return Finding(key, message, fix=Fix.unsafe(f"Write `{code}`", edits))
 
 
-def _redundant(setting: Setting, key: Value, value: Value) -> Iterator[Finding]:
-    easyconfig = setting.section.easyconfig
+def _redundant(easyconfig: Easyconfig, setting: Setting, variable: str, value: Value) -> Iterator[Finding]:
     paths = [value] if value.type is str else value.items
-    variable = key.text or ""
     redundant = [one for one in paths if one.text is not None and _is_automatic(easyconfig, variable, one.text)]
     if not redundant:
         return
-    is_rejected = variable == "PYTHONPATH" and any(
-        re.fullmatch(_SITE_PACKAGES, easyconfig.resolved(one) or "") for one in redundant
-    )
-    first = redundant[0]
+
+    def removal() -> list[Edit]:
+        if len(redundant) == len(paths):
+            return setting.remove_member(value)
+        return redundant[0].remove() if len(redundant) == 1 else value.remove_items(redundant)
+
+    is_rejected = any(re.fullmatch(_SITE_PACKAGES, easyconfig.resolved(one) or "") for one in redundant)
     shown = "the header paths" if variable == "CPP_HEADERS" else f"`{variable}`"
-    yield Finding(
-        first,
-        f"EasyBuild adds `'{first.text}'` to {shown} by itself. Drop it",
-        fix=Fix.unsafe("Drop the path", lambda: _removal(setting, value, paths, redundant)),
-        severity=None if is_rejected else Severity.WARNING,
-    )
+    message = f"EasyBuild adds `'{redundant[0].text}'` to {shown} by itself. Drop it"
+    severity = None if is_rejected else Severity.WARNING
+    yield Finding(redundant[0], message, fix=Fix.unsafe("Drop the path", removal), severity=severity)
 
 
 def _is_automatic(easyconfig: Easyconfig, variable: str, written: str) -> bool:
@@ -114,14 +90,6 @@ def _is_automatic(easyconfig: Easyconfig, variable: str, written: str) -> bool:
         return is_site_library and easyblock.is_a("PerlModule", "PerlBundle")
     if variable == "PATH" and path == "":
         return easyblock.is_a("Binary") and easyconfig.get("prepend_to_path") is None
-    is_changed = easyblock.is_a(*_WITH_OWN_PATHS) and not (variable == "PATH" and easyblock.is_a("PythonPackage"))
-    return path in _AUTOMATIC.get(variable, ()) and not is_changed
-
-
-def _removal(setting: Setting, value: Value, paths: Sequence[Value], redundant: list[Value]) -> list[Edit]:
-    if len(redundant) == len(paths):
-        return setting.remove() if len(setting.value.entries) == 1 else value.remove()
-    if len(redundant) == 1:
-        return redundant[0].remove()
-    is_plain = value.is_literal and "\n" not in value.code
-    return value.replace(f"[{', '.join(one.code for one in paths if one not in redundant)}]") if is_plain else []
+    is_kept = variable == "PATH" and easyblock.is_a("PythonPackage")
+    is_changed = easyblock.is_a(*_TABLE["easyblocks_with_own_paths"]) and not is_kept
+    return path in _TABLE["automatic"].get(variable, ()) and not is_changed

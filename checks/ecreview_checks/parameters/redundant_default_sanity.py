@@ -1,0 +1,67 @@
+"""redundant-default, for what the sanity check of a Python package does anyway."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ecreview.api import Command, Easyconfig, Finding, Fix, Section, Severity, default_of, table
+
+from .redundant_default import redundant_default, removable, removable_entry
+
+_EASYBLOCKS = table("python_installs")["generic_easyblocks"]
+_SITE_PACKAGES = "lib/python%(pyshortver)s/site-packages"
+_IMPORT_ONLY = r"import ([\w.]+)(?:; ?print\(\1\.__version__\))?;?"
+
+
+@redundant_default.also(Severity.HINT, mentions=["modulename"])
+def _module_name(easyconfig: Easyconfig) -> Iterator[Finding]:
+    options, default = easyconfig.settings.get("options"), default_of(easyconfig, "modulename")
+    if options is None or default is None or not options.is_fixed:
+        return
+    for key, value in options.value.entries:
+        if key.text == "modulename" and value.text and easyconfig.fill(value.text) == default.data:
+            yield removable_entry(options, key, value, f"`{default.data}` is the default `modulename`")
+
+
+@redundant_default.also(Severity.WARNING, mentions=["site-packages"])
+def _only_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
+    setting = easyconfig.settings.get("sanity_check_paths")
+    if setting is None or easyconfig.easyblock_name not in _EASYBLOCKS or len(setting.value.entries) != 2:
+        return
+    files, folders = setting.value.get("files"), setting.value.get("dirs")
+    if not (files and files.equals([]) and folders and len(folders.items) == 1):
+        return
+    folder = (folders.items[0].text or "").rstrip("/")
+    module = easyconfig.fill(folder.rpartition("/")[2])
+    if folder == _SITE_PACKAGES and setting.is_fixed:
+        reason = f"`{easyconfig.easyblock_name}` checks for `site-packages` by default"
+        yield removable(setting, reason, is_safe="components" not in easyconfig.settings)
+    elif folder.startswith(f"{_SITE_PACKAGES}/") and module in map(_imported, [easyconfig, *easyconfig.extensions]):
+        reason = f"The sanity check imports `{module}`, which shows that its folder is there"
+        finding = removable(setting, reason, is_safe=False)
+        finding.severity = Severity.HINT
+        yield finding
+
+
+@redundant_default.also(Severity.HINT, mentions=["import "])
+def _import_command(command: Command, easyconfig: Easyconfig) -> Iterator[Finding]:
+    setting, value = easyconfig.settings.get("sanity_check_commands"), command.value
+    if not (setting and value and value in setting.value.items and value.is_literal):
+        return
+    # The Python code comes first, which spares most commands the shell's parser.
+    match = re.search(_IMPORT_ONLY, easyconfig.fill(command.text)) if easyconfig.easyblock_name in _EASYBLOCKS else None
+    if match is None or match[1] not in map(_imported, [easyconfig, *easyconfig.extensions]):
+        return
+    is_python = [(call.start, call.program) for call in command.calls] in ([(0, "python")], [(0, "python3")])
+    if is_python and command.words[1:] in (["-c", match[0]], ["-s", "-c", match[0]]):
+        fix = Fix.unsafe("Remove the command", lambda: setting.remove_member(value))
+        yield Finding(value, f"The sanity check imports `{match[1]}` anyway. Remove this command", fix=fix)
+
+
+def _imported(section: Section) -> object:
+    if section.easyblock is None or not section.easyblock.is_a("PythonPackage"):
+        return None
+    default, options = default_of(section, "modulename"), section.get("options")
+    written = section.get("modulename") or (options and options.get("modulename"))
+    return section.resolved(written) if written else default and default.data
