@@ -14,6 +14,7 @@ T = TypeVar("T")
 MOST_DEFAULT_JOBS = 8
 
 _task: Callable[[int], Any]
+"""Set only in a worker, which ends with the run."""
 
 
 def default_jobs() -> int:
@@ -29,9 +30,8 @@ def run_tasks(task: Callable[[int], T], count: int, jobs: int) -> Iterator[T]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    global _task
-    _task = task
-    pool = ProcessPoolExecutor(min(jobs, count), multiprocessing.get_context("fork"), _start_worker, (os.getpid(),))
+    context = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(min(jobs, count), context, _start_worker, (os.getpid(), task))
     try:
         yield from pool.map(_run_task, range(count))
     except BrokenProcessPool:
@@ -40,10 +40,13 @@ def run_tasks(task: Callable[[int], T], count: int, jobs: int) -> Iterator[T]:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(parent: int) -> None:
+def _start_worker(parent: int, task: Callable[[int], Any]) -> None:
     import signal
     import threading
     import time
+
+    global _task
+    _task = task
 
     def end_with_parent() -> None:
         while os.getppid() == parent:
