@@ -41,8 +41,8 @@ class Pairing:
         if self.checksum is None:
             return False
         entry = self.checksum.value
-        digest = entry.get(self.download.name or "") if len(entry.entries) == 1 else entry
-        return digest is not None and is_sha256(digest.text) and self.sha256 in (None, digest.text)
+        digest = (entry.get(self.download.name or "") or entry).text if len(entry.entries) == 1 else entry.text
+        return is_sha256(digest) and self.sha256 in (None, digest)
 
     @property
     def is_keyed(self) -> bool:

@@ -67,26 +67,31 @@ def shared_digests(resolver: Resolver, easyconfig: Easyconfig) -> Iterator[Share
     users, previous = _users_by_digest(resolver, easyconfig.name or ""), easyconfig.previous
     unchanged = {(section.name, section.version) for section in previous.sections} if previous else set()
     for section, index, digest, text in _source_digests(easyconfig) if users or previous else ():
-        listed = [pair for pair in users.get(text[:_PREFIX], ()) if pair[1] != section.version]
+        listed = users.get(text[:_PREFIX], {})
+        has_others = len(listed) > (section.version in listed)
         is_bumped = previous is not None and len(text) == 64 and (section.name, section.version) not in unchanged
-        if not (listed or is_bumped) or (own := _checked_by(section, index, digest)) is None:
+        if not (has_others or is_bumped) or (own := _checked_by(section, index, digest)) is None:
             continue
         download, name = own
         # A further source that keeps its name from version to version is one and the same file.
-        versions = {one: version for one, version in listed if not (index and text in one.checksums.get(name, ()))}
-        for entry in (*([None] if is_bumped else []), *_nearest_of_each(resolver, easyconfig, versions)):
-            file = previous if entry is None else resolver.load(entry)
-            for part, position, value in _by_digest(file).get(text, ()) if file else ():
-                if part.version != section.version and (other := _checked_by(part, position, value)):
-                    yield SharedDigest(download, name, digest, other[0], entry)
+        versions = {
+            entry: version
+            for version, entries in listed.items()
+            for entry in entries
+            if version != section.version and not (index and text in entry.checksums.get(name, ()))
+        }
+        siblings = [one for one in _siblings(easyconfig, resolver) if one in versions] if versions else []
+        seen: set[str | None] = set()
+        for entry in (*([None] if is_bumped else []), *siblings):
+            file = previous if entry is None else None if versions[entry] in seen else resolver.load(entry)
+            for other in _sources_with(file, text) if file else ():
+                if other.section.version != section.version:
+                    seen.add(other.section.version if entry else None)
+                    yield SharedDigest(download, name, digest, other, entry)
 
 
-def _nearest_of_each(resolver: Resolver, easyconfig: Easyconfig, versions: Mapping[Entry, str]) -> list[Entry]:
-    nearest: dict[str, Entry] = {}
-    for entry in _siblings(easyconfig, resolver) if versions else ():
-        if entry in versions:
-            nearest.setdefault(versions[entry], entry)
-    return list(nearest.values())
+def _sources_with(easyconfig: Easyconfig, digest: str) -> list[Download]:
+    return [found[0] for place in _by_digest(easyconfig).get(digest, ()) if (found := _checked_by(*place))]
 
 
 @remembered
@@ -95,13 +100,13 @@ def _siblings(easyconfig: Easyconfig, resolver: Resolver) -> Sequence[Entry]:
 
 
 @remembered
-def _users_by_digest(resolver: Resolver, software: str) -> Mapping[str, Sequence[tuple[Entry, str]]]:
-    """For the start of each digest, the easyconfigs that list it, and under which version."""
-    users: dict[str, list[tuple[Entry, str]]] = {}
+def _users_by_digest(resolver: Resolver, software: str) -> Mapping[str, Mapping[str, Sequence[Entry]]]:
+    """For the start of each digest, the easyconfigs that list it, by the version that they list it under."""
+    users: dict[str, dict[str, list[Entry]]] = {}
     for entry in resolver.named(software):
         own = [(digest[:_PREFIX], entry.version) for digests in entry.checksums.values() for digest in digests]
         for prefix, version in (*own, *entry.part_digests):
-            users.setdefault(prefix, []).append((entry, version))
+            users.setdefault(prefix, {}).setdefault(version, []).append(entry)
     return users
 
 

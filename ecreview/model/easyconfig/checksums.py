@@ -9,7 +9,7 @@ from ecreview.evaluation.value import Value
 from ecreview.knowledge.tables import table
 from ecreview.model.easyconfig.downloads import Download, downloads_of
 from ecreview.model.easyconfig.sections import Easyconfig, Extension, Section
-from ecreview.model.easyconfig.sources import ALGORITHMS, Checksum
+from ecreview.model.easyconfig.sources import ALGORITHMS, Checksum, as_list
 
 _EXEMPT = tuple(table("source_tests")["file_prefixes_without_sha256"])
 _SHA256 = re.compile(r"[0-9a-f]{64}")
@@ -59,19 +59,31 @@ def _lists_are_known(section: Section) -> bool:
 
 def doubtful_extensions(easyconfig: Easyconfig) -> Sequence[Extension]:
     """Nearly all the thousand extensions of a bundle have one source and one SHA256, and need no closer look."""
+    template = _shared_template(easyconfig)
+    return [one for one in easyconfig.extensions if template is None or not _is_plainly_right(one, template)]
+
+
+def _shared_template(easyconfig: Easyconfig) -> str | None:
+    """The name of the one file of each extension that says nothing else. None if it is not that simple."""
     defaults = easyconfig.extension_defaults.settings if easyconfig.extension_defaults else {}
-    if "dummy_package" in easyconfig.settings or not _CHANGES_FILES.isdisjoint(defaults):
-        return easyconfig.extensions
-    return [one for one in easyconfig.extensions if not _is_plainly_right(one, "source_tmpl" in defaults)]
+    if "dummy_package" in easyconfig.settings or _CHANGES_FILES.intersection(defaults) - {"sources"}:
+        return None
+    if "sources" in defaults:
+        names = as_list(defaults["sources"].value)
+        return names[0].text if len(names) == 1 else None
+    if "source_tmpl" not in defaults or (easyconfig.easyblock and easyconfig.easyblock.is_a("JuliaBundle")):
+        return "%(name)s-%(version)s.tar.gz"
+    return defaults["source_tmpl"].value.text
 
 
-def _is_plainly_right(extension: Extension, has_default_template: bool) -> bool:
+def _is_plainly_right(extension: Extension, template: str) -> bool:
     settings, checksums = extension.settings, extension.items("checksums")
     if len(checksums) != 1 or not _CHANGES_FILES.isdisjoint(settings):
         return False
     digest: Value | None = checksums[0]
-    if len(checksums[0].entries) == 1 and not has_default_template and "source_tmpl" not in settings:
-        digest = checksums[0].get(f"{extension.name}-{extension.version}.tar.gz")
+    if len(checksums[0].entries) == 1 and "source_tmpl" not in settings:
+        name = template.replace("%(name)s", extension.name or "").replace("%(version)s", extension.version or "")
+        digest = checksums[0].get(name)
     return digest is not None and is_sha256(digest.text)
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from ecreview.evaluation.value import UNKNOWN, Value
 from ecreview.model.easyconfig.defaults import effective_value
 from ecreview.model.easyconfig.revisions import Clone, Commit, commit_among
-from ecreview.model.easyconfig.sections import Easyconfig, Extension, Section
+from ecreview.model.easyconfig.sections import Easyconfig, Extension, Section, Setting
 from ecreview.model.easyconfig.sources import Checksum, Patch, Source, as_list, filename_of
 from ecreview.storage.memory import remembered
 from ecreview.syntax.lazy import lazy
@@ -144,7 +144,7 @@ class Download:
         """The entry of `checksums` that EasyBuild takes for it. Without one it looks in `checksums.json`."""
         section = self.section
         if not isinstance(section, Extension):
-            return _checksums_of_build(section.easyconfig).get(self)
+            return _checksums_of_build(section.easyconfig).get((section, self.value, self.index))
         written = section.get("checksums")
         if written is not None and written.type is dict:
             return Checksum(written)
@@ -215,9 +215,11 @@ class _Crate(Download):
 
     @lazy
     def name(self) -> str | None:
-        fields = [self.section.resolved(field) for field in self.value.items]
-        pattern = {2: "{}-{}.tar.gz", 4: "{0}-{1}-{3:.8}.tar.xz"}.get(len(fields))
-        return pattern.format(*fields) if pattern and all(fields) else None
+        fields = [field.text for field in self.value.items]
+        if len(fields) not in (2, 4) or not all(fields):
+            return None
+        ending = ".tar.gz" if len(fields) == 2 else f"-{self.section.fill(fields[3] or ''):.8}.tar.xz"
+        return self.section.fill(f"{fields[0]}-{fields[1]}{ending}")
 
     @property
     def location(self) -> str | None:
@@ -270,23 +272,48 @@ def _urls_of_part(part: Section) -> Any:
 
 def downloads_of(section: Section) -> Sequence[Download]:
     """Its sources, its crates, then its patches."""
-    return _by_section(section.easyconfig).get(section, ())
+    return _by_section(section.easyconfig)[section]
+
+
+class _BySection(dict[Section, Sequence[Download]]):
+    """Made when a section is first asked for, which costs far less than a remembered answer for each extension."""
+
+    def __missing__(self, section: Section) -> Sequence[Download]:
+        downloads = _of_extension(section) if isinstance(section, Extension) else _of_build(section)
+        return self.setdefault(section, downloads)
 
 
 @remembered
-def _by_section(easyconfig: Easyconfig) -> Mapping[Section, Sequence[Download]]:
-    dummy, easyblock = easyconfig.get("dummy_package"), easyconfig.easyblock
-    has_sources = dummy is None or dummy.plain is not True
-    found: dict[Section, list[Download]] = {easyconfig: list(_of_top_level(easyconfig, has_sources))}
-    for component in easyconfig.components:
-        found[component] = [*_listed(component, "source", component.sources), *_patches(component)]
-    default = _JuliaPackage if easyblock is not None and easyblock.is_a("JuliaBundle") else _NamedAfterExtension
-    patched = {setting.section for setting in easyconfig.find("patches", "postinstallpatches")}
-    for extension in easyconfig.extensions:
-        if extension.version_value is not None:
-            found[extension] = _source_of(extension, default) if has_sources else []
-            if extension in patched or extension.defaults in patched:
-                found[extension] += _patches(extension)
+def _by_section(_: Easyconfig) -> _BySection:
+    return _BySection()
+
+
+def patches_in(easyconfig: Easyconfig) -> Iterator[Download]:
+    """Those of all sections. In a large bundle this is much quicker than taking every `Download`."""
+    for section in _sections_with(easyconfig, easyconfig.find("patches", "postinstallpatches", CTYPES_PATCH)):
+        yield from (download for download in downloads_of(section) if download.kind == "patch")
+
+
+def sources_in(easyconfig: Easyconfig) -> Iterator[Download]:
+    """Those of all sections, but for the many that are only a file named after its section, and for crates."""
+    settings = easyconfig.find("sources", "data_sources", "source_tmpl")
+    unusual = [
+        one for one in settings if not all((item.text or "").startswith("%(name") for item in as_list(one.value))
+    ]
+    for section in _sections_with(easyconfig, unusual):
+        yield from (download for download in downloads_of(section) if download.kind == "source")
+
+
+def _sections_with(easyconfig: Easyconfig, settings: Sequence[Setting]) -> Iterable[Section]:
+    """Those that have one of these settings, or get it from their defaults."""
+    found: dict[Section, None] = {}
+    for setting in settings:
+        if setting.section is easyconfig.extension_defaults:
+            found.update(dict.fromkeys(easyconfig.extensions))
+        elif setting.section is easyconfig.component_defaults:
+            found.update(dict.fromkeys(easyconfig.components))
+        else:
+            found[setting.section] = None
     return found
 
 
@@ -294,38 +321,49 @@ def _listed(section: Section, kind: Kind, entries: Sequence[Source | Patch]) -> 
     return [Download(section, kind, entry.value, index) for index, entry in enumerate(entries)]
 
 
-def _patches(section: Section) -> list[Download]:
-    return _listed(section, "patch", section.patches)
+def _is_dummy(easyconfig: Easyconfig) -> bool:
+    value = easyconfig.get("dummy_package")
+    return value is not None and value.plain is True
 
 
-def _source_of(extension: Extension, default: type[Download]) -> list[Download]:
-    """As `Extension.sources` has it, but without filling in any template."""
-    if (nosource := extension.get("nosource")) and nosource.plain:
+def _of_extension(extension: Extension) -> list[Download]:
+    if extension.version_value is None:
         return []
-    if extension.get("sources") is not None:
-        return _listed(extension, "source", extension.sources[:1])
-    if default is not _JuliaPackage and (template := extension.get("source_tmpl")):
-        return [Download(extension, "source", template, 0)]
-    return [default(extension, "source", extension.name_value, 0)]
+    patches, nosource = _listed(extension, "patch", extension.patches), extension.get("nosource")
+    if (nosource and nosource.plain) or _is_dummy(extension.easyconfig):
+        return patches
+    # As `Extension.sources` has it, but without filling in any template.
+    if sources := extension.get("sources"):
+        return [*(Download(extension, "source", value, 0) for value in as_list(sources)[:1]), *patches]
+    parent, template = extension.easyconfig.easyblock, extension.get("source_tmpl")
+    if parent is not None and parent.is_a("JuliaBundle"):
+        return [_JuliaPackage(extension, "source", extension.name_value, 0), *patches]
+    if template is None:
+        return [_NamedAfterExtension(extension, "source", extension.name_value, 0), *patches]
+    return [Download(extension, "source", template, 0), *patches]
 
 
-def _of_top_level(easyconfig: Easyconfig, has_sources: bool) -> Iterator[Download]:
-    sources = [one for one in easyconfig.sources if one.parameter == "sources"] or easyconfig.sources
-    yield from _listed(easyconfig, "source", sources if has_sources else ())
-    if easyconfig.easyblock is None or easyconfig.easyblock.is_a("Cargo"):
-        yield from (_Crate(easyconfig, "crate", crate) for crate in as_list(easyconfig.get("crates")))
-    patches = _patches(easyconfig)
-    if (ctypes := easyconfig.get(CTYPES_PATCH)) and ctypes.plain:
-        patches.insert(len(as_list(easyconfig.get("patches"))), Download(easyconfig, "patch", ctypes))
-    yield from patches
+def _of_build(section: Section) -> list[Download]:
+    """The top level or a component."""
+    patches = _listed(section, "patch", section.patches)
+    if not isinstance(section, Easyconfig):
+        return _listed(section, "source", section.sources) + patches
+    sources = [one for one in section.sources if one.parameter == "sources"] or section.sources
+    files = [] if _is_dummy(section) else _listed(section, "source", sources)
+    if section.easyblock is None or section.easyblock.is_a("Cargo"):
+        files += [_Crate(section, "crate", crate) for crate in as_list(section.get("crates"))]
+    if (ctypes := section.get(CTYPES_PATCH)) and ctypes.plain:
+        patches.insert(len(as_list(section.get("patches"))), Download(section, "patch", ctypes))
+    return files + patches
 
 
 @remembered
-def _checksums_of_build(easyconfig: Easyconfig) -> Mapping[Download, Checksum]:
+def _checksums_of_build(easyconfig: Easyconfig) -> Mapping[tuple[Section, Value, int | None], Checksum]:
     """A bundle joins the lists of the top level and the components, and then pairs files and checksums by position."""
     components = easyconfig.components
     files = [download for section in (easyconfig, *components) for download in downloads_of(section)]
     of_sources = [checksum for one in components for checksum in one.checksums[: len(one.sources)]]
     of_patches = [checksum for one in components for checksum in one.checksums[len(one.sources) :]]
     files.sort(key=lambda download: download.kind == "patch")
-    return dict(zip(files, [*of_sources, *of_patches, *easyconfig.checksums]))
+    places = [(download.section, download.value, download.index) for download in files]
+    return dict(zip(places, [*of_sources, *of_patches, *easyconfig.checksums]))
