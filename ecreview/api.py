@@ -24,7 +24,7 @@ _NAMES = {
     "model.easyconfig.constants": ("Constant", "constant_for"),
     "model.easyconfig.defaults": ("Default", "default_of"),
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
-    "model.easyconfig.downloads": ("Download", "downloads_of"),
+    "model.easyconfig.downloads": ("Download", "downloads_of", "patches_in", "sources_in"),
     "model.easyconfig.edits": ("add_dependency", "dependency_code", "remove_dependency", "switch_version"),
     "model.easyconfig.names": ("is_helper_name",),
     "model.easyconfig.reach": ("feeds_only", "only_dependencies_read"),
@@ -98,7 +98,7 @@ if TYPE_CHECKING:
     from ecreview.model.easyconfig.constants import Constant, constant_for
     from ecreview.model.easyconfig.defaults import Default, default_of
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
-    from ecreview.model.easyconfig.downloads import Download, downloads_of
+    from ecreview.model.easyconfig.downloads import Download, downloads_of, patches_in, sources_in
     from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency, switch_version
     from ecreview.model.easyconfig.names import is_helper_name
     from ecreview.model.easyconfig.reach import feeds_only, only_dependencies_read
@@ -254,6 +254,7 @@ __all__ = [
     "only_dependencies_read",
     "package_key",
     "parameters_below",
+    "patches_in",
     "phrase_of",
     "phrases_in",
     "placed_text",
@@ -264,6 +265,7 @@ __all__ = [
     "remove_dependency",
     "root_variable",
     "rule",
+    "sources_in",
     "split_items",
     "split_url",
     "spread_items",
