@@ -11,7 +11,7 @@ from ecreview.model.versions import version_key
 from ecreview.repository.entry import Entry
 from ecreview.repository.graph import Graph
 from ecreview.repository.mentions import HAS_PARTS
-from ecreview.storage.memory import remembered
+from ecreview.storage.memory import recall, remembered
 from ecreview.syntax.lazy import lazy
 
 # 2024a or 2026.1, but not a trial such as 2024.05.
@@ -51,6 +51,14 @@ class Generation:
 
     def users(self, name: str) -> Iterator[Entry]:
         """Those with one of these toolchains, then those with the system's, that list the software for run time."""
+        known: Sequence[Entry] | None = recall(Generation._all_users, self, name)
+        return self._find_users(name) if known is None else iter(known)
+
+    @remembered
+    def _all_users(self, name: str) -> Sequence[Entry]:
+        return list(self._find_users(name))
+
+    def _find_users(self, name: str) -> Iterator[Entry]:
         for entry in self._mentioning(name):
             if any(one.is_run_time for one in entry.requirements if one.name == name):
                 yield entry

@@ -127,7 +127,7 @@ class Pool:
         seen = set()
         while pending:
             needed = pending.popleft()
-            for user in self._generation.users(needed.name):
+            for user in self._generation._all_users(needed.name):
                 if user in seen or (user.name == needed.name and user.is_wrapper) or not self._lists(user, needed):
                     continue
                 seen.add(user)
