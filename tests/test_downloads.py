@@ -2,7 +2,7 @@
 
 import pytest
 
-from ecreview.api import downloads_of
+from ecreview.api import downloads_of, patches_in, sources_in, split_url
 from tests.support import NEEDS_LMOD, against_instances, completed, easyconfig_of
 
 A, B, C = (digit * 64 for digit in "abc")
@@ -114,3 +114,35 @@ def test_these_files_agree_with_the_real_fetch_step(tmp_path):
 @pytest.mark.parametrize("code", ["import os\nsource_urls = [os.getenv('X')]\n", "easyblock = 'NoSuchEasyblock'\n"])
 def test_addresses_that_cannot_be_told_are_unknown(code, knowledge):
     assert described(easyconfig_of(f"{code}sources = ['a.tgz']\n", knowledge)) == [("a.tgz", None, [])]
+
+
+def test_patches_and_unusual_sources_are_found_at_every_level(knowledge):
+    code = """sources = ['top.tgz']
+patch_ctypes_ld_library_path = None
+exts_default_options = {'source_tmpl': '%(name)s_%(version)s.tgz', 'patches': ['all.patch']}
+exts_list = [('aa', '1'), ('bb', '2', {'source_tmpl': 'v%(version)s.tgz', 'patches': ['own.patch']})]
+"""
+    easyconfig = easyconfig_of(code, knowledge)
+    assert [one.name for one in sources_in(easyconfig)] == ["top.tgz", "v2.tgz"]
+    assert [(one.name, one.is_inherited) for one in patches_in(easyconfig)] == [
+        ("all.patch", True),
+        ("own.patch", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "commit"),
+    [
+        ("{'filename': 'a.tgz', 'download_filename': '4e1f07c.tar.gz'}", "4e1f07c"),
+        ("{'filename': 'a.tgz', 'source_urls': ['https://git/a/raw/4e1f07c/']}", "4e1f07c"),
+        ("{'filename': 'a.tgz', 'git_config': {'commit': '4e1f07c'}}", "4e1f07c"),
+        ("'20240101.tar.gz'", None),
+    ],
+)
+def test_the_commit_that_a_source_is_pinned_to(source, commit, knowledge):
+    (download,) = downloads_of(easyconfig_of(f"sources = [{source}]\n", knowledge))
+    assert (download.commit and download.commit.hash) == commit
+
+
+def test_an_address_that_urllib_refuses_has_no_host():
+    assert split_url("http://[broken/a").netloc == ""

@@ -3,7 +3,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import CommandLine, Download, Finding, Fix, Section, Severity, rule, split_url, store_as
+from ecreview.api import (
+    CommandLine,
+    Download,
+    Easyconfig,
+    Finding,
+    Fix,
+    Section,
+    Severity,
+    rule,
+    sources_in,
+    split_url,
+    store_as,
+)
 
 _HASH_NAME = re.compile(r"(?=[0-9]*[a-f])(?=[a-f]*[0-9])([0-9a-f]{7,40})(\.(?:tar(?:\.\w+)?|tgz|tbz2|txz|zip))")
 _PROJECT = r"/([\w.+-]+?)(?:/-)?/(?:archive|get|tarball)\b"
@@ -11,7 +23,7 @@ _SHORT = 7
 
 
 @rule(Severity.WARNING)
-def commit_named_source(download: Download) -> Iterator[Finding]:
+def commit_named_source(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A source is stored under a bare commit hash.
 
     Sources of all versions share a folder, where nobody can tell what such a file holds. Download it by its hash and
@@ -28,10 +40,9 @@ def commit_named_source(download: Download) -> Iterator[Finding]:
             'filename': 'demo-0a1b2c3.tar.gz',
         }]
     """
-    # Filling in the templates of a thousand extensions takes long, and most are named after themselves.
-    if download.kind != "source" or (download.value.text or "").startswith("%(name"):
-        return
-    if match := _HASH_NAME.fullmatch(download.name or ""):
+    for download in sources_in(easyconfig):
+        if (match := _HASH_NAME.fullmatch(download.name or "")) is None:
+            continue
         project = _project(download)
         name, code = f"{project}-{match[1][:_SHORT]}{match[2]}", _code(download.section, project, match[1], match[2])
         yield Finding(

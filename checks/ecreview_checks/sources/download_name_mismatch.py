@@ -3,14 +3,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Download, Easyconfig, Finding, Severity, commit_in, rule, table
+from ecreview.api import Easyconfig, Finding, Severity, commit_in, rule, sources_in, table
 
 _VERSION = r"(?<![\d.])\d+(?:\.\d+)+"
 _PLATFORMS = table("downloads")["platforms_that_exclude_each_other"]
 
 
 @rule(Severity.WARNING, mentions=["download_filename"])
-def download_name_mismatch(download: Download) -> Iterator[Finding]:
+def download_name_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A source is stored under a name that gives another version or platform than its download, or no version.
 
     EasyBuild takes any file of the stored name that is in its source path. When `filename` says 1.0 and
@@ -24,14 +24,13 @@ def download_name_mismatch(download: Download) -> Iterator[Finding]:
     Good:
         sources = [{'download_filename': 'v%(version)s.tar.gz', 'filename': SOURCE_TAR_GZ}]
     """
-    if (written := download.value.get("download_filename")) is None:
-        return
-    stored, remote = download.name, download.remote_name
-    if not stored or not remote or "%(" in stored + remote:
-        return
-    if difference := _other_version(remote, stored) or _other_platform(remote, stored):
-        message = f"`{remote}` is stored as `{stored}`: one says {difference[0]}, the other {difference[1]}"
-        yield Finding(written, f"{message}. Make the two agree")
+    for download in sources_in(easyconfig):
+        written, stored, remote = download.value.get("download_filename"), download.name, download.remote_name
+        if not written or not stored or not remote or "%(" in stored + remote:
+            continue
+        if difference := _other_version(remote, stored) or _other_platform(remote, stored):
+            message = f"`{remote}` is stored as `{stored}`: one says {difference[0]}, the other {difference[1]}"
+            yield Finding(written, f"{message}. Make the two agree")
 
 
 def _other_version(remote: str, stored: str) -> tuple[str, str] | None:

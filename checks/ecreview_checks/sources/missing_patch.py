@@ -3,11 +3,22 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from ecreview.api import Download, Finding, Fix, Repository, Severity, downloads_of, nearest, rule
+from ecreview.api import (
+    Download,
+    Easyconfig,
+    Finding,
+    Fix,
+    Repository,
+    Severity,
+    downloads_of,
+    nearest,
+    patches_in,
+    rule,
+)
 
 
 @rule(Severity.ERROR, site=True, when_touched=True, mentions=["patch"])
-def missing_patch(patch: Download, repository: Repository) -> Iterator[Finding]:
+def missing_patch(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A patch that the easyconfig lists is not in the repository, or is there twice.
 
     A patch lies beside its easyconfig, or in the folder of the software that `alt_location` names. The usual causes are
@@ -23,11 +34,12 @@ def missing_patch(patch: Download, repository: Repository) -> Iterator[Finding]:
     Good:
         patches = [{'name': 'demo-1.0_fix-linking.patch', 'alt_location': 'other'}]
     """
-    name = patch.name if patch.kind == "patch" else None
-    if not name or not name.endswith(".patch") or "%(" in name or (patch.alt_location and not patch.location):
-        return
-    if not repository.local_file(patch) and (repository.is_upstream or not ("://" in name or repository.has(name))):
-        yield _finding(patch, name, repository)
+    for patch in patches_in(easyconfig):
+        name = patch.name or ""
+        if not name.endswith(".patch") or "%(" in name or (patch.alt_location and not patch.location):
+            continue
+        if not repository.local_file(patch) and (repository.is_upstream or not ("://" in name or repository.has(name))):
+            yield _finding(patch, name, repository)
 
 
 def _finding(patch: Download, name: str, repository: Repository) -> Finding:
@@ -51,9 +63,9 @@ def _finding(patch: Download, name: str, repository: Repository) -> Finding:
 
 
 @missing_patch.also(Severity.HINT, mentions=["patch"])
-def copy_of_older_patch(patch: Download, repository: Repository) -> Iterator[Finding]:
-    name, version = patch.kind == "patch" and patch.name, f"-{patch.section.version}"
-    if name and name.endswith(".patch") and version in name and not patch.alt_location:
-        original = repository.first_name_of(patch)
-        if original and version not in original:
+def copy_of_older_patch(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    for patch in patches_in(easyconfig):
+        name, version = patch.name or "", f"-{patch.section.version}"
+        is_for_this_version = name.endswith(".patch") and version in name and not patch.alt_location
+        if is_for_this_version and (original := repository.first_name_of(patch)) and version not in original:
             yield Finding(patch.name_value, f"`{name}` is a copy of `{original}`. List that one, and delete the copy")

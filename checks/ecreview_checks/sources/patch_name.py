@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from ecreview.api import (
-    Download,
     Easyconfig,
     Entry,
     Finding,
@@ -13,6 +12,7 @@ from ecreview.api import (
     Repository,
     Section,
     Severity,
+    patches_in,
     rule,
     version_key,
 )
@@ -23,7 +23,7 @@ _NAME_AND_VERSION = re.compile(r"[-_]v?\d")
 
 
 @rule(Severity.HINT, mentions=["patch"])
-def patch_name(patch: Download, repository: Repository) -> Iterator[Finding]:
+def patch_name(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A new patch is not named `<name>-<version>_<what>.patch`.
 
     The name tells which software and version a patch was made for, and keeps the patches of a folder in order. The
@@ -37,11 +37,12 @@ def patch_name(patch: Download, repository: Repository) -> Iterator[Finding]:
     Good:
         patches = ['demo-1.0_fix-makefile.patch']
     """
-    name = patch.name if patch.kind == "patch" else None
-    if not name or not name.endswith(".patch") or "%(" in name or "/" in name or patch.alt_location:
-        return
-    if (message := _complaint(name, patch.section)) and not _is_established(name, patch.section.easyconfig, repository):
-        yield Finding(patch.name_value, message, once=True)
+    for patch in patches_in(easyconfig):
+        name = patch.name or ""
+        if not name.endswith(".patch") or "%(" in name or "/" in name or patch.alt_location:
+            continue
+        if (message := _complaint(name, patch.section)) and not _is_established(name, easyconfig, repository):
+            yield Finding(patch.name_value, message, once=True)
 
 
 @patch_name.also(Severity.HINT)
@@ -55,7 +56,7 @@ def name_of_patch_file(patch: PatchFile, repository: Repository) -> Iterator[Fin
     easyconfig = repository.load(users[0])
     if easyconfig is None or any(_is_established(name, user, repository) for user in users):
         return
-    section = next((one for one in easyconfig.sections for listed in one.patches if listed.filename == name), None)
+    section = next((one.section for one in patches_in(easyconfig) if one.name == name), None)
     if section and (message := _complaint(name, section)):
         yield Finding(place, message, once=True)
 

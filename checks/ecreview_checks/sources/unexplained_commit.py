@@ -33,7 +33,8 @@ def unexplained_commit(easyconfig: Easyconfig) -> Iterator[Finding]:
         ]
     """
     for setting in easyconfig.find("sources"):
-        commits = [commit for download in downloads_of(setting.section)[1:] if (commit := download.commit)]
+        further = downloads_of(setting.section)[1 : len(setting.value.items)] if setting.value.items[2:] else ()
+        commits = [commit for download in further if (commit := download.commit)]
         if len({commit.hash for commit in commits}) < 2:
             continue
         # A comment counts anywhere from the first hash or address to the end of `sources`.
