@@ -64,8 +64,11 @@ def _takes_defaults(section: Section, name: str) -> bool:
 
 
 def _shared(defaults: Defaults, name: str) -> Default | None:
+    members = [one for one in defaults.members if name not in one.settings and _takes_defaults(one, name)]
+    if name not in _WORKED_OUT or name == "source_tmpl":  # then one speaks for all with its easyblock
+        members = [*{(one.is_complete, one.easyblock and one.easyblock.name): one for one in members}.values()]
     first = None
-    for member in (one for one in defaults.members if name not in one.settings and _takes_defaults(one, name)):
+    for member in members:
         default = _without_defaults(member, name) if member.is_complete else None
         first = first or default
         if default is None or first is None or not _same(default.data, first.data):
