@@ -81,11 +81,11 @@ def in_batches(
 def _summarise(index: Index, paths: Sequence[str], jobs: int) -> None:
     stale = batches_of([path for path in paths if not index.is_current(path)], jobs)
 
-    def summarise(path: str) -> Summary:
-        summary = index.compute(path)
-        gc.collect(0)  # while the file's trees are still in the processor's cache
-        return summary
+    def summarise(number: int) -> list[Summary]:
+        computed = list(map(index.compute, stale[number]))
+        gc.collect(1)
+        return computed
 
-    for computed in run_tasks(lambda number: list(map(summarise, stale[number])), len(stale), jobs):
+    for computed in run_tasks(summarise, len(stale), jobs):
         index.absorb(computed)
     index.save()

@@ -100,6 +100,8 @@ class Checker:
                 file.reads |= shared
                 with recording(file.reads):
                     self._conclude(file, with_edits)
+        for subject in (subject for file in batch for subject in file.subjects if isinstance(subject, Easyconfig)):
+            subject._trim()
         return batch
 
     def _check_file(self, file: Checked) -> None:

@@ -294,6 +294,15 @@ class Expressions:
         self.variables[node.target.id] = Value(UNKNOWN, node, self.file) if self.doubt else value
         return self._same(value, node)
 
+    def _rounds(self, loops: Sequence[ast.comprehension], store: Callable[[ast.expr, Value], None]) -> Iterator[None]:
+        if not loops:
+            yield None
+            return
+        for item in self.budget.iterate(self.evaluate(loops[0].iter)):
+            self.bind(loops[0].target, item, store)
+            if all(operators.truth(self.evaluate(test)) for test in loops[0].ifs):
+                yield from self._rounds(loops[1:], store)
+
     def _comprehension(self, node: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp) -> Value:
         hidden: dict[str, Value | None] = {}
 
@@ -303,21 +312,13 @@ class Expressions:
             hidden.setdefault(target.id, self.variables.get(target.id))
             self.variables[target.id] = value
 
-        def rounds(generators: Sequence[ast.comprehension]) -> Iterator[None]:
-            if not generators:
-                yield None
-                return
-            for item in self.budget.iterate(self.evaluate(generators[0].iter)):
-                self.bind(generators[0].target, item, store)
-                if all(operators.truth(self.evaluate(test)) for test in generators[0].ifs):
-                    yield from rounds(generators[1:])
-
+        rounds = self._rounds(node.generators, store)
         try:
             if isinstance(node, ast.DictComp):
-                pairs = [(self.evaluate(node.key), self.evaluate(node.value)) for _ in rounds(node.generators)]
+                pairs = [(self.evaluate(node.key), self.evaluate(node.value)) for _ in rounds]
                 return Value({self.budget.plain(key): (key, value) for key, value in pairs}, node, self.file)
             # One expression stands for all the members, so none of them can be edited alone.
-            members = [self.evaluate(node.elt) for _ in rounds(node.generators)]
+            members = [self.evaluate(node.elt) for _ in rounds]
             items: list[Value] = [Derived(member._data, member.node, self.file, (member,)) for member in members]
             return Value(ordered_set(self.budget, items) if isinstance(node, ast.SetComp) else items, node, self.file)
         finally:

@@ -94,8 +94,8 @@ class Catalogue:
         note(("file", path))
         easyconfig = self._recent.pop(path) if path in self._recent else self.index.load(path)
         self._recent[path] = easyconfig
-        if len(self._recent) > _KEPT_EASYCONFIGS:
-            del self._recent[next(iter(self._recent))]
+        if len(self._recent) > _KEPT_EASYCONFIGS and (oldest := self._recent.pop(next(iter(self._recent)))):
+            oldest._trim()
         if easyconfig is not None:
             self._lent.add(easyconfig)
         return easyconfig
@@ -148,7 +148,7 @@ class Catalogue:
     def _follow_names(self, written: Collection[str]) -> set[Fact]:
         self._recent.clear()
         for easyconfig in self._lent:  # their answers may have asked the repository
-            easyconfig._memory.clear()
+            easyconfig._trim()
         before: Mapping[str, str] | None = vars(self).pop("_folders", None)
         if before is None:
             return set()

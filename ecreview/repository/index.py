@@ -93,6 +93,9 @@ class Index:
             return path, stamp, summarise(easyconfig) if easyconfig else ""
         except LimitExceeded:
             return path, stamp, ""
+        finally:
+            if easyconfig is not None and path not in self._at_hand:
+                easyconfig._trim()
 
     def absorb(self, computed: list[Summary]) -> None:
         """Take in results of `compute`, which may come from another process."""

@@ -21,4 +21,11 @@ else:
             return value
 
 
-__all__ = ["lazy"]
+def forget(instance: object, *names: str) -> None:
+    """These lazy attributes are computed anew when they are next read."""
+    known = vars(instance)
+    for name in names:
+        known.pop(name, None)
+
+
+__all__ = ["forget", "lazy"]

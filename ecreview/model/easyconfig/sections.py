@@ -15,10 +15,10 @@ from ecreview.model.easyconfig import templates
 from ecreview.model.easyconfig.code import Code
 from ecreview.model.easyconfig.dependency import DEPENDENCY_PARAMETERS, Dependency, read_dependencies
 from ecreview.model.easyconfig.names import is_helper_name
-from ecreview.model.easyconfig.sources import Source, Sourced
+from ecreview.model.easyconfig.sources import Patch, Source, Sourced
 from ecreview.model.easyconfig.toolchain import Toolchain, full_version, toolchain_from
 from ecreview.storage.memory import Memory
-from ecreview.syntax.lazy import lazy
+from ecreview.syntax.lazy import forget, lazy
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
@@ -28,6 +28,10 @@ _OTHER_ARCHES = ("aarch64", "ppc64le", "riscv64")
 # A dependency's version by architecture has keys of another spelling.
 _ARCH_KEYS = {"x86_64": "x86_64", "aarch64": "AArch64", "ppc64le": "POWER", "riscv64": "RISCV64"}
 _CONTAINERS_OF_SECTIONS = ("exts_list", "exts_default_options", "components", "default_component_specs")
+_REFERRING_BACK = (
+    *("easyconfig", "settings", "all_settings", "strings", "commands", "sections"),
+    *("extensions", "components", "extension_defaults", "component_defaults"),
+)
 SHELL_PARAMETER = re.compile(r"(?!toolchain)\w*opts|\w*_?cmds?|\w+_cmd_prefix|cmds_map|runtest|sanity_check_commands")
 
 
@@ -134,8 +138,6 @@ class Section(Sourced):
     """The file that it is in."""
     kind: Literal["top", "extension", "component"]
     """What its settings are for. Defaults have the kind of their members."""
-    settings: Mapping[str, Setting]
-    """Those written in this section, by main name."""
     defaults: Section | None = None
     """`exts_default_options` for an extension, `default_component_specs` for a component."""
     name: str | None = None
@@ -144,17 +146,18 @@ class Section(Sourced):
     """With templates filled in. None if it is unknown, and for defaults."""
     is_complete = True
     """False if it may have settings that cannot be seen."""
+    _options: Value | None = None
 
-    def _read_settings(self, options: Value | None) -> None:
+    @lazy
+    def settings(self) -> Mapping[str, Setting]:
+        """Those written in this section, by main name."""
         aliases = self.easyconfig.knowledge.parameter_aliases
         settings = {}
-        if options is not None:
-            self.is_complete = options.type is dict
-            for key, value in options.entries:
-                if type(spelling := key._data) is str:
-                    name = aliases.get(spelling, spelling)
-                    settings[name] = Setting(name, spelling, value, self, key)
-        self.settings = settings
+        for key, value in () if self._options is None else self._options.entries:
+            if type(spelling := key._data) is str:
+                name = aliases.get(spelling, spelling)
+                settings[name] = Setting(name, spelling, value, self, key)
+        return settings
 
     @property
     def span(self) -> Span:
@@ -245,14 +248,7 @@ class Easyconfig(Section, Code):
         super().__init__(file, knowledge, arch)
         self._previous_source = previous
         self._memory = Memory()
-        self.easyconfig = self
         self.is_complete = not self._evaluation.has_star_import
-        aliases = knowledge.parameter_aliases
-        self.settings = {
-            (main := aliases.get(name, name)): Setting(main, name, value, self)
-            for name, value in self.variables.items()
-            if not is_helper_name(name)
-        }
         self.name = self._written("name")
         self.version = self._written("version")
         try:
@@ -264,6 +260,37 @@ class Easyconfig(Section, Code):
             reason = f"a name, version or suffix is longer than {MAX_TEMPLATE_LENGTH:,} characters"
             raise BrokenFile(self.source, self.span, "limit", reason)
         self.version = self.templates.get("version")
+
+    @lazy
+    def easyconfig(self) -> Easyconfig:  # type: ignore[override]
+        """The file itself."""
+        return self
+
+    @lazy
+    def settings(self) -> Mapping[str, Setting]:
+        """Those written at the top level, by main name."""
+        aliases = self.knowledge.parameter_aliases
+        return {
+            (main := aliases.get(name, name)): Setting(main, name, value, self)
+            for name, value in self.variables.items()
+            if not is_helper_name(name)
+        }
+
+    def _trim(self) -> None:
+        """Drop what has been worked out. It stays whole, and works it out again if anyone still asks.
+
+        Only such answers refer back to the file. Without them its trees are freed as soon as nobody holds it, which
+        takes a tenth of the time that the garbage collector would.
+        """
+        known = vars(self)
+        parts = [*known.get("extensions", ()), *known.get("components", ())]
+        for section in (*parts, known.get("extension_defaults"), known.get("component_defaults")):
+            if section is not None:
+                forget(section, "settings")
+        if known.get("previous") is not None:
+            known["previous"]._trim()
+        self._memory.clear()
+        forget(self, *_REFERRING_BACK)
 
     def _written(self, name: str) -> str | None:
         value = self.get(name)
@@ -459,14 +486,23 @@ class Defaults(Section):
         self.setting = setting
         """The top-level setting that it is the value of."""
         self.kind = "extension" if setting.name == "exts_default_options" else "component"
-        self._read_settings(setting.value)
-        self.sources = ()
-        self.patches = ()
+        self._options = setting.value
+        self.is_complete = setting.value.type is dict
 
     @property
     def members(self) -> Sequence[Section]:
         """All extensions, or all components."""
         return self.easyconfig.extensions if self.kind == "extension" else self.easyconfig.components
+
+    @lazy
+    def sources(self) -> Sequence[Source]:
+        """None: its members have them."""
+        return ()
+
+    @lazy
+    def patches(self) -> Sequence[Patch]:
+        """None: its members have them."""
+        return ()
 
     @property
     def span(self) -> Span:
@@ -491,7 +527,8 @@ class _Part(Section):
         """The dict of options, if there is one."""
         self.name = easyconfig.resolved(self.name_value)
         self.version = easyconfig.resolved(self.version_value)
-        self._read_settings(self.options_value)
+        self._options = self.options_value
+        self.is_complete = self.options_value is None or self.options_value.type is dict
         if value.type is None or (defaults is not None and not defaults.is_complete):
             self.is_complete = False
 
