@@ -32,6 +32,7 @@ def test_table_is_found(knowledge, table, member):
 
 def test_what_an_easyblock_sets_in_code(knowledge):
     assert knowledge.easyblock("CargoPythonBundle").assigned["exts_defaultclass"] == "CargoPythonPackage"
+    assert "import" in knowledge.easyblock("PythonBundle").assigned["exts_filter"][0]  # a constant that it imports
     assert knowledge.easyblock("EB_PyTorch").assigned["modulename"] == "torch"
     assert "CUDA_HOME" in knowledge.easyblock("EB_CUDA").install_variables
 

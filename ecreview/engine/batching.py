@@ -21,6 +21,7 @@ LARGEST_BATCH = 100
 _SMALLEST_BATCH = 25
 # From here on, workers would each summarise most of the same files, so that is shared out first.
 _INDEX_FIRST = 1000
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 
 def batches_of(items: Sequence[T], jobs: int, kind: Callable[[T], object] = lambda _: None) -> list[Sequence[T]]:
@@ -63,8 +64,7 @@ def in_batches(
             except OSError as error:
                 unreadable.append(Failure(target.shown, f"it cannot be read ({error.strerror})"))
         found, failed = work(checker, batch)
-        if len(batches) > 1:
-            gc.collect(1)
+        _collect_garbage()
         return found, unreadable + failed, index.take_unsaved()
 
     summaries = []
@@ -78,12 +78,18 @@ def in_batches(
     index.take_unsaved()
 
 
+def _collect_garbage() -> None:
+    """The command turns the collector off. Few objects are left in cycles, so a small run never needs it."""
+    if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
+        gc.collect(1)
+
+
 def _summarise(index: Index, paths: Sequence[str], jobs: int) -> None:
     stale = batches_of([path for path in paths if not index.is_current(path)], jobs)
 
     def summarise(number: int) -> list[Summary]:
         computed = list(map(index.compute, stale[number]))
-        gc.collect(1)
+        _collect_garbage()
         return computed
 
     for computed in run_tasks(summarise, len(stale), jobs):

@@ -37,17 +37,24 @@ def _constant(node: ast.expr, constants: Mapping[str, object]) -> Any:
 
 def read_installed(folders: Iterable[str]) -> dict[str, ClassCode]:
     """Every class below these folders, less the changes that the model follows by itself."""
-    texts = []
-    for path in (path for one in folders for path in glob.glob(os.path.join(glob.escape(one), "*", "*.py"))):
-        with open(path, encoding="utf-8", errors="replace") as stream:
-            texts.append(stream.read())
-    trees = list(map(_parsed, texts))
-    own = [constants_in(tree) for tree in trees]
-    everywhere = {name: value for constants in own for name, value in constants.items()}
+    paths = [path for one in folders for path in glob.glob(os.path.join(glob.escape(one), "*", "*.py"))]
+    by_module = {os.path.basename(path).removesuffix(".py"): path for path in paths}
+    exported: dict[str, Mapping[str, object]] = {}
+
+    def with_imported(tree: ast.Module) -> dict[str, object]:
+        constants = constants_in(tree)
+        for statement in (one for one in tree.body if isinstance(one, ast.ImportFrom)):
+            names, module = [one.name for one in statement.names if one.name.isupper()], statement.module or ""
+            if names and ".easyblocks." in module and (path := by_module.get(module.rpartition(".")[2])):
+                if path not in exported:
+                    exported[path] = {}  # in case they import each other
+                    exported[path] = with_imported(_read(path)[1])
+                constants.update({name: value for name, value in exported[path].items() if name in names})
+        return constants
+
     followed, found = table("easyblocks")["followed_by_the_model"], {}
-    for text, tree, constants in zip(texts, trees, own):
-        imports = (one.name for node in tree.body if isinstance(node, ast.ImportFrom) for one in node.names)
-        constants.update({name: everywhere[name] for name in imports if name in everywhere})
+    for text, tree in map(_read, paths):
+        constants = with_imported(tree)
         for node in (node for node in tree.body if isinstance(node, ast.ClassDef)):
             code = read_class(node, tree, text, constants)
             if node.name in followed:
@@ -57,12 +64,14 @@ def read_installed(folders: Iterable[str]) -> dict[str, ClassCode]:
     return found
 
 
-def _parsed(text: str) -> ast.Module:
+def _read(path: str) -> tuple[str, ast.Module]:
     """The harvest imports the same files, and it is the one to report a broken one."""
+    with open(path, encoding="utf-8", errors="replace") as stream:
+        text = stream.read()
     with warnings.catch_warnings(), contextlib.suppress(SyntaxError, ValueError):
         warnings.simplefilter("ignore")
-        return ast.parse(text)
-    return ast.parse("")
+        return text, ast.parse(text)
+    return "", ast.parse("")
 
 
 def read_class(node: ast.ClassDef, module: ast.Module, text: str, constants: Mapping[str, object]) -> ClassCode:

@@ -48,7 +48,7 @@ class Mentions:
             yield from self._by_word.get(word, ())
             return
         needle = f" {word} "
-        remembered = {name: None for name, line in self._saved.items() if needle in line and name in self._paths}
+        remembered = {name: None for name in self._saved_with(needle) if name in self._paths}
         yield from remembered
         yield from [name for name, line in self._changed.items() if needle in line and name not in remembered]
 
@@ -75,9 +75,20 @@ class Mentions:
                 found.setdefault(word, []).append(name)
         return found
 
+    def _saved_with(self, needle: str) -> Iterator[str]:
+        text, offset = self._saved_text, 0
+        while (offset := text.find(needle, offset) + 1) > 0:
+            name_end = text.rfind("\0", 0, offset)
+            yield text[text.rfind("\0", 0, name_end) + 1 : name_end]
+
+    @lazy
+    def _saved_text(self) -> str:
+        """Names and their lines, in turns."""
+        return self._cache.load(self._name) or ""
+
     @lazy
     def _saved(self) -> dict[str, str]:
-        fields = (self._cache.load(self._name) or "").split("\0")
+        fields = self._saved_text.split("\0")
         return dict(zip(fields[::2], fields[1::2]))
 
     @lazy
