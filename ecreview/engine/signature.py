@@ -13,7 +13,7 @@ _IN_EASYCONFIG = ("Section", "Extension", "Component", "Setting", "Dependency", 
 PARTS = {**dict.fromkeys(_IN_EASYCONFIG, ("Easyconfig",)), "Command": ("Easyconfig", "PythonFile")}
 """The subjects that lie within a file, each with the kinds of file that have it."""
 
-_MANY = re.compile(r"(?:\w+\.)*(?:list|List|Sequence|Iterable|Collection)\[(.+)\]")
+_MANY = r"(?:\w+\.)*(?:list|List|Sequence|Iterable|Collection)\[(.+)\]"
 
 
 def read_signature(function: Callable[..., Any]) -> tuple[str, bool, list[str]]:
@@ -30,7 +30,7 @@ def read_signature(function: Callable[..., Any]) -> tuple[str, bool, list[str]]:
         if keyword not in (function.__kwdefaults__ or ()):
             raise TypeError(f"The rule {function.__name__} takes `{keyword}` only by keyword. Take out the `*`.")
     written = _text(function.__annotations__.get(first, ""))
-    many = _MANY.fullmatch(written)
+    many = re.fullmatch(_MANY, written) if "[" in written else None
     subject = _class_name(function, many[1] if many else written)
     known = [*WHOLES] if many else [*WHOLES, *PARTS]
     if subject not in known:
@@ -48,6 +48,8 @@ def read_signature(function: Callable[..., Any]) -> tuple[str, bool, list[str]]:
 
 
 def _text(annotation: object) -> str:
+    if isinstance(annotation, str) and annotation.isidentifier():
+        return annotation
     is_class = isinstance(annotation, type) and not hasattr(annotation, "__origin__")
     text = f"{annotation.__module__}.{annotation.__name__}" if is_class else str(annotation)  # type: ignore[attr-defined]
     return re.sub(r"""ForwardRef\((.*?)\)|builtins\.""", r"\1", text).replace("'", "").replace('"', "")
@@ -56,7 +58,7 @@ def _text(annotation: object) -> str:
 def _class_name(function: Callable[..., Any], written: str) -> str:
     """Through any alias. A class of the same name from elsewhere keeps its module, and so is unknown."""
     module, _, name = written.rpartition(".")
-    if not re.fullmatch(r"[\w.]+", written):
+    if not written.replace(".", "_").isidentifier():
         return written
     if not module:
         bound = function.__globals__.get(name)

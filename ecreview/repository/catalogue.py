@@ -46,11 +46,12 @@ class Catalogue:
         overlay = self.files.overlay
         folders: dict[str, str] = {}
         for root in reversed(self.roots):
-            first: dict[str, str] = {}
-            for folder, names in list_files(root, self._cache):
-                for name in names:
-                    if name not in first and not (overlay and f"{folder}{os.sep}{name}" in overlay):
-                        first[name] = folder
+            listing = list(list_files(root, self._cache))
+            if overlay:
+                listing = [
+                    (top, [one for one in names if f"{top}{os.sep}{one}" not in overlay]) for top, names in listing
+                ]
+            first = {name: folder for folder, names in reversed(listing) for name in reversed(names)}
             folders = folders | first if folders else first
             for path in sorted(overlay):
                 if overlay[path] is not None and _is_below(path, root):
@@ -64,7 +65,7 @@ class Catalogue:
 
     @lazy
     def _easyconfig_names(self) -> list[str]:
-        return sorted([name for name in self._folders if name.endswith(".eb")])
+        return sorted([name for name in reversed(self._folders) if name[-3:] == ".eb"])
 
     def path_of(self, name: str) -> str | None:
         note(("name", name))
