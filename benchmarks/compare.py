@@ -1,6 +1,7 @@
 """Which findings and fixes the work tree changes, against another revision of ecreview, over the released files."""
 
 import argparse
+import compileall
 import difflib
 import json
 import os
@@ -20,6 +21,14 @@ class Found(NamedTuple):
     line: int
     severity: str
     message: str
+
+
+def export(revision, folder):
+    """Compiled, as an installation is."""
+    os.makedirs(folder, exist_ok=True)
+    archive = subprocess.check_output(["git", "archive", revision, "ecreview", "checks"], cwd=PROJECT)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    compileall.compile_dir(folder, quiet=1)
 
 
 def findings_of(source, folder, arguments=()):
@@ -88,8 +97,7 @@ def main():
     options = parser.parse_args()
     arguments = ["--select", options.select] if options.select else []
     with tempfile.TemporaryDirectory() as old:
-        archive = subprocess.check_output(["git", "archive", options.revision, "ecreview", "checks"], cwd=PROJECT)
-        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+        export(options.revision, old)
         before = findings_of(old, options.folder, arguments)
     report(before, findings_of(PROJECT, options.folder, arguments))
 

@@ -12,8 +12,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.compare import export
 from benchmarks.noise import NEWEST_GENERATION
-from tests.support import ECREVIEW, RELEASE, eb_command
+from tests.support import ECREVIEW, PROJECT, RELEASE, eb_command
 
 
 class Cost(NamedTuple):
@@ -43,13 +44,18 @@ def in_turns(rounds, *cases):
 
 
 class Bench:
-    def __init__(self, scratch):
+    def __init__(self, scratch, source=PROJECT):
+        self.code = os.pathsep.join([str(source), os.path.join(source, "checks")])
         self.tree, self.cache = Path(scratch, "easyconfigs"), Path(scratch, "cache")
         shutil.copytree(RELEASE, self.tree, ignore=shutil.ignore_patterns("__archive__"))
         self.paths = sorted(str(path.relative_to(self.tree)) for path in self.tree.glob("?/*/*.eb"))
+        # A pull request's files are of one generation; a large one takes in several.
+        self.few = random.Random(1).sample(list(filter(NEWEST_GENERATION.search, self.paths)), 5)
+        self.many = random.Random(1).sample(self.paths, 300)
 
     def check(self, paths=()):
-        return measure([ECREVIEW, "check", *paths], self.tree, {**os.environ, "ECREVIEW_CACHE_DIR": str(self.cache)})
+        environment = {**os.environ, "ECREVIEW_CACHE_DIR": str(self.cache), "PYTHONPATH": self.code}
+        return measure([ECREVIEW, "check", *paths], self.tree, environment)
 
     def check_without_cache(self, paths=()):
         shutil.rmtree(self.cache, ignore_errors=True)
@@ -72,9 +78,7 @@ def against_peers(bench):
     def row(case, own, name, peer):
         print(f"| {case} | {own} | {name}, {peer.seconds:.1f} s | {peer.seconds / own.seconds:.1f} |", flush=True)
 
-    # A pull request's files are of one generation; a large one takes in several.
-    few = random.Random(1).sample(list(filter(NEWEST_GENERATION.search, bench.paths)), 5)
-    many = random.Random(1).sample(bench.paths, 300)
+    few, many = bench.few, bench.many
     contrib = "`eb --check-contrib`"
     print("| Case | ecreview | Peer | Times faster |\n|---|---|---|---|")
     own, peer = in_turns(5, partial(bench.check_without_cache, few), partial(bench.check_contrib, few))
@@ -85,6 +89,23 @@ def against_peers(bench):
     for paths, rounds in ((few, 15), (many, 5)):
         own, peer = in_turns(rounds, partial(bench.edit_and_check, paths), partial(bench.check_contrib, paths))
         row(f"{len(paths)} edited files", own, contrib, peer)
+
+
+def against_revision(scratch, revision):
+    source = Path(scratch, "source")
+    export(revision, source)
+    benches = [Bench(Path(scratch, "before"), source), Bench(Path(scratch, "after"))]
+    cases = [
+        ("5 files, no cache", 7, lambda bench: bench.check_without_cache(bench.few)),
+        ("Whole release, no cache", 3, Bench.check_without_cache),
+        ("Whole release, nothing changed", 9, Bench.check),
+        ("5 edited files", 41, lambda bench: bench.edit_and_check(bench.few)),
+        ("300 edited files", 11, lambda bench: bench.edit_and_check(bench.many)),
+    ]
+    print(f"| Case | {revision} | Work tree | Ratio |\n|---|---|---|---|")
+    for name, rounds, case in cases:
+        before, after = in_turns(rounds, *(partial(case, bench) for bench in benches))
+        print(f"| {name} | {before} | {after} | {after.seconds / before.seconds:.2f} |", flush=True)
 
 
 def scaling(bench):
@@ -113,9 +134,13 @@ def scaling(bench):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scaling", action="store_true", help="ten times the largest file, and ten times the release")
+    parser.add_argument("--against", metavar="REVISION", help="side by side with another revision, not with the peers")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        (scaling if options.scaling else against_peers)(Bench(scratch))
+        if options.against:
+            against_revision(scratch, options.against)
+        else:
+            (scaling if options.scaling else against_peers)(Bench(scratch))
 
 
 if __name__ == "__main__":
