@@ -7,7 +7,6 @@ from typing import Any
 
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.sections import Easyconfig
-from ecreview.model.patch_file import PatchFile
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
@@ -21,6 +20,8 @@ def subjects_of(source: SourceFile, knowledge: Knowledge, previous: SourceFile |
     """
     try:
         if source.name.endswith(".patch"):
+            from ecreview.model.patch_file import PatchFile
+
             return [PatchFile(source)]
         if source.name.endswith(".py"):
             from ecreview.model.python.recognition import read_python

@@ -8,7 +8,8 @@ import json
 import os
 import sys
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from ecreview import UserError
 from ecreview.knowledge.encoding import decode, encode
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 # Each holds its package's version number.
 _VERSION_FILES = ("tools/version.py", "easyblocks/__init__.py")
+_LARGE_TABLES = ("easyblocks", "classes", "toolchains")
 
 
 def load_knowledge(cache: Cache, announce: Callable[[str], None] = lambda _: None) -> Knowledge:
@@ -28,12 +30,23 @@ def load_knowledge(cache: Cache, announce: Callable[[str], None] = lambda _: Non
     if text is None:
         announce("Reading the installed EasyBuild's parameters, toolchains and easyblocks ...")
         harvest = _start_harvest("harvest")
-        own = _read_classes()  # while that process imports EasyBuild
-        text = f"{_result_of(harvest)}\n{own}"
+        classes = _read_classes()  # while that process imports EasyBuild
+        text = _packed({**json.loads(_result_of(harvest)), "classes": classes})
         cache.store(f"knowledge-{stamp}", text)
     load_options = functools.cache(functools.partial(_load_options, cache, stamp))
-    harvested, classes = map(decode, text.split("\n"))
-    return Knowledge({**harvested, "classes": classes, "load_options": load_options}, stamp)
+    return Knowledge({**_unpacked(text), "load_options": load_options}, stamp)
+
+
+def _packed(facts: dict[str, Any]) -> str:
+    """The large tables hold JSON that a run decodes only when it meets the name, so they are not encoded once more."""
+    tables = ["\t".join(chain.from_iterable(facts.pop(name).items())) for name in _LARGE_TABLES]
+    return "\n".join([json.dumps(facts), *tables])
+
+
+def _unpacked(text: str) -> dict[str, Any]:
+    facts, *tables = text.split("\n")
+    rows = [table.split("\t") for table in tables]
+    return {**decode(facts), **{name: dict(zip(row[::2], row[1::2])) for name, row in zip(_LARGE_TABLES, rows)}}
 
 
 def eb_options(knowledge: Knowledge) -> Mapping[str, str]:
@@ -63,11 +76,11 @@ def _installed_versions() -> list[object]:
     return [(path, os.stat(path).st_mtime_ns, os.stat(path).st_size) for path in paths if os.path.isfile(path)]
 
 
-def _read_classes() -> str:
+def _read_classes() -> dict[str, str]:
     from ecreview.knowledge.class_reading import read_installed
 
     classes = read_installed(os.path.join(folder, "easyblocks") for folder in reversed(_installed_folders()))
-    return json.dumps({name: json.dumps(encode(code)) for name, code in classes.items()})
+    return {name: json.dumps(encode(code)) for name, code in classes.items()}
 
 
 def _start_harvest(module: str) -> subprocess.Popen[str]:

@@ -11,13 +11,13 @@ from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.entry import Entry
 from ecreview.repository.index import Index
-from ecreview.repository.listing import list_files
+from ecreview.repository.listing import folders_by_name, list_files
 from ecreview.repository.mentions import Mentions
 from ecreview.repository.trees import Root, is_searched
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.storage.memory import Fact, Memory, note
-from ecreview.syntax.lazy import lazy
+from ecreview.syntax.lazy import forget, lazy
 
 _KEPT_EASYCONFIGS = 32
 
@@ -46,12 +46,11 @@ class Catalogue:
         overlay = self.files.overlay
         folders: dict[str, str] = {}
         for root in reversed(self.roots):
-            listing = list(list_files(root, self._cache))
-            if overlay:
-                listing = [
-                    (top, [one for one in names if f"{top}{os.sep}{one}" not in overlay]) for top, names in listing
-                ]
-            first = {name: folder for folder, names in reversed(listing) for name in reversed(names)}
+            first = folders_by_name(root, self._cache)
+            if any(first.get(os.path.basename(path)) == os.path.dirname(path) for path in overlay):
+                # Another folder may have a file of the same name, which then comes to light.
+                places = ((top, name) for top, names in list_files(root, self._cache) for name in names)
+                first = {name: top for top, name in reversed(list(places)) if f"{top}{os.sep}{name}" not in overlay}
             folders = folders | first if folders else first
             for path in sorted(overlay):
                 if overlay[path] is not None and _is_below(path, root):
@@ -64,8 +63,12 @@ class Catalogue:
         return self._listed | {name: folder for folder, _, name in places}
 
     @lazy
+    def _sorted_names(self) -> list[str]:
+        return sorted(self._folders)
+
+    @lazy
     def _easyconfig_names(self) -> list[str]:
-        return sorted([name for name in reversed(self._folders) if name[-3:] == ".eb"])
+        return [name for name in self._sorted_names if name[-3:] == ".eb"]
 
     def path_of(self, name: str) -> str | None:
         note(("name", name))
@@ -80,9 +83,16 @@ class Catalogue:
     def easyconfig_names(self, software: str = "") -> Sequence[str]:
         """Sorted. With `software`, those that start with it and a dash."""
         note(("names", software))
-        names = self._easyconfig_names
+        if not software:
+            return self._easyconfig_names
         # The dot is the character after the dash.
-        return names[bisect_left(names, f"{software}-") : bisect_left(names, f"{software}.")] if software else names
+        first, last = (bisect_left(self._sorted_names, software + mark) for mark in "-.")
+        return [name for name in self._sorted_names[first:last] if name[-3:] == ".eb"]
+
+    def has_name_starting(self, start: str) -> bool:
+        note(("names", ""))
+        names = self._sorted_names
+        return bool(names) and names[bisect_left(names, start) % len(names)].startswith(start)
 
     def entry(self, name: str) -> Entry | None:
         path = self.path_of(name)
@@ -155,7 +165,7 @@ class Catalogue:
             return set()
         moved = {name for name, _ in before.items() ^ self._folders.items()} if before != self._folders else set()
         if moved:
-            vars(self).pop("_easyconfig_names", None)
+            forget(self, "_sorted_names", "_easyconfig_names")
         facts: set[Fact] = {("name", name) for name in moved}
         for words in (name.split("-") for name in moved if (name in before) != (name in self._folders)):
             facts.update(("names", "-".join(words[:count])) for count in range(len(words)))

@@ -6,6 +6,7 @@ import contextlib
 import json
 import os
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from ecreview.repository.trees import Root, is_searched
@@ -26,18 +27,33 @@ class _Listing(NamedTuple):
 
 def list_files(root: Root, cache: Cache | None = None) -> Iterator[tuple[str, list[str]]]:
     """Each folder with the names of its files, in the same order on every run. Cached folder by folder."""
+    listing = _current(root, cache)
+    for below, names in zip(listing.folders, listing.files):
+        yield root.path + below, names.split("/") if names else []
+
+
+def folders_by_name(root: Root, cache: Cache) -> dict[str, str]:
+    """For each file's name, the first folder that has it. Every run asks, so no Python code runs for each file."""
+    listing = _current(root, cache)
+    files, folders = listing.files[::-1], [root.path + below for below in reversed(listing.folders)]
+    homes = chain.from_iterable(map(repeat, folders, [names.count("/") + 1 for names in files]))
+    found = dict(zip("/".join(files).split("/"), homes))
+    found.pop("", None)
+    return found
+
+
+def _current(root: Root, cache: Cache | None) -> _Listing:
     name = f"listing-{digest(root, cache and cache.own_code_stamp('repository'))}"
     text = cache and cache.load(name)
     listing = _Listing(*json.loads(text)) if text else _Listing([], [], [], [])
     if _refresh(listing, root) and cache and len(listing.folders) >= _FEWEST_CACHED_FOLDERS:
         cache.store(name, json.dumps(listing, separators=(",", ":")))
-    for below, names in zip(listing.folders, listing.files):
-        yield root.path + below, names.split("/") if names else []
+    return listing
 
 
 def _refresh(listing: _Listing, root: Root) -> bool:
     """Whether anything had to be read again."""
-    stamps = folder_stamps(root.path + below for below in listing.folders)
+    stamps = folder_stamps([root.path + below for below in listing.folders])
     stale = [index for index, stamp in enumerate(stamps) if stamp is None or stamp != listing.stamps[index]]
     is_same_tree = bool(stamps)
     for index in stale:

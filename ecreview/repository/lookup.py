@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
 from ecreview.knowledge.facts import Knowledge
@@ -62,12 +61,10 @@ class Lookup:
     @remembered
     def other_spellings(self, name: str) -> Sequence[str]:
         """The names of the software that differs from this only in case."""
-        file_names, prefixes = self.file_names, [""]
-        for character in name if file_names else ():
+        prefixes = [""]
+        for character in name:
             longer = sorted({prefix + one for prefix in prefixes for one in (character.lower(), character.upper())})
-            prefixes = [
-                one for one in longer if file_names[bisect_left(file_names, one) % len(file_names)].startswith(one)
-            ]
+            prefixes = list(filter(self._catalogue.has_name_starting, longer))
         return [one for one in prefixes if one != name and self.named(one)]
 
     def has(self, file_name: str) -> bool:
