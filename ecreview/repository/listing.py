@@ -5,10 +5,11 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+from array import array
 from collections.abc import Iterator
-from itertools import chain, repeat
 from typing import NamedTuple
 
+from ecreview.repository.names import SortedNames
 from ecreview.repository.trees import Root, is_searched
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import folder_stamps
@@ -23,6 +24,10 @@ class _Listing(NamedTuple):
     stamps: list[int | None]
     files: list[str]
     subfolders: list[str]
+    sorted_names: str = ""
+    """Those of all folders. This and `homes` are filled in only where there is a cache to keep them."""
+    homes: str = ""
+    """For each of the sorted names, the number of its folder."""
 
 
 def list_files(root: Root, cache: Cache | None = None) -> Iterator[tuple[str, list[str]]]:
@@ -32,21 +37,22 @@ def list_files(root: Root, cache: Cache | None = None) -> Iterator[tuple[str, li
         yield root.path + below, names.split("/") if names else []
 
 
-def folders_by_name(root: Root, cache: Cache) -> dict[str, str]:
-    """For each file's name, the first folder that has it. Every run asks, so no Python code runs for each file."""
+def sorted_names(root: Root, cache: Cache) -> SortedNames:
     listing = _current(root, cache)
-    files, folders = listing.files[::-1], [root.path + below for below in reversed(listing.folders)]
-    homes = chain.from_iterable(map(repeat, folders, [names.count("/") + 1 for names in files]))
-    found = dict(zip("/".join(files).split("/"), homes))
-    found.pop("", None)
-    return found
+    names = listing.sorted_names.split("/") if listing.sorted_names else []
+    return SortedNames(names, array("I", bytes.fromhex(listing.homes)), [root.path + one for one in listing.folders])
 
 
 def _current(root: Root, cache: Cache | None) -> _Listing:
     name = f"listing-{digest(root, cache and cache.own_code_stamp('repository'))}"
     text = cache and cache.load(name)
     listing = _Listing(*json.loads(text)) if text else _Listing([], [], [], [])
-    if _refresh(listing, root) and cache and len(listing.folders) >= _FEWEST_CACHED_FOLDERS:
+    before = (listing.folders[:], listing.files[:])
+    is_read_again = _refresh(listing, root)
+    if cache and before != (listing.folders, listing.files):
+        found = SortedNames.of(listing.folders, (filter(None, names.split("/")) for names in listing.files))
+        listing = listing._replace(sorted_names="/".join(found.names), homes=array("I", found.homes).tobytes().hex())
+    if is_read_again and cache and len(listing.folders) >= _FEWEST_CACHED_FOLDERS:
         cache.store(name, json.dumps(listing, separators=(",", ":")))
     return listing
 
@@ -61,13 +67,13 @@ def _refresh(listing: _Listing, root: Root) -> bool:
         is_same_tree &= subfolders == listing.subfolders[index]
         listing.stamps[index], listing.subfolders[index] = stamps[index], subfolders
     if not is_same_tree:
-        for column, items in zip(listing, zip(*list(_walk(listing, root)))):
+        for column, items in zip(listing[:4], zip(*list(_walk(listing, root)))):
             column[:] = items  # type: ignore[index]
     return bool(stale) or not is_same_tree
 
 
 def _walk(known: _Listing, root: Root) -> Iterator[tuple[str, int | None, str, str]]:
-    rows = {row[0]: row for row in zip(*known)}
+    rows = {row[0]: row for row in zip(*known[:4])}
     pending = [""]
     while pending:
         below = pending.pop()

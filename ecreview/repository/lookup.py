@@ -64,7 +64,7 @@ class Lookup:
         prefixes = [""]
         for character in name:
             longer = sorted({prefix + one for prefix in prefixes for one in (character.lower(), character.upper())})
-            prefixes = list(filter(self._catalogue.has_name_starting, longer))
+            prefixes = list(filter(self._catalogue.may_have_name_starting, longer))
         return [one for one in prefixes if one != name and self.named(one)]
 
     def has(self, file_name: str) -> bool:

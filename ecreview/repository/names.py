@@ -1,0 +1,70 @@
+"""Which folder a file's name leads to. A run asks for a few hundred of many thousand names, so it bisects."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+
+class SortedNames:
+    """Names in order, each with the number of its folder. Of equal names, the one that counts comes first."""
+
+    def __init__(self, names: Sequence[str], homes: Sequence[int], folders: Sequence[str]) -> None:
+        self.names, self.homes, self._folders = names, homes, folders
+
+    @classmethod
+    def of(cls, folders: Sequence[str], names: Iterable[Iterable[str]]) -> SortedNames:
+        pairs = sorted((name, number) for number, own in enumerate(names) for name in own)
+        return cls([name for name, _ in pairs], [number for _, number in pairs], folders)
+
+    @classmethod
+    def of_paths(cls, paths: Iterable[str]) -> SortedNames:
+        places = [path.rpartition(os.sep) for path in paths]
+        return cls.of([folder for folder, _, _ in places], ([name] for _, _, name in places))
+
+    def paths_of(self, name: str) -> Iterator[str]:
+        index = bisect_left(self.names, name)
+        while index < len(self.names) and self.names[index] == name:
+            yield f"{self._folders[self.homes[index]]}{os.sep}{name}"
+            index += 1
+
+    def starting_with(self, start: str) -> Sequence[str]:
+        return self.names[bisect_left(self.names, start) : bisect_left(self.names, f"{start}\U0010ffff")]
+
+    def differing_from(self, other: SortedNames) -> set[str]:
+        own, theirs = ({*zip(one.names, map(one._folders.__getitem__, one.homes))} for one in (self, other))
+        return {name for name, _ in own ^ theirs}
+
+
+class Names:
+    """The files at one moment. Earlier layers hide later ones, and each comes with the paths that are hidden in it."""
+
+    def __init__(self, layers: Sequence[tuple[SortedNames, Collection[str]]]) -> None:
+        self._layers = [(names, hidden) for names, hidden in layers if names.names]
+        self._paths: dict[str, str | None] = {}
+
+    def path_of(self, name: str) -> str | None:
+        if name not in self._paths:
+            self._paths[name] = self._find(name)
+        return self._paths[name]
+
+    def _find(self, name: str) -> str | None:
+        for names, hidden in self._layers:
+            for path in names.paths_of(name):
+                if path not in hidden:
+                    return path
+        return None
+
+    def starting_with(self, start: str) -> list[str]:
+        """Sorted."""
+        found = dict.fromkeys(name for names, _ in self._layers for name in names.starting_with(start))
+        for name in {os.path.basename(path) for _, hidden in self._layers for path in hidden}.intersection(found):
+            if self.path_of(name) is None:
+                del found[name]
+        return sorted(found)
+
+    def may_start_with(self, start: str) -> bool:
+        """Hidden files count too."""
+        lists = (names.names for names, _ in self._layers)
+        return any(names[bisect_left(names, start) % len(names)].startswith(start) for names in lists)
