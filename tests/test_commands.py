@@ -301,3 +301,28 @@ def test_which_compilers_a_toolchain_is_based_on(knowledge):
     toolchains = ["foss", "GCC", "GCCcore", "intel", "system", "unheard-of"]
     assert [name for name in toolchains if is_based_on(name, "GCC", knowledge)] == ["foss", "GCC", "GCCcore"]
     assert [name for name in toolchains if is_based_on(name, "intel-compilers", knowledge)] == ["intel"]
+
+
+def test_variables_in_single_quotes_may_be_expanded_later():
+    line = CommandLine("""make CC='${A}/cc $B' "$C" && echo '$NO' && echo '$D' > f && grep '$NO' f; sed 's|x$NO|$E|'""")
+    assert [line.text[one.start : one.end] for one in line.passed_variables] == ["${A}", "$B", "$D", "$E"]
+
+
+def test_launchers_and_stray_options():
+    assert programs("timeout -k 1 5m nice -n 9 make") == ["make"]
+    assert [call.options() for call in CommandLine("\n  -DA=a/b -DB\n", "configopts").calls] == [["-DA=a/b", "-DB"]]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("local_d = '--debug -a'\nconfigopts = '--x %s' % local_d\n", "local_d = '-a'\n"),
+        ("local_d = '--debug -a'\nconfigopts = '--x %s' % local_d\nmodloadmsg = local_d\n", None),
+        ("postinstallcmds = ['true', '--debug']\n", "postinstallcmds = ['true']\n"),
+        ("configopts = '--debug;80 -a'\n", None),
+    ],
+)
+def test_removing_a_word_changes_nothing_else(knowledge, code, expected):
+    easyconfig = read(code, knowledge)
+    (edits,) = [one.remove(word) for one in commands_of(easyconfig) for word in one.words if word == "--debug"]
+    assert expected in easyconfig.source.edited(edits).text if expected else not edits

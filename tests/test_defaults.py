@@ -137,3 +137,18 @@ def test_the_default_of_shared_options_is_what_all_members_have(knowledge):
     easyconfig = easyconfig_of(code + "exts_list += [('c', '1')]\n", knowledge)
     assert default_of(easyconfig.extension_defaults, "download_dep_fail").data is False
     assert default_of(easyconfig.extension_defaults, "modulename") is None
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        "def configure_step(self):\n        self.is_debug = self.cfg['build_type'] is None",
+        "build_type = property(lambda self: self.cfg.get('build_type') or 'Debug')",
+        "build_type = 'Debug'",
+        "@property\n    def build_type(self):\n        return 'Debug'",
+    ],
+)
+def test_an_easyblock_may_work_out_another_default(knowledge, tmp_path, method):
+    (tmp_path / "sitemake.py").write_text(f"{SITE_EASYBLOCK}\n    {method}\n")
+    easyconfig = easyconfig_of("easyblock = 'SiteMake'\n", knowledge_with(tmp_path, knowledge))
+    assert default_of(easyconfig, "build_type").data is None

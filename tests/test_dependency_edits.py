@@ -77,6 +77,11 @@ def test_a_suffix_that_is_set_further_down_is_spelled_out(load):
     assert parsed(easyconfig, edits)["dependencies"] == [("lib", "1.0", "-late")]
 
 
+def test_a_version_that_a_loop_shares_is_not_switched(load):
+    easyconfig = load("dependencies = [(x, '1.0') for x in ('lib', 'other')]")
+    assert switch_version(easyconfig, easyconfig.dependency("lib"), "2.0", "") == []
+
+
 def test_a_switch_is_made_whole_or_not_at_all(load):
     easyconfig = load("multi_deps = {'lib': ['1.0', '1.1']}")
     dependency = easyconfig.dependency("lib")

@@ -105,6 +105,8 @@ def test_expected_files_are_written_compared_and_deleted(plug_in, monkeypatch):
         ('value.replace("16")', "[Edit(source.line_span(8), '')]", "many.eb", "loses the comment `# measured`"),
         ("Finding(value,", "Finding(Span(*[source.content.index(b'64')] * 2),", "many.eb", "with Windows line ends"),
         ("value.plain > 16", "value.plain > '16'", "many.eb", "rule greedy crashed: TypeError"),
+        ("Finding(value,", "Finding('here',", "many.eb", "takes its place first"),
+        ("yield Finding(", "return Finding(", "many.eb", "must yield its findings"),
         ("value.plain > 16", "value.plain > 99", "many.eb", "finds nothing. If that is right, start its name with"),
         ("value.plain > 16", "value.plain > 99", "examples", "it has no finding. Mend the rule or the example"),
         ("value.plain > 16", "value.plain > 15", "good.eb", "it is named `good`, but has a finding"),
@@ -160,6 +162,15 @@ def test_a_text_is_checked_and_fixed_among_other_files(knowledge):
     assert check(missing_dependency, fixed, files=files) == []
     with pytest.raises(AssertionError, match="does not clear its finding"):
         fix(missing_dependency, text)
+
+
+def test_a_sites_easyblock_is_seen_as_in_a_run(knowledge):
+    from ecreview_checks.parameters.unknown_easyblock import unknown_easyblock
+
+    code = "from easybuild.easyblocks.generic.cmakemake import CMakeMake\nclass CMakeMaker(CMakeMake): ...\n"
+    text = completed("easyblock = 'CMakeMaker'\n")
+    assert check(unknown_easyblock, text, site=True)
+    assert check(unknown_easyblock, text, site=True, files={"own.py": code}) == []
 
 
 def test_the_name_tells_the_kind_of_file(knowledge):

@@ -177,6 +177,17 @@ def test_an_unknown_annotation_stops_the_run(plug_in, parameters, said):
     assert "?." not in result.stderr
 
 
+@pytest.mark.parametrize("decorator", ["@rule", "@rule('warning')"])
+def test_a_rule_without_a_severity_stops_the_run(plug_in, decorator):
+    result = plug_in(rules=f"{PRELUDE}{decorator}\ndef odd(it: Easyconfig): ...\n")({DEMO: BUNDLE})
+    assert (result.returncode, "A rule needs a severity" in result.stderr) == (2, True)
+
+
+def test_a_crash_names_the_rules_own_line(plug_in):
+    code = "@rule(Severity.ERROR)\ndef odd(it: Easyconfig):\n    yield Finding('here', 'What')\n"
+    assert "(rules.py:" in plug_in(rules=PRELUDE + code)({DEMO: BUNDLE}).stderr
+
+
 def test_a_rule_is_imported_only_for_a_file_that_needs_it(plug_in):
     rules = {
         "always": ("it: Easyconfig", ""),

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -48,10 +49,13 @@ class Checked:
     def is_broken(self) -> bool:
         return any(isinstance(subject, BrokenFile) for subject in self.subjects)
 
-    def crashed(self, culprit: str, error: Exception) -> None:
+    def crashed(self, culprit: str, error: Exception, module: str = "") -> None:
         import traceback
 
-        frame = traceback.extract_tb(error.__traceback__)[-1]
+        frames = traceback.extract_tb(error.__traceback__)
+        # The last line of the rule's own is what its author needs, also where the error rose below it.
+        own = [one for one in frames if one.filename == getattr(sys.modules.get(module), "__file__", None)]
+        frame = (own or frames)[-1]
         where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
         failure = Failure(self.target.shown, f"{culprit} crashed: {type(error).__name__}: {error} ({where})")
         if failure not in self.failures:
@@ -126,14 +130,14 @@ class Checker:
                     parts[check.subject] = parts_of(whole, check.subject)
                 for subject in parts[check.subject]:
                     if not (is_command and mentions) or any(map(subject.text.__contains__, mentions)):
-                        for finding in check.function(subject, *map(offered.__getitem__, check.beside)):
+                        for finding in _yielded(check.function(subject, *map(offered.__getitem__, check.beside))):
                             found.append((check, _verified(finding), whole))
             except LimitExceeded:
                 raise
             except BrokenFile:
                 pass  # it asked for the CST of a file that is too deep for libcst
             except Exception as error:
-                file.crashed(f"rule {check.rule.id}", error)
+                file.crashed(f"rule {check.rule.id}", error, check.module)
 
     def _run_batch_check(self, check: Check, batch: Sequence[Checked]) -> None:
         files = [file for file in batch if file.subjects and type(file.subjects[0]).__name__ == check.subject]
@@ -148,7 +152,7 @@ class Checker:
             )
         except Exception as error:
             if len(files) == 1:
-                files[0].crashed(f"rule {check.rule.id}", error)
+                files[0].crashed(f"rule {check.rule.id}", error, check.module)
             else:  # find the file that it cannot take, and spare the others
                 self._run_batch_check(check, files[: len(files) // 2])
                 self._run_batch_check(check, files[len(files) // 2 :])
@@ -186,7 +190,7 @@ class Checker:
             try:
                 remedy = remedy_for(file.source, finding.fix, with_edits=with_edits)
             except Exception as error:
-                file.crashed(f"the fix of rule {check.rule.id}", error)
+                file.crashed(f"the fix of rule {check.rule.id}", error, check.module)
                 remedy = None
             if remedy is not None and not holds_everywhere:
                 remedy = remedy._replace(is_safe=False)
@@ -196,6 +200,12 @@ class Checker:
                 message = message[:_LONGEST_MESSAGE] + " ..."
             details = (check.rule.id, severity, message, remedy, fingerprint, check.when_touched, finding.once, anchor)
             file.diagnostics.append(Diagnostic._make((file.target.shown, *start, *end, *details)))
+
+
+def _yielded(findings: Iterable[object] | Finding | None) -> Iterable[object]:
+    if findings is None or isinstance(findings, Finding):
+        raise TypeError("a rule must yield its findings, or return a list of them")
+    return findings
 
 
 def _verified(finding: object) -> Finding:

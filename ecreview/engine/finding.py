@@ -60,6 +60,8 @@ class Fix(NamedTuple):
 class Finding:
     """A remark on one place: a span, or a value, setting, dependency or anything else that has one.
 
+    The place must be in the file that is checked, not in one that the repository loaded.
+
     The message names the actual value, says what is wrong and what to write instead. Put code in backticks.
     `severity` and `site` can only lower what the rule declares. With `once`, a run shows this message one time.
     With `yields_to`, it is left out if the rule of that ID reports the same line: one cause gives one finding.
@@ -78,6 +80,10 @@ class Finding:
         once: bool = False,
         yields_to: str | None = None,
     ) -> None:
+        if not isinstance(at, Span) and not hasattr(at, "span"):
+            raise TypeError(f"a Finding takes its place first: a Span, or what has one. A {type(at).__name__} has none")
+        if fix is not None and not isinstance(fix, Fix):
+            raise TypeError("`fix` must be a Fix: write `Fix.unsafe(title, edits)`")
         self.span = at if isinstance(at, Span) else at.span
         """The text that is marked."""
         self.message = message

@@ -100,6 +100,7 @@ class Rule:
         self, severity: Severity, *, site: bool = False, when_touched: bool = False, mentions: Sequence[str] = ()
     ) -> Callable[[F], F]:
         """Add a function under the same ID: for another subject, or for a condition of another severity."""
+        _require_severity(severity)
         words = [mentions] if isinstance(mentions, str) else list(mentions)
 
         def add(function: F) -> F:
@@ -145,6 +146,16 @@ class Rule:
         ]
 
 
+def _require_severity(severity: object) -> None:
+    if not isinstance(severity, Severity):
+        given = (
+            f"The rule {getattr(severity, '__name__', '')} has none"
+            if callable(severity)
+            else f"It was given {severity!r}"
+        )
+        raise TypeError(f"A rule needs a severity, as in `@rule(Severity.WARNING)`. {given}.")
+
+
 def rule(
     severity: Severity, *, site: bool = False, when_touched: bool = False, mentions: Sequence[str] = ()
 ) -> Callable[[CheckFunction], Rule]:
@@ -157,6 +168,8 @@ def rule(
     `when_touched`: upstream's CI applies it to any changed file, so a review reports it even if the fault is old.
     `mentions`: it runs, and is imported, only if the file's text has one of these; for a `Command`, if that has.
     """
+
+    _require_severity(severity)
 
     def declare(function: CheckFunction) -> Rule:
         declared = Rule(function.__name__.replace("_", "-"), function.__module__, function.__doc__ or "")

@@ -15,6 +15,7 @@ from ecreview.knowledge.tables import table
 
 _CHANGING_METHODS = frozenset(["append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"])
 _HOLD_PARTS = ("exts_default_options", "exts_list", "default_component_specs", "components")
+_TABLE = table("easyblocks")
 _UNKNOWN: Any = object()
 
 
@@ -52,7 +53,7 @@ def read_installed(folders: Iterable[str]) -> dict[str, ClassCode]:
                 constants.update({name: value for name, value in exported[path].items() if name in names})
         return constants
 
-    followed, found = table("easyblocks")["followed_by_the_model"], {}
+    followed, found = _TABLE["followed_by_the_model"], {}
     for text, tree in map(_read, paths):
         constants = with_imported(tree)
         for node in (node for node in tree.body if isinstance(node, ast.ClassDef)):
@@ -82,6 +83,11 @@ def read_class(node: ast.ClassDef, module: ast.Module, text: str, constants: Map
         reader.read(function.body, {})
     if any(one.name == "collect_exts_file_info" for one in methods):  # which is what reads the extensions' options
         reader.changed_in_parts.add(ANY)
+    # A class that looks at one of these may take None for something else than its base does.
+    for name in (name for name in _TABLE["worked_out_from_none"] if name in text):
+        members = [getattr(one, "name", None) or _path(getattr(one, "targets", [None])[0])[0] for one in node.body]
+        if name in members or any(isinstance(one, ast.Constant) and one.value == name for one in ast.walk(node)):
+            reader.changed.add(name)
     starts = {one.name: reader.start(one) for one in methods if one.name in STARTS}
     variables = [name for one in methods for line in _unconditional(one.body) for name in _install_variables(line)]
     options = sorted(_option_keys(methods)) if "self.options" in text else []  # which spares most a full walk

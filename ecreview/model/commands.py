@@ -32,7 +32,10 @@ def _role_of(parameter: str) -> Role:
 
 
 class CommandLine(Script):
-    """Shell text as it is read in a parameter. Construct one for text of your own; its spans are then offsets."""
+    """Shell text as it is read in a parameter. Construct one for text of your own.
+
+    Its spans are then offsets into that text, and no places for a finding.
+    """
 
     def __init__(self, text: str, parameter: str = "") -> None:
         super().__init__(text)
@@ -58,7 +61,10 @@ class CommandLine(Script):
 
 
 class Command(CommandLine):
-    """One string that a shell will see: a parameter's value, or an item of it."""
+    """One string that a shell will see: a parameter's value, or an item of it.
+
+    A pair in `sanity_check_commands` gives two: the program, and its options with the role `arguments`.
+    """
 
     source: SourceFile
     """The file that it is in."""
@@ -89,10 +95,13 @@ class Command(CommandLine):
     def remove(self, word: Word) -> list[Edit]:
         """Take a word out: in an easyconfig with its `+=` line, joined item or setting, if nothing else is in that.
 
-        No edits unless one literal has it all. May build the CST, so call it from the function that a `Fix` is given.
+        No edits unless one literal has it all, if that is a helper's which serves something else too, or if a `;` is
+        glued to the word. May build the CST, so call it from the function that a `Fix` is given.
         """
         from ecreview.model.word_removal import remove_from_setting, remove_text
 
+        if self.text.startswith(";", word.end):  # likely a list that lacks its quotes, of which the rest would stay
+            return []
         if self.setting is None or self.value is None:
             return remove_text(self.placed, word.start, word.end)
         return remove_from_setting(self.setting, self.value, self.placed, word.start, word.end)

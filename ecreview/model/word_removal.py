@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 
+from ecreview.evaluation.statements import Assignment
 from ecreview.evaluation.value import Value
+from ecreview.knowledge.parameters import ITERATED_OPTIONS
 from ecreview.model.easyconfig.sections import Setting
 from ecreview.syntax.placement import PlacedText
 from ecreview.syntax.span import Edit, Span
@@ -31,6 +34,8 @@ def remove_from_setting(setting: Setting, value: Value, placed: PlacedText, star
     if value is setting.value and value.is_literal and placed.text.strip() == words:
         return setting.remove()
     span = placed.locate(start, end)
+    if not _serves_only(setting, span):
+        return []
     holder = next((one for one in value.literals() if one.span.contains(span)), None)
     # A literal with a blank at both ends may be all that parts its neighbours.
     is_between = literal.inside.start < span.start and span.end < literal.inside.end and placed.text[end:].strip()
@@ -39,13 +44,28 @@ def remove_from_setting(setting: Setting, value: Value, placed: PlacedText, star
     return edits or remove_text(placed, start, end)
 
 
+def _serves_only(setting: Setting, span: Span) -> bool:
+    """Whether the code is written in the setting, or in a helper that nothing else uses."""
+    easyconfig = setting.section.easyconfig
+
+    def statements(assignments: Iterable[Assignment]) -> list[Span]:
+        return [easyconfig.source.span_of(one.statement) for one in assignments]
+
+    places = statements(setting.assignments) or [setting.span]
+    if any(place.contains(span) for place in places):
+        return True
+    names = {one.name for one in easyconfig.assignments if statements([one])[0].contains(span)}
+    places += statements(one for name in names for one in easyconfig.assignments_to(name))
+    return all(any(place.contains(use) for place in places) for name in names for use in easyconfig.occurrences(name))
+
+
 def _remove_literal(setting: Setting, whole: Value, literal: Value) -> list[Edit]:
     easyconfig = setting.section.easyconfig
     parent = easyconfig.parent(literal.node)
     if isinstance(parent, ast.AugAssign):
         return easyconfig.remove_statement(parent)
     if isinstance(parent, (ast.List, ast.Tuple)):
-        is_a_build = literal.node is whole.node
+        is_a_build = literal.node is whole.node and setting.name in ITERATED_OPTIONS
         return [] if is_a_build or (isinstance(parent, ast.Tuple) and len(parent.elts) <= 2) else literal.remove()
     first, second = [*setting.assignments, None, None][:2]
     if not (first and second and first.statement is parent and second.is_augmented and not second.is_nested):

@@ -42,7 +42,9 @@ class Repository(Generations):
     def providers(self, name: str, where: Toolchain | Collection[Entry]) -> list[Provider]:
         """What installs a package in a toolchain's generation or on the system: modules, then parts of bundles.
 
-        Names are compared by `package_key`, and the exact spelling comes first. In place of a toolchain, pass the
+        Names are compared by `package_key`, and the exact spelling comes first. The checked file counts too.
+
+        In place of a toolchain, pass the
         easyconfigs to look in, such as those that a build loads: that spares reading all bundles of the generation.
         """
         from ecreview.repository.providers import find_providers, providers_among

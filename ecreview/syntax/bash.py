@@ -57,6 +57,8 @@ class Parsed:
         self.heredocs: list[Span] = []
         self.variables: list[tuple[Span, Span, str]] = []
         """The whole, the name, and the operator that follows the name within braces."""
+        self.quoted_variables: list[tuple[Span, Span, str]] = []
+        """The same, for those in single quotes."""
         self.unclosed: int | None = None
         self.is_valid = False
         self._text = text
@@ -108,7 +110,9 @@ class Parsed:
         kind = node.type
         if kind in _QUOTED:
             self.quoted.append(span)
-            self._inert += [span] if kind != "string" else []
+            if kind != "string":
+                self._inert.append(span)
+                self._read_quoted_variables(span)
         elif kind in _SUBSTITUTIONS:
             self.substitutions.append(span)
         elif kind in _BLOCKS:
@@ -140,6 +144,13 @@ class Parsed:
             command.redirections.append((Span(node.start_byte, children[count - 1].end_byte), words[0]))
             command.words += words[1:]
             by_end[words[-1].end] = command
+
+    def _read_quoted_variables(self, quoted: Span) -> None:
+        plain = [(*one.span(), one.span(1), "") for one in _VARIABLE.finditer(self._text, *quoted) if one[1]]
+        braced = [(*one.span(), one.span(1), one[2].strip("}")) for one in _EXPANSION.finditer(self._text, *quoted)]
+        self.quoted_variables += [
+            (Span(start, end), Span(*name), rest) for start, end, name, rest in sorted(plain + braced)
+        ]
 
     def _read_plain_variables(self) -> None:
         inert = {offset for span in self._inert for offset in range(*span)}

@@ -15,7 +15,13 @@ if TYPE_CHECKING:
 
 _ASSIGNMENT = r"[A-Za-z_]\w*\+?="
 # These run their arguments. Each has the options that take a value; any other option makes it the program itself.
-_LAUNCHERS = {"env": ("-u",), "sh": (), "bash": (), "time": (), "exec": (), "nohup": (), "xargs": ("-n", "-P", "-I")}
+_LAUNCHERS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("bash", "exec", "nohup", "sh", "time"), ()),
+    "env": ("-u",),
+    "nice": ("-n",),
+    "timeout": ("-k", "-s"),
+    "xargs": ("-I", "-n", "-P"),
+}
 _DECLARATIONS = ("export", "declare", "local", "readonly", "typeset")
 
 
@@ -67,7 +73,7 @@ class Word(str):
 
 
 class Variable:
-    """A use of a variable that the shell expands: not one in single quotes, in a comment or behind a backslash."""
+    """A use of a shell variable."""
 
     def __init__(self, script: Script, place: Span, name: str, operator: str) -> None:
         self._script = script
@@ -110,14 +116,19 @@ class Call:
         before, words = script._words(places[:first]), script._words(places[first:])
         self.is_easybuilds = any(start <= script._stand_in < end for start, end in places[first : first + 1])
         """Whether its program is EasyBuild's own command, which the text does not show."""
-        self.program = words[0].rpartition("/")[2] if words and not self.is_easybuilds else None
-        """Without its folder, and past a launcher: `autogen.sh` for `env A=1 sh ./autogen.sh`."""
+        has_program = words and not self.is_easybuilds and not words[0].startswith("-")
+        self.program = words[0].rpartition("/")[2] if has_program else None
+        """Without its folder, and past a launcher: `autogen.sh` for `env A=1 sh ./autogen.sh`. None if it has none."""
         self.words: tuple[Word, ...] = tuple(words)
         """The program and its arguments, as far as the text has them."""
         self.arguments: tuple[Word, ...] = self.words[1:] if self.program else self.words
         """The words after the program."""
         self.launchers: Sequence[Word] = [word for word in before if not word.is_assignment]
-        """What runs the program, such as `env` or `sh`, with its options."""
+        """What runs the program, with its options: `env`, `sh`, `bash`, `time`, `timeout`,
+        `nice`, `exec`, `nohup` or `xargs`.
+
+        The text after `sh -c` is an argument. To look into it, make a `CommandLine` of it.
+        """
         declared = self.arguments if self.program in _DECLARATIONS else ()
         self.assignments: Sequence[Word] = [word for word in (*before, *declared) if word.is_assignment]
         """The variables that are set for the program, or by `export`, or alone."""
@@ -170,6 +181,8 @@ def _program_index(words: Sequence[str]) -> int:
             index += 1
         elif word in _LAUNCHERS and index + 1 < len(words):
             launcher = index
+        elif launcher is not None and words[launcher] == "timeout" and word[0].isdigit():
+            launcher = None  # its duration
         elif not re.match(_ASSIGNMENT, word):
             return index
         index += 1
@@ -267,12 +280,22 @@ class Script:
 
     @lazy
     def variables(self) -> Sequence[Variable]:
-        """In order."""
-        if "$" not in self.text:
-            return []
+        """Those that the shell expands, in order: none in single quotes, in a comment or behind a backslash."""
+        return self._variables(self._parsed.variables) if "$" in self.text else []
+
+    @lazy
+    def passed_variables(self) -> Sequence[Variable]:
+        """Those in single quotes, which `make`, `sh -c` or a file that `sed` edits may expand later.
+
+        Not those that are only printed or searched for.
+        """
+        found = self._variables(self._parsed.quoted_variables) if "$" in self.text and "'" in self.text else []
+        return [one for one in found if not any(_only_shows(call, one) for call in self.calls)]
+
+    def _variables(self, found: Iterable[tuple[Span, Span, str]]) -> list[Variable]:
         return [
             Variable(self, place, self._fill(self._whole[name.start : name.end]), operator)
-            for whole, name, operator in self._parsed.variables
+            for whole, name, operator in found
             for place in self._own([whole])
         ]
 
@@ -301,6 +324,15 @@ class Script:
         """False within a comment or a here-document."""
         places = (*self._parsed.comments, *self._parsed.heredocs)
         return not any(start <= offset + self._offset < end for start, end in places)
+
+
+def _only_shows(call: Call, variable: Variable) -> bool:
+    word = next((word for word in call.arguments if word.start <= variable.start < word.end), None)
+    if word is not None and call.program == "sed":  # whether it is in the first half of `s/old/new/`
+        return re.fullmatch(r"(?s)'s(.)(?:(?!\1).)*", word.written[: variable.start - word.start]) is not None
+    return word is not None and (
+        call.program == "grep" or (call.program in ("echo", "printf") and not call.redirections)
+    )
 
 
 def _without_escapes(text: str, escapable: str) -> str:

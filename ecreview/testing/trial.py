@@ -20,6 +20,7 @@ from ecreview.knowledge.facts import Knowledge
 from ecreview.report import text
 from ecreview.report.report import Report
 from ecreview.repository.repository import Repository
+from ecreview.repository.site_code import with_site_code
 from ecreview.repository.trees import Root, Tree
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
@@ -57,6 +58,8 @@ class Trial:
         named = re.findall(r"[\w-]+", " ".join(re.findall(r"ecreview: .*", content.decode(errors="replace"))))
         settings = Settings(profile="site" if is_site else "strict", select=(rule.id, *named))
         roots = [Root(str(folder)) for folder in folders]
+        if is_site:
+            knowledge = with_site_code(knowledge, roots, Files(), Cache(None))
         repository = Repository(roots, knowledge, Files(), Cache(None), [str(path)], is_upstream=not is_site)
         self._rules = {**others, rule.id: rule}
         self._checker = Checker(Selection(self._rules, settings), repository)

@@ -158,4 +158,4 @@ def _docstring(one):
 
 def _code(expression):
     """Spelt the same by every version of griffe."""
-    return "" if expression is None else ast.unparse(ast.parse(str(expression)))
+    return "" if expression is None else ast.unparse(ast.parse(str(expression), mode="eval"))

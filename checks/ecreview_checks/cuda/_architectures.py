@@ -24,7 +24,14 @@ def architecture_lists(command: Command) -> Iterator[tuple[Value, re.Match[str]]
         or "sed" in command.words
     ):
         return
-    matches = [one for word in command.words for one in _ARCHITECTURES.finditer(command.text, word.start, word.end)]
+    # A list that lacks its quotes goes on past the `;` at which the shell ends the word.
+    ends = {word.end: word.end for word in command.words}
+    for word in reversed(command.words):
+        if word[:1].isdigit() and command.text[word.start - 1 : word.start] == ";":
+            ends[word.start - 1] = ends[word.end]
+    matches = [
+        one for word in command.words for one in _ARCHITECTURES.finditer(command.text, word.start, ends[word.end])
+    ]
     end = 0
     for piece in command.value.pieces() if command.value else ():
         start, end = end, end + len(piece.text or "")

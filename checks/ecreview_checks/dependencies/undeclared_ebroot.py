@@ -62,13 +62,7 @@ def undeclared_ebroot(easyconfig: Easyconfig, repository: Repository) -> Iterato
 
 
 def _is_read(command: Command, offset: int) -> bool:
-    """By the shell, or later by what gets it in single quotes: `make`, `sh -c`, or a makefile that `sed` edits."""
-    if any(variable.start == offset for variable in command.variables):
-        return True
-    call = next((call for call in command.calls if call.start <= offset < call.end), None)
-    if call is None or not command.is_code(offset):
-        return False
-    return call.program != "grep" and (call.program not in ("echo", "printf") or bool(call.redirections))
+    return any(variable.start == offset for variable in (*command.variables, *command.passed_variables))
 
 
 def _tested_or_set(command: Command) -> Iterator[str]:

@@ -41,6 +41,7 @@ def default_of(section: Section, name: str) -> Default | None:
     `modulename` is known at the top level too, where it is written in `options`.
     """
     easyconfig = section.easyconfig
+    name = easyconfig.knowledge.parameter_aliases.get(name, name)
     if easyconfig.easyblock is None or not (section.is_complete and easyconfig.is_complete):
         return None
     if isinstance(section, Defaults):
@@ -173,6 +174,9 @@ def _worked_out(section: Section, name: str, found: Default | None) -> Default |
         return found
     if found is None and name in ("build_type", "download_dep_fail"):
         return None
+    easyblock = section.easyblock
+    if found is not None and easyblock and section.easyconfig.knowledge._conduct(easyblock.ancestors).changes(name):
+        return found
     data = _WORKED_OUT[name](section)
     if data is None or data is UNKNOWN:
         return found if data is None else None

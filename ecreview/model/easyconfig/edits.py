@@ -19,8 +19,10 @@ def dependency_code(easyconfig: Easyconfig, requirement: Requirement) -> str:
 
 
 def switch_version(easyconfig: Easyconfig, dependency: Dependency, version: str, versionsuffix: str) -> list[Edit]:
-    """Ask for another version or suffix. No edits unless both can be written."""
+    """Ask for another version or suffix. No edits unless both can be written, for this dependency alone."""
     quote, steps = easyconfig.source.quote, []
+    if sum(one.value.origin.node is dependency.value.origin.node for one in easyconfig.all_dependencies) > 1:
+        return []  # a loop or a helper makes several of them
     if version != dependency.version:
         steps.append(dependency.version_value.replace(quote(version)) if dependency.version_value else [])
     if versionsuffix != dependency.versionsuffix:
