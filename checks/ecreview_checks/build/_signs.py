@@ -13,8 +13,6 @@ STANDALONE = frozenset(PROGRAMS["never_an_argument"])
 
 def flags_in(line: CommandLine, with_value: Collection[str] = ()) -> list[Word]:
     """The options of the build. What `sed` or `echo` is given is a pattern or a message."""
-    if not line.is_valid:  # then words may belong to no call
-        return list(line.words)
     return [
         flag for call in line.calls if call.program not in PROGRAMS["text_tools"] for flag in call.options(with_value)
     ]
