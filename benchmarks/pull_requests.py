@@ -122,6 +122,7 @@ class Bench:
             jsonschema.validate(json.loads(sarif), json.loads(self.options.sarif_schema.read_text()))
             self.counts["valid SARIF"] += 1
         self.repository.git("checkout", "--quiet", "--detach", head)
+        self.workspace.reset()
         local = self.ecreview("--base", base, "--format", "json")[0]
         self.counts["--base agrees"] += self.require(local == remote, f"#{number}: --base and --pr differ")
         for comment in pull.comments:

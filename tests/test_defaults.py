@@ -51,6 +51,7 @@ CASES = [
     ("easyblock = 'CMakeMake'\n", "separate_build_dir", True),
     ("easyblock = 'CMakeMake'\n", "build_type", "Release"),
     ("easyblock = 'CMakeMake'\ntoolchainopts = {'debug': True}\n", "build_type", "RelWithDebInfo"),
+    ("easyblock = 'CMakeNinja'\n", "build_type", "Release"),
     ("easyblock = 'ConfigureMake'\n", "build_type", None),
     ("easyblock = 'ConfigureMake'\n", "use_pip", UNTOLD),
     ("easyblock = 'CMakeMake'\nname = 'Eigen'\n", "easyblock", "EB_Eigen"),
@@ -137,6 +138,11 @@ def test_the_default_of_shared_options_is_what_all_members_have(knowledge):
     easyconfig = easyconfig_of(code + "exts_list += [('c', '1')]\n", knowledge)
     assert default_of(easyconfig.extension_defaults, "download_dep_fail").data is False
     assert default_of(easyconfig.extension_defaults, "modulename") is None
+
+
+def test_shared_options_have_a_default_though_every_member_sets_its_own(knowledge):
+    easyconfig = easyconfig_of(bundle("PythonBundle", "exts_default_options = {}", "'use_pip': False"), knowledge)
+    assert default_of(easyconfig.extension_defaults, "use_pip").data is True
 
 
 @pytest.mark.parametrize(

@@ -170,6 +170,15 @@ def test_a_system_build_is_no_choice_for_what_other_generations_build_themselves
     assert choose("lib") == "lib-1.0"
 
 
+def test_a_customary_pin_can_be_ruled_out(root, knowledge):
+    write(root, "lib", "1.0")
+    write(root, "lib", "2.0", CORE)
+    write(root, "user", "1", CORE, [("lib", "1.0", "", True)])
+    repository, wanted = open_repository(root, knowledge), Requirement("lib", "")
+    assert repository.choose(wanted, CORE).entry.version == "1.0"
+    assert repository.choose(wanted, CORE, may_pin=False).entry.version == "2.0"
+
+
 def test_a_clear_lead_spares_reading_the_other_users(root, knowledge):
     versions(root, "tool", "1.0", "2.0")
     for number in range(60):

@@ -37,9 +37,13 @@ class _Vote(NamedTuple):
     is_merged: bool
 
 
-def choose(repository: Generations, wanted: Requirement, toolchain: Toolchain, asker: str | None) -> Choice | None:
+def choose(
+    repository: Generations, wanted: Requirement, toolchain: Toolchain, asker: str | None, may_pin: bool
+) -> Choice | None:
     own = repository.available(wanted.name, toolchain)
-    builds = () if toolchain.is_system else repository._generation_or_system(toolchain).builds(wanted.name)
+    builds = (
+        () if toolchain.is_system or not may_pin else repository._generation_or_system(toolchain).builds(wanted.name)
+    )
     pinned = [entry for entry in builds if entry.toolchain.is_system]
     alike = [entry for entry in (*own, *pinned) if _variant(entry.versionsuffix) == _variant(wanted.versionsuffix)]
     votes = _votes(repository, wanted, toolchain, asker, set(map(_build, alike))) if alike else {}

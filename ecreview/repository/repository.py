@@ -53,16 +53,19 @@ class Repository(Generations):
             return find_providers(self, self._generation_or_system(where), name)
         return providers_among(where, name)
 
-    def choose(self, wanted: Requirement, toolchain: Toolchain, asker: str | None = None) -> Choice | None:
+    def choose(
+        self, wanted: Requirement, toolchain: Toolchain, asker: str | None = None, *, may_pin: bool = True
+    ) -> Choice | None:
         """The version that a file with this toolchain should list. None if the toolchain can reach no such variant.
 
         Of `wanted`, the version does not count. The choice is what the toolchain loads; else what most of the
         generation lists, which makes it a wrapper such as Java 17 wherever that is customary; else the newest.
         `asker` is the name of the file that it is for: its own choice is no precedent, and what needs it is no choice.
+        The system's builds count where a pin to them is customary, unless `may_pin` is false.
         """
         from ecreview.repository.choice import choose
 
-        return choose(self, wanted, toolchain, asker)
+        return choose(self, wanted, toolchain, asker, may_pin)
 
     def conflicts(self, easyconfig: Easyconfig) -> list[Conflict]:
         """Where building it would load two versions of one software, as `eb --check-conflicts` finds them."""

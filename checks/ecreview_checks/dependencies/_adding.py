@@ -11,7 +11,9 @@ def build_dependency(
     easyconfig: Easyconfig, toolchain: Toolchain, name: str, repository: Repository, index: int | None = None
 ) -> tuple[str, Fix | None]:
     """What to write, and the fix. Only the name if the toolchain has no version of it."""
-    choice = repository.choose(Requirement(name, "", parameter="builddependencies"), toolchain, easyconfig.source.name)
+    wanted = Requirement(name, "", parameter="builddependencies")
+    # Not the system's build, whose pin hardcoded-toolchain would then ask to drop.
+    choice = repository.choose(wanted, toolchain, easyconfig.source.name, may_pin=False)
     if choice is None:
         return name, None
     edits = partial(add_dependency, easyconfig, choice.requirement, index)

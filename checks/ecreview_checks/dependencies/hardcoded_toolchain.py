@@ -46,8 +46,8 @@ def hardcoded_toolchain(dependency: Dependency, easyconfig: Easyconfig, reposito
     elif wanted.toolchain.is_system and wanted.name != "binutils":
         return
     elif own and not toolchain.is_system and other[-1] != own[-1]:
-        choice = repository.choose(wanted.unpinned(), toolchain, easyconfig.source.name)
-        if choice and choice.entry.toolchain in own and not _is_needed(easyconfig, pinned, choice.entry, repository):
+        choice = repository.choose(wanted.unpinned(), toolchain, easyconfig.source.name, may_pin=False)
+        if choice and not _is_needed(easyconfig, pinned, choice.entry, repository):
             code = dependency_code(easyconfig, choice.requirement)
             edits = [] if easyconfig.source.comments_in(dependency.span) else dependency.value.replace(code)
             message = f"{opening} but {toolchain} has {choice.entry.file_name}. Write `{code}`"

@@ -91,7 +91,8 @@ def _advice(
         return f"It is built with the system toolchain: add `{code}` to the tuple", fix
     higher = None if pin else _higher_toolchain(wanted, toolchain, repository)
     if choices:
-        usual = repository.choose(wanted, toolchain, file.source.name)
+        # System files of all ages list a package, so only a generation has a usual version.
+        usual = repository.choose(wanted, toolchain, file.source.name) if repository.generation(toolchain) else None
         advice, switch = _other_version(file, line, choices, usual.entry if usual and usual.users else None)
         return (f"{advice}, or move this file up to {higher}" if higher else advice), switch
     bundles = repository.providers(wanted.name, repository.closure(file, run_time_only=True).keys()) if guess else ()

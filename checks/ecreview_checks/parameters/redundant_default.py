@@ -71,7 +71,8 @@ def _former_default(setting: Setting) -> Finding:
     while default and default.setting and _is_rejected(default.setting):  # that one is to go as well
         default = default_of(default.setting.section, name)
     if default and not value.equals(default.data):
-        decider = "the easyblock" if name == "build_type" else "each extension"
+        own = setting.section.easyblock
+        decider = "each extension" if own and own.is_a("Bundle") else "the easyblock"
         effect = f"is `{default.data}`" if default.data is not None else f"is left to {decider}"
         reason = f"Upstream's CI rejects `{name}` set to {value.brief}, although without it the value {effect}"
     elif name == "download_dep_fail" and default is None:

@@ -65,7 +65,8 @@ def _takes_defaults(section: Section, name: str) -> bool:
 
 
 def _shared(defaults: Defaults, name: str) -> Default | None:
-    members = [one for one in defaults.members if name not in one.settings and _takes_defaults(one, name)]
+    members = [one for one in defaults.members if _takes_defaults(one, name)]
+    members = [one for one in members if name not in one.settings] or members
     if name not in _WORKED_OUT or name == "source_tmpl":  # then one speaks for all with its easyblock
         members = [*{(one.is_complete, one.easyblock and one.easyblock.name): one for one in members}.values()]
     first = None
