@@ -51,7 +51,7 @@ _NAMES = {
     "repository.generations": ("Generation",),
     "repository.local_files": ("LocalFile",),
     "repository.pools": ("Usage",),
-    "repository.providers": ("Provider", "provided_by"),
+    "repository.providers": ("Provider",),
     "repository.repository": ("Repository",),
     "repository.shared_checksums": ("SharedDigest",),
     "repository.siblings": ("variant_of",),
@@ -125,7 +125,7 @@ if TYPE_CHECKING:
     from ecreview.repository.generations import Generation
     from ecreview.repository.local_files import LocalFile
     from ecreview.repository.pools import Usage
-    from ecreview.repository.providers import Provider, provided_by
+    from ecreview.repository.providers import Provider
     from ecreview.repository.repository import Repository
     from ecreview.repository.shared_checksums import SharedDigest
     from ecreview.repository.siblings import variant_of
@@ -258,7 +258,6 @@ __all__ = [
     "phrase_of",
     "phrases_in",
     "placed_text",
-    "provided_by",
     "pycodestyle_excuses",
     "release_key",
     "remembered",

@@ -11,6 +11,7 @@ from ecreview.engine.discovery import discover_rules
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
 from ecreview.engine.targets import Target
+from ecreview.repository.checksum_lists import checksum_list
 from ecreview.repository.repository import Repository
 from ecreview.repository.trees import Root, Tree
 from ecreview.storage.cache import Cache
@@ -108,7 +109,7 @@ def test_a_patch_lies_beside_the_file_or_at_its_other_location(tree, tmp_path):
 def test_entries_are_matched_by_key_and_content_before_position(tree):
     code = "sources = ['a.tgz', 'b.tgz', 'c.tgz']\npatches = ['fix.patch']\n"
     repository, file = tree(f"{code}checksums = ['{OF_PATCH}', {{'c.tgz': '{FIRST}'}}, '{SECOND}']\n")
-    checksums = repository.checksum_list(file)
+    checksums = checksum_list(repository, file)
     assert [one.position for one in checksums.files] == [2, None, 1, 0]
     assert not checksums.is_in_order
     assert checksums.add(dict.fromkeys(downloads_of(file), FIRST)) == []
@@ -117,14 +118,14 @@ def test_entries_are_matched_by_key_and_content_before_position(tree):
 def test_the_ci_keeps_no_place_for_an_absent_source_but_eb_does(tree):
     options = f"'nosource': True, 'patches': ['fix.patch'], 'checksums': ['{OF_PATCH}']"
     repository, file = tree(f"exts_list = [('aa', '1', {{{options}}})]\n")
-    (patch,) = repository.checksum_list(file.extensions[0]).files
+    (patch,) = checksum_list(repository, file.extensions[0]).files
     assert patch.position == 0
     assert patch.download.checksum is None
 
 
 def test_the_ci_counts_data_sources_that_eb_does_not_fetch(tree):
     repository, file = tree("sources = ['a.tgz']\ndata_sources = ['b.tgz']\npatches = ['fix.patch']\n")
-    assert [one.download.name for one in repository.checksum_list(file).files] == ["a.tgz", "b.tgz", "fix.patch"]
+    assert [one.download.name for one in checksum_list(repository, file).files] == ["a.tgz", "b.tgz", "fix.patch"]
     assert [one.name for one in downloads_of(file)] == ["a.tgz", "fix.patch"]
 
 
@@ -147,24 +148,13 @@ KEYED = {"aa-1.tar.gz": FIRST}
 def test_an_entry_is_added_in_the_form_of_the_others(tree, knowledge, code, expected):
     repository, file = tree(code)
     section = file.sections[-1]
-    text = file.source.edited(repository.checksum_list(section).add(dict.fromkeys(downloads_of(section), FIRST))).text
+    text = file.source.edited(checksum_list(repository, section).add(dict.fromkeys(downloads_of(section), FIRST))).text
     assert easyconfig_of(text, knowledge).sections[-1].get("checksums").plain == expected
     assert max(map(len, text.splitlines())) <= 120
 
 
 def sibling(version, code):
     return f"demo-{version}-GCC-13.3.0.eb", completed(f"version = '{version}'\n{code}")
-
-
-def test_namesakes_come_nearest_first_also_from_bundles(tree):
-    others = [
-        sibling("0.1", f"sources = ['a-1.tar.gz']\nchecksums = ['{FIRST}']\n"),
-        sibling("0.8", f"exts_list = [('a', '1', {{'checksums': ['{SECOND}']}})]\n"),
-        sibling("0.9", "exts_list = [('a', '1')]\n"),
-    ]
-    repository, file = tree("exts_list = [('a', '1')]\n", others)
-    (download,) = downloads_of(file.extensions[0])
-    assert [repository.digests_of(one) for one in repository.namesakes(download)] == [[SECOND], [FIRST]]
 
 
 def test_a_shared_digest_is_traced_to_the_nearest_version_first(tree):

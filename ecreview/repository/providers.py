@@ -24,12 +24,6 @@ class Provider(NamedTuple):
     """None for an extension that is only named."""
 
 
-def provided_by(entry: Entry) -> list[Provider]:
-    """The software of an easyconfig, then its components and extensions."""
-    parts = (Provider(entry, *part) for part in entry.parts)
-    return [Provider(entry, "module", entry.name, entry.version), *parts]
-
-
 def find_providers(lookup: Lookup, generation: Generation, name: str) -> list[Provider]:
     spellings = {name, *_spellings(lookup).get(package_key(name), ())}
     modules = [entry for spelling in spellings for entry in generation.builds(spelling)]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ecreview.model.easyconfig.dependency import Requirement
-from ecreview.model.easyconfig.sections import Easyconfig, Section
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository import local_files
 from ecreview.repository.conflicts import Conflict, find_conflicts
@@ -98,23 +98,14 @@ class Repository(Generations):
         """Those that `eb` checks it against: from its entry of `checksums`, or else from `checksums.json`."""
         return local_files.digests_of(self, download)
 
-    def checksum_list(self, section: Section) -> ChecksumList | None:
-        """Which of its checksums was meant for which file. None if it has neither, or if they cannot be told."""
-        from ecreview.repository.checksum_lists import checksum_list
-
-        return checksum_list(self, section)
-
     def checksum_lists(self, easyconfig: Easyconfig) -> Sequence[ChecksumList]:
-        """Those of all its sections, but for extensions that plainly have one source and one SHA256 for it."""
+        """Which checksum was meant for which file, in each section where that can be told.
+
+        Extensions that plainly have one source and one SHA256 for it are left out.
+        """
         from ecreview.repository.checksum_lists import checksum_lists
 
         return checksum_lists(easyconfig, self)
-
-    def namesakes(self, download: Download) -> Iterator[Download]:
-        """Downloads of the same name that have a checksum, in the software's other easyconfigs, nearest first."""
-        from ecreview.repository.shared_checksums import namesakes
-
-        return namesakes(self, download)
 
     def shared_digests(self, easyconfig: Easyconfig) -> Iterator[SharedDigest]:
         """Where a source has the digest of another version's: in the file before a change, then in its siblings.

@@ -1,4 +1,4 @@
-"""What the software's other easyconfigs know of a file, by its name or by its digest."""
+"""What the software's other easyconfigs know of a file by its digest."""
 
 from __future__ import annotations
 
@@ -51,15 +51,6 @@ class SharedDigest:
 
 def _has_version_in_url(download: Download) -> bool:
     return any((download.section.version or "") in url for url in download.written_urls[:1])
-
-
-def namesakes(resolver: Resolver, download: Download) -> Iterator[Download]:
-    section, name = download.section, download.name
-    for entry in nearest_first(resolver, section.easyconfig) if name else ():
-        has_part = any(part[1:] == (section.name, section.version) for part in entry.parts)
-        other = resolver.load(entry) if has_part or name in entry.checksums or name in entry.patches else None
-        for part in other.sections if other else ():
-            yield from (one for one in downloads_of(part) if one.name == name and one.digests)
 
 
 def shared_digests(resolver: Resolver, easyconfig: Easyconfig) -> Iterator[SharedDigest]:
