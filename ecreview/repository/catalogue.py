@@ -132,7 +132,7 @@ class Catalogue:
         for number, root in enumerate(self.roots if "_listed" in vars(self) else ()):
             before = self._listed[number]
             below = (path for path in paths if _is_below(path, root))
-            if any(os.path.lexists(path) != (path in before.paths_of(os.path.basename(path))) for path in below):
+            if any(os.path.lexists(path) != before.has(path) for path in below):
                 self._listed[number] = sorted_names(root, self._cache)
                 concerned |= before.differing_from(self._listed[number])
         return facts | self._follow_names(concerned, written)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Sequence
 
 
 class SortedNames:
@@ -23,11 +23,19 @@ class SortedNames:
         places = [path.rpartition(os.sep) for path in paths]
         return cls.of([folder for folder, _, _ in places], ([name] for _, _, name in places))
 
-    def paths_of(self, name: str) -> Iterator[str]:
-        index = bisect_left(self.names, name)
-        while index < len(self.names) and self.names[index] == name:
-            yield f"{self._folders[self.homes[index]]}{os.sep}{name}"
+    def path_of(self, name: str, hidden: Collection[str]) -> str | None:
+        """The first that is not hidden."""
+        names, index = self.names, bisect_left(self.names, name)
+        while index < len(names) and names[index] == name:
+            if (path := f"{self._folders[self.homes[index]]}{os.sep}{name}") not in hidden:
+                return path
             index += 1
+        return None
+
+    def has(self, path: str) -> bool:
+        folder, _, name = path.rpartition(os.sep)
+        homes = self.homes[bisect_left(self.names, name) : bisect_right(self.names, name)]
+        return any(self._folders[home] == folder for home in homes)
 
     def starting_with(self, start: str) -> Sequence[str]:
         return self.names[bisect_left(self.names, start) : bisect_left(self.names, f"{start}\U0010ffff")]
@@ -45,16 +53,13 @@ class Names:
         self._paths: dict[str, str | None] = {}
 
     def path_of(self, name: str) -> str | None:
-        if name not in self._paths:
-            self._paths[name] = self._find(name)
-        return self._paths[name]
-
-    def _find(self, name: str) -> str | None:
+        if name in self._paths:
+            return self._paths[name]
+        path = None
         for names, hidden in self._layers:
-            for path in names.paths_of(name):
-                if path not in hidden:
-                    return path
-        return None
+            if path := names.path_of(name, hidden):
+                break
+        return self._paths.setdefault(name, path)
 
     def starting_with(self, start: str) -> list[str]:
         """Sorted."""

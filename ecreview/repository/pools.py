@@ -110,9 +110,9 @@ class Pool:
         merged = (
             user
             for user in self._generation.users(variant.name)
-            if not self._repository.is_checked(user)
+            if self._lists(user, variant)
             and not user.toolchain.is_system
-            and self._lists(user, variant)
+            and not self._repository.is_checked(user)
             and not is_excused(variant, user.file_name, self._permits)
         )
         return len(list(islice(merged, _ESTABLISHED))) == _ESTABLISHED
@@ -139,8 +139,8 @@ class Pool:
     def _lists(self, user: Entry, needed: Requirement | Entry) -> bool:
         """A variant is the same with any toolchain, but what it needs in turn is not."""
         if isinstance(needed, Requirement):
-            name, variant = needed.name, needed[:3]
-            return any(one[:3] == variant and one.is_run_time for one in user.requirements if one[0] == name)
+            name = needed.name
+            return needed[:3] in [one[:3] for one in user.requirements if one.name == name and one.is_run_time]
         return needed in self._repository.direct_dependencies(user, run_time_only=True)
 
 
