@@ -110,7 +110,7 @@ class Catalogue:
         """The names of the easyconfigs in a group that may have the word. `group` must tell what `is_member` does."""
         note(("word", word))
         if group not in self._mentions:
-            paths = {name: self._names.path_of(name) or "" for name in filter(is_member, self._easyconfig_names)}
+            paths = self._names.paths_where(is_member, ".eb")
             self._mentions[group] = Mentions((self.roots, group), is_member, paths, self.files, self.index, self._cache)
         return self._mentions[group].files_with(word)
 

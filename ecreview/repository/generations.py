@@ -66,7 +66,7 @@ class Generation:
     def _listers(self, name: str) -> Iterator[Entry]:
         """Those that may list the software in any way, by file name. System files only if there is no toolchain."""
         group = (self._ending, self._has_ending) if self.toolchains else ("system", self._looks_like_system)
-        for entry in map(self._graph._entry, sorted(self._graph._catalogue.mentioning(name, *group))):
+        for entry in map(self._graph.entry, sorted(self._graph._catalogue.mentioning(name, *group))):
             if entry and entry.toolchain in (self.toolchains or [SYSTEM]):
                 yield entry
 
@@ -78,7 +78,7 @@ class Generation:
         seen = set()
         for group, is_member in ((self._ending, self._has_ending), ("system", self._looks_like_system)):
             for file_name in self._graph._catalogue.mentioning(word, group, is_member) if group else ():
-                entry = self._graph._entry(file_name)
+                entry = self._graph.entry(file_name)
                 if entry is not None and entry not in seen and self._admits(entry):
                     seen.add(entry)
                     yield entry

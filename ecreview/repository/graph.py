@@ -24,11 +24,9 @@ class Fault(NamedTuple):
 
 
 class Graph(Resolver):
-    @remembered
-    def _below(self, entry: Entry, run_time_only: bool) -> Sequence[Entry]:
-        toolchain = None if entry.toolchain.is_system else self.toolchain_entry(entry.toolchain)
-        dependencies = self._dependencies_of(entry, run_time_only)
-        return [*dependencies, toolchain] if toolchain else dependencies
+    def _below(self, entry: Entry, run_time_only: bool) -> list[Entry]:
+        needs = self._needs(entry)
+        return (needs.at_run_time if run_time_only else needs.dependencies) + needs.toolchain
 
     def closure(self, user: Entry | Easyconfig, *, run_time_only: bool = False) -> Mapping[Entry, Entry | None]:
         """All that it needs, directly or not, toolchains included: each with what needs it, None for `user` itself."""
@@ -126,11 +124,11 @@ class Graph(Resolver):
     @remembered
     def _is_sound(self, entry: Entry) -> bool:
         """Asked only once all below the entry have their verdict."""
-        return not self.missing(entry) and all(self._is_sound(one) for one in self._below(entry, False))
+        return not self.missing(entry) and all(map(self._is_sound, self._below(entry, False)))
 
     def _search_for_fault(self, top: Entry) -> bool:
         """Depth first. A cycle shows as an entry that is on the path already."""
-        path = {top: list(self._below(top, False))}
+        path = {top: self._below(top, False)}
         while path:
             entry, pending = next(reversed(path.items()))
             if not pending:
@@ -140,5 +138,5 @@ class Graph(Resolver):
             elif (below := pending.pop()) in path or (verdict := recall(Graph._is_sound, self, below)) is False:
                 return False
             elif verdict is None:
-                path[below] = list(self._below(below, False))
+                path[below] = self._below(below, False)
         return True

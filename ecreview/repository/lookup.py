@@ -75,24 +75,20 @@ class Lookup:
         """Where a file of this name lies, if anywhere."""
         return self._catalogue.path_of(file_name)
 
-    @remembered
-    def _entry(self, file_name: str) -> Entry | None:
-        return self._catalogue.entry(file_name)
-
     def entry(self, file_name: str) -> Entry | None:
         """None if there is no such easyconfig, or it is broken."""
-        return self._entry(file_name)
+        return self._catalogue.entry(file_name)
 
     @remembered
     def named(self, name: str) -> Sequence[Entry]:
         """All easyconfigs of one software, by file name."""
-        entries = map(self._entry, self.file_names_of(name))
+        entries = map(self.entry, self.file_names_of(name))
         return [entry for entry in entries if entry is not None and entry.name == name]
 
     @remembered
     def toolchain_entry(self, toolchain: Toolchain) -> Entry | None:
         """The toolchain's own easyconfig."""
-        return self._entry(f"{toolchain.name}-{toolchain.version}.eb")
+        return self.entry(f"{toolchain.name}-{toolchain.version}.eb")
 
     def load(self, entry: Entry) -> Easyconfig | None:
         """The whole file. This parses it, so prefer the entry."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain, compress
 
 
 class SortedNames:
@@ -31,6 +32,11 @@ class SortedNames:
                 return path
             index += 1
         return None
+
+    def where(self, is_wanted: Callable[[str], object]) -> list[tuple[str, str]]:
+        """Those names, each with its path."""
+        chosen = compress(zip(self.names, self.homes), map(is_wanted, self.names))
+        return [(name, f"{self._folders[home]}{os.sep}{name}") for name, home in chosen]
 
     def has(self, path: str) -> bool:
         folder, _, name = path.rpartition(os.sep)
@@ -61,9 +67,19 @@ class Names:
                 break
         return self._paths.setdefault(name, path)
 
+    def paths_where(self, is_wanted: Callable[[str], object], extension: str) -> dict[str, str]:
+        """By name, sorted. One pass is several times faster than bisecting for each."""
+        found: dict[str, str] = {}
+        for names, hidden in self._layers:
+            for name, path in names.where(is_wanted):
+                if name.endswith(extension) and path not in hidden:
+                    found.setdefault(name, path)
+        self._paths.update(found)
+        return dict(sorted(found.items()))
+
     def starting_with(self, start: str) -> list[str]:
         """Sorted."""
-        found = dict.fromkeys(name for names, _ in self._layers for name in names.starting_with(start))
+        found = dict.fromkeys(chain.from_iterable(names.starting_with(start) for names, _ in self._layers))
         for name in {os.path.basename(path) for _, hidden in self._layers for path in hidden}.intersection(found):
             if self.path_of(name) is None:
                 del found[name]
@@ -71,5 +87,7 @@ class Names:
 
     def may_start_with(self, start: str) -> bool:
         """Hidden files count too."""
-        lists = (names.names for names, _ in self._layers)
-        return any(names[bisect_left(names, start) % len(names)].startswith(start) for names in lists)
+        for layer, _ in self._layers:
+            if layer.names[bisect_left(layer.names, start) % len(layer.names)].startswith(start):
+                return True
+        return False

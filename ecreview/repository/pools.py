@@ -138,10 +138,11 @@ class Pool:
 
     def _lists(self, user: Entry, needed: Requirement | Entry) -> bool:
         """A variant is the same with any toolchain, but what it needs in turn is not."""
+        name = needed.name
+        listed = [one for one in user.requirements if one[0] == name and one.is_run_time]
         if isinstance(needed, Requirement):
-            name = needed.name
-            return needed[:3] in [one[:3] for one in user.requirements if one.name == name and one.is_run_time]
-        return needed in self._repository.direct_dependencies(user, run_time_only=True)
+            return needed[:3] in [one[:3] for one in listed]
+        return any(self._repository.resolve(one, user.toolchain) is needed for one in listed)
 
 
 def pool_of(repository: Generations, toolchain: Toolchain) -> Pool | None:

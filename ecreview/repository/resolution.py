@@ -17,6 +17,18 @@ from ecreview.storage.memory import remembered
 Hierarchies = Callable[[Toolchain], "Sequence[Toolchain] | None"]
 
 
+class Needs:
+    """The easyconfigs that one easyconfig leads to."""
+
+    __slots__ = ("at_run_time", "dependencies", "toolchain")
+
+    def __init__(self, dependencies: list[Entry], at_run_time: list[Entry], toolchain: list[Entry]) -> None:
+        self.dependencies = dependencies
+        self.at_run_time = at_run_time
+        self.toolchain = toolchain
+        """Empty for the system's, and for one that has no easyconfig."""
+
+
 class Resolver(Lookup):
     @remembered
     def hierarchy(self, toolchain: Toolchain) -> Sequence[Toolchain] | None:
@@ -84,7 +96,7 @@ class Resolver(Lookup):
         """The easyconfigs of one software that a file with this toolchain can list without a pin, oldest first."""
         hierarchy = self.hierarchy(toolchain) or [toolchain]
         markers = ["" if one.is_system else f"-{one.name}-{one.version}" for one in hierarchy]
-        entries = [self._entry(one) for one in self.file_names_of(name) if any(marker in one for marker in markers)]
+        entries = [self.entry(one) for one in self.file_names_of(name) if any(marker in one for marker in markers)]
         found = [entry for entry in entries if entry and entry.name == name and entry.toolchain in hierarchy]
         return sorted(found, key=lambda entry: (release_key(entry.version), entry.versionsuffix))
 
@@ -112,7 +124,8 @@ class Resolver(Lookup):
         return self._first(self._candidates(wanted, toolchain, searched))
 
     def _first(self, file_names: Sequence[str]) -> Entry | None:
-        return next((self._entry(name) for name in file_names if self.has(name)), None)
+        found = next(filter(self._catalogue.path_of, file_names), None)
+        return None if found is None else self._catalogue.entry(found)
 
     @remembered
     def resolve(self, requirement: Requirement, toolchain: Toolchain) -> Entry | None:
@@ -126,22 +139,27 @@ class Resolver(Lookup):
     def direct_dependencies(self, user: Entry | Easyconfig, *, run_time_only: bool = False) -> Sequence[Entry]:
         """Those that resolve, without the toolchain."""
         if isinstance(user, Entry):
-            return self._dependencies_of(user, run_time_only)
+            return self._needs(user).at_run_time if run_time_only else self._needs(user).dependencies
         return [entry for one, entry in _resolved_dependencies(user, self) if one.is_run_time or not run_time_only]
 
     @remembered
-    def _dependencies_of(self, user: Entry, run_time_only: bool) -> Sequence[Entry]:
-        entries = [
-            self.resolve(one, user.toolchain) for one in user.requirements if not run_time_only or one.is_run_time
-        ]
-        return [entry for entry in entries if entry is not None]
+    def _needs(self, user: Entry) -> Needs:
+        toolchain = user.toolchain
+        every, at_run_time = [], []
+        for requirement in user.requirements:
+            if (entry := self.resolve(requirement, toolchain)) is not None:
+                every.append(entry)
+                if requirement.is_run_time:
+                    at_run_time.append(entry)
+        base = None if toolchain.is_system else self.toolchain_entry(toolchain)
+        return Needs(every, at_run_time, [base] if base else [])
 
     def missing(self, entry: Entry) -> list[Requirement]:
         """What it lists that has no file, not even a broken one. If its toolchain has none, only that."""
-        toolchain = entry.toolchain
-        if not toolchain.is_system and self.toolchain_entry(toolchain) is None:
+        toolchain, needs = entry.toolchain, self._needs(entry)
+        if not needs.toolchain and not toolchain.is_system:
             return [] if self.has(f"{toolchain.name}-{toolchain.version}.eb") else [Requirement(*toolchain)]
-        if len(self._dependencies_of(entry, False)) == len(entry.requirements):
+        if len(needs.dependencies) == len(entry.requirements):
             return []
         return [one for one in entry.requirements if not any(map(self.has, self.candidates(one, toolchain)))]
 

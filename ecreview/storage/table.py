@@ -8,6 +8,7 @@ import struct
 import weakref
 import zlib
 from collections.abc import Mapping
+from itertools import chain
 
 from ecreview.storage.cache import Cache
 
@@ -39,17 +40,19 @@ class Table:
         for key, text in texts.items():
             self._changed.add(number := _number(key))
             self._bucket(number)[key] = text
+        stored = memoryview(self._read(0, self._size))
         slots, bodies, end = [], [], _BUCKETS * _SLOT.size
-        for number in range(_BUCKETS):
+        for number, (old_start, old_end, checksum) in enumerate(_SLOT.iter_unpack(self._slots)):
+            body: bytes | memoryview = stored[old_start:old_end]
             if number in self._changed:
-                fields = (field for item in self._decoded[number].items() for field in item)
-                body = "\0".join(fields).encode(errors="surrogateescape")
-            else:
-                body = self._body(number)
+                body = "\0".join(chain.from_iterable(self._decoded[number].items())).encode(errors="surrogateescape")
+                checksum = zlib.crc32(body)
+            elif zlib.crc32(body) != checksum:
+                body, checksum = b"", 0
             start, end = end, end + len(body)
-            slots.append(_SLOT.pack(start, end, zlib.crc32(body)))
+            slots.append(_SLOT.pack(start, end, checksum))
             bodies.append(body)
-        self._cache.write(self._name, b"".join(slots + bodies))
+        self._cache.write(self._name, b"".join([*slots, *bodies]))
 
     def _bucket(self, number: int) -> dict[str, str]:
         if number not in self._decoded:

@@ -128,7 +128,7 @@ class Screen:
 
 def _has_plain_comment(row: str) -> bool:
     # pycodestyle may take a backslash at its end for a line join.
-    return bool(re.fullmatch(r"(?:[^#]*  # (?:\S.*)?|# .*|#+)(?<!\\)", row))
+    return row[-1] != "\\" and (row[:2] == "# " or bool(re.fullmatch(r"[^#]*  # (?:\S.*)?|#+", row)))
 
 
 def _follow_brackets(brackets: list[tuple[int, int, int]], code: str, indent: int) -> bool:
