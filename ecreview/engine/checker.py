@@ -118,20 +118,23 @@ class Checker:
 
     def _run_checks(self, file: Checked, whole: object) -> None:
         """Those for this kind of file, and those for the subjects in it."""
-        kind, text, found = type(whole).__name__, file.source.text, file.found
+        kind, has_word, found = type(whole).__name__, file.source.text.__contains__, file.found
         offered = {"Repository": self.repository, kind: whole}
         parts: dict[str, Sequence[Any]] = {kind: (whole,)}
         for check in self.selection.checks.get(kind, ()):
-            mentions, is_command = check.mentions, check.subject == "Command"
-            if check.is_batch or (mentions and not is_command and not any(map(text.__contains__, mentions))):
+            mentions, subject_kind = check.mentions, check.subject
+            if check.is_batch or (mentions and subject_kind != "Command" and not any(map(has_word, mentions))):
                 continue
             try:
-                if check.subject not in parts:
-                    parts[check.subject] = parts_of(whole, check.subject)
-                for subject in parts[check.subject]:
-                    if not (is_command and mentions) or any(map(subject.text.__contains__, mentions)):
-                        for finding in _yielded(check.function(subject, *map(offered.__getitem__, check.beside))):
-                            found.append((check, _verified(finding), whole))
+                if subject_kind not in parts:
+                    parts[subject_kind] = parts_of(whole, subject_kind)
+                subjects = parts[subject_kind]
+                if mentions and subject_kind == "Command":
+                    subjects = [one for one in subjects if any(map(one.text.__contains__, mentions))]
+                beside = [offered[name] for name in check.beside] if check.beside else ()
+                for subject in subjects:
+                    for finding in _yielded(check.function(subject, *beside)):
+                        found.append((check, _verified(finding), whole))
             except LimitExceeded:
                 raise
             except BrokenFile:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -110,7 +110,7 @@ class Pool:
         merged = (
             user
             for user in self._generation.users(variant.name)
-            if self._lists(user, variant)
+            if any(one[:3] == variant[:3] for one in _run_time(user, variant.name))
             and not user.toolchain.is_system
             and not self._repository.is_checked(user)
             and not is_excused(variant, user.file_name, self._permits)
@@ -127,8 +127,8 @@ class Pool:
         seen = set()
         while pending:
             needed = pending.popleft()
-            for user in self._generation._all_users(needed.name):
-                if user in seen or (user.name == needed.name and user.is_wrapper) or not self._lists(user, needed):
+            for user in self._users_of(needed):
+                if user in seen or (user.name == needed.name and user.is_wrapper):
                     continue
                 seen.add(user)
                 if self._claims_itself(user, variant):
@@ -136,13 +136,31 @@ class Pool:
                 else:
                     pending.append(user)
 
-    def _lists(self, user: Entry, needed: Requirement | Entry) -> bool:
+    def _users_of(self, needed: Requirement | Entry) -> Sequence[Entry]:
         """A variant is the same with any toolchain, but what it needs in turn is not."""
-        name = needed.name
-        listed = [one for one in user.requirements if one[0] == name and one.is_run_time]
         if isinstance(needed, Requirement):
-            return needed[:3] in [one[:3] for one in listed]
-        return any(self._repository.resolve(one, user.toolchain) is needed for one in listed)
+            return self._users_by_variant(needed.name).get(needed[:3], ())
+        return self._users_by_entry(needed.name).get(needed, ())
+
+    @remembered
+    def _users_by_variant(self, name: str) -> Mapping[tuple[object, ...], Sequence[Entry]]:
+        found: dict[tuple[object, ...], list[Entry]] = {}
+        for user in self._generation._all_users(name):
+            for one in _run_time(user, name):
+                found.setdefault(one[:3], []).append(user)
+        return found
+
+    @remembered
+    def _users_by_entry(self, name: str) -> Mapping[Entry | None, Sequence[Entry]]:
+        found: dict[Entry | None, list[Entry]] = {}
+        for user in self._generation._all_users(name):
+            for one in _run_time(user, name):
+                found.setdefault(self._repository.resolve(one, user.toolchain), []).append(user)
+        return found
+
+
+def _run_time(user: Entry, name: str) -> list[Requirement]:
+    return [one for one in user.requirements if one.name == name and one.is_run_time]
 
 
 def pool_of(repository: Generations, toolchain: Toolchain) -> Pool | None:

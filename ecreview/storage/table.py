@@ -1,4 +1,4 @@
-"""A large cache entry, of which a run decodes and verifies only the parts that it asks for."""
+"""A large cache entry, of which a run reads and verifies only the parts that it asks for."""
 
 from __future__ import annotations
 
@@ -8,13 +8,15 @@ import struct
 import weakref
 import zlib
 from collections.abc import Mapping
-from itertools import chain
+from itertools import accumulate
 
 from ecreview.storage.cache import Cache
 
 _BUCKETS = 1024
 # The entry opens with one of these for each bucket: where it starts, where it ends, and its checksum.
 _SLOT = struct.Struct("<III")
+# In a bucket, these stand before each key and each text.
+_KEY, _TEXT = b"\0k", b"\0t"
 
 
 class Table:
@@ -29,41 +31,34 @@ class Table:
             weakref.finalize(self, os.close, self._descriptor)
             self._size = os.fstat(self._descriptor).st_size
         self._slots = self._read(0, _BUCKETS * _SLOT.size).ljust(_BUCKETS * _SLOT.size, b"\0")
-        self._decoded: dict[int, dict[str, str]] = {}
-        self._changed: set[int] = set()
+        self._buckets: dict[int, bytes] = {}
 
     def get(self, key: str) -> str | None:
-        return self._bucket(_number(key)).get(key)
+        number, heading = _place(key)
+        bucket = self._bucket(number)
+        if (start := bucket.find(_KEY + heading)) < 0:
+            return None
+        start += len(_KEY) + len(heading)
+        end = bucket.find(0, start)
+        return bucket[start : end if end >= 0 else None].decode(errors="surrogateescape")
 
     def update(self, texts: Mapping[str, str]) -> None:
         """Add these, and write the entry."""
         for key, text in texts.items():
-            self._changed.add(number := _number(key))
-            self._bucket(number)[key] = text
-        stored = memoryview(self._read(0, self._size))
-        slots, bodies, end = [], [], _BUCKETS * _SLOT.size
-        for number, (old_start, old_end, checksum) in enumerate(_SLOT.iter_unpack(self._slots)):
-            body: bytes | memoryview = stored[old_start:old_end]
-            if number in self._changed:
-                body = "\0".join(chain.from_iterable(self._decoded[number].items())).encode(errors="surrogateescape")
-                checksum = zlib.crc32(body)
-            elif zlib.crc32(body) != checksum:
-                body, checksum = b"", 0
-            start, end = end, end + len(body)
-            slots.append(_SLOT.pack(start, end, checksum))
-            bodies.append(body)
-        self._cache.write(self._name, b"".join([*slots, *bodies]))
+            number, heading = _place(key)
+            others = [record for record in self._bucket(number).split(_KEY)[1:] if not record.startswith(heading)]
+            self._buckets[number] = _KEY.join([b"", *others, heading + text.encode(errors="surrogateescape")])
+        buckets = list(map(self._bucket, range(_BUCKETS)))
+        starts = accumulate(map(len, buckets), initial=_BUCKETS * _SLOT.size)
+        slots = [_SLOT.pack(start, start + len(one), zlib.crc32(one)) for start, one in zip(starts, buckets)]
+        self._cache.write(self._name, b"".join(slots + buckets))
 
-    def _bucket(self, number: int) -> dict[str, str]:
-        if number not in self._decoded:
-            fields = self._body(number).decode(errors="surrogateescape").split("\0")
-            self._decoded[number] = dict(zip(fields[::2], fields[1::2]))
-        return self._decoded[number]
-
-    def _body(self, number: int) -> bytes:
-        start, end, checksum = _SLOT.unpack_from(self._slots, number * _SLOT.size)
-        body = self._read(start, end)
-        return body if zlib.crc32(body) == checksum else b""
+    def _bucket(self, number: int) -> bytes:
+        if number not in self._buckets:
+            start, end, checksum = _SLOT.unpack_from(self._slots, number * _SLOT.size)
+            bucket = self._read(start, end)
+            self._buckets[number] = bucket if zlib.crc32(bucket) == checksum else b""
+        return self._buckets[number]
 
     def _read(self, start: int, end: int) -> bytes:
         """From the entry as it was opened, also once another run has replaced it."""
@@ -73,5 +68,7 @@ class Table:
             return b""
 
 
-def _number(key: str) -> int:
-    return zlib.crc32(key.encode(errors="surrogateescape")) % _BUCKETS
+def _place(key: str) -> tuple[int, bytes]:
+    """The number of its bucket, and what its record starts with."""
+    encoded = key.encode(errors="surrogateescape")
+    return zlib.crc32(encoded) % _BUCKETS, encoded + _TEXT
