@@ -100,7 +100,7 @@ def against_revision(scratch, revision):
         ("Whole release, no cache", 3, Bench.check_without_cache),
         ("Whole release, nothing changed", 9, Bench.check),
         ("5 edited files", 41, lambda bench: bench.edit_and_check(bench.few)),
-        ("300 edited files", 11, lambda bench: bench.edit_and_check(bench.many)),
+        ("300 edited files", 21, lambda bench: bench.edit_and_check(bench.many)),
     ]
     print(f"| Case | {revision} | Work tree | Ratio |\n|---|---|---|---|")
     for name, rounds, case in cases:
