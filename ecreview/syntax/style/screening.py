@@ -61,11 +61,38 @@ def _read(code: str) -> _Code:
     return _Code(is_plain, bool(target), min(depths) == depths[-1] == 0, needs_pyflakes, reaches_far)
 
 
+class _Row:
+    """All that a row of the skeleton tells by itself."""
+
+    __slots__ = ("closed", "code", "indent", "is_closing", "is_plain", "kind", "opened")
+
+    def __init__(self, row: str, codes: dict[str, _Code]) -> None:
+        stripped = row.lstrip(" ")
+        code, mark, _ = stripped.partition("#")
+        self.code = code = code.rstrip(" ")
+        key = code.replace("'", "").replace("`", "")
+        self.kind = codes.get(key) or codes.setdefault(key, _read(key))
+        self.indent, self.is_closing = len(row) - len(stripped), stripped[0] in CLOSERS
+        self.is_plain = self.kind.is_plain and (not mark or _has_plain_comment(stripped))
+        self.closed = 0
+        """How many brackets of earlier rows."""
+        self.opened: list[int] = []
+        """The column after each bracket that it leaves open."""
+        for match in () if self.kind.is_balanced else BRACKET.finditer(code):
+            if match.group() in OPENERS:
+                self.opened.append(match.end())
+            elif self.opened:
+                self.opened.pop()
+            else:
+                self.closed += 1
+
+
 class Screen:
     """Use one for many files: most of their rows are alike."""
 
     def __init__(self) -> None:
         self._codes: dict[str, _Code] = {}
+        self._rows: dict[str, _Row] = {}
 
     def doubts(self, text: str) -> Doubts:
         skeleton = skeleton_of(text)
@@ -92,35 +119,34 @@ class Screen:
         return Doubts([Span(starts[number - 1], starts[number]) for number in numbers], needs_pyflakes)
 
     def _scan(self, skeleton: str) -> tuple[list[int], list[int], set[_Code]]:
-        """Where top-level statements start, where rows are not plain, and what kinds of code there are."""
+        """Where top-level statements start, where rows are not plain, and the code that concerns the whole file."""
         starts, doubted, codes = [0], [], set()
         # For each open bracket: the indentation of its items, of its end, and of a row that may open a hanging one.
         brackets: list[tuple[int, int, int]] = []
         blanks = end = 0
-        code = ""
-        for row in skeleton.split("\n"):
-            start, end = end, end + len(row) + 1
-            stripped = row.lstrip(" ")
-            if not stripped:
-                blanks += 1
-                continue
-            indent, follows_backslash = len(row) - len(stripped), code[-1:] == "\\"
-            code, mark, _ = stripped.partition("#")
-            code = code.rstrip(" ")
-            key = code.replace("'", "").replace("`", "")
-            codes.add(kind := self._codes.get(key) or self._codes.setdefault(key, _read(key)))
-            is_plain = kind.is_plain and (not mark or _has_plain_comment(stripped))
+        code, rows = "", self._rows
+        for text in skeleton.split("\n"):
+            start, end = end, end + len(text) + 1
+            row = rows.get(text)
+            if row is None:
+                if not text.strip(" "):
+                    blanks += 1
+                    continue
+                row = rows[text] = _Row(text, self._codes)
+            before, code, indent, kind = code, row.code, row.indent, row.kind
+            if kind.needs_pyflakes or kind.reaches_far:
+                codes.add(kind)
             if brackets:
-                is_plain = is_plain and indent == brackets[-1][stripped[0] in CLOSERS] and not kind.is_assignment
+                is_plain = row.is_plain and indent == brackets[-1][row.is_closing] and not kind.is_assignment
             else:
-                is_plain = is_plain and not indent and (kind.is_assignment or not code)
-                if blanks > (2 if starts[1:] else 1):
+                is_plain = row.is_plain and not indent and (kind.is_assignment or not code)
+                if blanks > (2 if len(starts) > 1 else 1):
                     doubted += [start - 1, start]
-                if start and code and not indent and not follows_backslash and starts_statement(code):
+                if start and code and not indent and before[-1:] != "\\" and starts_statement(code):
                     starts.append(start)
             blanks = 0
             if not kind.is_balanced or (brackets and "`" in code):
-                is_plain &= _follow_brackets(brackets, code, indent)
+                is_plain &= _follow_brackets(brackets, row)
             if not is_plain:
                 doubted.append(start)
         return starts, doubted, codes
@@ -131,15 +157,12 @@ def _has_plain_comment(row: str) -> bool:
     return row[-1] != "\\" and (row[:2] == "# " or bool(re.fullmatch(r"[^#]*  # (?:\S.*)?|#+", row)))
 
 
-def _follow_brackets(brackets: list[tuple[int, int, int]], code: str, indent: int) -> bool:
+def _follow_brackets(brackets: list[tuple[int, int, int]], row: _Row) -> bool:
     """Update the open brackets past a row. False if it opens one in a place that is not plain."""
-    opened = []
-    for match in BRACKET.finditer(code):
-        if match.group() in OPENERS:
-            opened.append(match.end())
-        elif opened or brackets:
-            (opened or brackets).pop()
-    brackets += [(indent + column, indent + column, indent) for column in opened]
+    code, indent, opened = row.code, row.indent, row.opened
+    del brackets[max(len(brackets) - row.closed, 0) :]
+    for column in opened:
+        brackets.append((indent + column, indent + column, indent))
     is_hanging = len(code) in opened
     if is_hanging or "`" in code:
         # pycodestyle may drop a visual indent once something inside the bracket stands to the left of it.
