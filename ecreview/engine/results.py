@@ -36,7 +36,8 @@ class StoredResults:
         self._name = f"results-{digest(asked, list(places), with_edits)}"
         roots = [root for tree, settings in places for root in roots_for(tree, settings.robot_paths or ())]
         roots += [root for tree, settings in places for root in code_roots_for(tree, settings.easyblock_paths)]
-        files = _state_of_files(dict.fromkeys(roots), {os.path.dirname(target.path) for target in targets})
+        folders = {target.path.rpartition(os.sep)[0] or os.sep for target in targets}
+        files = _state_of_files(dict.fromkeys(roots), folders)
         code = (rules_stamp(rules, cache), cache.own_code_stamp(""), sys.version)
         self._state = files and digest(files, knowledge._stamp, code)
 

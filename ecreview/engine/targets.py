@@ -37,10 +37,11 @@ def find_targets(paths: Sequence[str], settings: SettingsFinder, *, force_exclud
         is_named_file = bool(given) and not os.path.isdir(given)
         for folder, shown_folder, names in _folders(given):
             own, tree = settings.of(folder), trees.of(folder)
+            start, shown_start = os.path.join(folder, ""), os.path.join(shown_folder, "")
             for name in names:
-                path = os.path.join(folder, name)
+                path = start + name
                 if (is_named_file and not force_exclude) or not _is_left_out(path, own, tree, is_named_file):
-                    targets.setdefault(path, Target(path, os.path.join(shown_folder, name), own, tree))
+                    targets.setdefault(path, Target(path, shown_start + name, own, tree))
     return sorted(targets.values(), key=lambda target: target.shown)
 
 
