@@ -97,8 +97,8 @@ def against_revision(scratch, revision):
     benches = [Bench(Path(scratch, "before"), source), Bench(Path(scratch, "after"))]
     cases = [
         ("5 files, no cache", 7, lambda bench: bench.check_without_cache(bench.few)),
-        ("Whole release, no cache", 3, Bench.check_without_cache),
-        ("Whole release, nothing changed", 9, Bench.check),
+        ("Whole release, no cache", 5, Bench.check_without_cache),
+        ("Whole release, nothing changed", 15, Bench.check),
         ("5 edited files", 41, lambda bench: bench.edit_and_check(bench.few)),
         ("300 edited files", 21, lambda bench: bench.edit_and_check(bench.many)),
     ]
