@@ -7,7 +7,8 @@ import sys
 from ecreview.cli.console import emit, say, wants_colour
 from ecreview.cli.scope import Scope
 from ecreview.engine.diagnostic import Failure, Outcome
-from ecreview.engine.fixing import Change, is_fixable, write_change
+from ecreview.engine.fixing import Change, is_fixable
+from ecreview.engine.writing import write_change
 from ecreview.report.report import counted
 
 

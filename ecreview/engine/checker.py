@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import os
-import re
 import sys
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ecreview.engine.diagnostic import Diagnostic, Failure
 from ecreview.engine.finding import Finding, Severity
+from ecreview.engine.identity import Identities
 from ecreview.engine.remedies import remedy_for
 from ecreview.engine.rule import Check
 from ecreview.engine.selection import Selection, is_in_profile
@@ -22,14 +20,12 @@ from ecreview.engine.targets import Target
 from ecreview.evaluation.budget import LimitExceeded
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.repository import Repository
-from ecreview.storage.cache import digest
 from ecreview.storage.memory import Fact, Reads, recording
 from ecreview.syntax.parsing import BrokenFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
 
 _SEVERITIES = list(Severity)
-_LINE_NUMBER = re.compile(r"\blines? \d+")
 _LONGEST_MESSAGE = 1500
 
 
@@ -182,13 +178,12 @@ class Checker:
             if check.rule.id not in ignored and is_in_profile(profile, severity, check.site and finding.site):
                 wanted.append((check, finding, severity, holds_everywhere, file.source.line_of(finding.span.start)))
         reported = {(check.rule.id, line) for check, *_, line in wanted}
-        seen: Counter[str] = Counter()
+        identities = Identities(file.target, file.source)
         for check, finding, severity, holds_everywhere, line in wanted:
             if (finding.yields_to, line) in reported:
                 continue
-            fingerprint = _fingerprint(file.source, check.rule.id, finding, seen)
-            anchor = _anchor(file.source, check.rule.id, line, seen)
-            if fingerprint in file.target.known or anchor in file.target.accepted:
+            fingerprint, anchor, is_known = identities.of(check.rule.id, finding)
+            if is_known:
                 continue
             try:
                 remedy = remedy_for(file.source, finding.fix, with_edits=with_edits)
@@ -233,19 +228,3 @@ def _merged(file: Checked) -> list[tuple[Check, Finding, bool]]:
         (check, finding, not variants & messages[key] or variants <= messages[key])
         for key, check, finding in sorted(kept, key=lambda one: one[0])
     ]
-
-
-def _fingerprint(source: SourceFile, rule_id: str, finding: Finding, seen: Counter[str]) -> str:
-    start, end = finding.span
-    marked = source.text[max(start, 0) : min(end, start + 200)].partition("\n")[0]
-    key = digest(rule_id, _LINE_NUMBER.sub("", finding.message), "".join(marked.split()))
-    seen[key] += 1
-    return f"{key[:16]}-{seen[key]}"
-
-
-def _anchor(source: SourceFile, rule_id: str, line: int, seen: Counter[str]) -> str:
-    """Baselines store these: how one is made is part of their format."""
-    code = "".join(source.lines[line - 1][:1000].split())
-    key = hashlib.sha256(f"{rule_id} {code}".encode(errors="surrogateescape")).hexdigest()[:16]
-    seen[key] += 1
-    return f"{key}-{seen[key]}"

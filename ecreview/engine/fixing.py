@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ecreview.engine.checker import Checked, Checker
 from ecreview.engine.diagnostic import Diagnostic, Failure
+from ecreview.engine.identity import after_mending
 from ecreview.engine.targets import Target
 from ecreview.model.easyconfig.sections import Easyconfig
-from ecreview.storage.files import Blob, Files, write_atomically
+from ecreview.storage.files import Blob
 from ecreview.syntax.source import SourceFile
 
 MAX_ROUNDS = 100
@@ -37,9 +37,7 @@ class _Round(NamedTuple):
         fixes = [one.fix for one in self.applied if one.fix is not None]
         edits = [edit for fix in fixes for edit in fix.edits or ()]
         mode = next((fix.mode for fix in reversed(fixes) if fix.mode is not None), self.source.mode)
-        known = _renumbered(self.target.known, [one.fingerprint for one in self.applied])
-        accepted = _renumbered(self.target.accepted, [one.anchor for one in self.applied])
-        return self.target._replace(known=known, accepted=accepted), self.source.edited(edits, mode)
+        return after_mending(self.target, self.applied), self.source.edited(edits, mode)
 
 
 class _Refused(Exception):
@@ -104,15 +102,6 @@ def fix_files(
     return changes, failures
 
 
-def _renumbered(known: frozenset[str], mended: Sequence[str]) -> frozenset[str]:
-    """Equal findings are numbered in their fingerprints, so mending one moves those below it up."""
-    gone = [one.partition("-")[::2] for one in mended]
-    return frozenset(
-        f"{key}-{int(number) - sum(key == other and int(earlier) < int(number) for other, earlier in gone)}"
-        for key, _, number in (fingerprint.partition("-") for fingerprint in known)
-    )
-
-
 def _on_separate_lines(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
     """Two fixes never share a line in one round: each was judged, and its line's length measured, without the other."""
     taken: set[int] = set()
@@ -129,22 +118,3 @@ def _on_separate_lines(source: SourceFile, diagnostics: Sequence[Diagnostic]) ->
             taken |= lines
             applied.append(diagnostic)
     return applied
-
-
-def write_change(change: Change) -> Failure | None:
-    path = os.path.realpath(change.target.path)
-    try:
-        current = Files().read(path)
-        if current == change.after:  # reached before, through a link
-            return None
-        if current != change.before:
-            return Failure(change.target.shown, "it was edited meanwhile, so it is left as it is. Run the fix again")
-        if change.after.content == change.before.content:
-            os.chmod(path, change.after.mode)
-        elif not change.after.mode & 0o200:
-            return Failure(change.target.shown, "it is read-only, so it is left as it is")
-        else:
-            write_atomically(path, *change.after, durable=True)
-    except OSError as error:
-        return Failure(change.target.shown, f"it cannot be written ({error.strerror}), so it is left as it is")
-    return None
