@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import site
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
+
+from ecreview.storage.paths import absolute
+from ecreview.storage.paths import ancestors as ancestors
 
 # `Deprecated`, with a capital, is a Python package.
 _ARCHIVE = re.compile(r"_*([Aa]rchive[ds]?|ARCHIVE|deprecated|obsolete)([-_](easyconfigs|easyblocks))?_*")
+_ENVIRONMENTS = ("venv", "site-packages", "dist-packages", "__pypackages__", "node_modules")
 _EASYCONFIGS = os.path.join("easybuild", "easyconfigs")
 # Sites use the same layout, but none of those surveyed has all of these.
 _UPSTREAM_FOLDERS = ("e/EasyBuild", "f/foss", "g/GCC", "h/HPL", "i/impi", "i/imkl", "s/ScaLAPACK")
@@ -28,14 +34,6 @@ class Tree(NamedTuple):
     root: Root
     is_upstream: bool
     """A checkout or copy of easybuild-easyconfigs."""
-
-
-def ancestors(folder: str) -> Iterator[str]:
-    """The folder and those above it."""
-    yield folder
-    while (parent := os.path.dirname(folder)) != folder:
-        folder = parent
-        yield folder
 
 
 class Trees:
@@ -80,7 +78,7 @@ def roots_for(tree: Tree, robot_paths: Sequence[str]) -> list[Root]:
         return [tree.root]
     installed = installed_easyconfigs()
     others = [*robot_paths, *([installed] if installed else [])]
-    return list(dict.fromkeys([tree.root, *(Root(os.path.abspath(path)) for path in others)]))
+    return list(dict.fromkeys([tree.root, *(Root(absolute(path)) for path in others)]))
 
 
 def code_roots_for(tree: Tree, configured: Sequence[str]) -> list[Root]:
@@ -95,6 +93,24 @@ def code_roots_for(tree: Tree, configured: Sequence[str]) -> list[Root]:
 
 def is_archive(folder_name: str) -> bool:
     return bool(_ARCHIVE.fullmatch(folder_name))
+
+
+def is_environment(folder: str, names: Collection[str]) -> bool:
+    """Whether a folder with these entries holds installed packages, as a virtual environment does."""
+    if "pyvenv.cfg" in names or "conda-meta" in names:
+        return True
+    name = os.path.basename(folder)
+    # Software may have such a name too.
+    return name in _ENVIRONMENTS and not any(one.startswith(f"{name}-") and one.endswith(".eb") for one in names)
+
+
+def is_in_environment(path: str, top: str) -> bool:
+    """Whether a folder between `top` and this file is one."""
+    for folder in takewhile(lambda one: len(one) > len(top), ancestors(os.path.dirname(path))):
+        with contextlib.suppress(OSError):
+            if is_environment(folder, os.listdir(folder)):
+                return True
+    return False
 
 
 def is_searched(folder_name: str) -> bool:
