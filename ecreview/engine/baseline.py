@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from ecreview import UserError
+from ecreview.engine.acceptance import as_text
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.targets import Target
 from ecreview.storage.files import write_atomically
@@ -45,7 +46,7 @@ class Baseline:
     def applied(self, targets: Sequence[Target]) -> list[Target]:
         """The targets, with the findings that are accepted in them."""
         files = self._read()
-        accepted = [frozenset(one["fingerprint"] for one in files.get(self._key(target), ())) for target in targets]
+        accepted = [frozenset(map(as_text, files.get(self._key(target), ()))) for target in targets]
         return [target._replace(accepted=own) for target, own in zip(targets, accepted)]
 
     def update(self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic], rules: Collection[str]) -> None:

@@ -1,0 +1,73 @@
+"""Whether an entry of a baseline accepts a finding: not once that has grown, or is about another thing."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import islice
+from typing import Any, NamedTuple
+
+_FIRST_SENTENCE = re.compile(r"(?:`[^`]*`|(?!\. ).)*", re.DOTALL)
+# Code, a count of further places, or a version. One after a dash is part of another file's name.
+_NAMED = re.compile(r"`[^`]*`|\b\d+ (?:more|places|of these)\b|(?<![\w.-])\d+(?:\.\d+)+")
+_COUNT = re.compile(r"(\d+) (more|places|of these)")
+_SAME_WORDING = 0.6
+# Thousands of findings may share a line.
+_MOST_TRIED = 50
+
+
+def named_in(message: str) -> list[str]:
+    """What the first sentence names. The rest is advice, which changes with the repository."""
+    return list(dict.fromkeys(_NAMED.findall(_fault(message))))
+
+
+def _fault(message: str) -> str:
+    return match[0] if (match := _FIRST_SENTENCE.match(message)) else message
+
+
+class _Entry(NamedTuple):
+    fingerprint: str
+    message: str
+    about: Sequence[str] | None
+    """None in an entry from before baselines had this."""
+
+    def accepts(self, message: str, about: Sequence[str]) -> bool:
+        if self.about is not None:
+            return _covers(self.about, about)
+        before, now = named_in(self.message), named_in(message)
+        if not before or _covers(before, now):
+            return True
+        # Only the message tells, and a later release may have reworded it.
+        old, new = (_NAMED.sub("", _fault(one)) for one in (self.message, message))
+        return set(before) <= set(now) and SequenceMatcher(None, old, new).ratio() < _SAME_WORDING
+
+
+def _covers(before: Collection[str], now: Collection[str]) -> bool:
+    counts = {match[2]: float(match[1]) for match in map(_COUNT.fullmatch, before) if match}
+    new = map(_COUNT.fullmatch, set(now).difference(before))
+    return all(match and float(match[1]) <= counts.get(match[2], 0) for match in new)
+
+
+def as_text(entry: Mapping[str, Any]) -> str:
+    """An entry in the form in which a target carries it."""
+    return json.dumps(_Entry(entry["fingerprint"], str(entry.get("message", "")), entry.get("about")))
+
+
+class Acceptance:
+    """The entries for one file. Each accepts one finding."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._unused: dict[str, dict[str, _Entry]] = {}
+        for entry in sorted((_Entry(*json.loads(text)) for text in texts), key=lambda entry: entry.fingerprint):
+            self._unused.setdefault(entry.fingerprint.partition("-")[0], {})[entry.fingerprint] = entry
+
+    def takes(self, anchor: str, message: str, about: Sequence[str]) -> bool:
+        unused = self._unused.get(anchor.partition("-")[0], {})
+        # The number in an anchor shifts when a finding on an equal line comes or goes.
+        tried = [*([unused[anchor]] if anchor in unused else []), *islice(unused.values(), _MOST_TRIED)]
+        entry = next((one for one in tried if one.accepts(message, about)), None)
+        if entry is not None:
+            del unused[entry.fingerprint]
+        return entry is not None
