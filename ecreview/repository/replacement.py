@@ -1,0 +1,214 @@
+"""Whether a file can take another easyconfig in place of one that it lists. All rules that advise so ask here."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ecreview.model.easyconfig.dependency import Dependency, Requirement
+from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.easyconfig.suffixes import agree, stated_version, versions_in
+from ecreview.repository.allowances import FACTS
+from ecreview.repository.entry import Entry
+from ecreview.repository.generations import Generations
+from ecreview.repository.intended_toolchain import toolchain_doubt
+from ecreview.repository.pools import pool_of
+from ecreview.storage.memory import remembered
+
+
+class Replacement(NamedTuple):
+    """What to list in place of a dependency."""
+
+    entry: Entry
+    """The easyconfig that was asked about, or the wrapper that stands for it, as Java 17 does for 17.0.15."""
+    objection: str | None
+    """Why a maintainer would not simply write it, as a clause. None if nothing speaks against it."""
+
+
+class _Line(NamedTuple):
+    dependency: Dependency | None
+    """None for the toolchain."""
+    entry: Entry
+
+
+def replacement(easyconfig: Easyconfig, repository: Generations, dependency: Dependency, entry: Entry) -> Replacement:
+    wanted = dependency.requirement
+    if wanted is None:
+        return Replacement(entry, "it is not known what this line asks for")
+    if entry.version != wanted.version:
+        entry = wrapper_of(repository, entry) or entry
+    objection = (
+        _against_the_file(easyconfig, repository, dependency, wanted, entry)
+        or _against_the_variant(easyconfig, wanted, entry)
+        or _against_other_builds(easyconfig, dependency, wanted, entry)
+        or _against_the_generation(easyconfig, repository, wanted, entry)
+        or _against_other_lines(easyconfig, repository, dependency, entry)
+    )
+    return Replacement(entry, objection)
+
+
+@remembered
+def wrapper_of(repository: Generations, entry: Entry) -> Entry | None:
+    parts = entry.version.split(".")
+    shorter = (entry.requirement._replace(version=".".join(parts[:count])) for count in range(1, len(parts)))
+    found = (repository.resolve(one._replace(toolchain=entry.toolchain), entry.toolchain) for one in shorter)
+    return next((one for one in found if one and one.is_wrapper and entry in repository.loaded_with(one)), None)
+
+
+def _against_the_file(
+    easyconfig: Easyconfig, repository: Generations, dependency: Dependency, wanted: Requirement, entry: Entry
+) -> str | None:
+    if doubt := toolchain_doubt(easyconfig, repository):
+        return f"the file may be meant for {doubt.toolchain}"
+    if repository.depends_on(entry, easyconfig):
+        return "that needs this easyconfig in turn"
+    if entry.version == wanted.version:
+        return None
+    if stated := stated_version(easyconfig, entry.name):
+        return None if agree(stated, entry.version) else f"the file is named for {entry.name} {stated}"
+    written = dependency.version_value
+    names = {node.id for node in ast.walk(written.node) if isinstance(node, ast.Name)} if written else set()
+    if "version" in names or (written and "%(version" in (written.text or "")):
+        return "this line follows the file's own version"
+    if re.search(rf"(?<![\d.]){re.escape(wanted.version)}(?!\.?\d)", _own_suffix(easyconfig, entry.name)):
+        return f"the file's suffix names {wanted.version}"
+    return None
+
+
+def _own_suffix(easyconfig: Easyconfig, name: str) -> str:
+    """Without what it says of the other dependencies."""
+    suffix, listed = easyconfig.versionsuffix or "", _listed(easyconfig)
+    for other, version in versions_in(suffix):
+        suffix = suffix.replace(f"-{other}-{version}", "") if other != name and other in listed else suffix
+    return suffix
+
+
+def _against_the_variant(easyconfig: Easyconfig, wanted: Requirement, entry: Entry) -> str | None:
+    had_cuda, has_cuda = ("cuda" in one.versionsuffix.lower() for one in (wanted, entry.requirement))
+    if had_cuda and not has_cuda:
+        return "that is built without CUDA"
+    listed = _listed(easyconfig)
+    if has_cuda and not had_cuda and "CUDA" not in listed and not stated_version(easyconfig, "CUDA"):
+        return "that brings CUDA"
+    if wanted.name in FACTS["two_beside_three"] and {wanted.version[:2], entry.version[:2]} == {"2.", "3."}:
+        return f"this line asks for {wanted.name} {wanted.version[0]}"
+    if "-Python-2." in wanted.versionsuffix and "-Python-2." not in entry.versionsuffix and "Python" in listed:
+        if all((one.version or "").startswith("2.") for one in listed["Python"]):
+            return "that is not built for Python 2"
+    for name, version in versions_in(entry.versionsuffix):
+        stated = stated_version(easyconfig, name)
+        own = [stated] if stated else [one.version for one in listed.get(name, ()) if one.version]
+        if own and not any(agree(version, one) for one in own):
+            return f"that is for {name} {version}, and this file for {name} {own[0]}"
+    return None
+
+
+def _against_other_builds(
+    easyconfig: Easyconfig, dependency: Dependency, wanted: Requirement, entry: Entry
+) -> str | None:
+    """The builds of `multi_deps` differ on purpose, so a version can only be meant for the one of its series."""
+    if dependency.iteration is None or entry.version == wanted.version:
+        return None
+    versions = _iterated_versions(easyconfig)[wanted.name]
+    if len(versions) == 1:
+        return None
+    fitting = [one for one in versions if agree(".".join(one.split(".")[:2]), entry.version)]
+    return None if fitting == [wanted.version] else "each of the file's builds needs a version of its own"
+
+
+def _against_the_generation(
+    easyconfig: Easyconfig, repository: Generations, wanted: Requirement, entry: Entry
+) -> str | None:
+    toolchain, file_name = easyconfig.toolchain, easyconfig.source.name
+    pool = pool_of(repository, toolchain) if toolchain and wanted.parameter == "dependencies" else None
+    for one in (entry, *pool.passed_on(entry)) if pool else ():
+        if pool and (usual := pool.usual_instead_of(one, file_name)):
+            if one is entry:
+                return f"the generation uses `{usual.requirement}`"
+            if not is_on_its_way_out(repository, entry, one):
+                return f"that brings `{one.requirement}`, where the generation uses `{usual.requirement}`"
+    return None
+
+
+def _against_other_lines(
+    easyconfig: Easyconfig, repository: Generations, dependency: Dependency, entry: Entry
+) -> str | None:
+    loaded = _loaded(easyconfig, repository)
+    for own in sorted(repository.loaded_with(entry), key=lambda one: (one is not entry, one.file_name)):
+        for other, lines in () if own.is_wrapper else loaded.get(own.name, {}).items():
+            staying = _staying(easyconfig, repository, dependency, lines, other) if other is not own else iter(())
+            if line := next(staying, None):
+                who = "the toolchain" if line.dependency is None else f"`{line.entry.name}`"
+                if line.entry.name == own.name and line.dependency:
+                    return f"that brings {own.module}, and this file lists `{line.entry.requirement}`"
+                return f"{who} loads {other.module}" + ("" if own is entry else f", and that {own.module}")
+    return None
+
+
+def _staying(
+    easyconfig: Easyconfig, repository: Generations, replaced: Dependency, lines: Sequence[_Line], module: Entry
+) -> Iterator[_Line]:
+    """The lines that will still load the module beside the replaced one, once all advice is taken."""
+    pool = pool_of(repository, easyconfig.toolchain) if easyconfig.toolchain else None
+    for line in lines:
+        other = line.dependency
+        if other is None:
+            yield line
+        elif other.name != replaced.name or (other.version, other.versionsuffix) != _asked(replaced):
+            is_apart = None not in (other.iteration, replaced.iteration) and other.iteration != replaced.iteration
+            is_judged = other.parameter == "dependencies"
+            is_told = pool and is_judged and pool.usual_instead_of(line.entry, easyconfig.source.name)
+            if not (is_apart or is_told or is_on_its_way_out(repository, line.entry, module)):
+                yield line
+
+
+def _asked(dependency: Dependency) -> tuple[str | None, str | None]:
+    return dependency.version, dependency.versionsuffix
+
+
+@remembered
+def is_on_its_way_out(repository: Generations, top: Entry, module: Entry) -> bool:
+    """Whether a file of this run, on the way from `top` down to the module, is told to take another version."""
+    route = repository.route(top, module, run_time_only=True)
+    for user, used in zip(route, route[1:]):
+        pool = pool_of(repository, user.toolchain) if repository.is_checked(user) else None
+        if pool is not None and pool.usual_instead_of(used, user.file_name):
+            return True
+    return False
+
+
+@remembered
+def _listed(easyconfig: Easyconfig) -> Mapping[str | None, Sequence[Dependency]]:
+    """By name, each version once."""
+    found: dict[str | None, dict[str | None, Dependency]] = {}
+    for dependency in easyconfig.all_dependencies:
+        found.setdefault(dependency.name, {}).setdefault(dependency.version, dependency)
+    return {name: list(versions.values()) for name, versions in found.items()}
+
+
+@remembered
+def _iterated_versions(easyconfig: Easyconfig) -> Mapping[str | None, set[str]]:
+    found: dict[str | None, set[str]] = {}
+    for dependency in easyconfig.all_dependencies:
+        if dependency.iteration is not None:
+            found.setdefault(dependency.name, set()).add(dependency.version or "")
+    return found
+
+
+@remembered
+def _loaded(easyconfig: Easyconfig, repository: Generations) -> Mapping[str, Mapping[Entry, Sequence[_Line]]]:
+    """The modules of the build by name, each with the lines that bring it. A repeated line counts once."""
+    toolchain = easyconfig.toolchain and repository.toolchain_entry(easyconfig.toolchain)
+    lines = {
+        (dependency.requirement, dependency.iteration): _Line(dependency, entry)
+        for dependency, entry in repository.resolved_dependencies(easyconfig)
+        if dependency.parameter != "source_deps"
+    }
+    found: dict[str, dict[Entry, list[_Line]]] = {}
+    for line in [*([_Line(None, toolchain)] if toolchain else []), *lines.values()]:
+        for module in repository.loaded_with(line.entry):
+            if not module.is_wrapper:
+                found.setdefault(module.name, {}).setdefault(module, []).append(line)
+    return found
