@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from ecreview.engine.discovery import rules_named
 from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Check, Rule
-from ecreview.engine.settings import Settings
+from ecreview.engine.settings import Settings, rule_ids
 from ecreview.engine.signature import PARTS, WHOLES
 
 
@@ -19,7 +18,7 @@ class Selection:
     def __init__(self, rules: Mapping[str, Rule], settings: Settings) -> None:
         self.rules = rules
         asked_for = self.ids((*(settings.select or ()), *settings.extend_select))
-        ignored = self.ids(settings.ignore) - ({*(settings.select or ())} - {*settings.ignore})
+        ignored = self.ids(settings.ignore)
         self.profiles: dict[str, str] = {}
         """For each rule that runs, the profile that it runs under."""
         self.checks: dict[str, list[Check]] = {}
@@ -41,7 +40,7 @@ class Selection:
                     self.checks.setdefault(kind, []).append(check)
 
     def ids(self, names: Sequence[str]) -> set[str]:
-        return {rule.id for name in names for rule in rules_named(name, self.rules)}
+        return rule_ids(names, self.rules)
 
     def runs_whole(self, rule: Rule) -> bool:
         profile = self.profiles.get(rule.id)

@@ -22,6 +22,7 @@ class Settings(NamedTuple):
     select: tuple[str, ...] | None = None
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    """These do not run, whatever is selected. `SettingsFinder` has settled which of two contrary wishes counts."""
     exclude: tuple[str, ...] = ()
     per_path_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
     robot_paths: tuple[str, ...] | None = None
@@ -81,11 +82,10 @@ class SettingsFinder:
 
     def _overridden(self, settings: Settings) -> Settings:
         overrides = dict(self._overrides)
-        asked_for = {*overrides.get("select", ()), *overrides.get("extend_select", ())}
-        overrides["ignore"] = (
-            *(name for name in settings.ignore if name not in asked_for),
-            *overrides.get("ignore", ()),
-        )
+        asked_for = (*overrides.get("select", ()), *overrides.get("extend_select", ()))
+        in_file = self._ignored(settings.ignore, (*(settings.select or ()), *settings.extend_select))
+        on_command_line = self._ignored(overrides.get("ignore", ()), asked_for)
+        overrides["ignore"] = tuple(sorted((in_file - rule_ids(asked_for, self._rules)) | on_command_line))
         kept = () if "select" in overrides else settings.extend_select
         overrides["extend_select"] = (*kept, *overrides.get("extend_select", ()))
         settings = settings._replace(**overrides)
@@ -93,6 +93,10 @@ class SettingsFinder:
             paths = os.environ.get("EASYBUILD_ROBOT_PATHS", "").split(os.pathsep)
             return settings._replace(robot_paths=tuple(filter(None, paths)))
         return settings
+
+    def _ignored(self, names: Sequence[str], asked_for: Sequence[str]) -> set[str]:
+        """Among names that are given in one place, a rule's beats its family's; between equals, ignoring wins."""
+        return rule_ids(names, self._rules) - ({*asked_for} - {*names})
 
     def _read(self, path: str) -> Settings | None:
         is_shared = os.path.basename(path) == "pyproject.toml"
@@ -106,6 +110,8 @@ class SettingsFinder:
             table = tomli.loads(text)
         except (OSError, ValueError) as error:
             raise UserError(f"{path} cannot be read as UTF-8 TOML: {error}") from None
+        except RecursionError:
+            raise UserError(f"{path} is nested too deeply to be read. No setting has more than two levels.") from None
         if is_shared or list(table) == ["tool"]:
             tools = table.get("tool")
             if not isinstance(tools, dict) or not isinstance(tools.get("ecreview"), dict):
@@ -120,10 +126,11 @@ class SettingsFinder:
             raise UserError(f"{where} is not a setting.{did_you_mean(key, _KEYS) or ' There are: ' + ', '.join(_KEYS)}")
         if key == "profile":
             if value not in PROFILES:
-                raise UserError(f"{where} must be site, upstream or strict.{did_you_mean(str(value), PROFILES)}")
+                advice = did_you_mean(value, PROFILES) if isinstance(value, str) else ""
+                raise UserError(f"{where} must be site, upstream or strict.{advice}")
             return value
         if key == "baseline":
-            if not isinstance(value, str):
+            if not isinstance(value, str) or "\0" in value:
                 raise UserError(f"{where} must be a file's name, in quotes.")
             return os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(value)))
         if key == "per-path-ignores":
@@ -135,11 +142,17 @@ class SettingsFinder:
         if key in _RULE_LISTS:
             _check_rule_names(value, self._rules, where)
         if key.endswith("-paths"):
+            if any("\0" in one for one in value):
+                raise UserError(f"{where} has a null character, which no path can have.")
             paths = [os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(one))) for one in value]
             for missing in (one for one in paths if not os.path.exists(one)):
                 self.notes.append(f"{where} names {missing}, which does not exist.")
             return tuple(paths)
         return tuple(value)
+
+
+def rule_ids(names: Sequence[str], rules: Mapping[str, Rule]) -> set[str]:
+    return {rule.id for name in names for rule in rules_named(name, rules)}
 
 
 def _check_rule_names(names: Sequence[str], rules: Mapping[str, Rule], where: str) -> None:
