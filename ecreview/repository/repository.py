@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ecreview.model.easyconfig.dependency import Requirement
+from ecreview.model.easyconfig.dependency import Dependency, Requirement
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository import local_files
@@ -19,9 +19,11 @@ if TYPE_CHECKING:
     from ecreview.model.easyconfig.downloads import Download
     from ecreview.repository.checksum_lists import ChecksumList
     from ecreview.repository.choice import Choice
+    from ecreview.repository.intended_toolchain import Doubt
     from ecreview.repository.local_files import LocalFile
     from ecreview.repository.pools import Pool
     from ecreview.repository.providers import Provider
+    from ecreview.repository.replacement import Replacement
     from ecreview.repository.shared_checksums import SharedDigest
 
 
@@ -70,6 +72,18 @@ class Repository(Generations):
     def conflicts(self, easyconfig: Easyconfig) -> list[Conflict]:
         """Where building it would load two versions of one software, as `eb --check-conflicts` finds them."""
         return list(find_conflicts(self, easyconfig))
+
+    def replacement(self, easyconfig: Easyconfig, dependency: Dependency, entry: Entry) -> Replacement:
+        """What to list so as to get `entry` in place of a dependency, and what speaks against it. Ask before a fix."""
+        from ecreview.repository.replacement import replacement
+
+        return replacement(easyconfig, self, dependency, entry)
+
+    def toolchain_doubt(self, easyconfig: Easyconfig) -> Doubt | None:
+        """Another toolchain that the file's name or its dependencies point to. It makes every version uncertain."""
+        from ecreview.repository.intended_toolchain import toolchain_doubt
+
+        return toolchain_doubt(easyconfig, self)
 
     @remembered
     def pool(self, toolchain: Toolchain) -> Pool | None:
