@@ -33,7 +33,7 @@ def routes(text, knowledge):
         "from easybuild.tools import hooks\ndef run_hook(label):\n    pass\n",
         "import easybuild\nTEXT = '''\ndef parse_hook(ec):\n    pass\n'''\n",
         "from easybuild.framework.easyblock import EasyBlock\nclass Test(object):\n    block = EasyBlock\n",
-        b"# coding: latin-1\n# caf\xe9\ndef parse_hook(ec):\n    ec['runtest'] = False\n",
+        b"# coding: latin-1\n# caf\xe9\ndef main():\n    pass\n",
     ],
 )
 def test_other_python_has_no_subject(text, knowledge):

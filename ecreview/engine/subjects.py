@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,12 @@ from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
 SUFFIXES = (".eb", ".patch", ".py", ".yml", ".yaml")
+CHECKSUMS_JSON = "checksums.json"
+
+
+def is_checked_if_named(path: str) -> bool:
+    """In a folder, a `checksums.json` is judged with the easyconfigs that need it."""
+    return path.endswith(SUFFIXES) or os.path.basename(path) == CHECKSUMS_JSON
 
 
 def subjects_of(source: SourceFile, knowledge: Knowledge, previous: SourceFile | None = None) -> list[object]:
@@ -29,9 +36,16 @@ def subjects_of(source: SourceFile, knowledge: Knowledge, previous: SourceFile |
             python = read_python(source, knowledge)
             return [python] if python else []
         if source.name.endswith((".yml", ".yaml")):
-            from ecreview.model.easystack.stack import Easystack, is_easystack
+            from ecreview.model.easystack.recognition import is_easystack
+            from ecreview.model.easystack.stack import Easystack
+            from ecreview.syntax.encodings import wide_text
 
-            return [Easystack(source, knowledge)] if is_easystack(source.text) else []
+            return [Easystack(source, knowledge)] if is_easystack(wide_text(source.content) or source.text) else []
+        if source.name == CHECKSUMS_JSON:
+            from ecreview.model.checksums_json import check_checksums
+
+            check_checksums(source)
+            return []
         easyconfig = Easyconfig(ParsedFile(source), knowledge, previous=previous)
         return [easyconfig, *easyconfig._variants()]
     except BrokenFile as broken:

@@ -17,6 +17,7 @@ MAX_VALUES = 50_000
 _LONGEST_NUMBER = 200
 # An alias repeats a long text for free, so text counts towards the limit too.
 _CHARACTERS_PER_VALUE = 100
+_NOT_PRINTABLE = yaml.reader.Reader.NON_PRINTABLE
 
 
 class _Loader(yaml.SafeLoader):
@@ -76,6 +77,32 @@ class _Loader(yaml.SafeLoader):
         except (ValueError, LookupError, AttributeError):  # such as the date 2024-13-45
             problem = f"`{node.value}` is not a valid {node.tag.rpartition(':')[2]}"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
+
+
+def top_level_starts(text: str) -> tuple[list[tuple[str, bool, str]], bool]:
+    """Each top-level key, whether a list follows it, and the first text there. Then whether that was the whole file.
+
+    It builds nothing, and goes as far as the YAML is valid and within the limits.
+    """
+    starts: list[tuple[str, bool, str]] = []
+    depth, key, is_mapping = 0, None, False
+    try:
+        for count, event in enumerate(yaml.parse(_NOT_PRINTABLE.sub("?", text), yaml.SafeLoader)):
+            if count > MAX_VALUES or depth > MAX_DEPTH:
+                return starts, False
+            scalar = event.value if isinstance(event, yaml.ScalarEvent) else ""
+            if depth == 0:
+                key, is_mapping = None, isinstance(event, yaml.MappingStartEvent)
+            elif depth == 1 and is_mapping and isinstance(event, yaml.NodeEvent):
+                if key is not None:
+                    starts.append((key, isinstance(event, (yaml.SequenceStartEvent, yaml.AliasEvent)), scalar))
+                key = scalar if key is None else None
+            elif starts and scalar and not starts[-1][2]:
+                starts[-1] = (*starts[-1][:2], scalar)
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+    except (yaml.YAMLError, ValueError, OverflowError):
+        return starts, False
+    return starts, True
 
 
 def read_yaml(source: SourceFile) -> YamlValue | None:

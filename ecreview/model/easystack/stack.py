@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,10 +12,6 @@ from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, check_text
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
-
-_CODE_LINE = r"(?m)^(?!---)[ \t]*[^#\s].*"
-_TOP_KEY = r"""(?m)^["']?easyconfigs["']?[ \t]*:(.*)"""
-_ENTRY = r"""[ \t]*-[ \t]*["']?[^\s"']+\.eb\b"""
 
 
 class EasystackEntry(NamedTuple):
@@ -69,17 +64,3 @@ class Easystack:
     def known_options(self) -> Mapping[str, str]:
         """The installed `eb`'s options, without dashes. A value is `required`, `optional` or `refused`."""
         return eb_options(self.knowledge)
-
-
-def is_easystack(text: str) -> bool:
-    """By its text alone, so that one with invalid YAML, or a mistake in its top-level key, counts too."""
-    if "easyconfigs" not in text and ".eb" not in text:
-        return False
-    if key := re.search(_TOP_KEY, text):
-        # Other tools' settings have such a key too, for a path or a repository.
-        value = key[1].partition("#")[0].strip() or next(iter(re.findall(_CODE_LINE, text[key.end() :])), "-")
-        return value.lstrip().startswith(("-", "[", "&")) or bool(re.search(r"\.eb\b", value))
-    first, second, *_ = [*re.findall(_CODE_LINE, text), "", ""]
-    if re.match(r"(?i)\s*easy[\w-]*[ \t]*:?[ \t]*(?:#|$)", first):
-        return bool(re.match(_ENTRY, second))
-    return bool(re.match(_ENTRY, first)) and bool(re.search(r"(?m)^ +options:", text))

@@ -4,49 +4,65 @@ from __future__ import annotations
 
 import ast
 import re
+import warnings
 from collections.abc import Iterable
 
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.python.file import PythonFile
 from ecreview.model.python.scopes import module_level
+from ecreview.syntax.encodings import wide_text, wrong_declaration
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
+from ecreview.syntax.span import Span
 
 # Other tools have a `pre_build_hook` too. Theirs is no function with a `self`, and knows no `buildopts`.
 _SIGN_OF_EASYBUILD = (
     r"(?m)(?:from|import) easybuild\b|\bEasyBuild\b|\.cfg(?:\[|\.(?:update|get_ref)\()|\bec[.\[]"
-    r"|^def \w+\((?:self|ec)\b|(?:config|build|install|test)opts['\"]"
+    r"|^def \w+[ (]+(?:self|ec)\b|(?:config|build|install|test)opts['\"]"
 )
-_DEFINITION = r"(?m)^[ \t]*def +(\w+) *\("
+_DEFINITION = r"(?m)^[ \t]*def[ \t]+(\w+)"
 _EASYBLOCK_MODULE = r"easybuild\.(?:easyblocks|framework\.(?:easyblock|extension|extensioneasyblock))\b"
-_OWN_ENCODING = r"(?:.*\n)?[ \t]*#.*coding[:=]"
+_REST_OF_STATEMENT = r"[^(#\n]*(?:\([^()]*)?"
 _NAMES_COMPARED = 20
 
 
 def read_python(source: SourceFile, knowledge: Knowledge) -> PythonFile | None:
     """None for any other Python. Raises `BrokenFile` for one that looks like ours and does not parse."""
-    text = source.text
-    if not re.search(_SIGN_OF_EASYBUILD, text):
+    if not _looks_like_ours(wide_text(source.content) or source.text, knowledge):
         return None
-    imported = re.findall(
-        r"\w+", " ".join(re.findall(rf"(?m)^(?:from|import) {_EASYBLOCK_MODULE}(.*\([^)]*|.*)", text))
-    )
-    bases = re.findall(r"\w+", " ".join(re.findall(r"(?m)^[ \t]*class \w+\(([^)]*)", text)))
-    may_be_easyblock = not {*imported, "easybuild"}.isdisjoint(bases)
-    if not may_be_easyblock and not _has_hook(re.findall(_DEFINITION, text), knowledge):
-        return None
-    try:
-        parsed = ParsedFile(source)
-    except BrokenFile as broken:
-        # Python, unlike an easyconfig, may declare another encoding.
-        if broken.cause == "encoding" and re.match(_OWN_ENCODING, text):
-            return None
-        raise
+    parsed = ParsedFile(source)
     statements = list(module_level(parsed.tree))
     is_hook_file = _has_hook((one.name for one in statements if isinstance(one, ast.FunctionDef)), knowledge)
     if is_hook_file or _has_easyblock(statements):
+        _check_importable(parsed)
         return PythonFile(parsed, knowledge, is_hook_file=is_hook_file)
     return None
+
+
+def _looks_like_ours(text: str, knowledge: Knowledge) -> bool:
+    """By its lines, of which any may be the one that does not parse."""
+    if not re.search(_SIGN_OF_EASYBUILD, text):
+        return False
+    imports = re.findall(rf"(?m)^[ \t]*(?:from|import)[ \t]+{_EASYBLOCK_MODULE}({_REST_OF_STATEMENT})", text)
+    classes = re.findall(rf"(?m)^[ \t]*class[ \t]+\w+({_REST_OF_STATEMENT})", text)
+    imported, bases = ({word for rest in rests for word in re.findall(r"\w+", rest)} for rests in (imports, classes))
+    may_be_easyblock = not {*imported, "easybuild"}.isdisjoint(bases - {"as", "import"})
+    return may_be_easyblock or _has_hook(re.findall(_DEFINITION, text), knowledge)
+
+
+def _check_importable(parsed: ParsedFile) -> None:
+    """What Python refuses although it parses: a wrong `coding` comment, or a `return` outside its function."""
+    source = parsed.source
+    if (fault := wrong_declaration(source.content)) is not None:
+        raise BrokenFile(source, Span(0, 0), "encoding", fault)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(parsed.tree, source.name, "exec", dont_inherit=True)  # nothing is run
+    except SyntaxError as error:
+        raise BrokenFile(source, source.line_span(error.lineno or 1), "syntax", error.msg) from None
+    except (RecursionError, MemoryError):
+        raise BrokenFile(source, Span(0, 0), "limit", "an expression is nested too deeply") from None
 
 
 def _has_hook(functions: Iterable[str], knowledge: Knowledge) -> bool:
