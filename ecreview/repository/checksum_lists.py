@@ -13,9 +13,10 @@ from ecreview.model.easyconfig.checksums import counted_files, doubtful_extensio
 from ecreview.model.easyconfig.downloads import Download
 from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig, Section
 from ecreview.model.easyconfig.sources import Checksum
-from ecreview.repository.local_files import LocalFile, local_file, stored_checksums
+from ecreview.repository.local_files import ALGORITHMS_BY_LENGTH, local_file, patches_by_digest, stored_checksums
 from ecreview.repository.lookup import Lookup
 from ecreview.storage.memory import remembered
+from ecreview.syntax.lazy import lazy
 from ecreview.syntax.span import Edit
 
 _ARCHES = ("x86_64", "aarch64", "ppc64le", "riscv64")
@@ -24,8 +25,9 @@ _ARCHES = ("x86_64", "aarch64", "ppc64le", "riscv64")
 class Pairing:
     """A file, and the entry of `checksums` that was meant for it."""
 
-    def __init__(self, download: Download, patch: LocalFile | None) -> None:
-        self._patch = patch
+    def __init__(self, repository: Lookup, download: Download) -> None:
+        patch = local_file(download.section.easyconfig, repository, download) if download.kind == "patch" else None
+        self._repository, self._patch = repository, patch
         self.download = download
         """The source, crate or patch."""
         self.sha256 = patch.sha256 if patch else None
@@ -34,6 +36,20 @@ class Pairing:
         """The entry, wherever in the list it stands. None if there is none."""
         self.position: int | None = None
         """Where in the list the entry stands."""
+        self.stray: Checksum | None = None
+        """An entry for another file that holds this one's name or digest too."""
+
+    @property
+    def needs_json(self) -> bool:
+        """Whether `eb` finds no checksum or `None` in its place, and so reads `checksums.json`."""
+        taken = self.download.checksum
+        return taken is None or taken.value.type is type(None)
+
+    @property
+    def stored(self) -> object:
+        """What `eb` then finds there."""
+        easyconfig, name = self.download.section.easyconfig, self.download.name or ""
+        return stored_checksums(easyconfig, self._repository).by_name.get(name) if self.needs_json else None
 
     @property
     def is_plainly_right(self) -> bool:
@@ -61,11 +77,17 @@ class Pairing:
         return arch != DEFAULT_ARCH and arch not in self.checksum.value.code
 
     @property
+    def own_digests(self) -> Sequence[Value]:
+        """Those in the entry under the file's name, or else all of them."""
+        entry = self.checksum and (self.checksum.value.get(self.download.name or "") or self.checksum.value)
+        return Checksum(entry).digests if entry else ()
+
+    @property
     def wrong_digest(self) -> Value | None:
         """The entry's first digest for a patch in the repository, if the patch has none of them."""
-        if self.checksum is None or self._patch is None:
+        if self._patch is None:
             return None
-        digests = Checksum(self.checksum.value.get(self.download.name or "") or self.checksum.value).digests
+        digests = self.own_digests
         return digests[0] if digests and all(map(self._patch.contradicts, digests)) else None
 
     @property
@@ -89,21 +111,43 @@ class ChecksumList:
         easyconfig, entries = section.easyconfig, section.checksums
         self.section = section
         """Whose list it is. Its `checksums` are the entries."""
-        self.files: Sequence[Pairing] = [
-            Pairing(one, local_file(easyconfig, repository, one) if one.kind == "patch" else None) for one in files
-        ]
+        self.files: Sequence[Pairing] = [Pairing(repository, one) for one in files]
         """In the order that the entries should have."""
         owners = _owners(section, self.files)
         for position, index in owners.items():
             self.files[index].checksum, self.files[index].position = entries[position], position
+        _note_strays(section, self.files)
         self.left_over: Mapping[int, Checksum] = {at: entry for at, entry in enumerate(entries) if at not in owners}
         """The entries that are for no file, by position."""
         self.is_in_order = all(position == index for position, index in owners.items())
         """Whether each file that has an entry finds it in its place."""
         self.is_balanced = len(files) == len(entries)
         """Whether there are as many entries as files."""
-        self.stored: Mapping[str, object] = {} if entries else stored_checksums(easyconfig, repository)
+        self.stored: Mapping[str, object] = {} if entries else stored_checksums(easyconfig, repository).by_name
         """What `checksums.json` holds, by file name. The CI reads it only in place of a whole list."""
+        self._repository = repository
+
+    @property
+    def json_fault(self) -> str | None:
+        """Why `eb` cannot read `checksums.json`, as a clause. None if it can, or if no file here makes it try."""
+        is_read = any(file.needs_json for file in self.files)
+        return stored_checksums(self.section.easyconfig, self._repository).fault if is_read else None
+
+    def is_stale(self, entry: Checksum) -> bool:
+        """Whether it is certain that an entry which is left over is the one too many, and no other in its place.
+
+        It is if it is that of a patch that is no longer listed, or if all others show whose they are.
+        """
+        digests, easyconfig = [one.text or "" for one in entry.digests], self.section.easyconfig
+        return self._are_all_placed or any(
+            digest in patches_by_digest(easyconfig, self._repository, None, len(digest))
+            for digest in digests
+            if len(digest) in ALGORITHMS_BY_LENGTH
+        )
+
+    @lazy
+    def _are_all_placed(self) -> bool:
+        return all(file.checksum is not None and _is_certainly_for(file.checksum, file) for file in self.files)
 
     @property
     def is_exempt(self) -> bool:
@@ -113,15 +157,26 @@ class ChecksumList:
     def add(self, digests: Mapping[Download, str | None]) -> list[Edit]:
         """Give each file that has no entry one, in the form of the others or else in that of `eb --inject-checksums`.
 
-        No edits unless there is a digest for each, and all entries are then in their places. May build the CST.
+        No edits unless there is a digest for each, the list has it nowhere yet, and all entries are then in their
+        places. May build the CST.
         """
         from ecreview.model.easyconfig.source_edits import insert_checksums
 
         gaps = {index: file.download for index, file in enumerate(self.files) if file.checksum is None}
         new = {index: (download, digest) for index, download in gaps.items() if (digest := digests.get(download))}
         positions = [file.position for file in self.files if file.position is not None]
-        is_possible = new and len(new) == len(gaps) and positions == sorted(positions)
+        is_repeated = len({download.name for download, _ in new.values()}) < len(new)
+        is_repeated = is_repeated or any(self.files[index].stray for index in gaps)
+        is_possible = new and len(new) == len(gaps) and positions == sorted(positions) and not is_repeated
         return insert_checksums(self.section, new) if is_possible else []
+
+    def split(self) -> list[Edit]:
+        """Give each file an entry of its own, where one dict has the keys of several. No edits if one is for none."""
+        from ecreview.model.easyconfig.source_edits import split_checksums
+
+        shared = {file.stray for file in self.files if file.checksum is None and file.stray}
+        order = {(file.download.name or "").rpartition("/")[2]: index for index, file in enumerate(self.files)}
+        return split_checksums(self.section, shared, order) if len(order) == len(self.files) else []
 
     def sort(self) -> list[Edit]:
         """Move each entry to its file's place. No edits unless all have one, or if there is a comment among them."""
@@ -157,6 +212,20 @@ def _owners(section: Section, files: Sequence[Pairing]) -> dict[int, int]:
                 break
     owners.update(zip([position for position in range(len(entries)) if position not in owners], free))
     return owners
+
+
+def _note_strays(section: Section, files: Sequence[Pairing]) -> None:
+    entries = section.checksums
+    if len(files) < 2 or (len(entries) == len(files) and all(file.is_plainly_right for file in files)):
+        return
+    holders: dict[str | None, list[int]] = {}
+    for position, entry in enumerate(entries):
+        for mark in {section.resolved(value) for value, _ in entry.value.strings()}:
+            holders.setdefault(mark, []).append(position)
+    for file in files:
+        marks = filter(None, ((file.download.name or "").rpartition("/")[2], file.sha256))
+        others = [at for mark in marks for at in holders.get(mark, [])[:2] if at != file.position]
+        file.stray = entries[others[0]] if others else None
 
 
 def _is_certainly_for(entry: Checksum, file: Pairing) -> bool:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-import json
+import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.sections import Easyconfig
@@ -14,11 +14,13 @@ from ecreview.repository.entry import Entry
 from ecreview.repository.lookup import Lookup
 from ecreview.storage.memory import remembered
 from ecreview.syntax.lazy import lazy
+from ecreview.syntax.parsing import BrokenFile
+from ecreview.syntax.source import SourceFile
 
 if TYPE_CHECKING:
     from ecreview.model.easyconfig.downloads import Download
 
-_ALGORITHMS_BY_LENGTH = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
+ALGORITHMS_BY_LENGTH = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
 
 
 class LocalFile:
@@ -35,24 +37,30 @@ class LocalFile:
         """None without `content`."""
         return None if self.content is None else hashlib.sha256(self.content).hexdigest()
 
+    def digest(self, length: int) -> str | None:
+        """By the algorithm that gives this many digits. None if there is no such one, or no `content`."""
+        algorithm = ALGORITHMS_BY_LENGTH.get(length)
+        if algorithm is None or self.content is None:
+            return None
+        return hashlib.new(algorithm, self.content, usedforsecurity=False).hexdigest()
+
     def contradicts(self, digest: Value) -> bool:
         """Whether this is certainly not its digest. Its length tells the algorithm."""
-        algorithm = _ALGORITHMS_BY_LENGTH.get(len(digest.text or ""))
-        if algorithm is None or self.content is None:
-            return False
-        return hashlib.new(algorithm, self.content, usedforsecurity=False).hexdigest() != digest.text
+        return self.digest(len(digest.text or "")) not in (None, digest.text)
 
 
-def _beside(repository: Lookup, easyconfig: Easyconfig, name: str) -> str | None:
+def path_for(repository: Lookup, easyconfig: Easyconfig, name: str, alt_location: str | None = None) -> str | None:
     """`eb` also looks at the top of each robot path. Upstream's CI looks in the software's folder only."""
+    if alt_location:
+        return repository.find_file(name, None, [alt_location])
     software = [easyconfig.name] if easyconfig.name else []
     return repository.find_file(name, easyconfig.source.path, software if repository.is_upstream else [*software, ""])
 
 
 def _path(repository: Lookup, download: Download, name: str) -> str | None:
     if download.alt_location is None:
-        return _beside(repository, download.section.easyconfig, name)
-    return repository.find_file(name, None, [download.location]) if download.location else None
+        return path_for(repository, download.section.easyconfig, name)
+    return path_for(repository, download.section.easyconfig, name, download.location) if download.location else None
 
 
 @remembered
@@ -66,20 +74,35 @@ def patches_near(repository: Lookup, download: Download) -> list[str]:
     return [name for name in repository.patch_names if name[:2].lower() == start and _path(repository, download, name)]
 
 
+class StoredChecksums(NamedTuple):
+    by_name: Mapping[str, object]
+    fault: str | None = None
+    """Why `eb` cannot read the file, as a clause."""
+
+
 @remembered
-def stored_checksums(easyconfig: Easyconfig, repository: Lookup) -> Mapping[str, object]:
-    path = _beside(repository, easyconfig, "checksums.json")
+def stored_checksums(easyconfig: Easyconfig, repository: Lookup) -> StoredChecksums:
+    path = path_for(repository, easyconfig, "checksums.json")
+    return StoredChecksums({}) if path is None else _stored_in(repository, path)
+
+
+@remembered
+def _stored_in(repository: Lookup, path: str) -> StoredChecksums:
+    from ecreview.model.checksums_json import read_checksums
+
+    content = repository.read(path)
+    if content is None:
+        return StoredChecksums({}, "it may not be opened, or is far too large")
     try:
-        stored = json.loads((repository.read(path) if path else None) or "{}")
-    except (ValueError, RecursionError):
-        return {}
-    return stored if isinstance(stored, dict) else {}
+        return StoredChecksums(read_checksums(SourceFile(path, content)))
+    except BrokenFile as broken:
+        return StoredChecksums({}, broken.reason)
 
 
 def digests_of(repository: Lookup, download: Download) -> list[str]:
     if download.checksum is not None and download.checksum.value.plain is not None:
         return [digest.text for digest in download.digests if digest.text]
-    stored = stored_checksums(download.section.easyconfig, repository).get(download.name or "")
+    stored = stored_checksums(download.section.easyconfig, repository).by_name.get(download.name or "")
     return [digest for digest in (stored if isinstance(stored, list) else [stored]) if isinstance(digest, str)]
 
 
@@ -108,4 +131,31 @@ def _first_names(repository: Lookup, software: str) -> Mapping[bytes, str]:
         path = repository.find_file(name, None, [software]) if name.endswith(".patch") else None
         if content := path and repository.read(path):
             found.setdefault(hashlib.sha256(content).digest(), name)
+    return found
+
+
+@remembered
+def patches_by_digest(
+    easyconfig: Easyconfig, repository: Lookup, location: str | None, length: int
+) -> Mapping[str | None, Sequence[LocalFile]]:
+    found: dict[str | None, list[LocalFile]] = {}
+    for file in patches_within_reach(easyconfig, repository, location):
+        found.setdefault(file.digest(length), []).append(file)
+    return found
+
+
+@remembered
+def patches_within_reach(easyconfig: Easyconfig, repository: Lookup, location: str | None) -> Sequence[LocalFile]:
+    """The patches that it would find under their names, oldest version first."""
+    folders = [location] if location else [os.path.basename(os.path.dirname(easyconfig.source.path)), easyconfig.name]
+    names = {name for folder in folders for name in _names_by_folder(repository).get(folder or "", ())}
+    paths = (path_for(repository, easyconfig, name, location) for name in sorted(sorted(names), key=version_key))
+    return [LocalFile(path, repository.read(path)) for path in paths if path]
+
+
+@remembered
+def _names_by_folder(repository: Lookup) -> Mapping[str, Sequence[str]]:
+    found: dict[str, list[str]] = {}
+    for name in repository.patch_names:
+        found.setdefault(os.path.basename(os.path.dirname(repository.path_of(name) or "")), []).append(name)
     return found

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from ecreview.api import (
     CommandLine,
@@ -9,28 +9,34 @@ from ecreview.api import (
     Easyconfig,
     Finding,
     Fix,
+    Repository,
     Section,
     Severity,
+    commands_of,
+    remembered,
     rule,
     sources_in,
     split_url,
     store_as,
 )
 
-_HASH_NAME = re.compile(r"(?=[0-9]*[a-f])(?=[a-f]*[0-9])([0-9a-f]{7,40})(\.(?:tar(?:\.\w+)?|tgz|tbz2|txz|zip))")
+_HASH_NAME = re.compile(
+    r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])([0-9a-f]{7,40})(\.(?:tar(?:\.\w+)?|tgz|tbz2|txz|zip))"
+)
 _PROJECT = r"/([\w.+-]+?)(?:/-)?/(?:archive|get|tarball)\b"
 _SHORT = 7
 
 
 @rule(Severity.WARNING)
-def commit_named_source(easyconfig: Easyconfig) -> Iterator[Finding]:
+def commit_named_source(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A source is stored under a bare commit hash.
 
     Sources of all versions share a folder, where nobody can tell what such a file holds. Download it by its hash and
     store it under the project's name. A name of digits only is taken for a date.
 
     The fix is unsafe, since sites have to download the file again. It takes the project from the folder that the file
-    is extracted to, or from its URL, and renames the checksum's key and comment too.
+    is extracted to, or from its URL, and renames the checksum's key and comment too. There is none if a command
+    or `checksums.json` has the old name.
 
     Bad:
         sources = ['0a1b2c3d4e5f.tar.gz']
@@ -45,12 +51,25 @@ def commit_named_source(easyconfig: Easyconfig) -> Iterator[Finding]:
             continue
         project = _project(download)
         name, code = f"{project}-{match[1][:_SHORT]}{match[2]}", _code(download.section, project, match[1], match[2])
+        # The old name would stay behind as a key of `checksums.json`, or in a command that uses the file.
+        is_stored = download.checksum is None and bool(repository.digests_of(download))
+        is_used = download.name in _named_in_commands(easyconfig)
         yield Finding(
             download.name_value,
             f"`{download.name}` does not say what it holds. Download it with `download_filename`, "
             f"and store it with a `filename` such as `{name}`",
-            fix=Fix.unsafe(f"Store it as `{name}`", store_as(download, name, code)),
+            fix=Fix.unsafe(f"Store it as `{name}`", [] if is_stored or is_used else store_as(download, name, code)),
         )
+
+
+@remembered
+def _named_in_commands(easyconfig: Easyconfig) -> Collection[str]:
+    return {match[0] for one in commands_of(easyconfig) for match in _HASH_NAME.finditer(easyconfig.fill(one.text))}
+
+
+@remembered
+def _helpers_by_text(easyconfig: Easyconfig) -> Mapping[str | None, str]:
+    return {value.text: name for name, value in reversed([*easyconfig.variables.items()]) if name != "version"}
 
 
 def _project(download: Download) -> str:
@@ -76,8 +95,7 @@ def _code(section: Section, project: str, commit: str, ending: str) -> str:
     quote = section.easyconfig.source.quote
     if section.version == commit[:_SHORT]:
         return quote(f"{project}-%(version)s{ending}")
-    for helper, value in section.easyconfig.variables.items():
-        if value.text == commit and helper != "version":
-            cut = f"[:{_SHORT}]" if len(commit) > _SHORT else ""
-            return "f" + quote(f"{project}-{{{helper}{cut}}}{ending}")
+    if helper := _helpers_by_text(section.easyconfig).get(commit):
+        cut = f"[:{_SHORT}]" if len(commit) > _SHORT else ""
+        return "f" + quote(f"{project}-{{{helper}{cut}}}{ending}")
     return quote(f"{project}-{commit[:_SHORT]}{ending}")

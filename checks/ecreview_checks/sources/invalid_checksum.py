@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ecreview.api import (
     ChecksumList,
@@ -22,6 +22,7 @@ from ecreview.api import (
 from ecreview_checks.sources._names import label
 
 _INJECT = "`eb --inject-checksums --force`"
+_PACKINGS = {"gz": "gz", "tgz": "gz", "bz2": "bz2", "tbz2": "bz2", "xz": "xz", "txz": "xz", "zip": "zip", "whl": "whl"}
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -35,8 +36,8 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
     MD5 and other algorithms still work, so the site profile accepts them, but upstream's CI does not. `None`, a tuple
     of alternatives, and a dict with a key for each architecture are fine. A change that drops an alternative is a hint.
 
-    Replacing a patch's matching MD5 by its SHA256 is safe. The other fixes are unsafe: check that a patch was meant to
-    change before you take its new checksum. Nothing is downloaded, so the checksum of a source is never replaced.
+    The fixes are unsafe: check that a patch was meant to change before you take its new checksum. Nothing is
+    downloaded, so the checksum of a source is never replaced.
 
     Bad:
         sources = [SOURCE_TAR_GZ]
@@ -47,7 +48,8 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
     """
     for checksums in repository.checksum_lists(easyconfig):
         doubtful = [file for file in checksums.files if not file.is_plainly_right]
-        faults = [fault for file in doubtful if (fault := _fault(checksums, file))]
+        names = {file.download.filename for file in checksums.files} if doubtful else ()
+        faults = [fault for file in doubtful if (fault := _fault(checksums, file, names))]
         yield from faults or _out_of_order(checksums)
     for setting in easyconfig.find("checksums"):
         if isinstance(setting.section, Extension) and setting.value.type is dict:
@@ -56,12 +58,12 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
             yield Finding(setting.value, message, fix=Fix.unsafe("Put it in a list", edits), site=False)
 
 
-def _fault(checksums: ChecksumList, file: Pairing) -> Finding | None:
-    if file.checksum is None or not file.checksum.value.is_known:
-        return _in_json(file, checksums.stored.get(file.download.name or ""))
+def _fault(checksums: ChecksumList, file: Pairing, names: Collection[str | None]) -> Finding | None:
+    if file.checksum is None or not file.checksum.value.is_known or file.checksum.value.plain is None:
+        return _in_json(file, file.stored)
     # An unknown easyblock may add files of its own, and so shift the entries.
     if checksums.is_balanced or checksums.section.easyconfig.easyblock is not None:
-        if file.checksum.keys and not file.is_keyed and (finding := _wrong_key(file, file.checksum.keys)):
+        if file.checksum.keys and not file.is_keyed and (finding := _wrong_key(file, file.checksum.keys, names)):
             return finding
         if digest := file.wrong_digest:
             message = f"This is not the checksum of {label(file.download)}, which is `{file.sha256}`"
@@ -74,26 +76,43 @@ def _fault(checksums: ChecksumList, file: Pairing) -> Finding | None:
 
 
 def _in_json(file: Pairing, digest: object) -> Finding | None:
-    if not isinstance(digest, str) or (is_sha256(digest) and file.sha256 in (None, digest)):
-        return None
     place, name = file.download.name_value, label(file.download)
+    if isinstance(digest, dict) and file.download.filename in digest:
+        return _in_json(file, digest[file.download.filename])
+    if isinstance(digest, list) and all(isinstance(one, (str, dict)) for one in digest):
+        texts = [one for one in digest if isinstance(one, str)]
+        if len({len(one) for one in texts}) < len({*texts}):
+            message = f"`checksums.json` has a list for {name}, and EasyBuild wants all of a list to match. Keep one"
+            return Finding(place, message)
+        return next(filter(None, (_in_json(file, one) for one in digest)), None)
+    if digest is None or (isinstance(digest, str) and is_sha256(digest) and file.sha256 in (None, digest)):
+        return None
+    if not isinstance(digest, str):
+        return Finding(place, f"EasyBuild cannot use what `checksums.json` has for {name}. Write one SHA256, in quotes")
     if is_sha256(digest):
         return Finding(place, f"`checksums.json` has the wrong checksum for {name}: it is `{file.sha256}`")
     return Finding(place, f"The checksum of {name} in `checksums.json` is not a SHA256", site=len(digest) != 32)
 
 
-def _wrong_key(file: Pairing, keys: list[Value]) -> Finding | None:
+def _wrong_key(file: Pairing, keys: list[Value], names: Collection[str | None]) -> Finding | None:
     section, is_patch = file.download.section, file.download.kind == "patch"
     name, key = (file.download.name or "").rpartition("/")[2], section.resolved(keys[0]) or ""
     # If the patch is missing, it may well be the key that is right. And software need not exist on every architecture.
     if not name or (is_patch and not file.sha256 and name.endswith(".patch")) or file.is_for_other_architectures:
         return None
     message = f"This checksum is for `{key}`, but the {'patch' if is_patch else 'source'} is `{name}`"
-    if file.sha256 is None and differ_in_numbers(name, key):
+    if file.stray is not None and file.stray.value.get(name):
+        return Finding(keys[0], f"{message}. Its checksum is in another entry: give each file one of its own")
+    if file.sha256 is None and (key in names or differ_in_numbers(name, key) or _packing(name) != _packing(key)):
         return Finding(keys[0], f"{message}. Get the new one with {_INJECT}")
     edits = keys[0].replace(section.easyconfig.source.quote(name)) if len(keys) == 1 and keys[0].is_literal else []
     fix = Fix.unsafe("Correct the key", edits and edits + file.write(file.sha256))
     return Finding(keys[0], f"{message}. Use that name as the key", fix=fix)
+
+
+def _packing(name: str) -> str:
+    """The same files, packed in another way, have another checksum."""
+    return _PACKINGS.get(name.rpartition(".")[2], "")
 
 
 def _not_for_upstream(file: Pairing, value: Value, algorithm: str | None) -> Finding:
@@ -103,11 +122,9 @@ def _not_for_upstream(file: Pairing, value: Value, algorithm: str | None) -> Fin
         message = f"Upstream's CI takes one SHA256 for {name}, or a tuple of alternatives, but not {form}"
         return Finding(value, message, site=False)
     advice = f"Write `{file.sha256}`" if file.sha256 else f"Replace it with {_INJECT}"
-    # A hash that differs from the patch has been reported as that; a size or a CRC has not been compared.
-    make_fix = Fix.safe if algorithm.startswith(("md5", "sha")) else Fix.unsafe
     kind = "a size" if algorithm == "size" else algorithm.upper()
     message = f"The checksum of {name} is {kind}, not SHA256. {advice}"
-    return Finding(value, message, fix=make_fix("Write the patch's SHA256", file.write(file.sha256)), site=False)
+    return Finding(value, message, fix=Fix.unsafe("Write the patch's SHA256", file.write(file.sha256)), site=False)
 
 
 def _malformed(file: Pairing, value: Value) -> Finding:

@@ -18,7 +18,7 @@ def malformed_url(easyconfig: Easyconfig) -> Iterator[Finding]:
     in `#` or `=` on purpose is fine.
 
     EasyBuild left the `hpcugent` organisation on GitHub. Upstream's CI rejects those addresses even in a comment, so
-    they are errors. Updating one in a comment is safe. The other fixes change a value, and are unsafe.
+    they are errors. The fixes change a value or the words of a comment, and are unsafe.
 
     Bad:
         source_urls = ['https://example.org/downloads/demo-%(version)s.tar.gz']
@@ -75,6 +75,5 @@ def retired_address(easyconfig: Easyconfig) -> Iterator[Finding]:
     source = easyconfig.source
     for match in re.finditer("|".join(map(re.escape, _RETIRED)), source.text):
         span, current = Span(*match.span()), _RETIRED[match.group()]
-        is_comment = any(comment.span.contains(span) for comment in source.comments_in(source.whole_lines(span)))
-        fix = (Fix.safe if is_comment else Fix.unsafe)("Write the current address", [Edit(span, current)])
+        fix = Fix.unsafe("Write the current address", [Edit(span, current)])
         yield Finding(span, f"`{match.group()}` has moved. Write `{current}`", fix=fix)

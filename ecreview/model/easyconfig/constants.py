@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ecreview.evaluation.value import Value
@@ -33,16 +33,21 @@ def _by_ending(easyconfig: Easyconfig) -> Mapping[str, list[tuple[str, str]]]:
     return found
 
 
+@remembered
+def _speaks_of_account(easyconfig: Easyconfig) -> bool:
+    return bool(re.search("github_account|GITHUB_", easyconfig.source.text))
+
+
 def _ending(text: str) -> str:
     return "/" if "://" in text else text[-3:]
 
 
-def constant_for(setting: Setting, value: Value) -> Constant | None:
-    """The constant that means the same as a file name or URL in this setting, if there is one."""
+def constant_for(setting: Setting, value: Value, but: Collection[str] = ()) -> Constant | None:
+    """The constant that means the same as a file name or URL in this setting, if there is one that is not in `but`."""
     text, section = value.text, setting.section
     if not text:
         return None
-    candidates = _by_ending(section.easyconfig).get(_ending(text), [])
+    candidates = [one for one in _by_ending(section.easyconfig).get(_ending(text), []) if one[0] not in but]
     exact = next((name for name, constant in candidates if constant == text), None)
     if exact or not has_own_templates(setting):
         return Constant(exact, True) if exact else None
@@ -61,7 +66,7 @@ def constant_for(setting: Setting, value: Value) -> Constant | None:
         if "%(" in constant and expansion.rstrip("/") == folder:
             return Constant(name, False)
     account = re.match(r"https://github\.com/([\w-]+)/", folder) if candidates else None
-    if account is None or re.search("github_account|GITHUB_", easyconfig.source.text):
+    if account is None or _speaks_of_account(easyconfig):
         return None
     for name, constant in candidates:
         if section.fill(constant.replace("%(github_account)s", account[1])) == folder:

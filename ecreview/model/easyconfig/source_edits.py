@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from ecreview.model.easyconfig.downloads import CTYPES_PATCH, Download
 from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section
-from ecreview.model.easyconfig.sources import Source
+from ecreview.model.easyconfig.sources import Checksum, Source
+from ecreview.storage.memory import remembered
 from ecreview.syntax.span import MAX_LINE_LENGTH, Edit, Span
 
 _INDENT = "    "
@@ -32,6 +33,23 @@ def insert_checksums(section: Section, new: Mapping[int, tuple[Download, str]]) 
     return [edit for index, codes in before.items() for edit in written.insert(f",\n{indentation}".join(codes), index)]
 
 
+def split_checksums(section: Section, shared: Collection[Checksum], order: Mapping[str, int]) -> list[Edit]:
+    """Make each of these dicts one entry for each key. `order` has the files' places by their names."""
+    source, setting = section.easyconfig.source, section.settings.get("checksums")
+    if setting is None or not shared or not setting.value.is_literal or source.comments_in(setting.value.span):
+        return []
+    outer, codes = source.indentation(setting.value.span.start), []
+    for checksum in section.checksums:
+        if checksum not in shared:
+            codes.append(checksum.value.code)
+            continue
+        pairs = {order.get(section.resolved(key) or "", -1): (key, digest) for key, digest in checksum.value.entries}
+        if len(pairs) < 2 or -1 in pairs or not checksum.value.is_literal:
+            return []
+        codes += [_keyed(pairs[at][0].code, pairs[at][1].code, outer + _INDENT) for at in sorted(pairs)]
+    return setting.value.replace(_list_of(codes, outer))
+
+
 def _new_list(section: Section, new: Mapping[int, tuple[Download, str]]) -> list[Edit]:
     if isinstance(section, Easyconfig):
         return section.add_setting("checksums", _whole_list(section, new, ""))
@@ -51,18 +69,30 @@ def _whole_list(section: Section, new: Mapping[int, tuple[Download, str]], outer
     codes = [checksum.value.code for checksum in section.checksums]
     for position in sorted(new):
         codes.insert(position, _entry(*new[position], outer + _INDENT))
+    return _list_of(codes, outer)
+
+
+def _list_of(codes: Iterable[str], outer: str) -> str:
     return "[\n" + "".join(f"{outer}{_INDENT}{code},\n" for code in codes) + f"{outer}]"
 
 
 def _entry(download: Download, digest: str, indentation: str) -> str:
     """As `eb --inject-checksums` writes it, but bare among bare ones. The CI finds the ctypes patch only by name."""
     section, quote = download.section, download.section.easyconfig.source.quote
-    is_bare = section.checksums and not any(checksum.keys for checksum in section.checksums)
+    is_bare = _are_bare(section.easyconfig, section)
     if not download.name or "%(" in download.name or (is_bare and download.value is not section.get(CTYPES_PATCH)):
         return quote(digest)
-    key = quote(download.name.rpartition("/")[2])
-    fits = len(f"{indentation}{{{key}: {quote(digest)}}},") <= MAX_LINE_LENGTH
-    return f"{{{key}: {quote(digest)}}}" if fits else f"{{{key}:\n{indentation} {quote(digest)}}}"
+    return _keyed(quote(download.name.rpartition("/")[2]), quote(digest), indentation)
+
+
+def _keyed(key: str, digest: str, indentation: str) -> str:
+    fits = len(f"{indentation}{{{key}: {digest}}},") <= MAX_LINE_LENGTH
+    return f"{{{key}: {digest}}}" if fits else f"{{{key}:\n{indentation} {digest}}}"
+
+
+@remembered
+def _are_bare(_: Easyconfig, section: Section) -> bool:
+    return bool(section.checksums) and not any(checksum.keys for checksum in section.checksums)
 
 
 def store_as(download: Download, name: str, code: str) -> list[Edit]:
@@ -74,11 +104,13 @@ def store_as(download: Download, name: str, code: str) -> list[Edit]:
     if not isinstance(source, Source) or source.filename_value is None or not old:
         return []
     edits = _renamed(download, source, code)
-    file, checksums = download.section.easyconfig.source, download.section.get("checksums")
-    if not edits or source.checksum is None or checksums is None:
+    file = download.section.easyconfig.source
+    if not edits or source.checksum is None:
         return edits
-    edits += [edit for key in source.checksum.keys if download.is_named(key) for edit in key.replace(code)]
-    starts = [file.text.find(old, *comment.span) for comment in file.comments_about(checksums.span)]
+    for key in filter(download.is_named, source.checksum.keys):
+        # A key that is spelled out stays so: it shows when the checksum is still that of the last update.
+        edits += key.replace(file.quote(name) if key.text == old and key.is_literal else code)
+    starts = [file.text.find(old, *comment.span) for comment in file.comments_about(source.checksum.span)]
     return edits + [Edit(Span(start, start + len(old)), name) for start in starts if start >= 0]
 
 
