@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
@@ -10,7 +11,7 @@ from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.sections import SHELL_PARAMETER, Easyconfig, Setting
 from ecreview.storage.memory import remembered
 from ecreview.syntax.lazy import lazy
-from ecreview.syntax.shell import Script, Word
+from ecreview.syntax.shell import Call, Script, Word
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
 
@@ -23,6 +24,7 @@ Role = Literal["prefix", "arguments", "whole"]
 # Stands for the command that the easyblock runs.
 _OWN = "_"
 _MOST_PARTNERS = 8
+_AND_THEN = re.compile(r" *(?:&&|;(?!;))")
 
 
 def _role_of(parameter: str) -> Role:
@@ -91,6 +93,17 @@ class Command(CommandLine):
     def locate(self, start: int, end: int) -> Span:
         """Where a part of the text is written in the file."""
         return self.placed.locate(start, end)
+
+    def remove_call(self, call: Call) -> list[Edit]:
+        """Take a call out with the `&&` or `;` after it, as `remove` does a word. No edits without one of those."""
+        from ecreview.model.word_removal import remove_from_setting, remove_text
+
+        ending = _AND_THEN.match(self.text, call.end)
+        if ending is None or (self.role == "whole" and not self.text[ending.end() :].strip()):
+            return []
+        if self.setting is None or self.value is None:
+            return remove_text(self.placed, call.start, ending.end())
+        return remove_from_setting(self.setting, self.value, self.placed, call.start, ending.end())
 
     def remove(self, word: Word) -> list[Edit]:
         """Take a word out: in an easyconfig with its `+=` line, joined item or setting, if nothing else is in that.

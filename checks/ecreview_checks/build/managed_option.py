@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Command, Edit, Finding, Fix, Section, Setting, Severity, Word, rule, table
+from ecreview.api import Command, Edit, Finding, Fix, Section, Setting, Severity, Word, default_of, rule, table
 from ecreview_checks.build._signs import flags_in
 
 _INSTALLDIR = "%(installdir)s"
@@ -115,6 +115,9 @@ def _redundant(command: Command, section: Section, flag: Word, severity: Severit
 def _for_parameter(command: Command, setting: Setting, flag: Word, severity: Severity) -> Finding:
     _, parameter, default = _PARAMETERS[flag.key]
     section, wanted = setting.section, flag.argument.removeprefix(f"{_INSTALLDIR}/")
+    if parameter == "build_type" and default is not None:  # CMake's follows `toolchainopts`, and ignores case
+        follows = default_of(section, parameter)
+        default = wanted if follows and str(follows.data).lower() == wanted.lower() else None
     if wanted == default and section.get(parameter) is None and not _has_own_command(section):
         return _redundant(command, section, flag, severity, f"by default, under the control of `{parameter}`")
     if not re.fullmatch(r"[\w./-]+", wanted) or not flag.unquoted.endswith(wanted):  # a template is not written out
