@@ -100,6 +100,18 @@ class Repository(Generations):
         """The names of the patches that lie where this one is looked for, and start with the same two letters."""
         return local_files.patches_near(self, download)
 
+    def meant_patch(self, download: Download) -> LocalFile | None:
+        """The existing patch that a missing one stands for: by its checksum, or without one by a name much like it."""
+        from ecreview.repository.meant_patch import meant_patch
+
+        return meant_patch(self, download)
+
+    def unlisted_constants(self, path: str) -> Collection[str]:
+        """The constants that the checkout's flake8 settings do not allow in this easyconfig. No fix may write one."""
+        from ecreview.repository.flake8_settings import unlisted_constants
+
+        return unlisted_constants(self, path)
+
     def patch_users(self, software: str) -> Mapping[str, Sequence[Entry]]:
         """The software's easyconfigs, by the names of the patches that they list."""
         return local_files.patch_users(self, software)
