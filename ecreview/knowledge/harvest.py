@@ -1,4 +1,4 @@
-"""Print what the installed EasyBuild knows, as JSON. Runs in a process of its own, once for each version."""
+"""What the installed EasyBuild knows. Runs in a process of its own, once for each installation."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ import inspect
 import json
 import pkgutil
 import re
-import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -166,13 +165,8 @@ def keys() -> Facts:
     }
 
 
-def main() -> None:
+def harvest() -> Facts:
     from easybuild.tools.version import VERSION
 
     # Each easyblock and toolchain is JSON within the JSON, decoded only by a run that meets it.
-    facts = {"version": str(VERSION), **parameters(), **templates(), **toolchains(), **easyblocks(), **keys()}
-    sys.stdout.write(json.dumps(facts))
-
-
-if __name__ == "__main__":
-    main()
+    return {"version": str(VERSION), **parameters(), **templates(), **toolchains(), **easyblocks(), **keys()}

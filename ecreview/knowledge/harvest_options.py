@@ -1,13 +1,9 @@
-"""Print the options of the installed `eb`, as JSON. Apart from the main harvest, since only easystacks need them."""
+"""The options of the installed `eb`. Apart from the main harvest, since only easystacks need them."""
 
 from __future__ import annotations
 
-import json
-import os
-import sys
 
-
-def options() -> dict[str, str]:
+def harvest() -> dict[str, str]:
     """From each name, without dashes, to whether a value is `required`, `optional` or `refused`."""
     from easybuild.tools.options import EasyBuildOptions
 
@@ -18,14 +14,3 @@ def options() -> dict[str, str]:
         value = "optional" if option.action == "callback" else "required" if option.takes_value() else "refused"
         found[flag.lstrip("-")] = value
     return found
-
-
-def main() -> None:
-    # The user's own configuration may be invalid, and results never depend on the host.
-    for name in [name for name in os.environ if name.startswith("EASYBUILD_")]:
-        del os.environ[name]
-    json.dump(options(), sys.stdout)
-
-
-if __name__ == "__main__":
-    main()
