@@ -1,10 +1,13 @@
 """A loopback stand-in for GitHub's REST API, fed from a real git repository and as strict as GitHub is known to be.
 
-It shares no code with ecreview: diffs, hunks and hashes are git's own.
+It shares no code with ecreview: diffs, hunks and hashes are git's own. Below it are the other things that GitHub does
+with ecreview's output: committing a suggestion, and reading a job's log.
 """
 
 import base64
+import contextlib
 import json
+import math
 import re
 import subprocess
 import threading
@@ -18,7 +21,8 @@ REPOSITORY = "example/easyconfigs"
 WORKFLOW_TOKEN, USER_TOKEN, READ_ONLY_TOKEN = "workflow-secret", "user-secret", "fork-secret"
 LOGINS = {WORKFLOW_TOKEN: "github-actions[bot]", USER_TOKEN: "maintainer", READ_ONLY_TOKEN: "github-actions[bot]"}
 LONGEST_BODY = 65_536
-_STATUS = {"A": "added", "D": "removed", "M": "modified", "R": "renamed", "T": "changed"}
+MOST_COMMENTS = 32
+_STATUS = {"A": "added", "D": "removed", "M": "modified", "R": "renamed", "T": "changed", "C": "copied"}
 
 
 class Answer(Exception):
@@ -30,7 +34,15 @@ class Fault(NamedTuple):
     method: str
     pattern: str
     action: object
-    """An `Answer`; a function to call first; or "drop", "land and drop" or "land and hang"."""
+    """An `Answer`; a function to call first; `Late`; or "drop", "land and drop" or "land and hang"."""
+
+
+class Late(NamedTuple):
+    """The request fails, and is carried out all the same once so many others have been answered."""
+
+    requests: int
+    answer: object = Answer(502, {"message": "Server Error"})
+    """Or "drop"."""
 
 
 class Pull:
@@ -43,11 +55,28 @@ def _invalid(reason):
     return Answer(422, {"message": "Unprocessable Entity", "errors": [reason]})
 
 
+TOO_QUICKLY = Answer(
+    422,
+    {
+        "message": "Validation Failed",
+        "errors": [{"resource": "PullRequestReview", "code": "custom", "message": "was submitted too quickly"}],
+    },
+)
+
+
 class StrictGitHub:
     """Use it in a `with` block. `pulls` maps numbers to `Pull`s, whose `base` and `head` are any names of commits."""
 
     def __init__(self, folder):
         self.folder = folder
+        self.prefix = ""
+        """An Enterprise server's is /api/v3."""
+        self.site = None
+        """The address of its web pages, if that is not its own."""
+        self.finds_copies = False
+        self.requests_left = math.inf
+        """Of the hour's allowance."""
+        self.late = []
         self.pulls = {}
         self.faults = []
         """Each strikes once."""
@@ -68,7 +97,8 @@ class StrictGitHub:
         self._server.server_close()
 
     def environment(self, token=WORKFLOW_TOKEN):
-        return {"GITHUB_API_URL": self.url, "GITHUB_REPOSITORY": REPOSITORY, "GITHUB_TOKEN": token, "GH_TOKEN": ""}
+        api_url = self.url + self.prefix
+        return {"GITHUB_API_URL": api_url, "GITHUB_REPOSITORY": REPOSITORY, "GITHUB_TOKEN": token, "GH_TOKEN": ""}
 
     def git(self, *arguments):
         done = subprocess.run(["git", *arguments], cwd=self.folder, capture_output=True)
@@ -84,14 +114,15 @@ class StrictGitHub:
         return self._diff(self._line("merge-base", pull.base, head), head)
 
     def _diff(self, base, head):
-        options = ("diff-tree", "-r", "--find-renames", base, head)
+        options = ("diff-tree", "-r", *(["-C", "--find-copies-harder"] if self.finds_copies else ["-M"]), base, head)
         fields = iter(self.git(*options, "-z").decode(errors="replace").split("\0")[:-1])
         patches = iter(re.split(r"(?m)^diff --git ", self.git(*options, "-p").decode(errors="replace"))[1:])
         files = []
         for header in fields:
             _, _, old_id, new_id, status = header.split()
             file = {"status": _STATUS[status[0]], "sha": old_id if status == "D" else new_id}
-            if status[0] == "R":
+            if status[0] in "RC":
+                file["sha"] = None if old_id == new_id else new_id
                 file["previous_filename"] = next(fields)
             file["filename"] = next(fields)
             patch = next(patches)
@@ -105,6 +136,13 @@ class StrictGitHub:
     def answer(self, method, url, headers, body):
         """Raises the `Answer`."""
         path, query = urlsplit(url).path, dict(parse_qsl(urlsplit(url).query))
+        if not path.startswith(f"{self.prefix}/"):
+            raise Answer(404, {"message": "Not Found"})
+        path = path.removeprefix(self.prefix)
+        if not self.requests_left:
+            limits = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time()) + 3600}
+            raise Answer(403, {"message": "API rate limit exceeded"}, limits)
+        self.requests_left -= 1
         token = headers.get("Authorization", "").removeprefix("Bearer ")
         if not headers.get("User-Agent"):
             raise Answer(403, {"message": "Request forbidden by administrative rules"})
@@ -121,7 +159,9 @@ class StrictGitHub:
                 raise Answer(200, self._create_review(pull, LOGINS[token], json.loads(body)))
             if method == "GET" and part:
                 items = self.files(pull)[: self.most_files] if part == "files" else getattr(pull, part)
-                raise self._page(items, path, query)
+                raise self._page(self._as_seen(pull, part, items, LOGINS.get(token)), path, query)
+            if method == "GET" and "diff" in headers.get("Accept", "") and len(self.files(pull)) > 300:
+                raise Answer(406, {"message": "The diff has more than 300 files"})
             if method == "GET":
                 raise Answer(200, self._pull(pull))
         if method == "GET" and (match := re.fullmatch(r"compare/(\w+)\.\.\.(\w+)", route)):
@@ -136,17 +176,41 @@ class StrictGitHub:
             )
         raise Answer(404, {"message": "Not Found"})
 
+    def _as_seen(self, pull, part, items, login):
+        """A draft shows only to its author, and a comment loses its line when its file changes."""
+        hidden = {one["id"] for one in pull.reviews if one["state"] == "PENDING" and one["user"]["login"] != login}
+        if part == "reviews":
+            return [one for one in items if one["id"] not in hidden]
+        if part == "comments":
+            return [
+                {**one, "line": None} if self.git("diff", one["commit_id"], pull.head, "--", one["path"]) else one
+                for one in items
+                if one["pull_request_review_id"] not in hidden
+            ]
+        return items
+
+    def carry_out_late(self, requests=1):
+        """As if so many more requests had been answered."""
+        waiting, self.late = self.late, []
+        for left, request in waiting:
+            if left > requests:
+                self.late.append((left - requests, request))
+            else:
+                with contextlib.suppress(Answer):
+                    self.answer(*request)
+
     def _pull(self, pull):
+        page = f"{self.site or self.url}/{REPOSITORY}"
         return {
             "state": "open",
             "head": {"sha": self._line("rev-parse", pull.head)},
-            "base": {"sha": self._line("rev-parse", pull.base), "repo": {"html_url": f"{self.url}/{REPOSITORY}"}},
+            "base": {"sha": self._line("rev-parse", pull.base), "repo": {"html_url": page}},
             "changed_files": len(self.files(pull)),
         }
 
     def _page(self, items, path, query):
         size, page = min(int(query.get("per_page", 30)), self.most_per_page), int(query.get("page", 1))
-        link = f'<{self.url}{path}?per_page={size}&page={page + 1}>; rel="next"'
+        link = f'<{self.url}{self.prefix}{path}?per_page={size}&page={page + 1}>; rel="next"'
         return Answer(200, items[(page - 1) * size : page * size], {"Link": link} if page * size < len(items) else {})
 
     def _tree(self, tree, is_recursive):
@@ -163,6 +227,8 @@ class StrictGitHub:
     def _create_review(self, pull, login, review):
         try:
             self.validate(pull, review)
+            if len(review.get("comments", ())) > MOST_COMMENTS:
+                raise TOO_QUICKLY
             if any(one["state"] == "PENDING" and one["user"]["login"] == login for one in pull.reviews):
                 raise _invalid("User can only have one pending review per pull request")
         except Answer as refusal:
@@ -172,7 +238,9 @@ class StrictGitHub:
         state = "COMMENTED" if "event" in review else "PENDING"
         created = {"id": number, "user": user, "state": state, "body": review["body"], "commit_id": review["commit_id"]}
         pull.reviews.append(created)
-        pull.comments += [{**one, "user": user, "pull_request_review_id": number} for one in review.get("comments", ())]
+        for one in review.get("comments", ()):
+            added = {"id": len(pull.comments) + 1, "original_line": one["line"], "commit_id": review["commit_id"]}
+            pull.comments.append({**one, **added, "user": user, "pull_request_review_id": number})
         return created
 
     def validate(self, pull, review):
@@ -216,10 +284,15 @@ class _Handler(BaseHTTPRequestHandler):
             github.faults.remove(fault)
         if callable(action):
             action()
+        request = (self.command, self.path, self.headers, body)
+        github.carry_out_late()
+        if isinstance(action, Late):
+            github.late.append((action.requests + 1, request))
+            action = action.answer
         answer = action
         if not isinstance(action, Answer) and action != "drop":
             try:
-                github.answer(self.command, self.path, self.headers, body)
+                github.answer(*request)
             except Answer as given:
                 answer = given
         if isinstance(action, str):
@@ -253,3 +326,18 @@ def committed(content, comment):
     lines = content.split(b"\n")
     lines[comment.get("start_line", comment["line"]) - 1 : comment["line"]] = suggestion_in(comment).split(b"\n")[:-1]
     return b"\n".join(lines)
+
+
+def obeyed(log):
+    """The commands that the Actions runner finds in a step's output, as if it knew every name."""
+    commands, awaited = [], None
+    for line in re.split(r"\r\n|\r|\n", log):
+        match = re.match(r"\s*::(\S*?)(?: .*?)?::(.*)", line) or re.search(r"##\[([^ \]]*)[^\]]*\](.*)", line)
+        if match and awaited:
+            awaited = None if match[1] == awaited else awaited
+        elif match and match[1] == "stop-commands":
+            awaited = match[2]
+        elif match:
+            commands.append(match[1])
+    assert awaited is None, "commands stay off for the rest of the step"
+    return commands

@@ -13,6 +13,7 @@ from tests.strict_github import (
     WORKFLOW_TOKEN,
     Answer,
     Fault,
+    Late,
     Pull,
     StrictGitHub,
     committed,
@@ -224,7 +225,9 @@ def test_after_a_422_the_findings_go_in_the_summary(scene, errors):
 
 
 @pytest.mark.parametrize(
-    "action", ["drop", "land and drop", Answer(502, b"<html>"), Answer(429, {}, {"Retry-After": 0})], ids=str
+    "action",
+    ["land and drop", Late(2), Answer(429, {}, {"Retry-After": 0}), Answer(422, {}, {"Retry-After": 0})],
+    ids=["no answer", "502", "429", "422"],
 )
 def test_a_post_that_fails_once_gives_one_review(scene, action):
     scene.push({path_of(): PINNED})

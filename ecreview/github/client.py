@@ -12,19 +12,39 @@ from typing import Any
 import httpx
 
 from ecreview import UserError, __version__
+from ecreview.github.servers import LOOPBACK
 
 DEFAULT_API_URL = "https://api.github.com"
 LONGEST_WAIT = 180
 _TRIES = 4
 _MOST_PAGES = 200
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+# After these, no byte of the request has left.
+_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+# Whole phrases, since a complaint about a comment may quote a path such as `SPAMS`.
+_THROTTLING = re.compile(r"rate limit|too quickly|too many requests|been spammed|abuse detection", re.IGNORECASE)
 
 
 class GitHubError(UserError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
-        """None if GitHub did not answer, or not in a way that says whether the request was carried out."""
+        """Of the answer with which GitHub refused, if it did."""
+
+
+class NotAccepted(GitHubError):
+    """GitHub found fault with what was sent, and did nothing."""
+
+    def __init__(self, refusal: str) -> None:
+        super().__init__(f"{refusal} Try again, or check the pull request out and use --base.", 422)
+        self.refusal = refusal
+
+
+class OutcomeUnknown(GitHubError):
+    """The request may have been carried out, or may yet be."""
+
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__(f"{cause} {advice}")
+        self.cause = cause
 
 
 class Client:
@@ -42,7 +62,7 @@ class Client:
         self.sleep = sleep
         self.has_token = bool(token)
         self._token = token
-        is_local = self.url.host in _LOOPBACK
+        is_local = self.url.host in LOOPBACK
         headers = {"User-Agent": f"ecreview/{__version__}", "X-GitHub-Api-Version": "2022-11-28"}
         if token:
             if not re.fullmatch(r"[!-~]+", token):
@@ -74,24 +94,32 @@ class Client:
     def download(self, path: str) -> bytes:
         return self._request("GET", self._address(path), accept="application/vnd.github.raw+json").content
 
-    def post(self, path: str, body: object) -> Any:
-        """Sent again only if GitHub says that it did nothing."""
-        return self._json(self._request("POST", self._address(path), body=body))
+    def post(self, path: str, body: object, after_waiting: Callable[[], None] = lambda: None) -> Any:
+        """Sent again only if it is certain that nothing was done, and `after_waiting` does not raise."""
+        return self._json(self._request("POST", self._address(path), body=body, after_waiting=after_waiting))
 
     def _address(self, path: str) -> httpx.URL:
         return httpx.URL(f"{str(self.url).rstrip('/')}/{path}")
 
     def _request(
-        self, method: str, url: httpx.URL, *, body: object = None, accept: str = "application/vnd.github+json"
+        self,
+        method: str,
+        url: httpx.URL,
+        *,
+        body: object = None,
+        accept: str = "application/vnd.github+json",
+        after_waiting: Callable[[], None] = lambda: None,
     ) -> httpx.Response:
         for attempt in range(_TRIES):
-            pause = float(2**attempt) if method == "GET" else None
+            pause = float(2**attempt)
             try:
                 response = self._send(method, url, body, accept)
             except httpx.RequestError as error:
                 reason = self._scrubbed(str(error)) or type(error).__name__
                 advice = "Check the network and GITHUB_API_URL, then try again."
-                failure = GitHubError(f"There is no answer from {self.url.host} ({reason}). {advice}")
+                cause = f"There is no answer from {self.url.host} ({reason})."
+                is_unsent = isinstance(error, _NOT_SENT)
+                failure = GitHubError(f"{cause} {advice}") if is_unsent else OutcomeUnknown(cause, advice)
             else:
                 if response.is_success:
                     return response
@@ -101,12 +129,16 @@ class Client:
                     if pause <= LONGEST_WAIT and attempt < _TRIES - 1:
                         self.say(f"GitHub asks to slow down: waiting {pause:.0f} s.")
                 elif response.is_server_error:
-                    failure = GitHubError(f"GitHub failed ({self._complaint(response)}). Try again in a few minutes.")
+                    failure = OutcomeUnknown(
+                        f"GitHub failed ({self._complaint(response)}).", "Try again in a few minutes."
+                    )
                 else:
                     raise self._refused(method, response)
-            if pause is None or pause > LONGEST_WAIT or attempt == _TRIES - 1:
+            may_repeat = method == "GET" or not isinstance(failure, OutcomeUnknown)
+            if not may_repeat or pause > LONGEST_WAIT or attempt == _TRIES - 1:
                 break
             self.sleep(pause)
+            after_waiting()
         raise failure
 
     def _send(self, method: str, url: httpx.URL, body: object, accept: str) -> httpx.Response:
@@ -125,7 +157,8 @@ class Client:
         try:
             return json.loads(response.content)
         except ValueError:
-            raise GitHubError(f"{self.url.host} does not answer as GitHub's API does. Check GITHUB_API_URL.") from None
+            cause = f"{self.url.host} does not answer as GitHub's API does."
+            raise OutcomeUnknown(cause, "Check GITHUB_API_URL.") from None
 
     def _scrubbed(self, text: str) -> str:
         return (text.replace(self._token, "***") if self._token else text)[:300]
@@ -146,6 +179,9 @@ class Client:
 
     def _refused(self, method: str, response: httpx.Response) -> GitHubError:
         status = response.status_code
+        refusal = f"GitHub refused {method} {response.request.url.path} ({self._complaint(response)})."
+        if status == 422:
+            return NotAccepted(refusal)
         if status == 401:
             advice = "Set GITHUB_TOKEN or GH_TOKEN to a valid token."
         elif status in (403, 404) and method == "POST":
@@ -159,8 +195,7 @@ class Client:
             advice = "Check the number and --repo. A private repository needs a GITHUB_TOKEN that can read it."
         else:
             advice = "Try again, or check the pull request out and use --base."
-        what = f"{method} {response.request.url.path}"
-        return GitHubError(f"GitHub refused {what} ({self._complaint(response)}). {advice}", status)
+        return GitHubError(f"{refusal} {advice}", status)
 
 
 def _api_url(text: str) -> httpx.URL:
@@ -174,11 +209,11 @@ def _api_url(text: str) -> httpx.URL:
 
 
 def _is_rate_limit(response: httpx.Response) -> bool:
-    """403 also means a lack of permission."""
+    """403 also means a lack of permission, and 422 a faulty request."""
     headers = response.headers
     has_signs = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
     return response.status_code == 429 or (
-        response.status_code == 403 and (has_signs or "rate limit" in response.text.lower())
+        response.status_code in (403, 422) and (has_signs or bool(_THROTTLING.search(response.text)))
     )
 
 

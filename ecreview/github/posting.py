@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+from collections.abc import Sequence
+from typing import Any
 
+from ecreview.engine.diagnostic import Diagnostic
 from ecreview.github.address import Address
-from ecreview.github.client import Client, GitHubError
+from ecreview.github.client import Client, GitHubError, NotAccepted, OutcomeUnknown
 from ecreview.github.pull_request import head_of, well_formed_answers
+from ecreview.github.servers import Server
 from ecreview.report.github_review import compose
 from ecreview.report.marker import identify, read_marker, whole
 from ecreview.report.report import Report, counted
 
 WORKFLOW_LOGIN = "github-actions[bot]"
-_TRIES = 3
-_SECONDS_TO_LAND = 2
+_SECONDS_BETWEEN_LOOKS = (1, 2, 4, 8, 15)
 
 
 def post_review(client: Client, address: Address, report: Report) -> str:
@@ -22,42 +26,103 @@ def post_review(client: Client, address: Address, report: Report) -> str:
     if not report.diagnostics:
         return f"There is nothing to remark, so nothing was posted on {address}."
     with well_formed_answers():
-        login, inline = _login(client), True
-        failures: list[GitHubError] = []
-        while True:
-            said = _said_before(client, address, login)
-            ids = [identify(report, one) for one in report.diagnostics]
-            new = [] if whole(ids) in said else [one for one, id_ in zip(report.diagnostics, ids) if id_ not in said]
-            if not new and failures:
-                return f"GitHub's answer was lost, but the review is on {address}."
-            if not new:
-                return f"Nothing is new since the last review, so nothing was posted on {address}."
-            if len(failures) == _TRIES:
-                raise failures[-1]
-            if head_of(client, address) != report.change.head():
-                raise GitHubError(f"{address} got new commits meanwhile, so nothing was posted. Run the review again.")
-            review = compose(report, new, inline=inline)
+        meant = address.unconfirmed_server
+        if meant and Server.of(report.change.web_url or "") != meant:
+            raise GitHubError(f"The API in use does not lead to {meant}, so nothing was posted. Check GITHUB_API_URL.")
+        return _Poster(client, address, report).post()
+
+
+class _Overtaken(Exception):
+    """Another run has posted some of these findings meanwhile."""
+
+
+class _Poster:
+    def __init__(self, client: Client, address: Address, report: Report) -> None:
+        self._client = client
+        self._address = address
+        self._report = report
+        self._login = _login(client)
+        self._ids = [identify(report, one) for one in report.diagnostics]
+        self._has_draft = False
+
+    def post(self) -> str:
+        inline = True
+        while new := self._unsaid():
+            review = compose(self._report, new, inline=inline)
+            self._require_same_head()
             try:
-                posted = client.post(f"{address.path}/reviews", review)
-            except GitHubError as error:
-                if error.status is None:  # it may have landed all the same
-                    failures.append(error)
-                    client.sleep(_SECONDS_TO_LAND * len(failures))
-                elif error.status == 422 and review["comments"]:  # one bad anchor sinks them all
-                    client.say("GitHub refused the inline comments, so all findings go in the summary.")
-                    inline = False
-                elif error.status == 422:
-                    cause = str(error).rpartition("). ")[0]
-                    raise GitHubError(
-                        f"{cause}). If {login} has a pending review there, submit or discard it."
-                    ) from None
-                else:
-                    raise
+                return self._announce(self._send(review, new), len(new))
+            except _Overtaken:
                 continue
-            author = (posted.get("user") or {}).get("login", login)
-            if author.lower() != login.lower():
-                client.say(f"Set ECREVIEW_GITHUB_LOGIN to {author}, or the next run will repeat this review.")
-            return f"Posted a review of {counted(len(new), 'finding')} on {posted.get('html_url') or address}"
+            except OutcomeUnknown as error:
+                return self._await_landing(error)
+            except NotAccepted as error:
+                if self._has_draft:
+                    advice = f"{self._login} has a pending review there: submit or discard it."
+                    raise GitHubError(f"{error.refusal} {advice}") from None
+                if not review["comments"]:
+                    raise GitHubError(f"{error.refusal} Try again in a few minutes.") from None
+                # One bad anchor sinks them all.
+                self._client.say("GitHub refused the inline comments, so all findings go in the summary.")
+                inline = False
+        return f"Nothing is new since the last review, so nothing was posted on {self._address}."
+
+    def _send(self, review: object, new: Sequence[Diagnostic]) -> Any:
+        def look_again() -> None:
+            try:
+                if len(self._unsaid()) < len(new):
+                    raise _Overtaken
+                self._require_same_head()
+            except GitHubError as error:  # not to be taken for a failure of the post
+                raise GitHubError(str(error)) from None
+
+        return self._client.post(f"{self._address.path}/reviews", review, after_waiting=look_again)
+
+    def _require_same_head(self) -> None:
+        assert self._report.change is not None
+        if head_of(self._client, self._address) != self._report.change.head():
+            raise GitHubError(
+                f"{self._address} got new commits meanwhile, so nothing was posted. Run the review again."
+            )
+
+    def _announce(self, posted: Any, count: int) -> str:
+        author = (posted.get("user") or {}).get("login", self._login)
+        if author.lower() != self._login.lower():
+            self._client.say(f"Set ECREVIEW_GITHUB_LOGIN to {author}, or the next run will repeat this review.")
+        return f"Posted a review of {counted(count, 'finding')} on {posted.get('html_url') or self._address}"
+
+    def _await_landing(self, error: OutcomeUnknown) -> str:
+        """It is never sent again: it may land however late, and a submitted review cannot be deleted."""
+        self._client.say(f"{error.cause} Looking for up to {sum(_SECONDS_BETWEEN_LOOKS)} s whether the review lands.")
+        with contextlib.suppress(GitHubError):
+            for seconds in _SECONDS_BETWEEN_LOOKS:
+                self._client.sleep(seconds)
+                if not self._unsaid():
+                    return f"GitHub's answer was lost, but the review is on {self._address}."
+        raise GitHubError(
+            f"The review has not appeared on {self._address}. It may yet, so it was not sent again."
+            " Run this again in a few minutes: that posts only what is missing."
+        )
+
+    def _unsaid(self) -> list[Diagnostic]:
+        said = self._said()
+        if whole(self._ids) in said:
+            return []
+        return [one for one, id_ in zip(self._report.diagnostics, self._ids) if id_ not in said]
+
+    def _said(self) -> set[str]:
+        """Anyone can write a marker, so only our own count. No one has seen a draft."""
+        # Comments first: a review that lands between the two requests names all its findings, and they only some.
+        comments, reviews = self._own("comments"), self._own("reviews")
+        drafts = {one["id"] for one in reviews if one.get("state") == "PENDING"}
+        self._has_draft = bool(drafts)
+        seen = [one for one in reviews if one.get("state") != "PENDING"]
+        seen += [one for one in comments if one.get("pull_request_review_id") not in drafts]
+        return {id_ for one in seen for id_ in read_marker(one.get("body") or "")}
+
+    def _own(self, kind: str) -> list[Any]:
+        items = self._client.pages(f"{self._address.path}/{kind}")
+        return [one for one in items if (one.get("user") or {}).get("login", "").lower() == self._login.lower()]
 
 
 def _login(client: Client) -> str:
@@ -69,16 +134,3 @@ def _login(client: Client) -> str:
         if error.status not in (403, 404):
             raise
         return WORKFLOW_LOGIN  # an installation's token may not ask
-
-
-def _said_before(client: Client, address: Address, login: str) -> set[str]:
-    """Anyone can write a marker, so only our own count. No one has seen a draft."""
-    said: set[str] = set()
-    drafts = set()
-    for kind in ("reviews", "comments"):
-        for one in client.pages(f"{address.path}/{kind}"):
-            if one.get("state") == "PENDING":
-                drafts.add(one["id"])
-            elif (one.get("user") or {}).get("login", "").lower() == login.lower():
-                said |= set() if one.get("pull_request_review_id") in drafts else read_marker(one.get("body") or "")
-    return said
