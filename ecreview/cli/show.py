@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import json
 import os
 from collections.abc import Sequence
 
@@ -14,6 +13,7 @@ from ecreview.engine.targets import require_path
 from ecreview.knowledge.loading import load_knowledge
 from ecreview.model.easyconfig.parameters import parameters_as_json
 from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.report.terminal import defused_json
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
@@ -39,6 +39,6 @@ def run(paths: Sequence[str]) -> int:
             say(f"{path}:{source.line_of(broken.span.start)}: {broken.reason}")
             exit_code = 1
         else:
-            emit(json.dumps({"path": path, "parameters": parameters}) + "\n")
+            emit(defused_json({"path": path, "parameters": parameters}))
         gc.collect(0)
     return exit_code

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
-from ecreview.engine.diagnostic import Diagnostic
+from ecreview.engine.diagnostic import Diagnostic, Remedy
 from ecreview.engine.finding import Severity
 from ecreview.report.report import Report, counted
-from ecreview.report.terminal import printable, styled
+from ecreview.report.terminal import defused, printable, styled
 
 
 def render(report: Report) -> str:
-    return "".join(f"{headline(one, report.colour)}\n" for one in report.diagnostics) + closing(report)
+    return defused("".join(f"{headline(one, report.colour)}\n" for one in report.diagnostics)) + closing(report)
 
 
 def headline(diagnostic: Diagnostic, colour: bool) -> str:
@@ -32,11 +33,18 @@ def closing(report: Report) -> str:
     counts = Counter(one.severity for one in report.diagnostics)
     found = ", ".join(counted(counts[severity], severity.value) for severity in Severity if counts[severity])
     lines = [styled(f"{fixed}Checked {files}: {found}{' left' if fixed else ''}.", "bold", report.colour)]
-    safe, unsafe = (sum(one.fix.is_safe is kind for one in report.diagnostics if one.fix) for kind in (True, False))
+    fixes = [one.fix for one in report.diagnostics if one.fix]
+    safe, unsafe = ([fix for fix in fixes if fix.is_safe is kind] for kind in (True, False))
     if safe:
-        lines.append(f"--fix mends {safe:,}" + (f"; with --unsafe-fixes, {unsafe:,} more." if unsafe else "."))
+        more = f"; with --unsafe-fixes, {_how_many(unsafe)} more" if unsafe else ""
+        lines.append(f"--fix mends {_how_many(safe)}{more}.")
     elif unsafe:
-        lines.append(f"--fix --unsafe-fixes mends {unsafe:,}.")
+        lines.append(f"--fix --unsafe-fixes mends {_how_many(unsafe)}.")
     if report.suggests_site:
         lines.append("This is not upstream's repository: --profile site reports only what breaks a build.")
     return "".join(f"{line}\n" for line in lines)
+
+
+def _how_many(fixes: Sequence[Remedy]) -> str:
+    """A fix whose edits have not been worked out may turn out to have none."""
+    return f"{'up to ' if any(fix.edits is None for fix in fixes) else ''}{len(fixes):,}"

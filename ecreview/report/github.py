@@ -7,7 +7,7 @@ from ecreview.engine.finding import Severity
 from ecreview.report.concise import closing
 from ecreview.report.report import Report, counted, gravity, last_line
 from ecreview.report.summary import fix_advice, listing, notes, tally
-from ecreview.report.terminal import printable
+from ecreview.report.terminal import defused, printable
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}
 # A summary holds 1 MiB, and a character takes up to four bytes.
@@ -29,7 +29,7 @@ def _annotation(report: Report, diagnostic: Diagnostic) -> str:
     written = ",".join(
         f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}" for name, value in properties.items()
     )
-    return f"::{_COMMANDS[diagnostic.severity]} {written}::{_escaped(diagnostic.message)}\n"
+    return "::" + defused(f"{_COMMANDS[diagnostic.severity]} {written}::{_escaped(diagnostic.message)}\n")
 
 
 def _escaped(text: str) -> str:

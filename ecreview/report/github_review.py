@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +14,7 @@ from ecreview.report.marker import identify, marker, whole
 from ecreview.report.report import Report, counted, gravity
 from ecreview.report.suggestions import as_diff
 from ecreview.report.summary import fix_advice, listing, notes, tally
+from ecreview.report.terminal import defused_json
 
 # GitHub takes 65,536 characters.
 LONGEST_BODY = 60_000
@@ -24,12 +24,14 @@ _SEE_COMMAND = "The command in the summary mends this."
 
 
 def render(report: Report) -> str:
-    return json.dumps(compose(report, report.diagnostics), indent=2) + "\n"
+    return defused_json(compose(report, report.diagnostics), indent=2)
 
 
 def compose(report: Report, new: Sequence[Diagnostic], *, inline: bool = True) -> dict[str, Any]:
     """`new` are those of the report's findings that no earlier review has mentioned."""
     comments = place_comments(report, new) if inline else []
+    # A message may quote much of a file, and one comment that is too long would sink them all.
+    comments = [one for one in comments if len(_comment(report, one, 0)["body"]) <= LONGEST_BODY]
     placed = {(one.path, one.fingerprint) for comment in comments for one in comment.diagnostics}
     rest = [one for one in new if (one.path, one.fingerprint) not in placed]
     repeats = Counter(one.rule for one in rest if one.severity is not Severity.HINT)

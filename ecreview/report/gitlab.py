@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
-
 from ecreview.engine.finding import Severity
 from ecreview.report.report import Report, last_line
+from ecreview.report.terminal import defused_json
 from ecreview.storage.cache import digest
 
 _SEVERITIES = {Severity.ERROR: "major", Severity.WARNING: "minor", Severity.HINT: "info"}
@@ -25,4 +24,4 @@ def render(report: Report) -> str:
                 "location": {"path": path, "lines": {"begin": one.line, "end": last_line(one)}},
             }
         )
-    return json.dumps(items) + "\n"
+    return defused_json(items)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
-
 from ecreview.report.report import Report
+from ecreview.report.terminal import defused_json
 
 
 def render(report: Report) -> str:
@@ -22,4 +21,4 @@ def render(report: Report) -> str:
         }
         for one in report.diagnostics
     ]
-    return json.dumps({"version": 1, "findings": findings}) + "\n"
+    return defused_json({"version": 1, "findings": findings})

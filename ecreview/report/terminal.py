@@ -1,12 +1,16 @@
-"""Text for a terminal: colours, and users' text that stays text."""
+"""Text for a terminal or a job's log: colours, and users' text that stays text."""
 
 from __future__ import annotations
 
+import hashlib
+import json
 import re
 import unicodedata
 
 # Control characters, those that turn the direction of writing, and bytes that are not UTF-8.
 _UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+# The GitHub Actions runner obeys `##[` anywhere in a line, and `::` after white space. A lone CR ends its lines too.
+_RUNNER_COMMAND = r"(#)#(?=\[)|((?<![^\r\n])\ufeff?[^\S\r\n]*:):"
 _STYLES = {
     "bold": "1",
     "dim": "2",
@@ -21,6 +25,24 @@ _STYLES = {
 def printable(text: str) -> str:
     """One line, with a replacement character for each that a terminal would obey."""
     return text if text.isprintable() else re.sub(_UNPRINTABLE, "\ufffd", text)
+
+
+def defused(text: str) -> str:
+    """Whole lines, with a replacement character in each command to the Actions runner. No column moves."""
+    return re.sub(_RUNNER_COMMAND, "\\1\\2\ufffd", text) if "##[" in text or "::" in text else text
+
+
+def defused_json(value: object, indent: int | None = None) -> str:
+    """JSON with the same values, in which the runner finds no command."""
+    return json.dumps(value, indent=indent).replace("##[", r"#\u0023[") + "\n"
+
+
+def shielded(text: str) -> str:
+    """Lines that must stay as they are. If they hold a command, the runner is told to obey none until their end."""
+    if defused(text) == text:
+        return text
+    token = hashlib.sha256(ascii(text).encode()).hexdigest()  # a text cannot hold its own hash
+    return f"::stop-commands::{token}\n{text}::{token}::\n"
 
 
 def width(text: str) -> int:

@@ -9,7 +9,7 @@ from itertools import groupby
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.report.concise import closing, headline
 from ecreview.report.report import Report
-from ecreview.report.terminal import highlighted, printable, styled, width
+from ecreview.report.terminal import defused, highlighted, printable, styled, width
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.source import SourceFile
 
@@ -25,7 +25,7 @@ def render(report: Report) -> str:
         excerpts = _Excerpts(report.read(path), report.colour)
         for diagnostic in diagnostics:
             lines += [headline(diagnostic, report.colour), *excerpts.of(diagnostic), ""]
-    return "".join(f"{line}\n" for line in lines) + closing(report)
+    return defused("".join(f"{line}\n" for line in lines)) + closing(report)
 
 
 def _displayed(text: str) -> str:
