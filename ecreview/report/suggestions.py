@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ecreview.engine.finding import Fix
 from ecreview.engine.remedies import remedy_for
+from ecreview.report.diff import hunk_lines
 from ecreview.report.terminal import printable
 from ecreview.syntax.edit_effects import lines_after
 from ecreview.syntax.source import SourceFile
@@ -34,6 +34,7 @@ def suggest(source: SourceFile, edits: Sequence[Edit], hunks: Sequence[range]) -
     if max(gaps, default=0) > _WIDEST_GAP:
         return None
     span, text = lines_after(source, edits)
+    # A suggestion holds lines without their ends, so it cannot say whether the last has one.
     if span.end == len(source.text) and source.text.endswith("\n") != (source.text[: span.start] + text).endswith("\n"):
         return None
     old, new = _lines(source[span]), _lines(text)
@@ -79,6 +80,6 @@ def merged(source: SourceFile, suggestions: Sequence[Suggestion], hunks: Sequenc
 
 def as_diff(source: SourceFile, edits: Sequence[Edit]) -> str:
     """For reading. Empty if it is too long for that, or shows no difference."""
-    lines = list(difflib.unified_diff(source.lines, source.edited(edits).lines, n=1, lineterm=""))[2:]
-    text = "".join(f"{printable(line)}\n" for line in lines)
+    lines = hunk_lines(source.text, source.edited(edits).text, context=1)
+    text = "".join(f"{printable(line[:-1])}\n" for line in lines)
     return text if len(lines) <= MOST_LINES and len(text) <= MOST_CHARACTERS else ""
