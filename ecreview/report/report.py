@@ -41,8 +41,12 @@ class Report(NamedTuple):
         if self.change is not None:
             return os.path.relpath(os.path.join(folder, name), self.change.top)
         folder = os.path.realpath(folder)
-        top = next((one for one in ancestors(folder) if os.path.exists(os.path.join(one, ".git"))), os.curdir)
-        return os.path.relpath(os.path.join(folder, name), top)
+        return os.path.relpath(os.path.join(folder, name), top_of(folder))
+
+
+def top_of(folder: str) -> str:
+    """The top of the git work tree that holds a folder, or else the current folder."""
+    return next((one for one in ancestors(folder) if os.path.exists(os.path.join(one, ".git"))), os.curdir)
 
 
 def counted(count: int, noun: str) -> str:
