@@ -8,6 +8,7 @@ import pytest
 from tests.support import DEMO, completed
 
 PRELUDE = "from ecreview.api import *\n\n"
+FIX_ALL = ("--fix", "--unsafe-fixes")
 TEXT = completed("maxparallel = 1\n")
 
 
@@ -35,7 +36,7 @@ def rewriting(name, old, new):
 def {name}(easyconfig: Easyconfig):
     value = easyconfig.get('maxparallel')
     if value.code == {old!r}:
-        yield Finding(value, 'Rewrite', fix=Fix.safe('Rewrite', value.replace({new!r})))
+        yield Finding(value, 'Rewrite', fix=Fix.unsafe('Rewrite', value.replace({new!r})))
 """
 
 
@@ -66,7 +67,7 @@ def test_a_broken_plug_in_is_named(with_plug_in):
 
 
 def test_fixes_repeat_until_nothing_changes(with_plug_in, tmp_path):
-    assert with_plug_in(rewriting("first", "1", "2") + rewriting("second", "2", "3"), "--fix").returncode == 0
+    assert with_plug_in(rewriting("first", "1", "2") + rewriting("second", "2", "3"), *FIX_ALL).returncode == 0
     assert (tmp_path / DEMO).read_text() == completed("maxparallel = 3\n")
 
 
@@ -79,7 +80,7 @@ def test_fixes_repeat_until_nothing_changes(with_plug_in, tmp_path):
     ],
 )
 def test_bad_fixes_leave_the_original(with_plug_in, tmp_path, code, complaint):
-    result = with_plug_in(code, "--fix")
+    result = with_plug_in(code, *FIX_ALL)
     assert (result.returncode, (tmp_path / DEMO).read_text()) == (2, TEXT)
     assert complaint in result.stderr
 
@@ -104,7 +105,8 @@ def test_a_fix_that_makes_a_line_too_long_is_not_offered(with_plug_in):
 
 def test_rules_see_every_architecture_and_a_fix_for_one_is_unsafe(with_plug_in, tmp_path):
     (tmp_path / DEMO).write_text(completed("if ARCH == 'aarch64':\n    maxparallel = 1\nelse:\n    maxparallel = 4\n"))
-    (finding,) = json.loads(with_plug_in(rewriting("first", "1", "2"), "--format", "json").stdout)["findings"]
+    padding = rewriting("first", "1", "(1)").replace("Fix.unsafe", "Fix.safe")
+    (finding,) = json.loads(with_plug_in(padding, "--format", "json").stdout)["findings"]
     assert (finding["line"], finding["fix"]["safety"]) == (9, "unsafe")
 
 
@@ -116,6 +118,6 @@ def editor(easyconfig: Easyconfig):
         open(easyconfig.source.path, 'a').write('# mine')
     yield from ()
 """
-    result = with_plug_in(rewriting("first", "1", "2") + editor, "--fix")
+    result = with_plug_in(rewriting("first", "1", "2") + editor, *FIX_ALL)
     assert (result.returncode, "edited meanwhile" in result.stderr) == (2, True)
     assert (tmp_path / DEMO).read_text() == TEXT + "# mine"

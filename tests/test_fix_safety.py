@@ -76,8 +76,9 @@ def test_shuffled_and_re_laid_out_files(checker, knowledge, path, seed):
     content = rewritten(path.read_text(encoding="utf-8"), random.Random(seed)).encode()
     target = Target(str(path), path.name, Settings(), Tree(Root(str(RELEASE)), True))
     values, comments, has_problems = meaning(content, knowledge)
-    changes, failures = fix_files(checker, [(target, SourceFile(str(path), content))], unsafe=False)
+    changes, _, failures = fix_files(checker, [(target, SourceFile(str(path), content))], unsafe=False)
     assert not failures
     for change in changes if not has_problems else ():
         assert meaning(change.after.content, knowledge) == (values, comments, False)
-        assert fix_files(checker, [(target, SourceFile(str(path), change.after.content))], unsafe=False) == ([], [])
+        again = fix_files(checker, [(target, SourceFile(str(path), change.after.content))], unsafe=False)
+        assert (again.changes, again.failures) == ([], [])

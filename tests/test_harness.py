@@ -157,7 +157,8 @@ def test_a_text_is_checked_and_fixed_among_other_files(knowledge):
     files = {"l/lib/lib-2.eb": completed("name = 'lib'\nversion = '2'\ntoolchain = SYSTEM\n")}
     assert check(missing_dependency, text, files=files) == [Found(8, "'1'", Severity.WARNING, "Not there", "Take 2")]
     assert check(missing_dependency, text, files=files, site=True)
-    fixed = fix(missing_dependency, text, files=files, unsafe=False)
+    assert fix(missing_dependency, text, files=files, unsafe=False) == text, "the rule calls it safe, and it is not"
+    fixed = fix(missing_dependency, text, files=files)
     assert fixed == text.replace("'1')", "'2')")
     assert check(missing_dependency, fixed, files=files) == []
     with pytest.raises(AssertionError, match="does not clear its finding"):

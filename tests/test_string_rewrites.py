@@ -137,7 +137,7 @@ def fix(knowledge):
 
     def fixed(text, *, unsafe=False):
         # A cycle, a crash or a broken result is a failure.
-        changes, failures = fix_files(checker, [(target, SourceFile(DEMO, text.encode()))], unsafe=unsafe)
+        changes, _, failures = fix_files(checker, [(target, SourceFile(DEMO, text.encode()))], unsafe=unsafe)
         assert not failures
         source = SourceFile(DEMO, changes[0].after.content if changes else text.encode())
         (file,) = checker.check([(target, source)], with_edits=True)

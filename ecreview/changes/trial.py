@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ecreview.engine.checker import Checked
-from ecreview.engine.diagnostic import Diagnostic
+from ecreview.engine.checker import Checked, Checker
+from ecreview.engine.diagnostic import Diagnostic, Remedy
 from ecreview.engine.targets import Target
 from ecreview.engine.workspace import Workspace
 from ecreview.syntax.source import SourceFile
@@ -20,17 +20,32 @@ class Trial:
         self._before: dict[str, Counter[str]] = {}
 
     def mends(self, diagnostics: Sequence[Diagnostic], edits: Sequence[Edit]) -> bool:
-        """Whether the edits alone leave a file that parses, without these findings of it."""
+        """Whether the edits alone leave a file that parses, without these findings of it.
+
+        Several fixes were each vetted without the others, so their sum is vetted here.
+        """
         target = self._targets[diagnostics[0].path]
         source = self._workspace.read(target)
         if target.shown not in self._before:
             self._before[target.shown] = _tally(self._check(target, source).diagnostics)
+        if len(diagnostics) > 1 and not self._passes_vetting(target, source, diagnostics, edits):
+            return False
         after = self._check(target, source.edited(edits))
         gone = self._before[target.shown] - _tally(after.diagnostics)
         return not after.is_broken and not after.failures and not _tally(diagnostics) - gone
 
+    def _passes_vetting(
+        self, target: Target, source: SourceFile, diagnostics: Sequence[Diagnostic], edits: Sequence[Edit]
+    ) -> bool:
+        remedy = Remedy("", all(one.fix is not None and one.fix.is_safe for one in diagnostics), tuple(edits))
+        together = diagnostics[0]._replace(fix=remedy)
+        return self._checker(target).vetting(target, source).published([together]) == [together]
+
+    def _checker(self, target: Target) -> Checker:
+        return self._workspace.checker(target, list(self._targets.values()))
+
     def _check(self, target: Target, source: SourceFile) -> Checked:
-        return self._workspace.checker(target, list(self._targets.values())).check([(target, source)])[0]
+        return self._checker(target).check([(target, source)])[0]
 
 
 def _tally(diagnostics: Iterable[Diagnostic]) -> Counter[str]:

@@ -5,15 +5,18 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ecreview.engine.diagnostic import Diagnostic, Failure
 from ecreview.engine.finding import Finding, Severity
 from ecreview.engine.identity import Identities
-from ecreview.engine.remedies import remedy_for
+from ecreview.engine.remedies import NoRemedy, remedy_of
 from ecreview.engine.rule import Check
 from ecreview.engine.selection import Selection, is_in_profile
+from ecreview.engine.settings import Settings
 from ecreview.engine.subjects import parts_of, subjects_of
 from ecreview.engine.suppression import Suppressions
 from ecreview.engine.targets import Target
@@ -24,6 +27,9 @@ from ecreview.storage.memory import Fact, Reads, recording
 from ecreview.syntax.parsing import BrokenFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
+
+if TYPE_CHECKING:
+    from ecreview.engine.vetting import Vetting
 
 _SEVERITIES = list(Severity)
 _LONGEST_MESSAGE = 1500
@@ -37,6 +43,7 @@ class Checked:
         self.source = source
         self.subjects: list[object] = []
         self.found: list[tuple[Check, Finding, object]] = []
+        self.suppressed: set[tuple[str, Span]] = set()
         self.diagnostics: list[Diagnostic] = []
         self.failures: list[Failure] = []
         self.reads: set[Fact | Reads] = {("file", target.path)}
@@ -44,6 +51,20 @@ class Checked:
     @property
     def is_broken(self) -> bool:
         return any(isinstance(subject, BrokenFile) for subject in self.subjects)
+
+    def suppress(self, suppressions: Suppressions) -> None:
+        if suppressions.names:
+            places = {(check.rule.id, finding.span): check.rule for check, finding, _ in self.found}
+            self.suppressed |= {place for place, rule in places.items() if suppressions.suppresses(rule, place[1])}
+            self.found = [one for one in self.found if (one[0].rule.id, one[1].span) not in self.suppressed]
+
+    def diagnostic(self, check: Check, finding: Finding, severity: Severity, fingerprint: str) -> Diagnostic:
+        start, end = self.source.position(finding.span.start), self.source.position(finding.span.end)
+        message = finding.message
+        if len(message) > _LONGEST_MESSAGE:
+            message = message[:_LONGEST_MESSAGE] + " ..."
+        details = (check.rule.id, severity, message, None, fingerprint, check.when_touched, finding.once)
+        return Diagnostic(self.target.shown, start[0], start[1], end[0], end[1], *details)
 
     def crashed(self, culprit: str, error: Exception, module: str = "") -> None:
         import traceback
@@ -77,7 +98,10 @@ class Checker:
         if self.uses_repository:
             self.repository.file_names  # noqa: B018
 
-    def check(self, files: Iterable[tuple[Target, SourceFile]], *, with_edits: bool = False) -> list[Checked]:
+    def check(
+        self, files: Iterable[tuple[Target, SourceFile]], *, with_edits: bool = False, vetted: bool = True
+    ) -> list[Checked]:
+        """With edits, each fix is fit to be published, unless it is not `vetted`: the fix loop vets whole rounds."""
         batch = [Checked(target, source) for target, source in files]
         catalogue = self.repository._catalogue
         for file in batch:
@@ -102,7 +126,23 @@ class Checker:
                     self._conclude(file, with_edits)
         for subject in (subject for file in batch for subject in file.subjects if isinstance(subject, Easyconfig)):
             subject._trim()
+        for file in batch if with_edits and vetted else ():
+            if any(one.fix for one in file.diagnostics):
+                with recording(file.reads):
+                    file.diagnostics = self.vetting(file.target, file.source).published(file.diagnostics)
         return batch
+
+    def vetting(self, target: Target, source: SourceFile) -> Vetting:
+        from ecreview.engine.vetting import Vetting
+
+        return Vetting(source, self.repository, partial(self._suppressed, target, Suppressions(source).names))
+
+    def _suppressed(self, target: Target, names: tuple[str, ...], source: SourceFile) -> Counter[str]:
+        """A suppression protects its code also in a run that leaves its rule out."""
+        if not names:
+            return Counter()
+        checker = Checker(Selection(self.selection.rules, Settings(profile="strict", select=names)), self.repository)
+        return Counter(rule for rule, _ in checker.check([(target, source)])[0].suppressed)
 
     def _check_file(self, file: Checked) -> None:
         try:
@@ -112,12 +152,12 @@ class Checker:
             file.subjects, file.found = [BrokenFile(file.source, Span(0, 0), "limit", str(error))], []
             self._run_checks(file, file.subjects[0])
 
-    def _run_checks(self, file: Checked, whole: object) -> None:
+    def _run_checks(self, file: Checked, whole: object, checks: Sequence[Check] | None = None) -> None:
         """Those for this kind of file, and those for the subjects in it."""
         kind, has_word, found = type(whole).__name__, file.source.text.__contains__, file.found
         offered = {"Repository": self.repository, kind: whole}
         parts: dict[str, Sequence[Any]] = {kind: (whole,)}
-        for check in self.selection.checks.get(kind, ()):
+        for check in self.selection.checks.get(kind, ()) if checks is None else checks:
             mentions, subject_kind = check.mentions, check.subject
             if check.is_batch or (mentions and subject_kind != "Command" and not any(map(has_word, mentions))):
                 continue
@@ -161,13 +201,29 @@ class Checker:
 
     def _conclude(self, file: Checked, with_edits: bool) -> None:
         suppressions = Suppressions(file.source)
-        file.found = [one for one in file.found if not suppressions.suppresses(one[0].rule, one[1].span)]
+        file.suppress(suppressions)
         if file.subjects and not file.is_broken and not file.failures and not file.source.name.endswith(".patch"):
             for idle in suppressions.idle(self.selection):
                 self._run_checks(file, idle)
-            file.found = [one for one in file.found if not suppressions.suppresses(one[0].rule, one[1].span)]
+            file.suppress(suppressions)
         if file.found:
             self._diagnose(file, with_edits)
+        if file.is_broken:
+            self._say_why_unchecked(file)
+
+    def _say_why_unchecked(self, file: Checked) -> None:
+        """No selection, suppression or baseline may hide that a file was not checked."""
+        said = [one._replace(anchor="") for one in file.diagnostics if one.severity is Severity.ERROR]
+        if said:
+            file.diagnostics = [*said, *(one for one in file.diagnostics if one.severity is not Severity.ERROR)]
+            return
+        checks = [check for rule in self.selection.rules.values() for check in rule.checks]
+        file.found = []
+        self._run_checks(file, file.subjects[0], [one for one in checks if one.subject == BrokenFile.__name__])
+        for check, finding, _ in [one for one in file.found if one[0].severity is Severity.ERROR][:1]:
+            fingerprint = Identities(file.target, file.source, file.subjects).of(check.rule.id, finding).fingerprint
+            if fingerprint not in file.target.known:
+                file.diagnostics.append(file.diagnostic(check, finding, Severity.ERROR, fingerprint))
 
     def _diagnose(self, file: Checked, with_edits: bool) -> None:
         ignored = self.selection.ids(file.target.settings.ignored_in(file.target.path))
@@ -178,26 +234,24 @@ class Checker:
             if check.rule.id not in ignored and is_in_profile(profile, severity, check.site and finding.site):
                 wanted.append((check, finding, severity, holds_everywhere, file.source.line_of(finding.span.start)))
         reported = {(check.rule.id, line) for check, *_, line in wanted}
-        identities = Identities(file.target, file.source)
+        identities = Identities(file.target, file.source, file.subjects)
         for check, finding, severity, holds_everywhere, line in wanted:
             if (finding.yields_to, line) in reported:
                 continue
             fingerprint, anchor, is_known = identities.of(check.rule.id, finding)
             if is_known:
                 continue
+            remedy, obstacle = None, ""
             try:
-                remedy = remedy_for(file.source, finding.fix, with_edits=with_edits)
+                remedy = finding.fix and remedy_of(file.source, finding.fix, with_edits=with_edits)
+            except NoRemedy as reason:
+                obstacle = str(reason)
             except Exception as error:
                 file.crashed(f"the fix of rule {check.rule.id}", error, check.module)
-                remedy = None
             if remedy is not None and not holds_everywhere:
                 remedy = remedy._replace(is_safe=False)
-            start, end = file.source.position(finding.span.start), file.source.position(finding.span.end)
-            message = finding.message
-            if len(message) > _LONGEST_MESSAGE:
-                message = message[:_LONGEST_MESSAGE] + " ..."
-            details = (check.rule.id, severity, message, remedy, fingerprint, check.when_touched, finding.once, anchor)
-            file.diagnostics.append(Diagnostic._make((file.target.shown, *start, *end, *details)))
+            bare, about = file.diagnostic(check, finding, severity, fingerprint), identities.about(finding)
+            file.diagnostics.append(bare._replace(fix=remedy, anchor=anchor, about=about, obstacle=obstacle))
 
 
 def _yielded(findings: Iterable[object] | Finding | None) -> Iterable[object]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ecreview.engine.finding import Severity
@@ -33,7 +34,14 @@ class Diagnostic(NamedTuple):
     when_touched: bool = False
     once: bool = False
     anchor: str = ""
-    """Like the fingerprint, but also the same when a later release rewords the message. Baselines store it."""
+    """Like the fingerprint, but also the same when a later release rewords the message. Baselines store it.
+
+    Empty for a finding that no baseline can accept.
+    """
+    about: Sequence[str] = ()
+    """What a baseline records beside the anchor."""
+    obstacle: str = ""
+    """Why the rule's fix is withheld, or is not safe although the rule says so. A clause."""
 
 
 class Failure(NamedTuple):

@@ -48,7 +48,7 @@ class Fix(NamedTuple):
 
     @classmethod
     def safe(cls, title: str, edits: Edits = (), *, mode: int | None = None) -> Fix:
-        """Every parameter evaluates as before, a default goes, or an old spelling becomes the current one."""
+        """Every effective value stays as it is, and every comment. What the engine cannot prove so becomes unsafe."""
         return cls(title, True, edits if callable(edits) else tuple(edits), mode)
 
     @classmethod
@@ -67,7 +67,7 @@ class Finding:
     With `yields_to`, it is left out if the rule of that ID reports the same line: one cause gives one finding.
     """
 
-    __slots__ = ("fix", "message", "once", "severity", "site", "span", "yields_to")
+    __slots__ = ("about", "fix", "message", "once", "severity", "site", "span", "yields_to")
 
     def __init__(
         self,
@@ -79,6 +79,7 @@ class Finding:
         site: bool = True,
         once: bool = False,
         yields_to: str | None = None,
+        about: Iterable[str] = (),
     ) -> None:
         if not isinstance(at, Span) and not hasattr(at, "span"):
             raise TypeError(f"a Finding takes its place first: a Span, or what has one. A {type(at).__name__} has none")
@@ -98,3 +99,5 @@ class Finding:
         """Whether a run shows this message only the first time."""
         self.yields_to = yields_to
         """The ID of a rule whose finding on the same line takes the place of this one."""
+        self.about = tuple(about)
+        """The names of all that it covers, if the message leaves some out. A baseline accepts no others."""

@@ -1,4 +1,4 @@
-"""The fix loop: apply what does not overlap, check again, and repeat until nothing changes."""
+"""The fix loop: apply what is compatible and passes its vetting, check again, and repeat until nothing changes."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ecreview.engine.checker import Checked, Checker
 from ecreview.engine.diagnostic import Diagnostic, Failure
 from ecreview.engine.identity import after_mending
+from ecreview.engine.proof.sifting import TOO_MANY, Effort
+from ecreview.engine.remedies import applied, compatible
 from ecreview.engine.targets import Target
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.storage.files import Blob
@@ -24,6 +26,13 @@ class Change(NamedTuple):
     """How many findings it mends."""
 
 
+class Fixed(NamedTuple):
+    changes: list[Change]
+    unmade: list[Diagnostic]
+    """The findings that are left although their rule has a fix, each with its `obstacle`."""
+    failures: list[Failure]
+
+
 def is_fixable(diagnostic: Diagnostic, *, unsafe: bool) -> bool:
     return diagnostic.fix is not None and (unsafe or diagnostic.fix.is_safe)
 
@@ -34,10 +43,7 @@ class _Round(NamedTuple):
     applied: Sequence[Diagnostic]
 
     def result(self) -> tuple[Target, SourceFile]:
-        fixes = [one.fix for one in self.applied if one.fix is not None]
-        edits = [edit for fix in fixes for edit in fix.edits or ()]
-        mode = next((fix.mode for fix in reversed(fixes) if fix.mode is not None), self.source.mode)
-        return after_mending(self.target, self.applied), self.source.edited(edits, mode)
+        return after_mending(self.target, self.applied), applied(self.source, self.applied)[1]
 
 
 class _Refused(Exception):
@@ -45,32 +51,65 @@ class _Refused(Exception):
 
 
 class _Progress:
-    def __init__(self, file: Checked) -> None:
+    def __init__(self, checker: Checker, file: Checked, *, unsafe: bool) -> None:
+        self._checker = checker
+        self._unsafe = unsafe
+        self._undefined = _undefined_names(file)
+        self._was_broken = file.is_broken
+        self._seen: set[tuple[bytes, int]] = set()
+        self._effort = Effort(file.source)
         self.original = file.source
-        self.undefined = _undefined_names(file)
-        self.was_broken = file.is_broken
-        self.seen: set[tuple[bytes, int]] = set()
         self.rounds: list[_Round] = []
+        self.refused: dict[str, str] = {}
+        """In the last round, by fingerprint."""
 
-    def next_round(self, file: Checked, *, unsafe: bool) -> _Round | None:
+    def next_round(self, file: Checked) -> _Round | None:
         """What to try after the last round gave this file. None if it is done."""
-        if (file.is_broken and not self.was_broken) or _undefined_names(file) > self.undefined:
+        if (file.is_broken and not self._was_broken) or _undefined_names(file) > self._undefined:
             last = self.rounds.pop()
             if len(last.applied) == 1:
                 raise _Refused(f"the fix of {last.applied[0].rule} would break the file")
             # Each may be right alone, as when one starts to use a helper that another removes.
-            self.rounds.append(last._replace(applied=last.applied[: len(last.applied) // 2]))
-            return self.rounds[-1]
+            if retry := self._start(last.target, last.source, last.applied[: len(last.applied) // 2]):
+                return retry
+            raise _Refused(f"the fixes of {_rules([last])} would break the file")
         state = (file.source.content, file.source.mode)
-        if state in self.seen or len(self.rounds) >= MAX_ROUNDS:
-            rules = sorted({one.rule for recent in self.rounds[-2:] for one in recent.applied})
-            raise _Refused(f"the fixes of {', '.join(rules)} do not settle")
-        self.seen.add(state)
-        applied = _on_separate_lines(file.source, [one for one in file.diagnostics if is_fixable(one, unsafe=unsafe)])
-        if not applied:
-            return None
-        self.rounds.append(_Round(file.target, file.source, applied))
-        return self.rounds[-1]
+        if state in self._seen or len(self.rounds) >= MAX_ROUNDS:
+            raise _Refused(f"the fixes of {_rules(self.rounds[-2:])} do not settle")
+        self._seen.add(state)
+        fixes = [one for one in file.diagnostics if is_fixable(one, unsafe=self._unsafe)]
+        # What changes meaning goes first: a safe fix may rest on a value that is about to change.
+        return self._start(file.target, file.source, sorted(fixes, key=lambda one: bool(one.fix and one.fix.is_safe)))
+
+    def _start(self, target: Target, source: SourceFile, fixes: Sequence[Diagnostic]) -> _Round | None:
+        self.refused = {}
+        self._effort.left = max(self._effort.left, 0) + 2 * len(source.text)  # a round that holds is always tried
+        vetting = self._checker.vetting(target, source) if fixes else None
+        while vetting is not None and fixes:
+            # A suppression that is idle now may be needed once the other fixes are made.
+            chosen = [one for one in fixes if not self._is_about_suppression(one)] or fixes
+            chosen = compatible(source, chosen)
+            self.refused.update(vetting.refused(chosen, self._effort, unsafe=self._unsafe))
+            if passed := [one for one in chosen if one.fingerprint not in self.refused]:
+                self.rounds.append(_Round(target, source, passed))
+                return self.rounds[-1]
+            fixes = [one for one in fixes if one.fingerprint not in self.refused]
+            if self._effort.left <= 0:
+                self.refused.update(dict.fromkeys((one.fingerprint for one in fixes), TOO_MANY))
+                break
+        return None
+
+    def _is_about_suppression(self, diagnostic: Diagnostic) -> bool:
+        checks = self._checker.selection.rules[diagnostic.rule].checks
+        return any(check.subject == "IdleSuppression" for check in checks)
+
+    def unmade(self, file: Checked) -> list[Diagnostic]:
+        left = (one._replace(obstacle=self.refused.get(one.fingerprint, one.obstacle)) for one in file.diagnostics)
+        return [one for one in left if one.obstacle]
+
+
+def _rules(rounds: Sequence[_Round]) -> str:
+    return ", ".join(sorted({one.rule for recent in rounds for one in recent.applied}))
 
 
 def _undefined_names(file: Checked) -> int:
@@ -78,43 +117,27 @@ def _undefined_names(file: Checked) -> int:
     return len({one.message for one in first.problems if one.kind == "name"}) if isinstance(first, Easyconfig) else 0
 
 
-def fix_files(
-    checker: Checker, files: Sequence[tuple[Target, SourceFile]], *, unsafe: bool
-) -> tuple[list[Change], list[Failure]]:
+def fix_files(checker: Checker, files: Sequence[tuple[Target, SourceFile]], *, unsafe: bool) -> Fixed:
     """Nothing is written."""
-    changes, failures = [], []
+    fixed = Fixed([], [], [])
     progress: dict[str, _Progress] = {}
     while files:
-        checked, files = checker.check(files, with_edits=True), []
+        checked, files = checker.check(files, with_edits=True, vetted=False), []
         for file in checked:
-            failures += file.failures
+            fixed.failures.extend(file.failures)
             if file.target.path not in progress:
-                progress[file.target.path] = _Progress(file)
+                progress[file.target.path] = _Progress(checker, file, unsafe=unsafe)
             own = progress[file.target.path]
             try:
-                if next_round := own.next_round(file, unsafe=unsafe):
-                    files.append(next_round.result())
-                elif own.rounds:
-                    before, after = (Blob(one.content, one.mode) for one in (own.original, file.source))
-                    changes.append(Change(file.target, before, after, sum(len(one.applied) for one in own.rounds)))
+                next_round = own.next_round(file)
             except _Refused as reason:
-                failures.append(Failure(file.target.shown, f"{reason}, so it is left as it was"))
-    return changes, failures
-
-
-def _on_separate_lines(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
-    """Two fixes never share a line in one round: each was judged, and its line's length measured, without the other."""
-    taken: set[int] = set()
-    applied = []
-    # What changes meaning goes first: a safe fix may rest on a value that is about to change.
-    for diagnostic in sorted(diagnostics, key=lambda one: one.fix is not None and one.fix.is_safe):
-        assert diagnostic.fix is not None and diagnostic.fix.edits is not None
-        lines = {
-            line
-            for span, text in diagnostic.fix.edits
-            for line in range(source.line_of(span.start), source.line_of(span.end) + 1)
-        }
-        if taken.isdisjoint(lines):
-            taken |= lines
-            applied.append(diagnostic)
-    return applied
+                fixed.failures.append(Failure(file.target.shown, f"{reason}, so it is left as it was"))
+                continue
+            if next_round is not None:
+                files.append(next_round.result())
+                continue
+            fixed.unmade.extend(own.unmade(file))
+            if own.rounds:
+                before, after = (Blob(one.content, one.mode) for one in (own.original, file.source))
+                fixed.changes.append(Change(file.target, before, after, sum(len(one.applied) for one in own.rounds)))
+    return fixed

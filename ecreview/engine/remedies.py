@@ -1,32 +1,109 @@
-"""The conditions that a fix must meet before it is offered."""
+"""From the fix that a rule yields to edits that can be made, alone or with others."""
 
 from __future__ import annotations
 
-from ecreview.engine.diagnostic import Remedy
+from collections.abc import Sequence
+
+from ecreview.engine.diagnostic import Diagnostic, Remedy
 from ecreview.engine.finding import Fix
 from ecreview.syntax.edit_effects import lines_fit
 from ecreview.syntax.parsing import BrokenFile
 from ecreview.syntax.source import SourceFile
-from ecreview.syntax.span import Edit, Span
+from ecreview.syntax.span import MAX_LINE_LENGTH, Edit, Span
 
 
-def remedy_for(source: SourceFile, fix: Fix | None, *, with_edits: bool) -> Remedy | None:
-    """None if the fix has no edits, or would make a line too long."""
-    if fix is None:
+class NoRemedy(Exception):
+    """The fix cannot be made. The message says why, as a clause."""
+
+
+def remedy_for(source: SourceFile, fix: Fix, *, with_edits: bool) -> Remedy | None:
+    try:
+        return remedy_of(source, fix, with_edits=with_edits)
+    except NoRemedy:
         return None
+
+
+def remedy_of(source: SourceFile, fix: Fix, *, with_edits: bool) -> Remedy:
     if callable(fix.edits) and not with_edits:
         return Remedy(fix.title, fix.is_safe, None, fix.mode)
     try:
         written = fix.edits() if callable(fix.edits) else fix.edits
         edits = sorted((edit for edit in written if edit.span.start < 0 or source[edit.span] != edit.text), key=_span)
-    except BrokenFile:  # too deep for libcst
-        return None
+    except BrokenFile as broken:
+        raise NoRemedy(broken.reason) from None
     if any(first.span.end > second.span.start for first, second in zip(edits, edits[1:])):
         raise ValueError("its edits overlap")
-    if (not edits and fix.mode is None) or not lines_fit(source, edits):
-        return None
+    if not edits and fix.mode is None:
+        raise NoRemedy("a comment, or the way in which the code is written, stands in its way")
+    if not lines_fit(source, edits):
+        raise NoRemedy(f"it makes a line longer than {MAX_LINE_LENGTH} characters")
     return Remedy(fix.title, fix.is_safe, tuple(edits), fix.mode)
 
 
 def _span(edit: Edit) -> Span:
     return edit.span
+
+
+def edits_of(diagnostic: Diagnostic) -> Sequence[Edit]:
+    assert diagnostic.fix is not None and diagnostic.fix.edits is not None
+    return diagnostic.fix.edits
+
+
+def applied(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> tuple[list[Edit], SourceFile]:
+    """The edits of compatible fixes, and the file that they give."""
+    edits = [edit for one in diagnostics for edit in edits_of(one)]
+    modes = [one.fix.mode for one in diagnostics if one.fix is not None and one.fix.mode is not None]
+    return edits, source.edited(edits, modes[-1] if modes else None)
+
+
+class _Line:
+    """What the fixes of one round do to a line."""
+
+    def __init__(self, rule: str | None, room: int) -> None:
+        self.rule = rule
+        """Whose other fixes may still edit it."""
+        self.room = room
+        self.end = -1
+
+
+def compatible(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """Those that can be made in one round, the first among them.
+
+    Each was judged without the others. So they share a line only if they are of one rule, follow each other within
+    that line, and leave it short enough.
+    """
+    lines: dict[int, _Line] = {}
+    chosen = []
+    for diagnostic in diagnostics:
+        own = _lines_of(source, diagnostic)
+        if all(_may_share(lines[number], diagnostic.rule, edits) for number, edits in own.items() if number in lines):
+            chosen.append(diagnostic)
+            for number, edits in own.items():
+                room = max(MAX_LINE_LENGTH - len(source.lines[number - 1]), 0)
+                line = lines.setdefault(number, _Line(diagnostic.rule if edits else None, room))
+                if edits:
+                    line.room, line.end = line.room - _growth(edits), edits[-1].span.end
+    return chosen
+
+
+def _lines_of(source: SourceFile, diagnostic: Diagnostic) -> dict[int, list[Edit] | None]:
+    """The edits on each line; None for a line that is joined, split, added or deleted."""
+    found: dict[int, list[Edit] | None] = {}
+    for edit in edits_of(diagnostic):
+        first, last = source.line_of(edit.span.start), source.line_of(edit.span.end)
+        if first != last or "\n" in edit.text:
+            found.update(dict.fromkeys(range(first, last + 1)))
+        elif (edits := found.setdefault(first, [])) is not None:
+            edits.append(edit)
+    return found
+
+
+def _may_share(line: _Line, rule: str, edits: Sequence[Edit] | None) -> bool:
+    if not edits or line.rule != rule or _growth(edits) > line.room:
+        return False
+    start, end = edits[0].span
+    return start > line.end or (start == line.end < end and not edits[0].text)
+
+
+def _growth(edits: Sequence[Edit]) -> int:
+    return sum(len(text) - (span.end - span.start) for span, text in edits)

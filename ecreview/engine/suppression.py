@@ -13,7 +13,7 @@ from ecreview.syntax.lexing import STRING_OR_COMMENT
 from ecreview.syntax.source import Comment, SourceFile
 from ecreview.syntax.span import Edit, Span
 
-_DIRECTIVE = re.compile(r"#\s*ecreview\s*:(?:\s*ignore(-file)?\s*\[([^\]]*)\])?")
+DIRECTIVE = re.compile(r"#\s*ecreview\s*:(?:\s*ignore(-file)?\s*\[([^\]]*)\])?")
 _TOKEN = rf"(?s){STRING_OR_COMMENT.pattern}|\\\n|[()\[\]{{}}\n]"
 
 
@@ -45,10 +45,15 @@ class Suppressions:
         self._directives = list(self._read()) if "ecreview" in source.text else []
         self._used: set[Span] = set()
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The rules and families that the comments name."""
+        return tuple(sorted({name for directive in self._directives for name in directive.names}))
+
     def _read(self) -> Iterator[_Directive]:
         source = self._source
         for comment in source.comments:
-            for match in _DIRECTIVE.finditer(source.text, *comment.span):
+            for match in DIRECTIVE.finditer(source.text, *comment.span):
                 words = re.compile(r"[^\s,]+").finditer(source.text, *match.span(2)) if match.group(2) else ()
                 if match.group(1):
                     scope = Span(-1, len(source.text))

@@ -23,7 +23,7 @@ from ecreview.storage.memory import Fact, Reads, outdate
 from ecreview.syntax.source import SourceFile
 
 if TYPE_CHECKING:
-    from ecreview.engine.fixing import Change
+    from ecreview.engine.fixing import Fixed
 
 T = TypeVar("T")
 
@@ -126,7 +126,8 @@ class Workspace:
     def check(self, targets: Sequence[Target], *, with_edits: bool = False, with_repeats: bool = False) -> Outcome:
         """The targets are the run. Only those whose result no longer holds are checked again.
 
-        `with_edits` also computes the edits that are costly; `with_repeats` keeps what a rule wants said once.
+        `with_edits` also computes the edits that are costly, and proves the safe fixes;
+        `with_repeats` keeps what a rule wants said once.
         """
         stored = None
         is_on_disk = not (self.files.overlay or self.files.previous)
@@ -164,14 +165,18 @@ class Workspace:
         diagnostics = sorted((one for found in by_file for one in found), key=lambda diagnostic: diagnostic.path)
         return Outcome(diagnostics, failures, len(by_file))
 
-    def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> tuple[list[Change], list[Failure]]:
+    def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> Fixed:
         """Fix those of the targets whose shown path is `wanted`. Nothing is written."""
-        from ecreview.engine.fixing import fix_files
+        from ecreview.engine.fixing import Fixed, fix_files
 
-        changes, failures = self._run(
-            targets, lambda target: target.shown in wanted, lambda one, batch: fix_files(one, batch, unsafe=unsafe)
-        )
-        return sorted(changes, key=lambda change: change.target.shown), failures
+        def work(checker: Checker, batch: Batch) -> tuple[list[Fixed], list[Failure]]:
+            fixed = fix_files(checker, batch, unsafe=unsafe)
+            return [fixed], fixed.failures
+
+        parts, failures = self._run(targets, lambda target: target.shown in wanted, work)
+        changes = sorted((one for part in parts for one in part.changes), key=lambda one: one.target.shown)
+        unmade = sorted((one for part in parts for one in part.unmade), key=lambda one: one.path)
+        return Fixed(changes, unmade, failures)
 
     def _run(
         self,

@@ -24,6 +24,10 @@ _PADDING_METHODS = frozenset({"center", "ljust", "rjust", "zfill"})
 _STRING_METHODS = frozenset(name for name in dir(str) if name[0] != "_") - {
     *("encode", "expandtabs", "format_map", "maketrans", "translate")
 }
+_COLLECTING_FUNCTIONS = ("len", "list", "reversed", "set", "sorted", "sum", "tuple")
+# These change nothing.
+ANSWERING_FUNCTIONS = frozenset({*_PLAIN_FUNCTIONS, *_COLLECTING_FUNCTIONS, "dict", "enumerate", "range", "zip"})
+ANSWERING_METHODS = _STRING_METHODS | {"copy", "get", "items", "keys", "values"}
 
 
 class Call:
@@ -86,7 +90,7 @@ class Call:
             start = budget.plain(self.parts[1]) if len(self.parts) > 1 else 0
             numbered = enumerate(budget.iterate(arguments[0]), start)
             return self._tuples((budget.derive(index, self.node), item) for index, item in numbered)
-        if name not in ("len", "list", "reversed", "set", "sorted", "sum", "tuple") or len(arguments) > 1:
+        if name not in _COLLECTING_FUNCTIONS or len(arguments) > 1:
             raise NotKnown
         items = budget.iterate(arguments[0]) if arguments else []
         if name in ("len", "sum"):

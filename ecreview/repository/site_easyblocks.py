@@ -12,6 +12,7 @@ from ecreview.knowledge.class_reading import read_class
 from ecreview.knowledge.conduct import STARTS, ClassCode, Start
 from ecreview.knowledge.encoding import encode
 from ecreview.knowledge.facts import UNKNOWN_DEFAULT, Knowledge
+from ecreview.syntax.flow import bound_name
 from ecreview.syntax.parsing import ParsedFile
 
 
@@ -89,6 +90,10 @@ class SiteEasyblocks:
             return declared.options if declared else None
 
         methods = [one for one in node.body if isinstance(one, ast.FunctionDef) and one.name == "extra_options"]
+        bindings = [one for statement in node.body for one in ast.walk(statement) if bound_name(one) == "extra_options"]
+        decorators = {getattr(one, "id", "") for method in methods for one in method.decorator_list}
+        if decorators - {"classmethod", "staticmethod"} or node.decorator_list or node.keywords or bindings != methods:
+            return None
         # Without a method of its own it has that of its first base that has one.
         inherited = next((base.options for base in bases if base.options), {})
         options = declared_options(file, methods[-1], self._installed, options_of) if methods else inherited

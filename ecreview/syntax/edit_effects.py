@@ -30,12 +30,15 @@ def lines_fit(source: SourceFile, edits: Sequence[Edit]) -> bool:
 
     The engine drops any other fix by itself. Ask this only to choose between edits, or to decide on a finding.
     """
-    if not edits:
-        return True
-    span, text = lines_after(source, edits)
+    runs: list[list[Edit]] = []
+    for edit in sorted(edits, key=lambda one: one.span):
+        if not runs or source.line_of(edit.span.start) > source.line_of(runs[-1][-1].span.end):
+            runs.append([])
+        runs[-1].append(edit)
+    changes = [lines_after(source, run) for run in runs]
     old, new = (
-        sorted((len(line) for line in lines.split("\n") if len(line) > MAX_LINE_LENGTH), reverse=True)
-        for lines in (source[span], text)
+        sorted((len(line) for text in texts for line in text.split("\n") if len(line) > MAX_LINE_LENGTH), reverse=True)
+        for texts in ([source[span] for span, _ in changes], [text for _, text in changes])
     )
     return len(new) <= len(old) and all(after <= before for after, before in zip(new, old))
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ecreview.syntax.parsing import ParsedFile
 
 _BRANCHING = ("else", "lambda", ":=", " for ", " or ", " and ")
+_REFLECTIVE = {"dir", "eval", "exec", "globals", "locals", "vars"}
+_REFLECTIVE |= {"__builtins__", "__globals__", "f_globals", "f_locals"}
 
 
 class Names(NamedTuple):
@@ -16,9 +18,11 @@ class Names(NamedTuple):
 
     read: set[str]
     written: set[str]
+    changed: set[str]
+    """Those that it writes, and any other whose value it may change."""
 
     def must_keep_order_with(self, other: Names) -> bool:
-        return bool(self.written & (other.read | other.written) or self.read & other.written)
+        return bool(self.changed & (other.read | other.changed) or self.read & other.changed)
 
 
 def names_in(statement: ast.stmt, aliases: Mapping[str, str]) -> Names:
@@ -40,7 +44,8 @@ def names_in(statement: ast.stmt, aliases: Mapping[str, str]) -> Names:
                 node = node.func if isinstance(node, ast.Call) else node.value
             if isinstance(node, ast.Name):
                 written.add(node.id)
-    return Names(*({aliases.get(name, name) for name in names} for names in (read, written - loop_variables)))
+    read, written = ({aliases.get(name, name) for name in names} for names in (read, written - loop_variables))
+    return Names(read, written, set(written))
 
 
 def unbound_in_branches(file: ParsedFile) -> list[ast.Name]:
@@ -61,19 +66,30 @@ def unbound_in_branches(file: ParsedFile) -> list[ast.Name]:
         if isinstance(statement, ast.Assign) and not any(word in code for word in _BRANCHING):
             parts = statement.targets
         nodes = [node for part in parts for node in ast.walk(part)]
-        bound.update(map(_bound_name, nodes))
+        bound.update(map(bound_name, nodes))
         has_function = any(isinstance(node, (ast.FunctionDef, ast.Lambda)) for node in nodes)
         unbound = [node for node in nodes if isinstance(node, ast.Name) and node.id not in bound]
         (deferred if has_function else reads).extend(unbound)
     return reads + [node for node in deferred if node.id not in bound]
 
 
-def _bound_name(node: ast.AST) -> str | None:
+def bound_name(node: ast.AST) -> str | None:
     if isinstance(node, ast.Name):
         return node.id if isinstance(node.ctx, ast.Store) else None
     if isinstance(node, ast.alias):
         return node.asname or node.name.partition(".")[0]
     return node.arg if isinstance(node, ast.arg) else getattr(node, "name", None)
+
+
+def reaches_names(tree: ast.AST) -> bool:
+    """Whether the code can read or set variables without naming them, as through `locals()`."""
+    bound = {bound_name(node) for node in ast.walk(tree)}
+    return any(
+        (isinstance(node, ast.Name) and node.id in _REFLECTIVE and node.id not in bound)
+        or (isinstance(node, ast.Attribute) and node.attr in _REFLECTIVE)
+        or (isinstance(node, ast.alias) and node.name in _REFLECTIVE)
+        for node in ast.walk(tree)
+    )
 
 
 def moving_with(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import warnings
+from bisect import bisect_right
 from typing import TYPE_CHECKING, Literal
 
 from ecreview.storage.files import MAX_FILE_SIZE
@@ -67,7 +68,11 @@ class ParsedFile:
         return blocks_of(self.source, self.tree, self.cst)
 
     def block_at(self, span: Span) -> Block:
-        return next(block for block in self.blocks if span.start < block.span.end)
+        return self.blocks[bisect_right(self._block_ends, span.start)]
+
+    @lazy
+    def _block_ends(self) -> list[int]:
+        return [block.span.end for block in self.blocks]
 
     def parent(self, node: ast.AST) -> ast.AST | None:
         return self._parents.get(node)

@@ -65,7 +65,8 @@ class Trial:
         self._checker = Checker(Selection(self._rules, settings), repository)
         self._target = Target(str(path), path.name, settings, Tree(roots[0], not is_site))
         self._original = self._checked(self.source)
-        self.diagnostics = self._original.diagnostics
+        # A file that does not parse gets a finding whatever is selected. Here that is the `obstacle`.
+        self.diagnostics = [one for one in self._original.diagnostics if one.rule in self._checker.selection.profiles]
 
     def fail(self, fault: str, details: str = "") -> NoReturn:
         raise AssertionError(f"{self.label}: {fault}\n\n{details}".rstrip())
@@ -103,7 +104,7 @@ class Trial:
             return
         windows = SourceFile(self.source.path, self.source.content.replace(b"\n", b"\r\n"), self.source.mode)
         advice = "Take places and edits from the model, not from offsets in the file's bytes"
-        if (found := self._checked(windows).diagnostics) != self.diagnostics:
+        if (found := self._checked(windows).diagnostics) != self._original.diagnostics:
             details = "\n".join(f"{name}: {one}" for name, one in (("Unix", self.diagnostics), ("Windows", found)))
             self.fail(f"with Windows line ends the findings differ. {advice}", details)
         expected, actual = fixed and fixed.replace(b"\n", b"\r\n"), self._fixed(windows, True)
@@ -117,7 +118,7 @@ class Trial:
         return file
 
     def _fixed(self, source: SourceFile, unsafe: bool) -> bytes | None:
-        changes, failures = fix_files(self._checker, [(self._target, source)], unsafe=unsafe)
+        changes, _, failures = fix_files(self._checker, [(self._target, source)], unsafe=unsafe)
         self._refuse(failures, source)
         return changes[0].after.content if changes else None
 

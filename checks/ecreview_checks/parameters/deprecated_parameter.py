@@ -14,7 +14,8 @@ def deprecated_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     EasyBuild refuses `makeopts`, `premakeopts` and `license`, and the word `shared_lib_ext` even in a comment. It still
     accepts `parallel` and the other deprecated parameters, so the site profile does too, but upstream's CI rejects
-    them at the top level. The fix is safe where only the name changes.
+    them at the top level. The fix is unsafe: `parallel` demands a number of jobs, where `maxparallel` only caps it, and
+    a file that EasyBuild refuses has no values to keep.
 
     Bad:
         parallel = 1
@@ -35,9 +36,7 @@ def _finding(easyconfig: Easyconfig, setting: Setting) -> Finding:
     fault = f"EasyBuild no longer has `{name}`" if is_removed else f"`{name}` is deprecated"
     fix = None
     if name not in _ADVICE and successor not in setting.section.settings:
-        # `license` often names a licence and not a file. A limit is inherited, and so changes more than one section.
-        is_safe = name != "license" and not easyconfig.find(successor)
-        fix = Fix(f"Write `{successor}`", is_safe, partial(setting.rename, successor))
+        fix = Fix.unsafe(f"Write `{successor}`", partial(setting.rename, successor))
     advice = _ADVICE.get(name, f"Write `{successor}`")
     severity = Severity.ERROR if is_removed or setting.section is easyconfig else Severity.WARNING
     return Finding(setting.name_span, f"{fault}. {advice}", fix=fix, severity=severity, site=is_removed)
@@ -46,5 +45,5 @@ def _finding(easyconfig: Easyconfig, setting: Setting) -> Finding:
 def _retired(easyconfig: Easyconfig, word: str) -> Finding:
     spans = [Span(*match.span()) for match in re.finditer(re.escape(word), easyconfig.source.text)]
     is_only_read = word not in easyconfig.variables and easyconfig.occurrences(word) == spans
-    fix = Fix.safe("Write `SHLIB_EXT`", [Edit(span, "SHLIB_EXT") for span in spans]) if is_only_read else None
+    fix = Fix.unsafe("Write `SHLIB_EXT`", [Edit(span, "SHLIB_EXT") for span in spans]) if is_only_read else None
     return Finding(spans[0], f"EasyBuild refuses a file that has `{word}` anywhere. Write `SHLIB_EXT`", fix=fix)

@@ -1,5 +1,6 @@
 import ast
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -32,7 +33,8 @@ def overwritten_value(easyconfig: Easyconfig) -> Iterator[Finding]:
     the site profile reports only lost values that matter to the build. Assignments under an `if` or in a loop are
     fine. A lost value of `configopts` or another parameter that accumulates is left to overwritten-options.
 
-    The fix removes the earlier value. It is safe if the two are equal.
+    The fix removes the earlier value, and is safe if the two are equal. If the later one is empty, as the leftover of a
+    template is, it removes that one.
 
     Bad:
         sanity_check_paths = {
@@ -67,8 +69,16 @@ def _repeated_key(easyconfig: Easyconfig, first: Value, second: Value) -> Findin
         message = f"The key {second.brief} is already set to this on line {line}. Remove one"
     else:
         message = f"The key {second.brief} comes twice, so its value on line {line} is lost. Merge the two"
-    edits = [edit for edit in first.remove() if not source.comments_in(edit.span)]
-    return Finding(second, message, fix=Fix("Remove the earlier entry", is_equal, edits), site=not is_equal)
+    key, which = (second, "empty") if values and not is_equal and _is_blank(values[second.node]) else (first, "earlier")
+    fix = None
+    if values and not easyconfig.has_effect(values[key.node]):
+        lines = source.whole_lines(Span(key.span.start, source.span_of(values[key.node]).end))
+        fix = None if source.comments_in(lines) else Fix(f"Remove the {which} entry", is_equal, key.remove)
+    return Finding(second, message, fix=fix, site=not is_equal)
+
+
+def _is_blank(node: ast.expr) -> bool:
+    return isinstance(node, (ast.Constant, ast.Dict, ast.List)) and ast.unparse(node) in ("''", "{}", "[]")
 
 
 def _overwritten(easyconfig: Easyconfig, old: Assignment, new: Assignment, *, accumulates: bool) -> Iterator[Finding]:
@@ -82,14 +92,17 @@ def _overwritten(easyconfig: Easyconfig, old: Assignment, new: Assignment, *, ac
         if old.stands_alone and new.stands_alone:  # unpacking is not what that CI searches for
             yield Finding(target, f"{fault}, and upstream's CI allows one `=`. {advice}", site=False)
         return
-    is_changed = any(first.end <= one.start < second.start for one in easyconfig.occurrences(old.name))
+    spans = easyconfig.occurrences(old.name)
+    is_changed = bisect_left(spans, (first.end,)) < bisect_left(spans, (second.start,))
     is_equal = not is_changed and old.value.is_known and old.value.plain == new.value.plain
     is_lost = not is_equal and bool(is_changed or old.value.plain or not accumulates)
     if name == "_" or (is_lost and accumulates):  # the latter is for overwritten-options
         return
-    is_removable = not is_changed and old.stands_alone and not source.comments_about(first)
-    edits = partial(easyconfig.remove_statement, old.statement)
-    fix = Fix("Remove the earlier assignment", is_equal and not alias, edits) if is_removable else None
+    idle, which = (new, "empty") if is_lost and new.value.is_empty else (old, "earlier")
+    is_removable = not is_changed and idle.stands_alone and not easyconfig.has_effect(idle.statement)
+    is_removable = is_removable and not source.comments_about(source.span_of(idle.statement))
+    edits = partial(easyconfig.remove_statement, idle.statement)
+    fix = Fix(f"Remove the {which} assignment", is_equal and not alias, edits) if is_removable else None
     advice = ", and that value is lost. Keep one, or merge the two" if is_lost else ". Remove that line"
     is_harmless = is_helper_name(name) or name in _NOT_BUILT_WITH or (not is_changed and _extends(new.value, old.value))
     yield Finding(target, fault + advice, fix=fix, site=is_lost and not is_harmless)

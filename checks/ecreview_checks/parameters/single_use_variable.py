@@ -39,7 +39,7 @@ def single_use_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         dependencies = [('zlib', '1.3.1')]
     """
-    source, strays = easyconfig.source, [setting.name for setting in stray_names(easyconfig)]
+    source, strays = easyconfig.source, {setting.name for setting in stray_names(easyconfig)}
     for assignment in easyconfig.assignments if easyconfig.easyblock_name != "Toolchain" else ():
         name, value = assignment.name, assignment.value
         if not (is_helper_name(name) or name in strays) or not (value.is_literal and value.type is str):
@@ -59,10 +59,7 @@ def single_use_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _only_use(easyconfig: Easyconfig, name: str) -> ast.Name | None:
     """The one place that reads it, if the helper is a whole value there, or the pattern of one."""
-    # Counting in the text is much cheaper than in the tree.
-    if len(re.findall(rf"{name}\b", easyconfig.source.text)) > 3 or len(easyconfig.occurrences(name)) != 2:
-        return None
-    for use in easyconfig.reads_of(name) if len(easyconfig.assignments_to(name)) == 1 else ():
+    for use in easyconfig.reads_of(name) if len(easyconfig.occurrences(name)) == 2 else ():
         parent = easyconfig.parent(use)
         is_pattern = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mod) and parent.left is use
         if easyconfig.assignment_holding(parent if parent and is_pattern else use):

@@ -1,6 +1,7 @@
+import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Setting, Severity, is_helper_name, rule
+from ecreview.api import Easyconfig, Finding, Setting, Severity, is_helper_name, remembered, rule
 
 from ._names import is_meant_as_parameter, is_used, stray_names
 from ._wording import removal
@@ -12,7 +13,8 @@ def unused_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     It is left over from an earlier version, or the line that should use it does not. Without the `local_` prefix it is
     an error, because upstream's CI rejects the unknown name. The variables of loops and of unpacking are exempt, and so
-    is a helper that a comment or a string mentions. The fix is safe for a prefixed helper.
+    is a helper that a comment or a string mentions. The fix is safe for a prefixed helper with no comment. There is
+    none if working out the value changes something, as `pop()` does.
 
     Bad:
         local_tools = ['pack', 'unpack']
@@ -23,7 +25,7 @@ def unused_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
     for name, value in easyconfig.variables.items():
         if not is_helper_name(name) or name.startswith("__") or is_used(easyconfig, name):
             continue
-        if not _is_mentioned(easyconfig, name):
+        if name not in _mentioned(easyconfig):
             fix = removal(Setting(name, name, value, easyconfig), is_safe=True)
             yield Finding(easyconfig.first_binding(name), f"`{name}` is never read. Remove it, or use it", fix=fix)
 
@@ -40,9 +42,9 @@ def _without_prefix(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield Finding(easyconfig.first_binding(name), message, fix=removal(setting, is_safe=False))
 
 
-def _is_mentioned(easyconfig: Easyconfig, name: str) -> bool:
+@remembered
+def _mentioned(easyconfig: Easyconfig) -> set[str]:
     """By an alternative that is commented out, or by a placeholder that broken-template reports."""
     source = easyconfig.source
-    if f"({name})s" in source.text or f"{{{name}}}" in source.text:
-        return True
-    return len(name) > 1 and any(name in comment.text for comment in source.comments)
+    words = (word for comment in source.comments for word in re.findall(r"\w\w+", comment.text))
+    return {*words, *re.findall(r"\((\w+)\)s", source.text), *re.findall(r"\{(\w+)\}", source.text)}

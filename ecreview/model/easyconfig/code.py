@@ -5,17 +5,19 @@ from __future__ import annotations
 import ast
 import builtins
 import re
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ecreview.evaluation.calls import MUTATING_METHODS
+from ecreview.evaluation.calls import ANSWERING_FUNCTIONS, ANSWERING_METHODS, MUTATING_METHODS
 from ecreview.evaluation.expressions import Problem
 from ecreview.evaluation.statements import Assignment, Evaluation
 from ecreview.evaluation.value import Value
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model.easyconfig.names import name_spans
+from ecreview.model.easyconfig.names import is_helper_name, name_spans
 from ecreview.syntax.blocks import Block, insert_statement, remove_block
-from ecreview.syntax.flow import unbound_in_branches
+from ecreview.syntax.flow import bound_name, reaches_names, unbound_in_branches
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
@@ -23,6 +25,10 @@ from ecreview.syntax.span import Edit, Span
 
 if TYPE_CHECKING:
     import libcst
+
+_MANY_NAMES = 100
+_MAY_REFLECT = re.compile(r"locals|globals|vars\s*\(\s*\)|eval\s*\(|exec\s*\(")
+_ASKING_THE_HOST = ("abspath", "basename", "dirname", "exists", "expanduser", "getenv", "isdir", "isfile", "machine")
 
 
 class UndefinedName:
@@ -40,12 +46,16 @@ class UndefinedName:
 class Code:
     """Evaluates the file on construction. Raises `BrokenFile`."""
 
+    _interpreter = Evaluation
+
     def __init__(self, file: ParsedFile, knowledge: Knowledge, arch: str) -> None:
         if not file.tree.body:
             reason = "the file holds only comments" if file.source.text.strip() else "the file is empty"
             raise BrokenFile(file.source, Span(0, 0), "empty", reason)
         self._file = file
-        self._evaluation = evaluation = Evaluation(file, knowledge, arch)
+        self._evaluation = evaluation = self._interpreter(file, knowledge, arch)
+        self._read_spans: dict[str, list[Span]] = {}
+        self._name_spans: dict[str, list[Span]] = {}
         self.source: SourceFile = file.source
         """The file's text, lines and comments."""
         self.tree: ast.Module = file.tree
@@ -96,18 +106,45 @@ class Code:
         """Whether any code reads the name, also in a branch that is not taken. `+=` alone is not reading."""
         if name in self._evaluation.names_read:
             return True
-        if self.source.text.count(name) <= 1:
-            return False
-        return any(isinstance(node.ctx, ast.Load) for node in self._names.get(name, ()))
+        return self._may_recur(name) and any(isinstance(node.ctx, ast.Load) for node in self._names.get(name, ()))
+
+    def _may_recur(self, name: str) -> bool:
+        """Counting in the text is much cheaper than in the tree, unless it is done for very many names."""
+        return len(self.variables) > _MANY_NAMES or self.source.text.count(name) > 1
+
+    @lazy
+    def _is_reflective(self) -> bool:
+        return _MAY_REFLECT.search(self.source.text) is not None and reaches_names(self.tree)
+
+    @lazy
+    def _overriding_keys(self) -> set[ast.expr]:
+        """Without one of these, an earlier entry would come to count."""
+        return {later.node for _, later in self.repeated_keys}
+
+    @lazy
+    def _words(self) -> Counter[str]:
+        return Counter(re.findall(r"\w+", self.source.text))
+
+    def has_effect(self, node: ast.AST) -> bool:
+        """Whether evaluating it may change anything: it binds a name, changes a list, or calls unknown code."""
+        return any(
+            isinstance(one, ast.NamedExpr) or (isinstance(one, ast.Call) and not self._only_answers(one.func))
+            for one in ast.walk(node)
+        )
+
+    def _only_answers(self, function: ast.expr) -> bool:
+        if isinstance(function, ast.Attribute):
+            return function.attr in ANSWERING_METHODS or function.attr in _ASKING_THE_HOST
+        name = getattr(function, "id", "")
+        return name in _ASKING_THE_HOST or (name in ANSWERING_FUNCTIONS and name not in self.variables)
 
     def is_read_indirectly(self, name: str) -> bool:
         """Whether it may be read through `% locals()` or the like."""
-        text = self.source.text
-        return "s()" in text and text.count(name) > 1 and bool(re.search(r"\b(?:locals|globals|vars)\(\)", text))
+        return self._is_reflective and (is_helper_name(name) or self._words[name] > 1)
 
     def reads_of(self, name: str) -> list[ast.Name]:
         """The nodes that hand its value on, in any branch. A statement such as `name.append(...)` only changes it."""
-        nodes = self._names.get(name, ()) if self.source.text.count(name) > 1 else ()
+        nodes = self._names.get(name, ()) if self._may_recur(name) else ()
         return [node for node in nodes if isinstance(node.ctx, ast.Load) and not self._is_only_changed(node)]
 
     def _is_only_changed(self, node: ast.Name) -> bool:
@@ -120,8 +157,10 @@ class Code:
     def reads_between(self, earlier: Assignment, later: Assignment) -> list[Span]:
         """Where the name of one assignment is read from there on, up to and with the right-hand side of another."""
         start, end = self.source.span_of(earlier.statement).end, self.source.span_of(later.statement).end
-        spans = name_spans(self._file, earlier.name, self.reads_of(earlier.name))
-        return [span for span in spans if start <= span.start < end]
+        if earlier.name not in self._read_spans:
+            self._read_spans[earlier.name] = name_spans(self._file, earlier.name, self.reads_of(earlier.name))
+        spans = self._read_spans[earlier.name]
+        return spans[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
 
     def first_binding(self, name: str) -> Span:
         """Where a finding on one of the `variables` should point."""
@@ -161,17 +200,19 @@ class Code:
     def can_rename(self, name: str) -> bool:
         """Whether `occurrences` has all its uses: no definition, argument, `global`, `locals()` or `f'{name=}'`."""
         is_printed = any(self.source.text.startswith("=}", span.end) for span in self.occurrences(name))
-        is_held = any(
-            getattr(node, "name", None) == name
-            or (isinstance(node, ast.arg) and node.arg == name)
-            or isinstance(node, (ast.Global, ast.Nonlocal))
-            for node in ast.walk(self.tree)
-        )
-        return not (is_printed or is_held or self.is_read_indirectly(name))
+        return not (is_printed or name in self._held_names or self._is_reflective)
+
+    @lazy
+    def _held_names(self) -> set[str | None]:
+        nodes = [node for node in ast.walk(self.tree) if not isinstance(node, ast.Name)]
+        declared = (name for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names)
+        return {*map(bound_name, nodes), *declared}
 
     def occurrences(self, name: str) -> list[Span]:
         """Where a name is used as a name, in f-strings too."""
-        return name_spans(self._file, name, self._names.get(name, ()))
+        if name not in self._name_spans:
+            self._name_spans[name] = name_spans(self._file, name, self._names.get(name, ()))
+        return [*self._name_spans[name]]
 
     @lazy
     def _names(self) -> dict[str, list[ast.Name]]:
@@ -183,9 +224,8 @@ class Code:
 
     def remove_statement(self, statement: ast.stmt) -> list[Edit]:
         """Delete a top-level statement, with the comments that speak only of it. Builds the CST."""
-        if statement not in self.tree.body:
-            return []
-        return remove_block(self.source, self.block_at(self.source.span_of(statement)))
+        block = self.block_at(self.source.span_of(statement))
+        return remove_block(self.source, block) if statement in block.statements else []
 
     def add_setting(self, name: str, code: str) -> list[Edit]:
         """Insert `name = code` as a paragraph at its customary place. Builds the CST: hand it to a `Fix` uncalled."""
@@ -205,4 +245,4 @@ class Code:
         """
         from ecreview.model.easyconfig.ordering import Ordering
 
-        return Ordering(self._file, self.knowledge, kept).moves(misplaced)
+        return Ordering(self._file, self.knowledge, kept, self.variables).moves(misplaced)

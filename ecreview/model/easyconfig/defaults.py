@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from ecreview.evaluation.value import UNKNOWN
@@ -56,6 +57,25 @@ def effective_value(section: Section, name: str) -> Any:
     setting = section.settings.get(name)
     found = (_forced(section, name) or _as_written(section, setting)) if setting else default_of(section, name)
     return UNKNOWN if found is None else found.data
+
+
+def default_entries(easyconfig: Easyconfig, name: str, *, is_set: bool) -> Mapping[str, object]:
+    """What a top-level dict counts as holding, where it does not have the key."""
+    easyblock, toolchain = easyconfig.easyblock, easyconfig.toolchain
+    if name == "toolchainopts":
+        facts = toolchain and easyconfig.knowledge.toolchain(toolchain.name)
+        return facts.options if facts else {}
+    if easyblock is None:
+        return {}
+    if name == "modextravars":
+        return dict.fromkeys(easyblock.install_variables, "%(installdir)s")
+    if name == "options" and (module := default_of(easyconfig, "modulename")):
+        return {"modulename": module.data}
+    # Components would inherit the paths, and a dummy package has more.
+    if name == "sanity_check_paths" and not (is_set or easyconfig.get("components") or easyconfig.get("dummy_package")):
+        is_python = easyblock.name in _TABLE["check_site_packages"]
+        return {"files": [], "dirs": ["lib/python%(pyshortver)s/site-packages"]} if is_python else {}
+    return {}
 
 
 def _takes_defaults(section: Section, name: str) -> bool:

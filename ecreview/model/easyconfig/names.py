@@ -10,6 +10,7 @@ from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.span import Span
 
 _FIELD = re.compile(r"\{\{|\{((?:[^{}]|\{[^{}]*\})*)\}")
+_WORD = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.!:])(\w+)""")
 
 
 def is_helper_name(name: str) -> bool:
@@ -19,19 +20,15 @@ def is_helper_name(name: str) -> bool:
 
 def name_spans(file: ParsedFile, name: str, nodes: Iterable[ast.Name]) -> list[Span]:
     source = file.source
-    word = re.compile(rf"""'[^']*'|"[^"]*"|(?<![\w.!:])({re.escape(name)})(?!\w)""")
-    spans = set()
-    for node in nodes:
-        string = _outermost_f_string(file, node)
-        if string is None:
-            spans.add(source.span_of(node))
-            continue
+    strings = {node: _outermost_f_string(file, node) for node in nodes}
+    spans = {source.span_of(node) for node, string in strings.items() if string is None}
+    for string in filter(None, set(strings.values())):
         # Before Python 3.12, expressions inside an f-string have no reliable position.
         for token in source.string_tokens(source.span_of(string)):
             if re.match("[rR]?[fF]", source[token]):
                 for field in _FIELD.finditer(source.text, token.start, token.end):
-                    matches = word.finditer(source.text, *field.span(1)) if field.group(1) else ()
-                    spans.update(Span(*match.span(1)) for match in matches if match.group(1))
+                    matches = _WORD.finditer(source.text, *field.span(1)) if field.group(1) else ()
+                    spans.update(Span(*match.span(1)) for match in matches if match.group(1) == name)
     return sorted(spans)
 
 

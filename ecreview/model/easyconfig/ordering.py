@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ecreview.evaluation.calls import BUILTIN_NAMES, MUTATING_METHODS
 from ecreview.evaluation.statements import Assignment
+from ecreview.evaluation.value import Value
 from ecreview.knowledge.facts import Knowledge
 from ecreview.knowledge.parameters import CUSTOMARY_ORDER, parameters_below
 from ecreview.knowledge.tables import table
 from ecreview.syntax.blocks import move_blocks
-from ecreview.syntax.flow import moving_with, names_in
+from ecreview.syntax.flow import Names, moving_with, names_in
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.span import Edit
 
@@ -32,6 +34,31 @@ def last_above(name: str, assignments: Iterable[Assignment], knowledge: Knowledg
     return max(earlier, key=lambda statement: statement.lineno, default=None)
 
 
+def _add_changes_in_place(body: Sequence[ast.stmt], names: Sequence[Names], variables: Mapping[str, Value]) -> None:
+    """A list or dict changes under every name that it may have."""
+    changing = [one for statement, one in zip(body, names) if _may_change_in_place(statement)]
+    mutable = {name for name, value in variables.items() if value.type in (list, dict, set, tuple, None)}
+    sharing = {name: {name} for name in mutable}
+    for one in names if changing else ():
+        groups = sorted((sharing[name] for name in (one.read | one.written) & mutable), key=len)
+        for group in (group for group in groups if group is not groups[-1]):
+            groups[-1] |= group
+            sharing.update(dict.fromkeys(group, groups[-1]))
+    for one in changing:
+        if name := next(iter((one.read | one.written) & mutable), None):
+            one.changed.update(sharing[name])
+
+
+def _may_change_in_place(statement: ast.stmt) -> bool:
+    return any(
+        (isinstance(node, ast.Attribute) and node.attr in MUTATING_METHODS)
+        or (isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load))
+        or (isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id not in BUILTIN_NAMES)
+        or isinstance(node, ast.AugAssign)
+        for node in ast.walk(statement)
+    )
+
+
 class _Move(NamedTuple):
     name: str
     statements: list[int]
@@ -41,10 +68,13 @@ class _Move(NamedTuple):
 class Ordering:
     """Places parameters among those that stay. Statements go by their index; slot `n` is just above statement `n`."""
 
-    def __init__(self, file: ParsedFile, knowledge: Knowledge, kept: Mapping[str, Assignment]) -> None:
+    def __init__(
+        self, file: ParsedFile, knowledge: Knowledge, kept: Mapping[str, Assignment], variables: Mapping[str, Value]
+    ) -> None:
         self._file, self._body, self._knowledge = file, file.tree.body, knowledge
         self._kept = {name: self._body.index(assignment.statement) for name, assignment in kept.items()}
         self._names = [names_in(statement, knowledge.parameter_aliases) for statement in self._body]
+        _add_changes_in_place(self._body, self._names, variables)
 
     def moves(self, misplaced: Mapping[str, Assignment]) -> dict[str, Callable[[], list[Edit]]]:
         if any(upper.end_lineno == lower.lineno for upper, lower in zip(self._body, self._body[1:])):

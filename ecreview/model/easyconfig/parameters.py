@@ -11,10 +11,11 @@ from ecreview.model.easyconfig.sections import Easyconfig
 
 def parameters_as_json(easyconfig: Easyconfig) -> dict[str, Any]:
     variables = easyconfig.variables
-    return {name: _as_json(_converted(name, variables[name].plain)) for name in variables}
+    return {name: _as_json(converted(name, variables[name].plain)) for name in variables}
 
 
-def _converted(name: str, data: Any) -> Any:
+def converted(name: str, data: Any) -> Any:
+    """As EasyBuild's parser stores a top-level value."""
     if name in ("name", "version") and isinstance(data, (int, float)):
         return str(data)
     if name == "docurls" and isinstance(data, str):

@@ -25,6 +25,7 @@ from ecreview.syntax.span import Edit, Span
 
 DEFAULT_ARCH = "x86_64"
 _OTHER_ARCHES = ("aarch64", "ppc64le", "riscv64")
+ARCHES = (DEFAULT_ARCH, *_OTHER_ARCHES)
 # A dependency's version by architecture has keys of another spelling.
 _ARCH_KEYS = {"x86_64": "x86_64", "aarch64": "AArch64", "ppc64le": "POWER", "riscv64": "RISCV64"}
 _CONTAINERS_OF_SECTIONS = ("exts_list", "exts_default_options", "components", "default_component_specs")
@@ -80,28 +81,43 @@ class Setting:
         if "ARCH" in names or not names.isdisjoint(easyconfig.variables):
             return False
         if assignments:  # a branch that is not taken may set it too
-            return easyconfig.source.text.count(self.spelling) == 1 or len(easyconfig.occurrences(self.spelling)) <= 1
+            return self._is_named_once
         # A helper's dict may serve several extensions.
         holder = easyconfig.assignment_holding(self.value.node)
         target = holder.targets[0] if isinstance(holder, ast.Assign) else holder and holder.target
         return isinstance(target, ast.Name) and target.id in easyconfig.settings and not easyconfig.is_read(target.id)
 
+    @property
+    def _is_named_once(self) -> bool:
+        easyconfig = self.section.easyconfig
+        return not easyconfig._may_recur(self.spelling) or len(easyconfig.occurrences(self.spelling)) <= 1
+
+    @property
+    def can_remove(self) -> bool:
+        """Whether it can go with no other consequence: nothing reads it, and working out its value changes nothing."""
+        easyconfig, assignments = self.section.easyconfig, self.assignments
+        if not self.value._is_written_here or easyconfig.has_effect(self.value.node):
+            return False
+        if self._key is not None:
+            return self._key.node not in easyconfig._overriding_keys
+        if len(assignments) != 1 or assignments[0].is_nested or not assignments[0].stands_alone:
+            return False
+        return self._is_named_once and not easyconfig.is_read_indirectly(self.spelling)
+
     def remove_member(self, member: Value) -> list[Edit]:
         """Take out an item or the entry with this value; with the last one, the whole setting. May build the CST."""
+        overriding = self.section.easyconfig._overriding_keys
+        if overriding and any(key.node in overriding for key, value in self.value.entries if value is member):
+            return []
         return self.remove() if len(self.value.items or self.value.entries) == 1 else member.remove()
 
     def remove(self) -> list[Edit]:
         """Delete it, with the comments that speak only of it. May build the CST: hand it to a `Fix` uncalled."""
+        if not self.can_remove:
+            return []
         if self._key is not None:
             return self.value.remove()
-        easyconfig, assignments = self.section.easyconfig, self.assignments
-        if len(assignments) != 1 or assignments[0].is_nested or easyconfig.is_read(self.spelling):
-            return []
-        if easyconfig.source.text.count(self.spelling) > 1 and len(easyconfig.occurrences(self.spelling)) > 1:
-            return []  # also set in a branch that is not taken
-        if len(getattr(assignments[0].statement, "targets", ())) != 1 or not self.value._is_written_here:
-            return []
-        return easyconfig.remove_statement(assignments[0].statement)
+        return self.section.easyconfig.remove_statement(self.assignments[0].statement)
 
     def rename(self, name: str) -> list[Edit]:
         """Give it another name, wherever the name is used as one."""
@@ -401,7 +417,7 @@ class Easyconfig(Section, Code):
             dependency
             for name in DEPENDENCY_PARAMETERS
             if name in self.settings
-            for dependency in read_dependencies(name, self.settings[name].value, _ARCH_KEYS[self.arch])
+            for dependency in read_dependencies(name, self.settings[name].value, _ARCH_KEYS.get(self.arch, self.arch))
         ]
 
     @lazy

@@ -1,0 +1,1 @@
+"""Proving that a safe fix changes nothing that is built."""
