@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ecreview import UserError
 from ecreview.engine.diagnostic import Diagnostic, Failure
 from ecreview.engine.finding import Finding, Severity
 from ecreview.engine.identity import Identities
@@ -22,6 +23,7 @@ from ecreview.engine.suppression import Suppressions
 from ecreview.engine.targets import Target
 from ecreview.evaluation.budget import LimitExceeded
 from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.repository.flake8_settings import writes_unlisted_constant
 from ecreview.repository.repository import Repository
 from ecreview.storage.memory import Fact, Reads, recording
 from ecreview.syntax.parsing import BrokenFile
@@ -69,6 +71,11 @@ class Checked:
     def crashed(self, culprit: str, error: Exception, module: str = "") -> None:
         import traceback
 
+        from ecreview.knowledge.import_path import missing_library
+
+        # A plug-in's missing import is a crash like any other.
+        if module.partition(".")[0] in ("", "ecreview_checks") and (advice := missing_library(error)):
+            raise UserError(advice) from error
         frames = traceback.extract_tb(error.__traceback__)
         # The last line of the rule's own is what its author needs, also where the error rose below it.
         own = [one for one in frames if one.filename == getattr(sys.modules.get(module), "__file__", None)]
@@ -248,6 +255,8 @@ class Checker:
                 obstacle = str(reason)
             except Exception as error:
                 file.crashed(f"the fix of rule {check.rule.id}", error, check.module)
+            if remedy and remedy.edits and writes_unlisted_constant(self.repository, file.source, remedy.edits):
+                remedy, obstacle = None, "it writes a constant that the checkout's flake8 settings do not list"
             if remedy is not None and not holds_everywhere:
                 remedy = remedy._replace(is_safe=False)
             bare, about = file.diagnostic(check, finding, severity, fingerprint), identities.about(finding)
