@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import sys
 import time
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TextIO
 
-from ecreview.report.terminal import printable
+from ecreview import UserError
+from ecreview.report.terminal import defused, printable
 
 _PATIENCE_SECONDS = 1.0
 
@@ -21,13 +23,43 @@ def wants_colour() -> bool:
 def emit(result: str | bytes) -> None:
     """UTF-8 whatever the locale, as the files are."""
     content = memoryview(result if isinstance(result, bytes) else result.encode(errors="replace"))
-    while content:  # an unbuffered stream may take only part
-        content = content[sys.stdout.buffer.write(content) :]
-    sys.stdout.buffer.flush()
+    try:
+        while content:  # an unbuffered stream may take only part
+            content = content[sys.stdout.buffer.write(content) :]
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UserError(f"Standard output cannot be written ({error.strerror}).") from None
 
 
 def say(message: str) -> None:
-    print(f"ecreview: {printable(message)}", file=sys.stderr)
+    say_lines([f"ecreview: {message}"])
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    """Each stays one line of plain text. That nobody listens is no reason to stop a run."""
+    try:
+        sys.stderr.write("".join(f"{defused(printable(line))}\n" for line in lines))
+        sys.stderr.flush()
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """What it still holds and all that follows, or Python complains as it shuts down."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def prepare_streams() -> None:
+    """Python has None for a closed stream, and the next file that is opened would take its number."""
+    is_output_closed = sys.stdout is None
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+            setattr(sys, name, os.fdopen(number, "w" if number else "r", errors="replace"))
+    if is_output_closed:
+        raise UserError("Standard output is closed. To do without it, redirect it to /dev/null.")
 
 
 class ProgressBar:

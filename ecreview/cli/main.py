@@ -7,7 +7,7 @@ import os
 import sys
 
 from ecreview import UserError
-from ecreview.cli.console import say
+from ecreview.cli.console import discard, prepare_streams, say, say_lines
 
 _COMPLETION_VARIABLE = "_ECREVIEW_COMPLETE"
 
@@ -16,26 +16,31 @@ def main() -> None:
     # Trees make millions of objects, and scanning them takes a third of a run. The engine collects between batches.
     gc.disable()
     code = _exit_code()
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            discard(stream)
     gc.freeze()  # or Python scans them once more as it shuts down
     sys.exit(code)
 
 
 def _exit_code() -> int:
     try:
+        prepare_streams()
         return _run()
     except UserError as error:
         say(str(error))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it shuts down
         return 141
     except OSError as error:
         say(str(error))
     except Exception:
         import traceback
 
-        traceback.print_exc()
+        say_lines(traceback.format_exc().splitlines())
         say("This is a bug in ecreview. Please report it with the lines above.")
     return 2
 
