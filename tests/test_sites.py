@@ -87,7 +87,7 @@ def test_archives_are_skipped_unless_named(found, tmp_path, archive):
     assert found("--force-exclude", f"{archive}/demo-1.0.eb") == []
 
 
-def test_a_link_that_leads_nowhere_is_passed_over_unless_named(ecreview, found, tmp_path):
+def test_a_link_to_a_lost_patch_is_passed_over_unless_named(ecreview, found, tmp_path):
     (tmp_path / "gone.patch").symlink_to("nowhere.patch")
     write(tmp_path, {"demo-1.0.eb": DUMMY})
     assert len(found()) == 1

@@ -39,7 +39,11 @@ def write_baselines(scope: Scope) -> int:
     if not groups:
         raise UserError('Name the file to write: add --baseline FILE, or baseline = "FILE" in ecreview.toml.')
     outcome = scope.workspace.check(scope.targets, with_repeats=True)
-    for path, targets in groups.items():
+    # A file that was not checked in full keeps its entries.
+    broken = {one.path: one for one in outcome.diagnostics if not one.anchor}
+    unchecked = {*broken, *(failure.path for failure in outcome.failures)}
+    for path, group in groups.items():
+        targets = [target for target in group if target.shown not in unchecked]
         shown = {target.shown for target in targets}
         own = [one for one in outcome.diagnostics if one.path in shown]
         settings = {target.settings for target in targets}
@@ -47,9 +51,11 @@ def write_baselines(scope: Scope) -> int:
             targets, own, {rule for one in settings for rule in Selection(scope.workspace.rules, one).profiles}
         )
         say(f"{os.path.relpath(path)} now accepts the {counted(len(own), 'finding')} in the files checked.")
+    for one in broken.values():
+        say(f"{one.path}:{one.line}: {one.message}. No baseline accepts that: mend the file, or `exclude` it.")
     for failure in outcome.failures:
         say(f"{failure.path}: {failure.message}")
-    return 2 if outcome.failures else 0
+    return 2 if outcome.failures else int(bool(broken))
 
 
 def is_flooded(scope: Scope, outcome: Outcome) -> bool:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ecreview import UserError
+from ecreview.engine.folders import Folder, Walker
 from ecreview.engine.settings import Settings, SettingsFinder
 from ecreview.engine.spelling import did_you_mean
-from ecreview.engine.subjects import SUFFIXES
-from ecreview.repository.listing import list_files
-from ecreview.repository.trees import Root, Tree, Trees, ancestors, is_archive
+from ecreview.engine.subjects import is_checked_if_named
+from ecreview.repository.trees import Tree, Trees, is_archive
+from ecreview.storage.paths import absolute, ancestors
 
 
 class Target(NamedTuple):
@@ -24,51 +26,82 @@ class Target(NamedTuple):
     known: frozenset[str] = frozenset()
     """Fingerprints of findings that are neither reported nor fixed."""
     accepted: frozenset[str] = frozenset()
-    """The same, by anchor."""
+    """The baseline's entries, which do the same."""
+    why_spared: str = ""
+    """If `--fix` may not write it."""
 
 
 def find_targets(paths: Sequence[str], settings: SettingsFinder, *, force_exclude: bool = False) -> list[Target]:
-    """Sorted, each file once. With no paths, those below the current folder."""
+    """Sorted, each file once. With no paths, those below the current folder.
+
+    A folder that cannot be read is a target too, so that the run fails on it as on such a file.
+    """
     for path in paths:
         require_path(path)
-    trees = Trees([os.path.abspath(path) for path in paths or ["."] if os.path.isdir(path)])
+    folders = {path: os.path.realpath(path) for path in paths or [os.curdir] if os.path.isdir(path)}
+    trees, walker = Trees([*map(absolute, folders), *folders.values()]), Walker(set(folders.values()))
     targets: dict[str, Target] = {}
-    for given in paths or [""]:
-        is_named_file = bool(given) and not os.path.isdir(given)
-        for folder, shown_folder, names in _folders(given):
-            own, tree = settings.of(folder), trees.of(folder)
-            start, shown_start = os.path.join(folder, ""), os.path.join(shown_folder, "")
-            for name in names:
-                path = start + name
-                if (is_named_file and not force_exclude) or not _is_left_out(path, own, tree, is_named_file):
-                    targets.setdefault(path, Target(path, shown_start + name, own, tree))
+    links = []
+    for given in (path for path in paths if path not in folders and is_checked_if_named(path)):
+        folder, tree = trees.placed(os.path.dirname(absolute(given)))
+        target = Target(os.path.join(folder, os.path.basename(given)), given, settings.of(folder), tree)
+        if not (force_exclude and _is_excluded(target)):
+            targets.setdefault(target.path, target)
+    for given, real in folders.items():
+        for found in walker.walk(real):
+            folder = os.path.normpath(os.path.join(absolute(given), found.below))
+            folder, tree = (folder, trees.of(folder)) if absolute(given) == real else trees.placed(folder)
+            shown = os.path.join("" if given == os.curdir else given, found.below)
+            for target in _targets_in(found, Target(folder, shown, settings.of(folder), tree)):
+                if targets.setdefault(target.path, target) is target and os.path.basename(target.path) in found.links:
+                    links.append(target)
+    _spare_links_to_others(targets, links)
     return sorted(targets.values(), key=lambda target: target.shown)
 
 
-def _is_left_out(path: str, settings: Settings, tree: Tree, is_named: bool) -> bool:
-    if is_named:
-        below = os.path.relpath(os.path.dirname(path), tree.root.path).split(os.sep)
-        return settings.excludes(path) or any(map(is_archive, below))
-    return settings.excludes(path) or not os.path.exists(path)  # a link that leads nowhere
+def _targets_in(found: Folder, folder: Target) -> list[Target]:
+    start, shown_start, settings = os.path.join(folder.path, ""), os.path.join(folder.shown, ""), folder.settings
+    if found.names is None:
+        return [] if settings.excludes(f"{start}*.eb") else [folder._replace(shown=shown_start or os.curdir)]
+    return [
+        Target(start + name, shown_start + name, settings, folder.tree, why_spared=found.doubt)
+        for name in found.names
+        if not settings.excludes(start + name)
+    ]
 
 
-def _folders(given: str) -> Iterator[tuple[str, str, list[str]]]:
-    top = os.path.abspath(given)
-    if not os.path.isdir(top):
-        yield os.path.dirname(top), os.path.dirname(given), [os.path.basename(top)] if top.endswith(SUFFIXES) else []
+def _is_excluded(target: Target) -> bool:
+    below = os.path.relpath(os.path.dirname(target.path), target.tree.root.path).split(os.sep)
+    return target.settings.excludes(target.path) or any(map(is_archive, below))
+
+
+def _spare_links_to_others(targets: dict[str, Target], links: Sequence[Target]) -> None:
+    """A link that was found in a folder is written through only if the run has its file anyway."""
+    if not links:
         return
-    for folder, names in list_files(Root(top)):
-        # Editors leave files such as `.#name.eb`.
-        if names := [name for name in names if name.endswith(SUFFIXES) and not name.startswith(".")]:
-            yield folder, os.path.join("" if given == "." else given, folder[len(top) :].lstrip(os.sep)), names
+    real_folder = cache(os.path.realpath)
+    places = (os.path.split(path) for path, target in targets.items() if not target.why_spared)
+    own = {os.path.join(real_folder(folder), name) for folder, name in places}
+    for link in links:
+        if (real := os.path.realpath(link.path)) not in own:
+            targets[link.path] = link._replace(
+                why_spared=f"it is a link to {real}, which is not among the files checked"
+            )
 
 
 def require_path(path: str) -> None:
-    if os.path.exists(path):
+    if not path:
+        raise UserError("One of the paths is empty. Name a file or a folder; `.` is the current one.")
+    try:
+        os.stat(path)
         return
-    if os.path.islink(path):
-        raise UserError(f"{path} is a link to {os.readlink(path)}, which does not exist.")
-    missing = [one for one in ancestors(os.path.normpath(path)) if one and not os.path.exists(one)][-1]
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise UserError(f"{path} cannot be read ({error.strerror}).") from None
+    missing = [one for one in ancestors(path.rstrip(os.sep)) if one and not os.path.exists(one)][-1]
+    if os.path.islink(missing):
+        raise UserError(f"{missing} is a link to {os.readlink(missing)}, which does not exist.")
     folder, name = os.path.split(missing)
     try:
         names = os.listdir(folder or ".")

@@ -13,7 +13,7 @@ from ecreview.repository.index import Index
 from ecreview.repository.listing import sorted_names
 from ecreview.repository.mentions import Mentions
 from ecreview.repository.names import Names, SortedNames
-from ecreview.repository.trees import Root, is_searched
+from ecreview.repository.trees import Root, installed_easyconfigs
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.storage.memory import Fact, Memory, note
@@ -45,12 +45,29 @@ class Catalogue:
         return [sorted_names(root, self._cache) for root in self.roots]
 
     @lazy
+    def _absent(self) -> list[SortedNames]:
+        """What a sparse checkout leaves out of each root."""
+        return [SortedNames.of_paths(self._left_out_of(root)) for root in self.roots]
+
+    def _left_out_of(self, root: Root) -> Iterator[str]:
+        """The installed release stands in for the easyconfigs of which a partial clone has only the names."""
+        paths = root.searched(self.files.sparse.below(root.path))
+        installed = installed_easyconfigs() if paths else None
+        for path in paths:
+            is_lacking = installed and path.endswith(".eb") and self.files.sparse.lacks(path)
+            released = f"{installed}{path[len(root.path) :]}"
+            yield released if is_lacking and os.path.isfile(released) else path
+
+    @lazy
     def _names(self) -> Names:
         overlay = self.files.overlay
         laid, hidden = sorted((path for path in overlay if overlay[path] is not None), reverse=True), frozenset(overlay)
+        # A link that a change brings is hidden, and so is what lies behind it.
+        if links := tuple(os.path.join(path, "") for path in overlay if overlay[path] is None and os.path.islink(path)):
+            hidden |= {path for listed in self._listed for _, path in listed.where(bool) if path.startswith(links)}
         layers: list[tuple[SortedNames, Collection[str]]] = [(SortedNames.of_paths(self._checked), ())]
-        for root, on_disk in zip(self.roots, self._listed):
-            layers += [(SortedNames.of_paths(path for path in laid if _is_below(path, root)), ()), (on_disk, hidden)]
+        for root, on_disk, absent in zip(self.roots, self._listed, self._absent):
+            layers += [(SortedNames.of_paths(root.searched(laid)), ()), (on_disk, hidden), (absent, hidden)]
         return Names(layers)
 
     @lazy
@@ -131,8 +148,7 @@ class Catalogue:
         concerned = set(written)
         for number, root in enumerate(self.roots if "_listed" in vars(self) else ()):
             before = self._listed[number]
-            below = (path for path in paths if _is_below(path, root))
-            if any(os.path.lexists(path) != before.has(path) for path in below):
+            if any(os.path.lexists(path) != before.has(path) for path in root.searched(paths)):
                 self._listed[number] = sorted_names(root, self._cache)
                 concerned |= before.differing_from(self._listed[number])
         return facts | self._follow_names(concerned, written)
@@ -155,8 +171,3 @@ class Catalogue:
             for mentions in self._mentions.values():
                 facts.update(("word", word) for word in mentions.refresh(name, now.path_of(name)))
         return facts
-
-
-def _is_below(path: str, root: Root) -> bool:
-    below = os.path.relpath(path, root.path).split(os.sep)[:-1]
-    return all(map(is_searched, below)) and (root.is_recursive or not below)

@@ -11,7 +11,7 @@ from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.entry import Entry, Requirements, summarise
 from ecreview.storage.cache import Cache, digest
-from ecreview.storage.files import Files, file_stamp
+from ecreview.storage.files import Files
 from ecreview.storage.table import Table
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
@@ -53,7 +53,7 @@ class Index:
     def stamp(self, path: str) -> str | None:
         """Taken once, and before the file is read. None if nothing about the file may be cached."""
         if path not in self._stamps:
-            self._stamps[path] = None if path in self._files.overlay else file_stamp(path)
+            self._stamps[path] = self._files.stamp(path)
         return self._stamps[path]
 
     def summary(self, path: str) -> str:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
+import math
 import os
 from array import array
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecreview.repository.names import SortedNames
-from ecreview.repository.trees import Root, is_searched
+from ecreview.repository.trees import Root, is_environment, is_searched
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import folder_stamps
+from ecreview.storage.paths import is_within
 
 _FEWEST_CACHED_FOLDERS = 100
+# A link may lead to a tree of any size. This reaches `easyconfigs/z/zlib`, and the robot looks no deeper.
+_LEVELS_BEHIND_A_LINK = 3
 
 
 class _Listing(NamedTuple):
@@ -24,6 +27,7 @@ class _Listing(NamedTuple):
     stamps: list[int | None]
     files: list[str]
     subfolders: list[str]
+    """A link's name ends in a null character."""
     sorted_names: str = ""
     """Those of all folders. This and `homes` are filled in only where there is a cache to keep them."""
     homes: str = ""
@@ -63,7 +67,7 @@ def _refresh(listing: _Listing, root: Root) -> bool:
     stale = [index for index, stamp in enumerate(stamps) if stamp is None or stamp != listing.stamps[index]]
     is_same_tree = bool(stamps)
     for index in stale:
-        listing.files[index], subfolders = _scan(root.path + listing.folders[index], root.is_recursive)
+        listing.files[index], subfolders = _scan(root, root.path + listing.folders[index])
         is_same_tree &= subfolders == listing.subfolders[index]
         listing.stamps[index], listing.subfolders[index] = stamps[index], subfolders
     if not is_same_tree:
@@ -74,22 +78,41 @@ def _refresh(listing: _Listing, root: Root) -> bool:
 
 def _walk(known: _Listing, root: Root) -> Iterator[tuple[str, int | None, str, str]]:
     rows = {row[0]: row for row in zip(*known[:4])}
-    pending = [""]
+    pending = [("", math.inf)]
     while pending:
-        below = pending.pop()
+        below, levels = pending.pop()
         path = root.path + below
-        row = rows.get(below) or (below, folder_stamps([path])[0], *_scan(path, root.is_recursive))
+        row = rows.get(below) or (below, folder_stamps([path])[0], *_scan(root, path))
         yield row
-        pending += [f"{below}{os.sep}{one}" for one in row[3].split("/") if one]
+        for one in filter(None, row[3].split("/") if levels else ()):
+            name, is_link, _ = one.partition("\0")
+            pending.append((f"{below}{os.sep}{name}", min(levels - 1, _LEVELS_BEHIND_A_LINK if is_link else math.inf)))
 
 
-def _scan(folder: str, is_recursive: bool) -> tuple[str, str]:
+def _scan(root: Root, folder: str) -> tuple[str, str]:
     """The files, and the subfolders last to first."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = {entry.name: entry for entry in listing}
+    except OSError:
+        entries = {}
+    if folder != root.path and is_environment(folder, entries):
+        entries = {}
     names, subfolders = [], []
-    with contextlib.suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                names.append(entry.name)
-            elif is_recursive and is_searched(entry.name):
-                subfolders.append(entry.name)
+    for name, entry in entries.items():
+        if entry.is_dir(follow_symlinks=False):
+            subfolders += [name] if root.is_recursive and is_searched(name) else []
+            continue
+        names.append(name)
+        if entry.is_symlink() and root.is_recursive and is_searched(name) and _leads_further(root, entry.path):
+            subfolders.append(f"{name}\0")
     return "/".join(sorted(names)), "/".join(sorted(subfolders, reverse=True))
+
+
+def _leads_further(root: Root, link: str) -> bool:
+    """Whether it may lead to a folder that is not listed anyway. One that leads nowhere yet is watched."""
+    if os.path.isfile(link):
+        return False
+    target, top, folder = map(os.path.realpath, (link, root.path, os.path.dirname(link)))
+    is_above = is_within(top, target) or is_within(folder, target)
+    return not is_above and not Root(top).searched([os.path.join(target, "")])

@@ -14,7 +14,7 @@ from ecreview.knowledge.facts import Knowledge
 from ecreview.repository.listing import list_files
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache, digest
-from ecreview.storage.files import Files, file_stamp
+from ecreview.storage.files import Files
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
@@ -23,12 +23,14 @@ _IMPORTS_EASYBUILD = r"(?m)^\s*(from|import) easybuild\.(easyblocks|framework|to
 
 def with_site_code(knowledge: Knowledge, roots: Sequence[Root], files: Files, cache: Cache) -> Knowledge:
     on_disk = [f"{folder}/{name}" for root in roots for folder, names in list_files(root, cache) for name in names]
+    absent = [path for root in roots for path in root.searched(files.sparse.below(root.path))]
     inside = tuple(os.path.join(root.path, "") for root in roots)
     laid_over = [path for path in files.overlay if path.startswith(inside)]
-    paths = sorted({path for path in [*on_disk, *laid_over, *(root.path for root in roots)] if path.endswith(".py")})
+    everything = [*on_disk, *absent, *laid_over, *(root.path for root in roots)]
+    paths = sorted({path for path in everything if path.endswith(".py")})
     if not paths:
         return knowledge
-    stamps = [None if path in files.overlay else file_stamp(path) for path in paths]
+    stamps = list(map(files.stamp, paths))
     name = f"site-{digest(paths, stamps, knowledge._stamp, cache.own_code_stamp('evaluation', 'repository'))}"
     text = cache.load(name) if all(stamps) else None
     if text is None:

@@ -7,13 +7,14 @@ import os
 import re
 import site
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from ecreview.storage.paths import absolute
 from ecreview.storage.paths import ancestors as ancestors
+from ecreview.storage.sparse import SparseCheckouts
 
 # `Deprecated`, with a capital, is a Python package.
 _ARCHIVE = re.compile(r"_*([Aa]rchive[ds]?|ARCHIVE|deprecated|obsolete)([-_](easyconfigs|easyblocks))?_*")
@@ -27,6 +28,16 @@ class Root(NamedTuple):
     path: str
     is_recursive: bool = True
 
+    def searched(self, paths: Iterable[str]) -> list[str]:
+        """Those of the paths of files that lie where this root is searched."""
+        start = os.path.join(self.path, "")
+
+        @cache
+        def is_reached(below: str) -> bool:
+            return not below or (self.is_recursive and all(map(is_searched, below.split(os.sep))))
+
+        return [one for one in paths if one.startswith(start) and is_reached(one[len(start) :].rpartition(os.sep)[0])]
+
 
 class Tree(NamedTuple):
     """Where a file lies."""
@@ -34,6 +45,8 @@ class Tree(NamedTuple):
     root: Root
     is_upstream: bool
     """A checkout or copy of easybuild-easyconfigs."""
+    linked: Root | None = None
+    """A second tree that the file belongs to, at the other end of a link to a folder."""
 
 
 class Trees:
@@ -44,25 +57,51 @@ class Trees:
         self._marked = cache(_marked_tree)
 
     def of(self, folder: str) -> Tree:
+        return self._around(folder)[0]
+
+    def placed(self, folder: str) -> tuple[str, Tree]:
+        """For a folder that may be reached through a link: the path at which it lies in its repository, and that."""
+        real = os.path.realpath(folder)
+        if real == folder:
+            return folder, self.of(folder)
+        (tree, rank), (real_tree, real_rank) = self._around(folder), self._around(real)
+        if os.path.realpath(tree.root.path) == real_tree.root.path:
+            return folder, tree
+        if real_rank > rank:
+            folder, tree, real_tree = real, real_tree, tree
+        return folder, tree._replace(linked=real_tree.root) if min(rank, real_rank) else tree
+
+    def _around(self, folder: str) -> tuple[Tree, int]:
+        """With a number for how sure it is that this is a whole repository."""
         for ancestor in ancestors(folder):
             if tree := self._marked(ancestor):
-                return tree
+                return tree, 3 if tree.is_upstream else 2
         named = [ancestor for ancestor in ancestors(folder) if ancestor in self._named]
         letter = os.path.dirname(folder)
         if len(os.path.basename(letter)) == 1 and not self._named.intersection(ancestors(os.path.dirname(letter))):
-            return Tree(Root(os.path.dirname(letter)), False)
+            return Tree(Root(os.path.dirname(letter)), False), 1
         # A lone file may lie in a home folder, which is too large to search.
-        return Tree(Root(named[-1]) if named else Root(folder, is_recursive=False), False)
+        return Tree(Root(named[-1]) if named else Root(folder, is_recursive=False), False), 0
 
 
 def _marked_tree(folder: str) -> Tree | None:
-    if all(os.path.isdir(os.path.join(folder, name)) for name in _UPSTREAM_FOLDERS):
+    if tree := _upstream_tree(folder, os.path.exists):
+        return tree
+    if not os.path.exists(os.path.join(folder, ".git")):
+        return None
+    absent = SparseCheckouts().below(folder)
+    known = {*absent, *(above for one in set(map(os.path.dirname, absent)) for above in ancestors(one))}
+    places = (folder, os.path.join(folder, _EASYCONFIGS))
+    trees = (_upstream_tree(place, lambda path: path in known or os.path.exists(path)) for place in places)
+    return next(filter(None, trees), Tree(Root(folder), False))
+
+
+def _upstream_tree(folder: str, exists: Callable[[str], bool]) -> Tree | None:
+    if all(exists(os.path.join(folder, name)) for name in _UPSTREAM_FOLDERS):
         return Tree(Root(folder), True)
     easyconfigs = os.path.join(folder, _EASYCONFIGS)
-    if os.path.isdir(easyconfigs) and os.path.isfile(os.path.join(folder, "test", "easyconfigs", "easyconfigs.py")):
+    if exists(easyconfigs) and exists(os.path.join(folder, "test", "easyconfigs", "easyconfigs.py")):
         return Tree(Root(easyconfigs), True)
-    if os.path.exists(os.path.join(folder, ".git")):
-        return _marked_tree(easyconfigs) or Tree(Root(folder), False)
     return None
 
 
@@ -78,16 +117,17 @@ def roots_for(tree: Tree, robot_paths: Sequence[str]) -> list[Root]:
         return [tree.root]
     installed = installed_easyconfigs()
     others = [*robot_paths, *([installed] if installed else [])]
-    return list(dict.fromkeys([tree.root, *(Root(absolute(path)) for path in others)]))
+    return list(dict.fromkeys(filter(None, [tree.root, tree.linked, *(Root(absolute(path)) for path in others)])))
 
 
 def code_roots_for(tree: Tree, configured: Sequence[str]) -> list[Root]:
     """Where a site's easyblocks and toolchains may lie."""
     roots = [Root(path) for path in configured]
     if not tree.is_upstream:
-        parent, name = os.path.split(tree.root.path)
-        beside = ("easyblocks", "toolchains") if name == "easyconfigs" else ()
-        roots += [tree.root, *(Root(os.path.join(parent, one)) for one in beside)]
+        for root in filter(None, [tree.root, tree.linked]):
+            parent, name = os.path.split(root.path)
+            beside = ("easyblocks", "toolchains") if name == "easyconfigs" else ()
+            roots += [root, *(Root(os.path.join(parent, one)) for one in beside)]
     return roots
 
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import stat
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from ecreview.storage.sparse import SparseCheckouts
+
 MAX_FILE_SIZE = 2 * 1024 * 1024
+_MISSING = "missing"
 # Time stamps are coarse: a file this fresh could change again and keep its stamp.
 _SETTLING_NANOSECONDS = 50 * 10**6
 _SETTLING_WITH_WHOLE_SECONDS = 2 * 10**9
@@ -23,7 +27,10 @@ class Blob(NamedTuple):
 
 
 class Files:
-    """Reads by absolute path. In `overlay`, None stands for a deleted file."""
+    """Reads by absolute path. In `overlay`, None stands for a deleted file.
+
+    A file that a sparse checkout leaves out is there all the same.
+    """
 
     def __init__(
         self, overlay: Mapping[str, Blob | None] | None = None, previous: Mapping[str, Blob] | None = None
@@ -31,6 +38,12 @@ class Files:
         self.overlay = dict(overlay or {})
         self.previous = previous or {}
         """What files were before the change under review, by their present path."""
+        self.sparse = SparseCheckouts()
+
+    @property
+    def notes(self) -> list[str]:
+        """On files that were needed and could not be had."""
+        return list(self.sparse.notes())
 
     def read(self, path: str, limit: int = MAX_FILE_SIZE + 1) -> Blob:
         """At most `limit` bytes: by default just enough to tell that a file is too large."""
@@ -39,8 +52,20 @@ class Files:
             if blob is None:
                 raise FileNotFoundError(2, "No such file or directory", path)
             return blob._replace(content=blob.content[:limit])
-        status = os.stat(path)
+        try:
+            status = os.stat(path)
+        except FileNotFoundError:
+            is_link = os.path.islink(path)
+            if found := self.sparse.find(os.path.realpath(path) if is_link else path):
+                checkout, file = found
+                return Blob(checkout.read(file)[:limit], file.mode)
+            if is_link:
+                reason = f"it is a link to {os.readlink(path)}, which does not exist"
+                raise FileNotFoundError(errno.ENOENT, reason, path) from None
+            raise
         if not stat.S_ISREG(status.st_mode):
+            if stat.S_ISDIR(status.st_mode):
+                os.scandir(path).close()  # for the reason, if it cannot be listed
             raise OSError(22, "Not a regular file", path)
         with open(path, "rb") as stream:
             return Blob(stream.read(min(limit, status.st_size)), stat.S_IMODE(status.st_mode))
@@ -48,7 +73,14 @@ class Files:
     def exists(self, path: str) -> bool:
         if path in self.overlay:
             return self.overlay[path] is not None
-        return os.path.isfile(path)
+        return os.path.isfile(path) or self.sparse.find(path) is not None
+
+    def stamp(self, path: str) -> str | None:
+        """Changes whenever what `read` gives does. None if that cannot be promised."""
+        stamp = None if path in self.overlay else file_stamp(path)
+        if stamp == _MISSING and (found := self.sparse.find(path)):
+            return _MISSING if self.sparse.lacks(path) else found[1].object_id
+        return stamp
 
 
 def file_stamp(path: str) -> str | None:
@@ -56,7 +88,7 @@ def file_stamp(path: str) -> str | None:
     try:
         status = os.stat(path)
     except OSError:
-        return "missing"
+        return _MISSING
     if not _has_settled(status.st_ctime_ns, time.time_ns()) or stat.S_ISDIR(status.st_mode):
         return None
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
@@ -71,7 +103,7 @@ def folder_stamps(paths: Iterable[str]) -> list[int | None]:
         try:
             status = os.stat(path)
         except OSError:
-            stamps.append(None)
+            stamps.append(0)
         else:
             changed = status.st_ctime_ns
             # Folders made at the same moment differ in their inode, should one take the place of the other.
@@ -83,21 +115,28 @@ def _has_settled(changed: int, now: int) -> bool:
     return now - changed >= (_SETTLING_NANOSECONDS if changed % 10**9 else _SETTLING_WITH_WHOLE_SECONDS)
 
 
-def write_atomically(path: str, content: bytes, mode: int, *, durable: bool = False) -> None:
+def write_atomically(path: str, content: bytes, mode: int) -> None:
     """Leave the old content or the new, never part of either. Renaming is safe on NFS and Lustre; locks are not."""
-    temporary = os.path.join(os.path.dirname(path), f".ecreview-{os.urandom(8).hex()}.tmp")
-    try:
-        with open(temporary, "xb") as stream:
-            stream.write(content)
-            os.fchmod(stream.fileno(), mode)
-            with contextlib.suppress(OSError):  # a new file, or an owner that only root may set
-                old = os.stat(path)
-                os.fchown(stream.fileno(), old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
-            if durable:
-                stream.flush()
-                os.fsync(stream.fileno())
+    with temporary_beside(path, content, mode) as temporary:
         os.replace(temporary, path)
-    except BaseException:
-        with contextlib.suppress(OSError):
-            os.unlink(temporary)
-        raise
+
+
+@contextlib.contextmanager
+def temporary_beside(path: str, content: bytes, mode: int, *, durable: bool = False) -> Iterator[str]:
+    """A file with this content. It is gone when the block is left, and a signal to end waits for that."""
+    from ecreview.storage.signals import signals_deferred
+
+    temporary = os.path.join(os.path.dirname(path), f".ecreview-{os.urandom(8).hex()}.tmp")
+    with signals_deferred() as received:
+        try:
+            with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+                stream.write(content)
+                if durable:
+                    stream.flush()
+                    os.fsync(stream.fileno())
+            if received:
+                raise InterruptedError(errno.EINTR, os.strerror(errno.EINTR))
+            yield temporary
+        finally:
+            with contextlib.suppress(OSError):
+                os.unlink(temporary)
