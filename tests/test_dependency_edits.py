@@ -68,6 +68,7 @@ def test_switching_changes_only_the_version_and_suffix(load, form, item, suffix)
         ("lib", "2.0", *((suffix, *one[3:]) if suffix or one[3:] else ())) if one[0] == "lib" else one
         for one in expected["dependencies"]
     ]
+    expected["local_version"] = "2.0" if "local_version" in item else "1.0"
     assert parsed(easyconfig, switch_version(easyconfig, easyconfig.dependency("lib"), "2.0", suffix)) == expected
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
@@ -16,6 +17,8 @@ from ecreview.repository.generations import Generations
 from ecreview.repository.intended_toolchain import toolchain_doubt
 from ecreview.repository.pools import pool_of
 from ecreview.storage.memory import remembered
+
+_ABOUT_A_VERSION = re.compile(r"(?i)\b(?:versions?|newer|older|later|at least|pinned)\b|[<>=]= ?v?\d|[<>] ?v?\d")
 
 
 class Replacement(NamedTuple):
@@ -43,6 +46,7 @@ def replacement(easyconfig: Easyconfig, repository: Generations, dependency: Dep
         _against_the_file(easyconfig, repository, dependency, wanted, entry)
         or _against_the_variant(easyconfig, wanted, entry)
         or _against_other_builds(easyconfig, dependency, wanted, entry)
+        or _against_the_comment(easyconfig, dependency, entry)
         or _against_the_generation(easyconfig, repository, wanted, entry)
         or _against_other_lines(easyconfig, repository, dependency, entry)
     )
@@ -62,7 +66,7 @@ def _against_the_file(
 ) -> str | None:
     if doubt := toolchain_doubt(easyconfig, repository):
         return f"the file may be meant for {doubt.toolchain}"
-    if repository.depends_on(entry, easyconfig):
+    if _needs_file(easyconfig, repository, entry):
         return "that needs this easyconfig in turn"
     if entry.version == wanted.version:
         return None
@@ -75,6 +79,20 @@ def _against_the_file(
     if re.search(rf"(?<![\d.]){re.escape(wanted.version)}(?!\.?\d)", _own_suffix(easyconfig, entry.name)):
         return f"the file's suffix names {wanted.version}"
     return None
+
+
+def _against_the_comment(easyconfig: Easyconfig, dependency: Dependency, entry: Entry) -> str | None:
+    source = easyconfig.source
+    if entry.version == dependency.version or not source.comments:
+        return None
+    text = " ".join(one.text for one in source.comments_about(dependency.span) if "ecreview" not in one.text)
+    is_explained = _ABOUT_A_VERSION.search(text) or f" {dependency.version} " in f"{text} "
+    return "a comment explains the version that is written" if is_explained else None
+
+
+@remembered
+def _needs_file(easyconfig: Easyconfig, repository: Generations, entry: Entry) -> bool:
+    return repository.depends_on(entry, easyconfig)
 
 
 def _own_suffix(easyconfig: Easyconfig, name: str) -> str:
@@ -94,9 +112,9 @@ def _against_the_variant(easyconfig: Easyconfig, wanted: Requirement, entry: Ent
         return "that brings CUDA"
     if wanted.name in FACTS["two_beside_three"] and {wanted.version[:2], entry.version[:2]} == {"2.", "3."}:
         return f"this line asks for {wanted.name} {wanted.version[0]}"
-    if "-Python-2." in wanted.versionsuffix and "-Python-2." not in entry.versionsuffix and "Python" in listed:
-        if all((one.version or "").startswith("2.") for one in listed["Python"]):
-            return "that is not built for Python 2"
+    is_for_python_2 = any((one.version or "").startswith("2.") for one in listed.get("Python", ()))
+    if is_for_python_2 and "-Python-2." in wanted.versionsuffix and "-Python-2." not in entry.versionsuffix:
+        return "that is not built for Python 2"
     for name, version in versions_in(entry.versionsuffix):
         stated = stated_version(easyconfig, name)
         own = [stated] if stated else [one.version for one in listed.get(name, ()) if one.version]
@@ -114,8 +132,9 @@ def _against_other_builds(
     versions = _iterated_versions(easyconfig)[wanted.name]
     if len(versions) == 1:
         return None
-    fitting = [one for one in versions if agree(".".join(one.split(".")[:2]), entry.version)]
-    return None if fitting == [wanted.version] else "each of the file's builds needs a version of its own"
+    fitting = (one for one in versions if agree(".".join(one.split(".")[:2]), entry.version))
+    is_meant = list(islice(fitting, 2)) == [wanted.version]
+    return None if is_meant else "each of the file's builds needs a version of its own"
 
 
 def _against_the_generation(
@@ -123,12 +142,13 @@ def _against_the_generation(
 ) -> str | None:
     toolchain, file_name = easyconfig.toolchain, easyconfig.source.name
     pool = pool_of(repository, toolchain) if toolchain and wanted.parameter == "dependencies" else None
-    for one in (entry, *pool.passed_on(entry)) if pool else ():
-        if pool and (usual := pool.usual_instead_of(one, file_name)):
-            if one is entry:
-                return f"the generation uses `{usual.requirement}`"
-            if not is_on_its_way_out(repository, entry, one):
-                return f"that brings `{one.requirement}`, where the generation uses `{usual.requirement}`"
+    if pool is None:
+        return None
+    if usual := pool.usual_instead_of(entry, file_name):
+        return f"the generation uses `{usual.requirement}`"
+    for below in pool.passed_on(entry):
+        if (usual := pool.usual_instead_of(below, file_name)) and not is_on_its_way_out(repository, entry, below):
+            return f"that brings `{below.requirement}`, where the generation uses `{usual.requirement}`"
     return None
 
 
@@ -136,14 +156,16 @@ def _against_other_lines(
     easyconfig: Easyconfig, repository: Generations, dependency: Dependency, entry: Entry
 ) -> str | None:
     loaded = _loaded(easyconfig, repository)
-    for own in sorted(repository.loaded_with(entry), key=lambda one: (one is not entry, one.file_name)):
-        for other, lines in () if own.is_wrapper else loaded.get(own.name, {}).items():
-            staying = _staying(easyconfig, repository, dependency, lines, other) if other is not own else iter(())
-            if line := next(staying, None):
-                who = "the toolchain" if line.dependency is None else f"`{line.entry.name}`"
-                if line.entry.name == own.name and line.dependency:
-                    return f"that brings {own.module}, and this file lists `{line.entry.requirement}`"
-                return f"{who} loads {other.module}" + ("" if own is entry else f", and that {own.module}")
+    # A clash that the build has anyway is not the replacement's doing.
+    new = [one for one in repository.loaded_with(entry) if one.name in loaded and one not in loaded[one.name]]
+    for own in sorted(new, key=lambda one: (one is not entry, one.file_name)):
+        for other, lines in () if own.is_wrapper else loaded[own.name].items():
+            if line := next(_staying(easyconfig, repository, dependency, lines, other), None):
+                brings = "" if own.name == entry.name else f"that brings `{own.requirement}`, and "
+                if line.dependency and line.entry.name == own.name:
+                    return f"{brings}this file lists `{line.entry.requirement}`"
+                who = f"`{line.entry.name}`" if line.dependency else "the toolchain"
+                return f"{brings}{who} loads {other.module}"
     return None
 
 
@@ -152,20 +174,17 @@ def _staying(
 ) -> Iterator[_Line]:
     """The lines that will still load the module beside the replaced one, once all advice is taken."""
     pool = pool_of(repository, easyconfig.toolchain) if easyconfig.toolchain else None
+    asked = replaced.name, replaced.version, replaced.versionsuffix
     for line in lines:
         other = line.dependency
         if other is None:
             yield line
-        elif other.name != replaced.name or (other.version, other.versionsuffix) != _asked(replaced):
+        elif (other.name, other.version, other.versionsuffix) != asked:
             is_apart = None not in (other.iteration, replaced.iteration) and other.iteration != replaced.iteration
             is_judged = other.parameter == "dependencies"
             is_told = pool and is_judged and pool.usual_instead_of(line.entry, easyconfig.source.name)
             if not (is_apart or is_told or is_on_its_way_out(repository, line.entry, module)):
                 yield line
-
-
-def _asked(dependency: Dependency) -> tuple[str | None, str | None]:
-    return dependency.version, dependency.versionsuffix
 
 
 @remembered

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ecreview.api import Easyconfig, Repository, table, version_key
+from ecreview.api import Easyconfig, Repository, remembered, table, version_key
 
 FACTS = table("cuda")
 TOOLKITS = FACTS["toolkits"]
@@ -23,6 +23,7 @@ def toolchain_has_cuda(easyconfig: Easyconfig) -> bool:
     return any(map(_brings_cuda, easyconfig.toolchain or ()))
 
 
+@remembered
 def may_have_cuda(easyconfig: Easyconfig, repository: Repository) -> bool:
     """False only where it is certain that nothing brings CUDA."""
     toolchain = easyconfig.toolchain

@@ -29,16 +29,26 @@ def cuda_setting_without_cuda(easyconfig: Easyconfig, repository: Repository) ->
     settings = [one for one in easyconfig.find("cuda_compute_capabilities") if one.value.items and not users]
     if (users or settings) and not may_have_cuda(easyconfig, repository):
         yield from (Finding(value.locate(template), f"`{template}` {_ADVICE}") for value, template in users)
-        yield from (
-            Finding(one, f"`{one.name}` {_ADVICE}", fix=Fix.unsafe("Delete it", one.remove)) for one in settings
-        )
+        for setting in settings:
+            is_deletable = setting.is_fixed and not _is_named_for_cuda(easyconfig)
+            fix = Fix.unsafe("Delete it", setting.remove if setting.assignments else setting.remove())
+            yield Finding(setting, f"`{setting.name}` {_ADVICE}", fix=fix if is_deletable else None)
+
+
+def _is_named_for_cuda(easyconfig: Easyconfig) -> bool:
+    """Then it is the dependency that is missing."""
+    return "cuda" in easyconfig.source.name.removeprefix(easyconfig.name or "").lower()
 
 
 @cuda_setting_without_cuda.also(Severity.WARNING, mentions=SIGNS)
 def _in_command(command: Command, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     for piece, match in architecture_lists(command):
         if not may_have_cuda(easyconfig, repository):
-            fix = _deletion(easyconfig, command, piece, match) if match["list"] else None
+            fix = (
+                _deletion(easyconfig, command, piece, match)
+                if match["list"] and not _is_named_for_cuda(easyconfig)
+                else None
+            )
             yield Finding(command.locate(*match.span()), f"`{match[0]}` {_ADVICE}", fix=fix)
 
 

@@ -10,6 +10,7 @@ from ecreview.api import (
     Fix,
     Repository,
     Severity,
+    remembered,
     rule,
     switch_version,
     version_key,
@@ -26,7 +27,9 @@ def cuda_variant_dependency(
     The first leaves the GPU idle in that dependency, and clashes with modules that load the CUDA variant. The second
     pulls CUDA into a module whose name does not say so. The CPU variant is accepted if a comment explains it,
     if another dependency loads it anyway, or if an older version of the software, outside the files being checked,
-    chose it too. The fix is unsafe.
+    chose it too.
+
+    The unsafe fix takes the CUDA variant. The reverse has none: the file may as well be meant to become a CUDA build.
 
     Bad:
         toolchain = {'name': 'foss', 'version': '2024a'}
@@ -52,7 +55,7 @@ def cuda_variant_dependency(
         or wanted.name == easyconfig.name
     ):
         return
-    cuda = easyconfig.dependency(*TOOLKITS)
+    cuda = _toolkit(easyconfig)
     written = (dependency.versionsuffix_value and dependency.versionsuffix_value.text) or ""
     if cuda and cuda.is_run_time and "cuda" not in wanted.versionsuffix.lower():
         kind, other, suffix = "CUDA", "CPU", written + SUFFIX
@@ -66,17 +69,33 @@ def cuda_variant_dependency(
     comments = " ".join(one.text for one in easyconfig.source.comments_about(dependency.span)).lower()
     if not variant or any(word in comments for word in ("cuda", "gpu", "cpu")):
         return
-    if kind == "CPU" or not _needs_cpu_variant(easyconfig, repository, dependency, variant):
-        message = (
-            f"This is a {kind} build, but it takes the {other} variant of `{wanted.name}`. Use {variant.file_name}"
-        )
-        edits = switch_version(easyconfig, dependency, wanted.version, suffix)
-        yield Finding(dependency, message, fix=Fix.unsafe(f"Take the {kind} variant", edits))
+    fault = f"This is a {kind} build, but it takes the {other} variant of `{wanted.name}`"
+    if kind == "CPU":
+        yield Finding(dependency, f"{fault}. List CUDA and name it in the suffix, or use {variant.file_name}")
+    elif not _needs_cpu_variant(easyconfig, repository, dependency, variant):
+        objection = repository.replacement(easyconfig, dependency, variant).objection
+        advice = f"There is {variant.file_name}, though {objection}" if objection else f"Use {variant.file_name}"
+        edits = [] if objection else switch_version(easyconfig, dependency, wanted.version, suffix)
+        fix = Fix.unsafe("Take the CUDA variant", edits)
+        # That rule names the same variant.
+        yield Finding(dependency, f"{fault}. {advice}", fix=fix, yields_to="second-dependency-version")
+
+
+@remembered
+def _toolkit(easyconfig: Easyconfig) -> Dependency | None:
+    return easyconfig.dependency(*TOOLKITS)
+
+
+@remembered
+def _loaded_by_others(easyconfig: Easyconfig, repository: Repository) -> set[tuple[str, str]]:
+    """The name and suffix of all that one dependency loads of other software."""
+    listed = set(repository.direct_dependencies(easyconfig, run_time_only=True))
+    below = (one for entry in listed for one in repository.loaded_with(entry) if one.name != entry.name)
+    return {(one.name, one.versionsuffix) for one in below}
 
 
 def _needs_cpu_variant(easyconfig: Easyconfig, repository: Repository, dependency: Dependency, variant: Entry) -> bool:
-    others = [one for one in repository.direct_dependencies(easyconfig, run_time_only=True) if one.name != variant.name]
-    loaded = {(entry.name, entry.versionsuffix) for other in others for entry in repository.loaded_with(other)}
+    loaded = _loaded_by_others(easyconfig, repository)
     if (variant.name, dependency.versionsuffix) in loaded or repository.depends_on(variant, easyconfig):
         return True
     older = (

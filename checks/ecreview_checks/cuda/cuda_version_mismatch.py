@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, Section, Severity, Value, rule
+from ecreview.api import Dependency, Easyconfig, Finding, Fix, Repository, Section, Severity, Value, rule
 from ecreview_checks.cuda._cuda import CUDA_IN_SUFFIX, SUFFIX, TOOLKITS
 
 # `_cuda12`, `.cuda-12.6`, `cuda12x`, `+cu128`: the first group is the major version.
@@ -11,14 +11,15 @@ _IN_FILE_NAME = r"(?i)(?<![a-z])(?:cuda[-_]?|cu)(1\d|[89](?=\.?\d))(?:(?:\.\d+)+
 
 
 @rule(Severity.ERROR, site=True, mentions=["CUDA"])
-def cuda_version_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
+def cuda_version_mismatch(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """The suffix, the toolchain, a dependency or a download is for another CUDA than the one that this build uses.
 
     This is what an update leaves behind where a CUDA version is spelled out. The module then promises one CUDA and
     loads another, or loads two. A download for another release of the same major version is fine, because CUDA keeps
     those compatible.
 
-    The fix writes `%(cudaver)s` in the suffix. It is unsafe, since another easyconfig is then needed.
+    The fix writes `%(cudaver)s` in the suffix. It is unsafe, since another easyconfig is then needed. There is none if
+    only the build for the other CUDA exists, or if the file is named for that one.
 
     Bad:
         dependencies = [
@@ -53,9 +54,23 @@ def cuda_version_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
         # One that follows the file's own suffix is mended with it.
         if value and theirs and theirs != in_suffix and not _agree(theirs, cuda):
             fault = f"`{dependency.name}` is for CUDA {theirs}, but this build uses CUDA {cuda}"
-            yield Finding(value, f"{fault}. Take its build for that", fix=_use_template(easyconfig, value))
+            if f"CUDA-{theirs}" in easyconfig.source.name:
+                yield Finding(value, f"{fault}. The file is named for CUDA {theirs}: make them agree")
+            elif _lacks_build(easyconfig, dependency, cuda, repository):
+                yield Finding(value, f"{fault}. Take a version that has a build for that, or add one")
+            else:
+                yield Finding(value, f"{fault}. Take its build for that", fix=_use_template(easyconfig, value))
     for section in easyconfig.sections:
         yield from _check_sources(section, cuda)
+
+
+def _lacks_build(easyconfig: Easyconfig, dependency: Dependency, cuda: str, repository: Repository) -> bool:
+    """Whether it has an easyconfig as it is, and none for this CUDA."""
+    wanted, toolchain = dependency.requirement, easyconfig.toolchain
+    if wanted is None or toolchain is None or repository.resolve(wanted, toolchain) is None:
+        return False
+    suffix = CUDA_IN_SUFFIX.sub(lambda _: f"-CUDA-{cuda}", wanted.versionsuffix)
+    return repository.resolve(wanted._replace(versionsuffix=suffix), toolchain) is None
 
 
 def _cuda_in(text: str | None) -> str | None:

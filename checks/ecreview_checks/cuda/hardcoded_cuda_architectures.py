@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Command, Easyconfig, Edit, Finding, Fix, Repository, Severity, rule
+from ecreview.api import Command, Easyconfig, Edit, Finding, Fix, Repository, Severity, lines_fit, rule
 from ecreview_checks.cuda._architectures import SIGNS, architecture_lists
 from ecreview_checks.cuda._cuda import may_have_cuda
 
@@ -47,13 +47,14 @@ def hardcoded_cuda_architectures(command: Command, easyconfig: Easyconfig, repos
                 is_whole = command.is_quoted(match.start("list")) or separator == ","
                 mark = "" if is_whole else "'" if '"' in literal.quote else '"'
                 edits = command.placed.replace(*match.span("list"), f"{mark}{template}{mark}")
-                fix = Fix.unsafe(advice, partial(_with_default, easyconfig, edits, listed))
+                if edits and lines_fit(easyconfig.source, edits):
+                    fix = Fix.unsafe(advice, partial(_with_default, easyconfig, edits, listed))
         message = f"`{match[0]}` ignores the site's `--cuda-compute-capabilities`. {advice}"
         yield Finding(command.locate(*match.span()), message, fix=fix)
 
 
 def _with_default(easyconfig: Easyconfig, edits: list[Edit], listed: str) -> list[Edit]:
-    if not edits or easyconfig.get("cuda_compute_capabilities") is not None:
+    if easyconfig.get("cuda_compute_capabilities") is not None:
         return edits
     numbers = [easyconfig.source.quote(".".join(one)) for one in re.findall(r"(\d\d??)\.?(\d[af]?)\b", listed)]
     return [*edits, *easyconfig.add_setting("cuda_compute_capabilities", f"[{', '.join(numbers)}]")]

@@ -1,4 +1,7 @@
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from ecreview.api import (
@@ -11,6 +14,7 @@ from ecreview.api import (
     Requirement,
     Severity,
     add_dependency,
+    remembered,
     remove_dependency,
     rule,
     table,
@@ -40,16 +44,21 @@ def build_tool_at_run_time(tool: Dependency, easyconfig: Easyconfig, repository:
     """
     if tool.parameter != "dependencies" or tool.name not in _FACTS["tools"] or _builds_software(easyconfig):
         return
-    # Listed for the build as well, it is a duplicate or a conflict.
-    is_twice = any(one.name == tool.name and not one.is_run_time for one in easyconfig.all_dependencies)
-    if is_twice or easyconfig.source.comments_about(tool.span):
+    # Listed again, it is a duplicate or a conflict.
+    if _times_listed(easyconfig)[tool.name] > 1 or easyconfig.source.comments_about(tool.span):
         return
     elsewhere = (one for sibling in repository.siblings(easyconfig) for one in sibling.requirements)
     if not any(one.name == tool.name and one.is_run_time for one in elsewhere):
         message = f"`{tool.name}` is a build tool. Move it to `builddependencies`, or say in a comment what runs it"
-        yield Finding(tool, message, fix=Fix.unsafe("Move it to `builddependencies`", partial(_move, easyconfig, tool)))
+        yield Finding(tool, message, fix=Fix.unsafe("Move it to `builddependencies`", _moving(easyconfig, tool)))
 
 
+@remembered
+def _times_listed(easyconfig: Easyconfig) -> Mapping[str | None, int]:
+    return Counter(one.name for one in easyconfig.all_dependencies)
+
+
+@remembered
 def _builds_software(easyconfig: Easyconfig) -> bool:
     name = (easyconfig.name or "").lower()
     if any(word.lower() in name for word in (*_FACTS["words_in_names_of_tools"], *_FACTS["tools"])):
@@ -58,14 +67,16 @@ def _builds_software(easyconfig: Easyconfig) -> bool:
     return is_empty or easyconfig.text("moduleclass") in _FACTS["moduleclasses_that_build"]
 
 
-def _move(easyconfig: Easyconfig, tool: Dependency) -> list[Edit]:
-    setting = easyconfig.settings["dependencies"]
-    if len(setting.value.items) == 1 and "builddependencies" not in easyconfig.settings:
+def _moving(easyconfig: Easyconfig, tool: Dependency) -> list[Edit] | Callable[[], list[Edit]]:
+    """The edits, or where they need the CST and are sure to be made, a function that gives them."""
+    setting, has_list = easyconfig.settings["dependencies"], "builddependencies" in easyconfig.settings
+    if len(setting.value.items) == 1 and not has_list:
         return [] if easyconfig.is_read(setting.spelling) else setting.rename("builddependencies")
     # Templates stay as they are written. A variable would be lost, or be read above the line that sets it.
     name, version, suffix, *_ = [*(item.text if item.is_literal else None for item in tool.value.items), "", "", ""]
     if tool.requirement is None or not (tool.value.is_literal and name and version) or suffix is None:
         return []
-    moved = Requirement(name, version, suffix, tool.toolchain, "builddependencies")
-    steps = [add_dependency(easyconfig, moved), remove_dependency(easyconfig, tool)]
-    return [*steps[0], *steps[1]] if all(steps) else []
+    add = partial(add_dependency, easyconfig, Requirement(name, version, suffix, tool.toolchain, "builddependencies"))
+    if not remove_dependency(easyconfig, tool, tidy=False) or (has_list and not add()):
+        return []
+    return lambda: [*add(), *remove_dependency(easyconfig, tool)]

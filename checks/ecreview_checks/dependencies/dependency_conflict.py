@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Dependency, Easyconfig, Entry, Finding, Fix, Repository, Severity, rule, switch_version
+from ecreview.api import Dependency, Easyconfig, Edit, Entry, Finding, Fix, Repository, Severity, rule, switch_version
 
 from ._wording import arrows
 
@@ -16,8 +16,9 @@ def dependency_conflict(easyconfig: Easyconfig, repository: Repository) -> Itera
     dependencies, and all that those need at run time. Two toolchains count as two versions. A wrapper such as Java 17
     counts as the version that it wraps, and the builds under `multi_deps` are taken one by one.
 
-    The finding is on the line that differs from the toolchain or from most other lines, and shows how each version
-    comes in. Where that line names the package itself, an unsafe fix switches to the other version.
+    The finding is on the line that differs from the toolchain, the file's name, the generation or most other lines,
+    and shows how each version comes in. Where that line names the package itself, an unsafe fix switches to the other
+    version, unless that would change what the file is or bring another error.
 
     Bad:
         dependencies = [('Python', '3.12.3'), ('zlib', '1.3.1', '', SYSTEM)]
@@ -29,8 +30,8 @@ def dependency_conflict(easyconfig: Easyconfig, repository: Repository) -> Itera
     for odd, usual, culprit in conflicts:
         line = odd.dependency
         if line and not culprit and (line not in blamed or len(odd.route) == 1):
-            message = _message(odd.route, usual.route, is_toolchains=usual.dependency is None)
-            fix = _fix(easyconfig, line, usual.route[-1], repository)
+            advice, fix = _advice(easyconfig, line, odd.route, usual.route, repository)
+            message = f"{_fault(odd.route, usual.route, is_toolchains=usual.dependency is None)}. {advice}"
             # That rule names the same version to use, and who uses it.
             blamed[line] = Finding(line, message, fix=fix, yields_to="second-dependency-version")
     yield from blamed.values()
@@ -43,21 +44,36 @@ def dependency_conflict(easyconfig: Easyconfig, repository: Repository) -> Itera
             return
 
 
-def _message(odd: list[Entry], usual: list[Entry], *, is_toolchains: bool) -> str:
-    other = "the toolchain" if is_toolchains else f"`{usual[0].name}`" if len(usual) > 1 else "another line"
-    advice = f"Use {usual[-1].module}" if len(odd) == 1 else "Choose versions that agree"
+def _fault(odd: list[Entry], usual: list[Entry], *, is_toolchains: bool) -> str:
+    is_listed = usual[0].name == usual[-1].name
+    other = "the toolchain" if is_toolchains else "another line" if is_listed else f"`{usual[0].name}`"
     return (
         f"Two versions of `{odd[-1].name}` would be loaded: this line brings {arrows(odd)}, "
-        f"but {other} brings {arrows(usual)}. {advice}"
+        f"but {other} brings {arrows(usual)}"
     )
 
 
-def _fix(easyconfig: Easyconfig, dependency: Dependency, usual: Entry, repository: Repository) -> Fix | None:
-    wanted, toolchain, title = dependency.requirement, easyconfig.toolchain, f"Use {usual.module}"
-    if wanted is None or toolchain is None or wanted.name != usual.name:
-        return None
+def _advice(
+    easyconfig: Easyconfig, line: Dependency, odd: list[Entry], usual: list[Entry], repository: Repository
+) -> tuple[str, Fix | None]:
+    name = usual[-1].name
+    if line.name != name:
+        lister = next((user for user, used in zip(odd, odd[1:]) if used.name == name), None)
+        if lister is None or not repository.is_checked(lister):
+            return "Choose versions that agree", None
+        return f"Choose versions that agree, here or in {lister.file_name}", None
+    entry, objection = repository.replacement(easyconfig, line, next(one for one in usual if one.name == name))
+    if objection:
+        return f"Choose versions that agree. {entry.module} is no simple way out: {objection}", None
+    return f"Use {entry.module}", Fix.unsafe(f"Use {entry.module}", _switch(easyconfig, line, entry, repository))
+
+
+def _switch(easyconfig: Easyconfig, dependency: Dependency, usual: Entry, repository: Repository) -> list[Edit]:
+    wanted, toolchain = dependency.requirement, easyconfig.toolchain
+    if wanted is None or toolchain is None:
+        return []
     if repository.resolve(wanted.unpinned(), toolchain) is usual:
-        return Fix.unsafe(title, dependency.remove_toolchain())
+        return dependency.remove_toolchain()
     if repository.resolve(usual.requirement._replace(toolchain=wanted.toolchain), toolchain) is usual:
-        return Fix.unsafe(title, switch_version(easyconfig, dependency, usual.version, usual.versionsuffix))
-    return None
+        return switch_version(easyconfig, dependency, usual.version, usual.versionsuffix)
+    return []

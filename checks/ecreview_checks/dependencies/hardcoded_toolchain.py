@@ -2,7 +2,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Dependency, Easyconfig, Entry, Finding, Fix, Repository, Severity, dependency_code, rule, table
+from ecreview.api import (
+    Choice,
+    Dependency,
+    Easyconfig,
+    Entry,
+    Finding,
+    Fix,
+    Repository,
+    Requirement,
+    Severity,
+    Toolchain,
+    dependency_code,
+    remembered,
+    rule,
+    table,
+)
 
 _ALWAYS_PINNED = table("dependency_customs")["always_pinned"]
 
@@ -29,7 +44,7 @@ def hardcoded_toolchain(dependency: Dependency, easyconfig: Easyconfig, reposito
     toolchain, wanted, pin = easyconfig.toolchain, dependency.requirement, dependency.toolchain_value
     if toolchain is None or wanted is None or wanted.toolchain is None or pin is None:
         return
-    opening, drop = f"`{wanted.name}` is pinned to {wanted.toolchain},", dependency.remove_toolchain
+    opening, drop = f"`{wanted.name}` is pinned to {wanted.toolchain},", dependency.remove_toolchain()
     if wanted.toolchain == toolchain and toolchain.is_system:
         if wanted.name not in _ALWAYS_PINNED and not repository.knowledge.toolchain(easyconfig.name or ""):
             message = f"{opening} which is this file's toolchain anyway. Drop the pin"
@@ -39,19 +54,30 @@ def hardcoded_toolchain(dependency: Dependency, easyconfig: Easyconfig, reposito
     own, other = repository.hierarchy(toolchain) or (), repository.hierarchy(wanted.toolchain) or [wanted.toolchain]
     if match is not None:
         if match is pinned or not _is_needed(easyconfig, pinned, match, repository):
-            fix = (Fix.safe if match is pinned else Fix.unsafe)("Drop the pin", drop)
+            is_barred = match is not pinned and repository.replacement(easyconfig, dependency, match).objection
+            fix = None if is_barred else Fix("Drop the pin", match is pinned, drop)
             yield Finding(pin, f"{opening} but {match.file_name} is found without the pin", fix=fix)
     elif pinned is None and wanted.toolchain in own:
         yield Finding(pin, f"{opening} which is searched anyway. Drop the pin", fix=Fix.unsafe("Drop the pin", drop))
     elif wanted.toolchain.is_system and wanted.name != "binutils":
         return
     elif own and not toolchain.is_system and other[-1] != own[-1]:
-        choice = repository.choose(wanted.unpinned(), toolchain, easyconfig.source.name, may_pin=False)
+        choice = _choice(easyconfig, repository, wanted.unpinned()._replace(version=""), toolchain)
         if choice and not _is_needed(easyconfig, pinned, choice.entry, repository):
+            opening = f"{opening} but {toolchain} has {choice.entry.file_name}"
+            if objection := repository.replacement(easyconfig, dependency, choice.entry).objection:
+                yield Finding(pin, f"{opening}. Take a build of this generation, though not simply that: {objection}")
+                return
             code = dependency_code(easyconfig, choice.requirement)
-            edits = [] if easyconfig.source.comments_in(dependency.span) else dependency.value.replace(code)
-            message = f"{opening} but {toolchain} has {choice.entry.file_name}. Write `{code}`"
-            yield Finding(pin, message, fix=Fix.unsafe(f"Write `{code}`", edits))
+            is_plain = all(one.is_literal for one in (dependency.value, *dependency.value.items[:1]))
+            has_comment = easyconfig.source.comments_in(dependency.span)
+            edits = dependency.value.replace(code) if is_plain and not has_comment else []
+            yield Finding(pin, f"{opening}. Write `{code}`", fix=Fix.unsafe(f"Write `{code}`", edits))
+
+
+@remembered
+def _choice(easyconfig: Easyconfig, repository: Repository, wanted: Requirement, toolchain: Toolchain) -> Choice | None:
+    return repository.choose(wanted, toolchain, easyconfig.source.name, may_pin=False)
 
 
 @hardcoded_toolchain.also(Severity.ERROR, when_touched=True)
@@ -75,5 +101,10 @@ def _is_needed(easyconfig: Easyconfig, pinned: Entry | None, choice: Entry, repo
     easyblock = repository.knowledge.easyblock(pinned.easyblock_name or "")
     if easyblock is not None and easyblock.is_a("Binary", "Tarball"):
         return True
-    others = [entry for entry in repository.direct_dependencies(easyconfig) if entry is not pinned]
-    return any(pinned in repository.loaded_with(entry) for entry in others)
+    return pinned in _loaded_by_others(easyconfig, repository)
+
+
+@remembered
+def _loaded_by_others(easyconfig: Easyconfig, repository: Repository) -> frozenset[Entry]:
+    listed = set(repository.direct_dependencies(easyconfig))
+    return frozenset().union(*(repository.loaded_with(entry) - {entry} for entry in listed))

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
-from functools import partial
 
-from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, remove_dependency, rule
+from ecreview.api import Easyconfig, Finding, Repository, Severity, rule
+
+from ._dropping import dropping
 
 
 @rule(Severity.HINT, mentions=["binutils"])
@@ -11,7 +12,7 @@ def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterat
     Only GCCcore comes without binutils. Above it the line is a leftover, and one more version to keep in step. Another
     version than the toolchain's is a `dependency-conflict`.
 
-    The fix drops the line, unless it has a comment. It is unsafe: an easyblock may look for the dependency by name.
+    The fix drops the line, with its comment. It is unsafe: an easyblock may look for the dependency by name.
 
     Bad:
         builddependencies = [('binutils', '2.42'), ('CMake', '3.29.3')]
@@ -22,5 +23,5 @@ def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterat
     if toolchain is None or dependency is None or dependency.requirement is None:
         return
     if repository.resolve(dependency.requirement, toolchain) in repository.toolchain_modules(toolchain):
-        fix = Fix.unsafe("Drop binutils", partial(remove_dependency, easyconfig, dependency))
+        fix = dropping("Drop binutils", easyconfig, dependency)
         yield Finding(dependency, f"{toolchain} already loads `{dependency.requirement}`. Drop it here", fix=fix)

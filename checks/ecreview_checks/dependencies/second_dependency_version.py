@@ -1,6 +1,8 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Entry, Finding, Fix, Repository, Severity, Usage, rule, switch_version
+from ecreview.api import Dependency, Easyconfig, Entry, Finding, Fix, Repository, Severity, Usage, rule, switch_version
 
 from ._wording import arrows, listed
 
@@ -20,7 +22,8 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
     the other version, add it there in the same pull request.
 
     The finding is on the newcomer: the version that fewer files outside the change use, or in a tie the older version.
-    The unsafe fix switches to the usual one.
+    The unsafe fix switches to the usual one, or in a CUDA build to the CUDA variant. There is none if that is built for
+    another Java or the like, would bring a conflict, or if a comment explains the version.
 
     Bad:
         dependencies = [('libdemo', '2.0')]
@@ -33,11 +36,8 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
         return
     unusual = [(one, entry, usual) for one, entry in direct if (usual := pool.usual_instead_of(entry, file_name))]
     for dependency, entry, usual in unusual:
-        wanted, advice, fix = usual.requirement, "Use that, with a toolchain that has it,", None
-        if repository.resolve(wanted._replace(toolchain=dependency.toolchain), toolchain):
-            edits = switch_version(easyconfig, dependency, wanted.version, wanted.versionsuffix)
-            advice, fix = "Use that", Fix.unsafe(f"Use `{wanted}`", edits)
-        yield Finding(dependency, f"{pool.label} {_uses(usual)}. {advice} in place of `{entry.requirement}`", fix=fix)
+        advice, fix = _advice(easyconfig, dependency, entry, usual, repository)
+        yield Finding(dependency, f"{pool.label} {_uses(usual)}. {advice}", fix=fix)
     for dependency, entry in () if unusual else direct:
         for below in pool.passed_on(entry):
             if usual := pool.usual_instead_of(below, file_name):
@@ -46,6 +46,31 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
                     brought = f"`{dependency.name}` brings in `{below.requirement}` ({arrows(chain)})"
                     yield Finding(dependency, f"{brought}. {pool.label} {_uses(usual)}")
                     return
+
+
+def _advice(
+    easyconfig: Easyconfig, line: Dependency, entry: Entry, usual: Usage, repository: Repository
+) -> tuple[str, Fix | None]:
+    toolchain, old = easyconfig.toolchain, f"in place of `{entry.requirement}`"
+    assert toolchain is not None
+    # A CUDA variant is outside the rule, and is what cuda-variant-dependency asks for.
+    suffix, pin = f"{entry.versionsuffix}-CUDA-%(cudaver)s", line.toolchain
+    with_cuda = entry.requirement._replace(versionsuffix=easyconfig.fill(suffix), toolchain=pin)
+    variant = None if "%(" in with_cuda.versionsuffix else repository.resolve(with_cuda, toolchain)
+    is_cuda_build = "cuda" in (easyconfig.versionsuffix or "").lower()
+    if variant and is_cuda_build and not repository.replacement(easyconfig, line, variant).objection:
+        edits = switch_version(easyconfig, line, variant.version, suffix)
+        return f"Use the CUDA variant, `{with_cuda}`, {old}", Fix.unsafe(f"Use `{with_cuda}`", edits)
+    found = repository.resolve(usual.requirement._replace(toolchain=pin), toolchain)
+    if found is None:
+        return f"Use that, with a toolchain that has it, {old}", None
+    found, objection = repository.replacement(easyconfig, line, found)
+    if objection:
+        way_out = f"Resolve that, or add `{entry.requirement}` to `alt_dep_versions` in upstream's tests"
+        return f"It cannot simply be used here: {objection}. {way_out}", None
+    wanted = found.requirement
+    fix = Fix.unsafe(f"Use `{wanted}`", switch_version(easyconfig, line, wanted.version, wanted.versionsuffix))
+    return f"Use {'that' if wanted == usual.requirement else f'`{wanted}`'} {old}", fix
 
 
 def _is_told(user: Entry, entry: Entry, repository: Repository) -> bool:

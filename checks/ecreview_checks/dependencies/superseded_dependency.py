@@ -51,7 +51,10 @@ def superseded_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
         yield Finding(dependency, f"{reason}. Drop it, as `pkgconf` is listed too")
         return
     edits = [] if easyconfig.source.comments_in(dependency.span) else dependency.value.replace(code)
-    fix = Fix.unsafe("Use pkgconf", edits if dependency.iteration is None else [])
+    is_settled = (
+        dependency.iteration is None and dependency.value.is_literal and not repository.toolchain_doubt(easyconfig)
+    )
+    fix = Fix.unsafe("Use pkgconf", edits if is_settled else [])
     yield Finding(dependency, f"{reason}. Write `{code}`", fix=fix)
 
 

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
-from functools import partial
 
-from ecreview.api import Dependency, Easyconfig, Finding, Fix, Repository, Severity, remove_dependency, rule, table
+from ecreview.api import Dependency, Easyconfig, Finding, Repository, Severity, rule, table
+
+from ._dropping import dropping
 
 # A toolchain also sets $LIBBLAS, $MPICC and the like for these.
 _LIBRARIES = table("toolchain_parts")["best_taken_from_a_toolchain"]
@@ -17,7 +18,7 @@ def toolchain_component_dependency(easyconfig: Easyconfig, repository: Repositor
 
     As a hint: BLAS or MPI is listed where a larger toolchain has it, such as FlexiBLAS under GCC in place of gfbf.
 
-    The unsafe fix drops a part that the toolchain has.
+    The unsafe fix drops a part that the toolchain has, with its comment.
 
     Bad:
         toolchain = {'name': 'foss', 'version': '2024a'}
@@ -37,7 +38,7 @@ def toolchain_component_dependency(easyconfig: Easyconfig, repository: Repositor
             continue
         if wanted.name in parts and repository.resolve(wanted, toolchain) is parts[wanted.name]:
             if wanted.name.lower() not in easyconfig.knowledge.template_prefixes:  # CUDA gives %(cudaver)s
-                fix = Fix.unsafe("Drop the dependency", partial(remove_dependency, easyconfig, dependency))
+                fix = dropping("Drop the dependency", easyconfig, dependency)
                 yield Finding(dependency, f"`{wanted}` is part of {toolchain} already. Drop it here", fix=fix)
         elif wanted.name in easyconfig.knowledge.toolchain_names and not _is_tolerated(easyconfig, dependency):
             message = f"`{wanted.name}` is a toolchain. Make it this file's `toolchain`, so that EasyBuild sets it up"

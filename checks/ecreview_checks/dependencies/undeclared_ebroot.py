@@ -48,13 +48,14 @@ def undeclared_ebroot(easyconfig: Easyconfig, repository: Repository) -> Iterato
         return
     commands = {one.value: one for one in commands_of(easyconfig) if "EBROOT" in one.text}
     settled = declared.union(*map(_tested_or_set, commands.values()))
+    texts = {string.text for string in easyconfig.strings}
     for setting, value, text in easyconfig.strings:
         for match in re.finditer(_USE, text) if setting.name not in _PROSE else ():
             name, command = match[1] or match[2], commands.get(value)
             if name in settled or (command and not _is_read(command, match.start())):
                 continue
             settled.add(name)
-            if not any(string.text == name for string in easyconfig.strings) and not repository.setters(name, loaded):
+            if name not in texts and not repository.setters(name, loaded):
                 guess = nearest(name.removeprefix("EBROOT"), [one.removeprefix("EBROOT") for one in declared], 0.75)
                 advice = f"Write `$EBROOT{guess}` if that is meant, or add" if guess else "Add"
                 message = f"No loaded module sets `${name}`, so it is empty. {advice} the dependency or drop its use"

@@ -2,7 +2,20 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, Value, nearest, rule, table
+from ecreview.api import (
+    SYSTEM,
+    Easyconfig,
+    Finding,
+    Fix,
+    Knowledge,
+    Repository,
+    Severity,
+    Toolchain,
+    Value,
+    nearest,
+    rule,
+    table,
+)
 
 from ._keys import keyed_dicts
 from ._wording import listed, misspelt
@@ -24,7 +37,7 @@ def invalid_value(easyconfig: Easyconfig) -> Iterator[Finding]:
     that has an easyconfig may be newer than the installed EasyBuild. In upstream's repository that is an error, since
     its CI cannot load the file until the framework has the toolchain; elsewhere it is one warning a run.
 
-    The fix is unsafe.
+    The fix is unsafe. A toolchain is respelt only to one that has an easyconfig and finds the file's dependencies.
 
     Bad:
         toolchainopts = {'fpic': True}
@@ -37,7 +50,11 @@ def invalid_value(easyconfig: Easyconfig) -> Iterator[Finding]:
     elif value and value.type and value.text not in knowledge.module_classes:
         yield _unknown(value, "a module class", {*knowledge.module_classes} - {"base"}, is_extensible=True)
     if (value := easyconfig.get("software_license")) and value.text and value.text not in knowledge.licenses:
-        yield _unknown(value, "a licence that EasyBuild knows", knowledge.licenses)
+        # Licences with like names are not alike, so only the spelling may differ.
+        same = [one for one in knowledge.licenses if _letters(one) == _letters(value.text)]
+        finding = _unknown(value, "a licence that EasyBuild knows", same or knowledge.licenses)
+        finding.fix = finding.fix if same else None
+        yield finding
     if (value := easyconfig.get("stop")) and value.text and value.text not in knowledge.steps:
         yield _unknown(value, "a step that EasyBuild knows", knowledge.steps)
     easyblock = easyconfig.easyblock
@@ -46,6 +63,10 @@ def invalid_value(easyconfig: Easyconfig) -> Iterator[Finding]:
         for name in filter(easyconfig.items, ("sources", "patches")):
             message = f"`{easyblock.name}` refuses `{name}` of its own. Move them to an extension or a component"
             yield Finding(easyconfig.settings[name].name_span, message)
+
+
+def _letters(licence: str) -> str:
+    return re.sub(r"licen[cs]e|v(?=\d)|\.0|[\W_]", "", licence.lower())
 
 
 def _unknown(value: Value, what: str, known: Collection[str], *, is_extensible: bool = False) -> Finding:
@@ -70,15 +91,57 @@ def _toolchain(easyconfig: Easyconfig, repository: Repository) -> Iterator[Findi
     if facts := knowledge.toolchain(toolchain.name):
         keys = {key.text: key for key, _ in easyconfig.entries("toolchainopts") if key.text is not None}
         for option in keys.keys() - facts.options.keys():
-            yield _unknown(keys[option], f"an option of the `{toolchain.name}` toolchain", facts.options.keys() - keys)
+            what = f"an option of the `{toolchain.name}` toolchain"
+            if _is_option_elsewhere(option, knowledge):
+                yield Finding(keys[option], f"`{option}` is not {what}. Drop it, or use a toolchain that has it")
+            else:
+                yield _unknown(keys[option], what, facts.options.keys() - keys)
     elif repository.toolchain_entry(toolchain) is None:
-        yield _unknown(name, "a toolchain", knowledge.toolchain_names, is_extensible=True)
+        yield _unknown_toolchain(easyconfig, toolchain, name, repository)
     elif repository.is_upstream:
         advice = "Update easybuild-framework, or add the toolchain there first"
         yield Finding(name, f"{fault}, so it cannot load this file. {advice}", site=False)
     else:
         message = f"{fault}, so its options are not checked"
         yield Finding(name, message, severity=Severity.WARNING, site=False, once=True)
+
+
+def _is_option_elsewhere(option: str, knowledge: Knowledge) -> bool:
+    return any(facts and option in facts.options for facts in map(knowledge.toolchain, knowledge.toolchain_names))
+
+
+def _unknown_toolchain(easyconfig: Easyconfig, toolchain: Toolchain, name: Value, repository: Repository) -> Finding:
+    """The nearest name is of no use unless the file could be built with it."""
+    known, doubt = easyconfig.knowledge.toolchain_names, repository.toolchain_doubt(easyconfig)
+    fault, closest = f"`{toolchain.name}` is not a toolchain", nearest(toolchain.name, known, 0.75)
+    if doubt and doubt.is_in_file_name and doubt.toolchain.version == toolchain.version:
+        meant = [doubt.toolchain.name]
+    else:
+        alike = [one for one in sorted(known) if nearest(toolchain.name, [one], 0.75)]
+        meant = [one for one in alike if _would_build(easyconfig, Toolchain(one, toolchain.version), repository)]
+    if len(meant) == 1 or closest in meant:
+        finding = misspelt(name, fault, meant[0] if len(meant) == 1 else closest or "")
+        # A farther name that happens to exist is worth a question, but is not singled out.
+        is_singled_out = closest in meant or (doubt is not None and doubt.is_in_file_name)
+        finding.fix = finding.fix if name.is_literal and name.text == toolchain.name and is_singled_out else None
+    else:
+        usable = [one for one in sorted(known) if repository.has(f"{one}-{toolchain.version}.eb")]
+        advice = f"choose from {listed(usable)}" if usable else "there is none, so check that too"
+        finding = Finding(name, f"{fault}. For the version `{toolchain.version}`, {advice}")
+    finding.site = closest is not None and closest.lower() == toolchain.name.lower()
+    return finding
+
+
+def _would_build(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> bool:
+    """Whether it has an easyconfig, and leaves out no dependency that a larger toolchain would find."""
+    if toolchain.name == SYSTEM.name:
+        return toolchain.version in ("", SYSTEM.version)
+    generation = repository.generation(toolchain)
+    wanted = {one.requirement for one in easyconfig.all_dependencies if one.requirement}
+    missing = [one for one in wanted if not repository.resolve(one, toolchain)] if generation else []
+    return generation is not None and not any(
+        repository.resolve(one, other) for one in missing for other in generation.toolchains
+    )
 
 
 @invalid_value.also(Severity.ERROR, site=True, when_touched=True, mentions=["skipsteps", "skip_steps"])
@@ -95,11 +158,12 @@ def _steps(easyconfig: Easyconfig) -> Iterator[Finding]:
 @invalid_value.also(Severity.ERROR, site=True, when_touched=True, mentions=["hidden"])
 def _hidden_dependencies(easyconfig: Easyconfig) -> Iterator[Finding]:
     visible = [one for one in easyconfig.all_dependencies if one.parameter != "hiddendependencies"]
+    known = {one.requirement[:3] for one in visible if one.requirement}
+    unknown = {one.name for one in visible if one.requirement is None}
     for hidden in easyconfig.all_dependencies if easyconfig.knows_all_dependencies else ():
         if hidden.parameter != "hiddendependencies" or hidden.requirement is None:
             continue
-        namesakes = [one.requirement for one in visible if one.name == hidden.name]
-        if not any(one is None or one[:3] == hidden.requirement[:3] for one in namesakes):
+        if hidden.requirement[:3] not in known and hidden.name not in unknown:
             message = f"`{hidden.requirement}` is hidden but no dependency. List it under `dependencies` too"
             yield Finding(hidden, message)
 
