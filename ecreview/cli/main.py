@@ -8,6 +8,7 @@ import sys
 
 from ecreview import UserError
 from ecreview.cli.console import discard, prepare_streams, say, say_lines
+from ecreview.knowledge.import_path import missing_library, own_folders_first
 
 _COMPLETION_VARIABLE = "_ECREVIEW_COMPLETE"
 
@@ -37,7 +38,10 @@ def _exit_code() -> int:
         return 141
     except OSError as error:
         say(str(error))
-    except Exception:
+    except Exception as error:
+        if advice := missing_library(error):
+            say(advice)
+            return 2
         import traceback
 
         say_lines(traceback.format_exc().splitlines())
@@ -46,6 +50,7 @@ def _exit_code() -> int:
 
 
 def _run() -> int:
+    sys.path[:] = own_folders_first()
     # Here, so that Ctrl-C is quiet during these imports too.
     from click.exceptions import Exit
 

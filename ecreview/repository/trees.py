@@ -5,13 +5,12 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import site
-import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from ecreview.knowledge.installation import installed_easyconfigs as installed_easyconfigs
 from ecreview.storage.paths import absolute
 from ecreview.storage.paths import ancestors as ancestors
 from ecreview.storage.sparse import SparseCheckouts
@@ -103,13 +102,6 @@ def _upstream_tree(folder: str, exists: Callable[[str], bool]) -> Tree | None:
     if exists(easyconfigs) and exists(os.path.join(folder, "test", "easyconfigs", "easyconfigs.py")):
         return Tree(Root(easyconfigs), True)
     return None
-
-
-def installed_easyconfigs() -> str | None:
-    """The folder of the easybuild-easyconfigs package."""
-    prefixes = [sys.prefix, site.getuserbase(), *(os.path.join(entry, "..", "..", "..") for entry in sys.path if entry)]
-    folders = [os.path.abspath(os.path.join(prefix, _EASYCONFIGS)) for prefix in prefixes]
-    return next((folder for folder in folders if os.path.isdir(folder)), None)
 
 
 def roots_for(tree: Tree, robot_paths: Sequence[str]) -> list[Root]:
