@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from ecreview import UserError
-from ecreview.engine.acceptance import as_text, named_in
+from ecreview.engine.acceptance import as_text
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.targets import Target
 from ecreview.storage.files import Blob, Files
@@ -90,8 +90,7 @@ class Baseline:
         }
         # Once each, though a file may have been reached by two paths.
         for _, one in sorted({(one.rule, one.anchor, keys[one.path]): one for one in diagnostics}.items()):
-            about = getattr(one, "about", None) or named_in(one.message)
-            finding = {"rule": one.rule, "fingerprint": one.anchor, "about": about, "message": one.message}
+            finding = {"rule": one.rule, "fingerprint": one.anchor, "about": one.about, "message": one.message}
             files.setdefault(keys[one.path], []).append(finding)
         # A line for each finding keeps diffs and merges small.
         blocks = [

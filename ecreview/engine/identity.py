@@ -35,7 +35,7 @@ class Identity(NamedTuple):
 class Identities:
     """Ask for a file's findings in order of place: equal ones are numbered."""
 
-    def __init__(self, target: Target, source: SourceFile, subjects: Sequence[object] = ()) -> None:
+    def __init__(self, target: Target, source: SourceFile, subjects: Sequence[object]) -> None:
         self._target = target
         self._source = source
         self._subjects = subjects
@@ -56,7 +56,7 @@ class Identities:
 
         index = bisect_left(self._parts, ((finding.span.start + 1,),))
         parts = [name for span, name in self._parts[max(index - 1, 0) : index] if finding.span.start < span.end]
-        return (*parts, *(getattr(finding, "about", ()) or named_in(finding.message)))
+        return (*parts, *(finding.about or named_in(finding.message)))
 
     @lazy
     def _parts(self) -> list[tuple[Span, str]]:
