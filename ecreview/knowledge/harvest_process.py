@@ -7,7 +7,6 @@ import json
 import os
 import subprocess
 import sys
-from types import ModuleType
 
 from ecreview import UserError
 from ecreview.knowledge.installation import Installation
@@ -42,10 +41,9 @@ class Harvest:
 
 
 def _main(module: str, *folders: str) -> None:
-    # The real package would add every `easybuild` folder on the path to itself, whatever its release.
-    package = sys.modules["easybuild"] = ModuleType("easybuild")
-    package.__path__ = list(folders)
-    package.__file__ = os.path.join(folders[0], "__init__.py")
+    # EasyBuild gathers toolchains and easyblocks from every `easybuild` folder on the path, whatever its release.
+    others = [entry for entry in sys.path if not os.path.isdir(os.path.join(entry, "easybuild"))]
+    sys.path[:] = [*others, *map(os.path.dirname, folders)]
     facts = importlib.import_module(f"ecreview.knowledge.{module}").harvest()
     sys.stdout.write(f"\n{json.dumps(facts)}")  # below whatever EasyBuild has printed
 
