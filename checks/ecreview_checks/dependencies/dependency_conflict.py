@@ -57,11 +57,11 @@ def _advice(
     easyconfig: Easyconfig, line: Dependency, odd: list[Entry], usual: list[Entry], repository: Repository
 ) -> tuple[str, Fix | None]:
     name = usual[-1].name
-    if line.name != name:
-        lister = next((user for user, used in zip(odd, odd[1:]) if used.name == name), None)
-        if lister is None or not repository.is_checked(lister):
-            return "Choose versions that agree", None
-        return f"Choose versions that agree, here or in {lister.file_name}", None
+    if odd[0].name != name:
+        lister, used = next((user, used) for user, used in zip(odd, odd[1:]) if used.name == name)
+        pool = repository.pool(lister.toolchain) if repository.is_checked(lister) else None
+        told = pool and pool.usual_instead_of(used, lister.file_name)
+        return f"Use `{told.requirement}` in {lister.file_name}" if told else "Choose versions that agree", None
     entry, objection = repository.replacement(easyconfig, line, next(one for one in usual if one.name == name))
     if objection:
         return f"Choose versions that agree. {entry.module} is no simple way out: {objection}", None
