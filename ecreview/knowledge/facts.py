@@ -52,6 +52,10 @@ class ToolchainClass(NamedTuple):
     """The keys of `toolchainopts`, with their defaults."""
     is_composite: bool
     """Whether it joins several parts, as foss does."""
+    first_supported: str | None = None
+    """EasyBuild has deprecated the numbered versions before this one."""
+    is_retired: bool = False
+    """Whether EasyBuild has deprecated every version."""
 
 
 class Knowledge:

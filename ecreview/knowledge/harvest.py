@@ -18,6 +18,7 @@ Facts = dict[str, Any]
 # Results never depend on the host.
 HOST_CONSTANTS = ["HOME", "OS_NAME", "OS_TYPE", "OS_VERSION", "SYS_PYTHON_VERSION"]
 FIXED_CONSTANTS = {"ARCH": "x86_64", "SHLIB_EXT": "so"}
+_EMPTY = r"^(None|\[\]|\{\})$|get_easyconfig_parameter_default\("
 
 
 def parameters() -> Facts:
@@ -66,7 +67,8 @@ def toolchains() -> Facts:
     from easybuild.tools.toolchain.utilities import search_toolchain
 
     found: Facts = {}
-    for toolchain in search_toolchain("")[1]:
+    classes = search_toolchain("")[1]
+    for toolchain in classes:
         below = toolchain.SUBTOOLCHAIN or []
         choices = [
             [one] if isinstance(one, str) else list(one) for one in ([below] if isinstance(below, str) else below)
@@ -75,11 +77,32 @@ def toolchains() -> Facts:
             getattr(toolchain, name) for name in dir(toolchain) if re.fullmatch(r"\w+_(SHARED|UNIQUE)_OPTS", name)
         ]
         # Two classes may share a name, as the old NVHPC and the new do.
-        facts = found.setdefault(toolchain.NAME, {"subtoolchains": [], "options": {}, "is_composite": False})
+        if toolchain.NAME not in found:
+            found[toolchain.NAME] = {"subtoolchains": [], "options": {}, "is_composite": False, **_support(toolchain)}
+        facts = found[toolchain.NAME]
         facts["subtoolchains"] += [choice for choice in choices if choice not in facts["subtoolchains"]]
         facts["options"].update({name: spec[0] for table in tables if table for name, spec in table.items()})
         facts["is_composite"] |= len(toolchain.__bases__) > 1
-    return {"toolchains": {name: json.dumps(encode(facts)) for name, facts in found.items()}}
+    return {
+        "toolchains": {name: json.dumps(encode(facts)) for name, facts in found.items()},
+        "toolchains_by_class": {toolchain.__name__: toolchain.NAME for toolchain in classes},
+    }
+
+
+def _support(toolchain: Any) -> Facts:
+    """Asks the real class, at each version that an `is_deprecated` of its own or of an ancestor names."""
+    from easybuild.tools import LooseVersion
+
+    def is_deprecated(version: str) -> bool:
+        return bool(toolchain(version=version, tcdeps=[]).is_deprecated())
+
+    methods = [vars(owner)["is_deprecated"] for owner in toolchain.__mro__ if "is_deprecated" in vars(owner)]
+    named = _strings(node for method in methods for node in _nodes(method))
+    versions = sorted((one for one in named if re.fullmatch(r"\d+(\.\d+)*[ab]?", one)), key=LooseVersion)
+    if len(methods) < 2 or not is_deprecated("1"):
+        return {}
+    first = next((version for version in versions if not is_deprecated(version)), None)
+    return {"first_supported": first} if first else {"is_retired": is_deprecated("9999")}
 
 
 def _easyblock(easyblock: Any) -> Facts:
@@ -131,6 +154,19 @@ def _asked_of(function: Any, method: str) -> list[str]:
     return _strings(key for key in keys if isinstance(key, ast.Constant))
 
 
+def _emptied_by(function: Any, config: str) -> list[str]:
+    """The parameters that it sets to nothing or to their default, one by one or in a loop."""
+    nodes, keys = _nodes(function), list[ast.AST]()
+    for node in nodes:
+        if isinstance(node, ast.Assign) and re.search(_EMPTY, ast.unparse(node.value)):
+            keys += [
+                one.slice for one in node.targets if isinstance(one, ast.Subscript) and ast.unparse(one.value) == config
+            ]
+    names = {ast.unparse(key) for key in keys}
+    keys += [one.iter for one in nodes if isinstance(one, ast.For) and ast.unparse(one.target) in names]
+    return sorted({*_strings(keys), *(one for key in keys for one in _bound_to(function, ast.unparse(key)))})
+
+
 def _bound_to(function: Any, name: str) -> list[str]:
     """The strings that it assigns to a variable, or runs one through."""
     nodes = _nodes(function)
@@ -155,8 +191,8 @@ def keys() -> Facts:
         "patch_keys": _bound_to(filetools.create_patch_info, "valid_keys"),
         "patch_endings": [f".patch{ending}" for ending in ("", *filetools.ZIPPED_PATCH_EXTS)],
         "extension_keys": [*_asked_of(EasyBlock.collect_exts_file_info, "ext_options.get"), "modulename"],
-        "reset_for_extensions": _bound_to(Extension.__init__, "restore_options"),
-        "reset_for_components": _bound_to(Bundle.__init__, "var"),
+        "reset_for_extensions": _emptied_by(Extension.__init__, "self.cfg"),
+        "reset_for_components": _emptied_by(Bundle.__init__, "comp_cfg"),
         "addresses": {
             "mirrors": list(config.DEFAULT_EXTRA_SOURCE_URLS),
             "crates": CRATESIO_SOURCE,

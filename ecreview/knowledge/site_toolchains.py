@@ -18,6 +18,9 @@ class SiteToolchain(NamedTuple):
     subtoolchains: list[str]
     """Names of toolchains, or of their classes."""
     options: list[str]
+    bases: list[str]
+    """Names of classes."""
+    has_own_deprecation: bool
 
 
 def read_toolchain(node: ast.ClassDef, constants: Mapping[str, object]) -> SiteToolchain | None:
@@ -37,6 +40,8 @@ def read_toolchain(node: ast.ClassDef, constants: Mapping[str, object]) -> SiteT
         len(node.bases) > 1,
         [text(one) or getattr(one, "id", "") for one in below if isinstance(one, (ast.Constant, ast.Name))],
         [name for table in tables for key in table.keys if (name := text(key))],
+        [ast.unparse(base).rpartition(".")[2] for base in node.bases],
+        any(isinstance(one, ast.FunctionDef) and one.name == "is_deprecated" for one in node.body),
     )
     return found if found.name or found.options else None
 
@@ -54,8 +59,27 @@ def toolchain_classes(classes: Sequence[SiteToolchain], installed: Knowledge) ->
     for name, one in own.items():
         is_name = {*own, *installed.toolchain_names}.__contains__
         below = [part if is_name(part) else by_class.get(_bare(part)) for part in one.subtoolchains]
-        found.append(ToolchainClass(name, [[part] for part in below if part], options, one.is_composite))
+        support = _inherited_support(one, {part.class_name: part for part in classes}, installed) or (None, False)
+        found.append(ToolchainClass(name, [[part] for part in below if part], options, one.is_composite, *support))
     return found
+
+
+def _inherited_support(
+    heir: SiteToolchain, classes: dict[str, SiteToolchain], installed: Knowledge
+) -> tuple[str | None, bool] | None:
+    """`first_supported` and `is_retired`, from the first ancestor that has an `is_deprecated`."""
+    if heir.has_own_deprecation:
+        return None, False  # only running it would tell
+    classes.pop(heir.class_name, None)  # it may derive from the installed class of its own name
+    for base in heir.bases:
+        if base in classes:
+            if support := _inherited_support(classes[base], classes, installed):
+                return support
+        elif (known := installed.toolchain(installed._facts["toolchains_by_class"].get(base, ""))) and (
+            known.first_supported or known.is_retired
+        ):
+            return known.first_supported, known.is_retired
+    return None
 
 
 def _bare(name: str) -> str:

@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, rule, table, version_key
-
-_DEPRECATED = table("deprecated_toolchains")
+from ecreview.api import Easyconfig, Finding, Knowledge, Repository, Severity, rule, version_key
 
 
 @rule(Severity.WARNING)
@@ -17,17 +15,18 @@ def deprecated_toolchain(easyconfig: Easyconfig, repository: Repository) -> Iter
     Good:
         toolchain = {'name': 'foss', 'version': '2024a'}
     """
-    toolchain = easyconfig.toolchain
-    if toolchain is None or "deprecated" in easyconfig.settings or not _is_deprecated(*toolchain):
+    toolchain, knowledge = easyconfig.toolchain, easyconfig.knowledge
+    if toolchain is None or "deprecated" in easyconfig.settings or not _is_deprecated(knowledge, *toolchain):
         return
     labels = repository.generation_labels
     # In a tree from the toolchain's own time there is nothing to move to.
-    if labels and not _is_deprecated("foss", labels[-1]):
+    if labels and not _is_deprecated(knowledge, "foss", labels[-1]):
         message = f"EasyBuild has deprecated {toolchain}. Move to a recent generation, such as {labels[-1]}"
         yield Finding(easyconfig.settings["toolchain"].value, message)
 
 
-def _is_deprecated(name: str, version: str) -> bool:
-    first = _DEPRECATED["first_supported"].get(name)
-    is_older = first is not None and version[:1].isdigit() and version_key(version) < version_key(first)
-    return is_older or name in _DEPRECATED["always"]
+def _is_deprecated(knowledge: Knowledge, name: str, version: str) -> bool:
+    facts = knowledge.toolchain(name)
+    if facts and facts.first_supported:
+        return version[:1].isdigit() and version_key(version) < version_key(facts.first_supported)
+    return facts is not None and facts.is_retired
