@@ -36,7 +36,7 @@ runs:
       run: |
         read -r -a packages <<< "${PACKAGES//$'\n'/ }"
         python3 -I -m venv ecreview
-        ecreview/bin/pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH" "${packages[@]}"
+        ecreview/bin/python -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH" "${packages[@]}"
     - name: Run ecreview
       shell: bash
       env:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ecreview import UserError
 from ecreview.changes.git import ask
 from ecreview.github.servers import Server, is_api_of, is_ssh_alias, may_relay_to
-from ecreview.repository.trees import ancestors
+from ecreview.storage.paths import ancestors
 
 _REPOSITORY = r"[A-Za-z0-9][\w-]*/(?!\.\.?(?:/|$))[\w.-]+"
 _URL = re.compile(rf"(https?://[\w.-]+(?::\d+)?)/({_REPOSITORY})/pulls?/(\d+)(?:[/?#].*)?", re.ASCII)

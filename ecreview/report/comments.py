@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -12,6 +11,7 @@ from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.finding import Severity
 from ecreview.report.report import Report, gravity, last_line
 from ecreview.report.suggestions import Suggestion, merged, suggest
+from ecreview.storage.paths import absolute
 from ecreview.syntax.source import SourceFile
 
 MOST_COMMENTS = 30
@@ -39,7 +39,7 @@ def place_comments(report: Report, diagnostics: Sequence[Diagnostic]) -> list[Co
             return source, []  # a lone CR ends a line for Python but not for git
         if report.change is None:
             return source, [range(1, len(source.lines) + bool(source.lines[-1]))]
-        return source, report.change.hunks(os.path.abspath(path))
+        return source, report.change.hunks(absolute(path))
 
     turns: Counter[str] = Counter()
     queue = []

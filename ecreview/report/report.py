@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Rule
-from ecreview.repository.trees import ancestors
+from ecreview.storage.paths import absolute, ancestors
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit
 
@@ -37,7 +37,7 @@ class Report(NamedTuple):
 
     def from_top(self, path: str) -> str:
         """A diagnostic's path as a forge wants it: from the top of its repository, or else from the current folder."""
-        folder, name = os.path.split(os.path.abspath(path))
+        folder, name = os.path.split(absolute(path))
         if self.change is not None:
             return os.path.relpath(os.path.join(folder, name), self.change.top)
         folder = os.path.realpath(folder)

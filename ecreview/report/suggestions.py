@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ecreview.engine.finding import Fix
-from ecreview.engine.remedies import remedy_for
 from ecreview.report.diff import hunk_lines
 from ecreview.report.terminal import printable
-from ecreview.syntax.edit_effects import lines_after
+from ecreview.syntax.edit_effects import lines_after, lines_fit
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit
 
@@ -73,9 +71,7 @@ def merged(source: SourceFile, suggestions: Sequence[Suggestion], hunks: Sequenc
     edits = sorted({edit for one in suggestions for edit in one.edits})
     if any(first.span.end >= second.span.start for first, second in zip(edits, edits[1:])):
         return None
-    if remedy_for(source, Fix.unsafe("", edits), with_edits=True) is None:
-        return None
-    return suggest(source, edits, hunks)
+    return suggest(source, edits, hunks) if lines_fit(source, edits) else None
 
 
 def as_diff(source: SourceFile, edits: Sequence[Edit]) -> str:
