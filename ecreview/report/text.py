@@ -64,7 +64,8 @@ class _Excerpts:
                 yield row("", styled(marks, diagnostic.severity.value, self.colour))
         if diagnostic.fix is not None:
             label = "fix" if diagnostic.fix.is_safe else "unsafe fix"
-            yield row("", f"{styled(label + ':', 'good', self.colour)} {printable(diagnostic.fix.title)}", "=")
+            title = diagnostic.fix.title + (f" ({diagnostic.obstacle})" if diagnostic.obstacle else "")
+            yield row("", f"{styled(label + ':', 'good', self.colour)} {printable(title)}", "=")
 
     def _line(self, diagnostic: Diagnostic, number: int) -> tuple[str, str]:
         line = self.source.lines[number - 1]
