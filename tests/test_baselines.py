@@ -17,7 +17,9 @@ class Site:
 
     def run(self, text, rule, *options):
         (self.top / "demo-1.0.eb").write_text(completed(text))
-        return self.ecreview("check", "--select", rule, "--baseline", "old.json", "--format", "json", *options)
+        return self.ecreview(
+            "check", "--select", rule, "--profile", "strict", "--baseline", "old.json", "--format", "json", *options
+        )
 
     def accept(self, text, rule):
         assert self.run(text, rule, "--update-baseline").returncode == 0
@@ -52,6 +54,17 @@ def test_a_further_source_without_a_checksum_is_new(site, before, after, has_abo
     assert site.new_in(sources(after), "missing-checksum")
 
 
+@pytest.mark.parametrize("has_about", [True, False])
+def test_a_count_of_further_places_may_only_fall(site, has_about):
+    def addresses(count):
+        return "source_urls = [\n" + "".join(f"    'http://example.org/{one}',\n" for one in range(count)) + "]\n"
+
+    site.accept(addresses(3), "insecure-url")
+    if not has_about:
+        site.edit_entries(lambda entry: entry.pop("about"))
+    assert [len(site.new_in(addresses(count), "insecure-url")) for count in (2, 3, 4)] == [0, 0, 1]
+
+
 def test_a_finding_may_shrink_but_not_trade_one_source_for_another(site):
     site.accept(sources("abcd"), "missing-checksum")
     assert site.new_in(sources("ad"), "missing-checksum") == []
@@ -74,7 +87,9 @@ def test_an_equal_line_in_another_extension_is_new(site):
 
 
 @pytest.mark.parametrize("has_about", [True, False])
-@pytest.mark.parametrize("wording", ["No digest is given", "Nothing guards `a.tar.gz`. Use `eb`"])
+@pytest.mark.parametrize(
+    "wording", ["No digest is given", "a.tar.gz has no checksum", "Nothing guards `a.tar.gz`. Use `eb`"]
+)
 def test_an_entry_outlives_a_rewording(site, has_about, wording):
     site.accept(sources("a"), "missing-checksum")
     site.edit_entries(lambda entry: (entry.update(message=wording), has_about or entry.pop("about")))

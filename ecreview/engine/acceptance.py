@@ -10,17 +10,17 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 _FIRST_SENTENCE = re.compile(r"(?:`[^`]*`|(?!\. ).)*", re.DOTALL)
-# Code, a count of further places, or a version. One after a dash is part of another file's name.
-_NAMED = re.compile(r"`[^`]*`|\b\d+ (?:more|places|of these)\b|(?<![\w.-])\d+(?:\.\d+)+")
-_COUNT = re.compile(r"(\d+) (more|places|of these)")
+# Code, or a version. One after a dash is part of another file's name.
+_VALUE = re.compile(r"`[^`]*`|(?<![\w.-])\d+(?:\.\d+)+")
+_COUNT = re.compile(r"\b(\d+) (more|places|of these)\b")
 _SAME_WORDING = 0.6
 # Thousands of findings may share a line.
 _MOST_TRIED = 50
 
 
 def named_in(message: str) -> list[str]:
-    """What the first sentence names. The rest is advice, which changes with the repository."""
-    return list(dict.fromkeys(_NAMED.findall(_fault(message))))
+    """The values in the first sentence, and counts of further places. Later values are advice, which may change."""
+    return list(dict.fromkeys([*_VALUE.findall(_fault(message)), *(count[0] for count in _COUNT.finditer(message))]))
 
 
 def _fault(message: str) -> str:
@@ -36,11 +36,12 @@ class _Entry(NamedTuple):
     def accepts(self, message: str, about: Sequence[str]) -> bool:
         if self.about is not None:
             return _covers(self.about, about)
-        before, now = named_in(self.message), named_in(message)
-        if not before or _covers(before, now):
-            return True
         # Only the message tells, and a later release may have reworded it.
-        old, new = (_NAMED.sub("", _fault(one)) for one in (self.message, message))
+        before, now = named_in(self.message), named_in(message)
+        now_quoted = [f"`{word.rstrip('.,:')}`" for word in _fault(self.message).split()]
+        if _covers([*before, *now_quoted], now):
+            return True
+        old, new = (_VALUE.sub("", _fault(one)) for one in (self.message, message))
         return set(before) <= set(now) and SequenceMatcher(None, old, new).ratio() < _SAME_WORDING
 
 
