@@ -37,7 +37,7 @@ def test_json(ecreview, demo):
 def test_one_line_form_and_statistics(ecreview, demo):
     lines = ecreview("check", *OURS, "--format", "concise").stdout.splitlines()
     assert lines[0].startswith(f"{DEMO}:8:39: error[dummy-toolchain] Write")
-    assert lines[2:] == ["Checked 1 file: 1 error, 1 warning.", "--fix mends 1; with --unsafe-fixes, up to 1 more."]
+    assert lines[2:] == ["Checked 1 file: 1 error, 1 warning.", "--fix mends 1; with --unsafe-fixes, 1 more."]
     counts = " ".join(ecreview("check", *OURS, "--statistics").stdout.split())
     assert counts.startswith("1 dummy-toolchain error in 1 file 1 hardcoded-toolchain warning")
 
