@@ -101,6 +101,26 @@ def test_two_dots_after_a_link_lead_where_the_system_says(ecreview, tmp_path, pa
     assert fixed_in(tmp_path) == ["far/a.eb"]
 
 
+def test_two_dots_after_a_link_in_options_and_settings(ecreview, tmp_path):
+    site = repository_at(tmp_path)
+    site.commit({"far/deep/note": "", "far/site.toml": 'baseline = "../link/../set.json"', "site.toml": "nonsense"})
+    site.write({"far/a.eb": FAULTY})
+    (tmp_path / "link").symlink_to("far/deep")
+    ecreview(*CHECK, "--config", "link/../site.toml", "--update-baseline")
+    ecreview(*CHECK, "--baseline", "link/../given.json", "--update-baseline")
+    assert sorted(map(str, tmp_path.glob("**/*.json"))) == [f"{tmp_path}/far/given.json", f"{tmp_path}/far/set.json"]
+    assert ecreview(*CHECK, "--base", "HEAD", "--fix", "link/../a.eb").returncode == 0
+    assert fixed_in(tmp_path) == ["far/a.eb"]
+
+
+def test_a_change_does_not_include_an_environment(ecreview, tmp_path):
+    site = repository_at(tmp_path)
+    site.commit()
+    site.write({"a.eb": FAULTY, "env/pyvenv.cfg": "", "env/easybuild/easyconfigs/a.eb": FAULTY})
+    assert ecreview(*CHECK, "--base", "HEAD", "--fix").returncode == 0
+    assert fixed_in(tmp_path) == ["a.eb"]
+
+
 @pytest.mark.parametrize(("target", "cause"), [("nowhere.eb", "nowhere.eb, which does not exist"), ("x.eb", "links")])
 def test_an_easyconfig_that_leads_nowhere_fails_the_run(ecreview, tmp_path, target, cause):
     GitRepository(tmp_path).write({"sub/a.eb": FAULTY})

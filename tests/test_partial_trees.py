@@ -73,6 +73,20 @@ def test_a_sparse_checkout_follows_changes_to_what_it_leaves_out(unresolved, ups
     assert "needs `lost 1.0`" in unresolved(cwd=second.top)[0]
 
 
+def test_a_change_in_a_sparse_checkout_resolves_and_deletes_nothing(unresolved, upstream):
+    upstream.git("sparse-checkout", "set", "--cone", f"{EASYCONFIGS}/d/demo")
+    upstream.write({path_of(version="2.0"): DEMO.replace("version = '1.0'", "version = '2.0'")})
+    assert unresolved("--base", "HEAD", cwd=upstream.top) == ONLY_THE_REAL_FAULT
+
+
+def test_a_link_that_a_change_brings_is_not_followed(unresolved, upstream, tmp_path):
+    GitRepository(tmp_path).write({"private/absent-1.0-GCC-13.3.0.eb": easyconfig("absent")})
+    (upstream.top / EASYCONFIGS / "link").symlink_to(tmp_path / "private")
+    upstream.write({path_of(): f"# Touched.\n{DEMO}"})
+    assert unresolved(path_of(), cwd=upstream.top) == []
+    assert unresolved("--base", "HEAD", cwd=upstream.top) == ONLY_THE_REAL_FAULT
+
+
 def test_a_partial_clone_fetches_nothing_and_says_what_it_lacks(ecreview, upstream, tmp_path):
     upstream.git("config", "uploadpack.allowFilter", "true")
     upstream.git("clone", "--filter=blob:none", "--sparse", upstream.top.as_uri(), tmp_path / "clone")

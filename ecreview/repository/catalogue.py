@@ -52,7 +52,8 @@ class Catalogue:
     def _left_out_of(self, root: Root) -> Iterator[str]:
         """The installed release stands in for the easyconfigs of which a partial clone has only the names."""
         paths = root.searched(self.files.sparse.below(root.path))
-        installed = installed_easyconfigs() if paths else None
+        checkout = self.files.sparse.of(root.path)
+        installed = installed_easyconfigs() if checkout and checkout.lacking else None
         for path in paths:
             is_lacking = installed and path.endswith(".eb") and self.files.sparse.lacks(path)
             released = f"{installed}{path[len(root.path) :]}"

@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ecreview.knowledge.installation import installed_easyconfigs as installed_easyconfigs
-from ecreview.storage.paths import absolute
+from ecreview.storage.paths import absolute, is_within
 from ecreview.storage.paths import ancestors as ancestors
 from ecreview.storage.sparse import SparseCheckouts
 
@@ -88,10 +88,15 @@ def _marked_tree(folder: str) -> Tree | None:
         return tree
     if not os.path.exists(os.path.join(folder, ".git")):
         return None
+    if tree := _upstream_tree(os.path.join(folder, _EASYCONFIGS), os.path.exists):
+        return tree
     absent = SparseCheckouts().below(folder)
-    known = {*absent, *(above for one in set(map(os.path.dirname, absent)) for above in ancestors(one))}
+
+    def exists(path: str) -> bool:
+        return os.path.exists(path) or any(one.startswith(path) and is_within(one, path) for one in absent)
+
     places = (folder, os.path.join(folder, _EASYCONFIGS))
-    trees = (_upstream_tree(place, lambda path: path in known or os.path.exists(path)) for place in places)
+    trees = (_upstream_tree(place, exists) for place in places)
     return next(filter(None, trees), Tree(Root(folder), False))
 
 
