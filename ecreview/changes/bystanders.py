@@ -11,6 +11,7 @@ from ecreview.repository.listing import list_files
 from ecreview.repository.repository import Repository
 from ecreview.repository.trees import Root
 from ecreview.storage.files import Files
+from ecreview.storage.paths import is_within
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
@@ -32,15 +33,17 @@ def find_bystanders(
     replaced = paths.intersection(one.old_path for one in changed)
     folders = {os.path.dirname(path) for path in paths}
     listed = list_files(root) if gone or replaced else (one for folder in folders for one in list_files(Root(folder)))
-    others = [os.path.join(folder, name) for folder, names in listed for name in names if name.endswith(".eb")]
-    others = [path for path in others if path not in before.overlay]
+    others = {os.path.join(folder, name) for folder, names in listed for name in names if name.endswith(".eb")}
+    # A commit may have files that the disk lacks.
+    others.update(path for path in before.overlay if path.endswith(".eb") and is_within(path, root.path))
+    others.difference_update(path for one in changed for path in (one.old_path, one.path))
 
     entries = [entry for path in gone if (entry := repository.entry(os.path.basename(path))) and entry.path == path]
     may_depend = _mentions([f"{quote}{entry.name}{quote}" for entry in entries for quote in "'\""])
     # A patch's name may be written with templates, but then `alt_location` says where it lies.
     may_borrow = _mentions([*map(os.path.basename, replaced), "alt_location"] if replaced else [])
     found: dict[str, set[str]] = {}
-    for path in others:
+    for path in sorted(others):
         is_beside = os.path.dirname(path) in folders
         if not (is_beside or entries or replaced):
             continue

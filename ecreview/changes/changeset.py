@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ecreview.storage.files import Blob, Files
@@ -41,17 +42,39 @@ class ChangeSet(NamedTuple):
     is_complete: bool = True
     web_url: str | None = None
     """A file's path from the top, appended to this, gives its page."""
+    recorded: Mapping[str, Blob | None] = MappingProxyType({})
+    """Where the disk differs from the commit under review: what that commit has."""
+    untracked: Collection[str] = ()
+    """Paths that git does not know. They count as absent, unless they are among `files`."""
+    other_parents: Sequence[ChangeSet] = ()
+    """For a merge: the same change, as seen from each commit that is merged in."""
+    is_first: bool = False
+    """Whether it is the repository's first commit."""
+    is_pending: bool = True
+    """False for a pull request that is merged or closed."""
+
+    def own_paths(self) -> set[str]:
+        """Those that it adds, edits or deletes. Of a merge, those that it has from none of its parents."""
+        paths = {*self.hidden, *(path for one in self.files for path in (one.old_path, one.path) if path)}
+        return paths.intersection(*(parent.own_paths() for parent in self.other_parents))
 
     def before(self) -> Files:
-        overlay: dict[str, Blob | None] = dict.fromkeys([*self.hidden, *(one.path for one in self.files if one.path)])
+        overlay = self._untouched()
+        overlay.update({one.path: None for one in self.files if one.path})
         overlay.update({one.old_path: one.old for one in self.files if one.old_path})
         return Files(overlay)
 
     def after(self) -> Files:
         gone = {one.old_path for one in self.files if one.old_path} - {one.path for one in self.files}
-        overlay: dict[str, Blob | None] = dict.fromkeys([*self.hidden, *sorted(gone)])
+        overlay = self._untouched() | dict.fromkeys(sorted(gone))
         overlay.update({one.path: one.new for one in self.files if one.path and one.new})
-        return Files(overlay, {one.path: one.old for one in self.files if one.path and one.old})
+        # An added file was empty.
+        return Files(overlay, {one.path: one.old or Blob(b"") for one in self.files if one.path})
+
+    def _untouched(self) -> dict[str, Blob | None]:
+        present = {one.path for one in self.files}
+        overlay = {**dict.fromkeys(self.untracked), **self.recorded}
+        return {path: blob for path, blob in overlay.items() if path not in present} | dict.fromkeys(self.hidden)
 
 
 def inside(top: str, name: str) -> str | None:
@@ -73,3 +96,9 @@ def permissions(git_mode: str) -> int | None:
 
 def link_note(name: str) -> str:
     return f"`{name}` is a symbolic link, which is not followed: it counts as absent."
+
+
+def lines_of_new_file(content: bytes) -> list[range]:
+    """Those that a diff shows."""
+    count = content.count(b"\n") + (content[-1:] not in b"\n")
+    return [] if b"\0" in content[:8000] else [range(1, count + 1)]

@@ -1,45 +1,53 @@
-"""What a work tree has changed since it left another commit."""
+"""Questions to git."""
 
 from __future__ import annotations
 
-import contextlib
 import io
 import os
-import shutil
 import subprocess
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ecreview import UserError
-from ecreview.changes.changeset import ChangedFile, ChangeSet, inside, link_note, permissions
-from ecreview.storage.files import Blob
+from ecreview.storage.paths import absolute, is_within
 
+ABSENT = "000000"
 # The user's settings must not change what counts as changed, nor the hunks, which are to be those that GitHub shows.
 _DIFF = ("-c", "diff.autoRefreshIndex=true", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
 _HUNKS = ("--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic")
-_ABSENT = "000000"
 
 
 class GitError(UserError):
     pass
 
 
-class _Record(NamedTuple):
+class Record(NamedTuple):
     """A line of `git diff --raw`."""
 
     old_mode: str
     new_mode: str
     old_id: str
+    new_id: str
     old_name: str
     name: str
 
 
-def _git(folder: str, *arguments: str, feed: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", **(env or {})}
+def _environment(folder: str) -> dict[str, str]:
+    """Such that git, started in the top `folder`, finds what it would find from the current one."""
+    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"}
     environment.pop("GIT_DIFF_OPTS", None)
+    relative = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR"]
+    # Within a work tree, git goes to its top before it reads these.
+    if not is_within(os.getcwd(), folder):
+        relative += ["GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"]
+    return environment | {name: absolute(environment[name]) for name in relative if environment.get(name)}
+
+
+def git(folder: str, *arguments: str, feed: bytes = b"", env: Mapping[str, str | None] | None = None) -> bytes:
+    """In `env`, None unsets a variable."""
+    variables = {name: value for name, value in {**_environment(folder), **(env or {})}.items() if value is not None}
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, env=environment, input=feed, capture_output=True)
+        done = subprocess.run(["git", *arguments], cwd=folder, env=variables, input=feed, capture_output=True)
     except FileNotFoundError:
         raise GitError("git is not installed, or not on PATH.") from None
     if done.returncode:
@@ -47,12 +55,45 @@ def _git(folder: str, *arguments: str, feed: bytes = b"", env: Mapping[str, str]
     return done.stdout
 
 
-def ask(folder: str, *arguments: str) -> str | None:
+def ask(folder: str, *arguments: str, env: Mapping[str, str | None] | None = None) -> str | None:
     """What git prints, or None if it fails."""
     try:
-        return os.fsdecode(_git(folder, *arguments)).removesuffix("\n")
+        return _line(git(folder, *arguments, env=env))
     except GitError:
         return None
+
+
+def _line(output: bytes) -> str:
+    return os.fsdecode(output).removesuffix("\n")
+
+
+def names(output: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in output.split(b"\0")[:-1]]
+
+
+def top_of(folder: str, option: str) -> str:
+    """Of the work tree that holds the folder. `option` is what needs one."""
+    if os.environ.get("GIT_DIR") and not os.environ.get("GIT_WORK_TREE"):
+        # git would take any folder that it is started in for the top, and all other files for deleted.
+        found = ask(folder, "rev-parse", "--absolute-git-dir", "--show-toplevel", env={"GIT_DIR": None}) or ""
+        own = f"{os.path.realpath(os.environ['GIT_DIR'])}\n"
+        if found.startswith(own):
+            return found.removeprefix(own)
+        folder = os.getcwd()
+    try:
+        return _line(git(folder, "rev-parse", "--show-toplevel"))
+    except GitError as error:
+        advice = f"Run it in one, or name files without {option}."
+        raise UserError(f"{option} needs a git work tree. {advice} {error}") from None
+
+
+def commit_named(top: str, ref: str) -> str | None:
+    return None if ref.startswith("-") else ask(top, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+
+
+def git_path(top: str, name: str) -> str:
+    """Of a file that git keeps, such as the index."""
+    return os.path.join(top, _line(git(top, "rev-parse", "--git-path", name)))
 
 
 def lacks(top: str, commit: str) -> bool:
@@ -61,110 +102,26 @@ def lacks(top: str, commit: str) -> bool:
     return is_whole and ask(top, "merge-base", "--is-ancestor", commit, "HEAD") is None
 
 
-def work_tree_changes(ref: str, folder: str) -> ChangeSet:
-    """Committed, staged, unstaged and untracked ones alike."""
-    try:
-        top = os.fsdecode(_git(folder, "rev-parse", "--show-toplevel")).removesuffix("\n")
-    except GitError as error:
-        raise UserError(f"--base needs a git work tree. Run it in one, or name files without --base. {error}") from None
-    base = _fork_point(top, ref)
-    untracked = _names(_git(top, "ls-files", "-z", "--others", "--exclude-standard"))
-    untracked = [name for name in untracked if not name.endswith("/")]  # those are other repositories
-    records = _records(top, base)
-    if untracked and any(record.new_mode == _ABSENT for record in records):
-        with _as_if_added(top, untracked) as env:
-            records = _records(top, base, env)
-    else:
-        records += [_Record(_ABSENT, "100644", "", name, name) for name in untracked]
-
-    contents = _contents(top, [record.old_id for record in records if permissions(record.old_mode)])
-    files, hidden, notes, old_ids = [], [], [], {}
-    for record in records:
-        old_mode, path = permissions(record.old_mode), os.path.join(top, record.name)
-        is_link = record.new_mode != _ABSENT and os.path.islink(path)
-        if is_link:
-            hidden.append(path)
-            notes.append(link_note(record.name))
-        is_there = bool(permissions(record.new_mode) and not is_link and inside(top, record.name))
-        old = Blob(contents[record.old_id], old_mode) if old_mode else None
-        if old or is_there:
-            files.append(ChangedFile(old and os.path.join(top, record.old_name), old, path if is_there else None, None))
-        if old:
-            old_ids[path] = record.old_id
-
-    def hunks(path: str) -> list[range]:
-        from ecreview.changes.hunks import shown_lines
-
-        if path in old_ids:
-            return shown_lines(_git(top, *_DIFF, *_HUNKS, old_ids[path], "--", path).decode(errors="replace"))
-        if path not in present:
-            return []
-        with open(path, "rb") as stream:
-            lines = stream.readlines()
-        return [] if b"\0" in b"".join(lines)[:8000] else [range(1, len(lines) + 1)]
-
-    def head() -> str | None:
-        uncommitted = {os.path.join(top, name) for name in [*untracked, *(one.name for one in _records(top, "HEAD"))]}
-        return None if uncommitted & present else ask(top, "rev-parse", "HEAD")
-
-    present = {one.path for one in files}
-    return ChangeSet(top, files, hidden, base, head, hunks, notes)
-
-
-def _fork_point(top: str, ref: str) -> str:
-    commit = None if ref.startswith("-") else ask(top, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
-    if not commit:
-        branches = (ask(top, "for-each-ref", "--format=%(refname:short)", "refs/remotes") or "").split()
-        remote = next((branch for branch in branches if branch.partition("/")[2] == ref), None)
-        advice = f"Did you mean `{remote}`?" if remote else "Check the name, or fetch it first."
-        raise UserError(f"--base: git knows no commit `{ref}` here. {advice}")
-    base = ask(top, "merge-base", commit, "HEAD")
-    if base:
-        return base
-    if ask(top, "rev-parse", "--is-shallow-repository") == "true":
-        raise UserError(f"This clone is too shallow to tell where it left `{ref}`. Run `git fetch --unshallow`.")
-    raise UserError(f"HEAD and `{ref}` have no commit in common. Give --base the branch that you started from.")
-
-
-def _names(output: bytes) -> list[str]:
-    return [os.fsdecode(name) for name in output.split(b"\0")[:-1]]
-
-
-def _records(top: str, commit: str, env: Mapping[str, str] | None = None) -> list[_Record]:
-    output = _git(top, *_DIFF, "--raw", "-z", "--no-abbrev", "--find-renames", "-l5000", commit, "--", env=env)
-    records, fields = [], iter(_names(output))
+def differences(top: str, *sides: str, env: Mapping[str, str] | None = None) -> list[Record]:
+    """`sides` are as `git diff` takes them."""
+    options = ("--raw", "-z", "--no-abbrev", "--find-renames", "-l5000", "--ignore-submodules=dirty")
+    records, fields = [], iter(names(git(top, *_DIFF, *options, *sides, "--", env=env)))
     for header in fields:
-        old_mode, new_mode, old_id, _, status = header.lstrip(":").split()
+        old_mode, new_mode, old_id, new_id, status = header.lstrip(":").split()
         old_name = next(fields)
-        records.append(_Record(old_mode, new_mode, old_id, old_name, next(fields) if status[0] == "R" else old_name))
+        name = next(fields) if status[0] == "R" else old_name
+        records.append(Record(old_mode, new_mode, old_id, new_id, old_name, name))
     return records
 
 
-@contextlib.contextmanager
-def _as_if_added(top: str, names: Sequence[str]) -> Iterator[dict[str, str]]:
-    """The environment for a scratch index with the untracked files, so that git sees a plain `mv` as a rename."""
-    index, objects = (
-        os.path.join(top, ask(top, "rev-parse", "--git-path", name) or "") for name in ("index", "objects")
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        env = {
-            "GIT_INDEX_FILE": os.path.join(scratch, "index"),
-            "GIT_OBJECT_DIRECTORY": os.path.join(scratch, "objects"),
-        }
-        os.makedirs(os.path.join(scratch, "objects", "info"))
-        with open(os.path.join(scratch, "objects", "info", "alternates"), "wb") as stream:
-            stream.write(os.fsencode(objects) + b"\n")
-        if os.path.exists(index):
-            shutil.copy2(index, env["GIT_INDEX_FILE"])
-        add = ("-c", "core.splitIndex=false", "add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul")
-        _git(top, *add, feed=b"\0".join(map(os.fsencode, names)), env=env)
-        yield env
+def patch_between(top: str, *sides: str) -> str:
+    return git(top, *_DIFF, *_HUNKS, *sides).decode(errors="replace")
 
 
-def _contents(top: str, ids: Sequence[str]) -> dict[str, bytes]:
+def contents_of(top: str, ids: Sequence[str]) -> dict[str, bytes]:
     if not ids:
         return {}
-    stream = io.BytesIO(_git(top, "cat-file", "--batch", feed="".join(f"{one}\n" for one in ids).encode()))
+    stream = io.BytesIO(git(top, "cat-file", "--batch", feed="".join(f"{one}\n" for one in ids).encode()))
     contents = {}
     for one in ids:
         size = stream.readline().split()[-1]

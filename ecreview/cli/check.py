@@ -9,7 +9,14 @@ from ecreview import UserError
 from ecreview.cli.adoption import apply_baselines, is_flooded, write_baselines
 from ecreview.cli.console import ProgressBar, say, wants_colour
 from ecreview.cli.output import FORMATS_WITH_EDITS, print_report
-from ecreview.cli.scope import Scope, scope_of_base, scope_of_paths, scope_of_pull_request
+from ecreview.cli.scope import (
+    Scope,
+    scope_of_base,
+    scope_of_paths,
+    scope_of_pre_commit,
+    scope_of_pull_request,
+    scope_of_staged,
+)
 from ecreview.engine.discovery import discover_rules
 from ecreview.engine.finding import Severity
 from ecreview.engine.settings import SettingsFinder
@@ -38,6 +45,8 @@ class Options(NamedTuple):
     format: str
     statistics: bool
     base: str | None
+    staged: bool
+    pre_commit: bool
     pr: str | None
     repo: str | None
     post: bool
@@ -62,28 +71,15 @@ def run(options: Options) -> int:
     workspace = Workspace(
         rules, load_knowledge(cache, say), cache, jobs=options.jobs or default_jobs(), progress=ProgressBar()
     )
-    if options.pr is not None:
-        scope = scope_of_pull_request(
-            workspace,
-            settings,
-            paths,
-            options.pr,
-            options.repo,
-            post=options.post,
-            has_config=options.config is not None,
-        )
-    elif options.base is not None:
-        scope = scope_of_base(workspace, settings, paths, options.base)
-    else:
-        scope = scope_of_paths(workspace, settings, paths, force_exclude=options.force_exclude)
-
+    scope = _scope(options, workspace, settings)
     if options.unsafe_fixes and not (options.fix or options.diff):
         say("--unsafe-fixes changes nothing alone: add --fix, or --diff to see the fixes.")
-    for note in settings.notes:
+    for note in scope.notes:
         say(note)
     if options.update_baseline:
         return write_baselines(scope)
-    apply_baselines(scope)
+    if scope.change is None:
+        apply_baselines(scope)
     # A costly fix may turn out to have no edits. A change has few findings, and all ways to review it must agree.
     outcome, fixed_count = scope.check(with_edits=scope.change is not None or options.format in FORMATS_WITH_EDITS), 0
     if options.diff:
@@ -106,20 +102,43 @@ def run(options: Options) -> int:
         print_report(report, "statistics" if options.statistics else options.format)
     for failure in sorted(set(outcome.failures)):
         say(f"{failure.path}: {failure.message}")
+    for note in scope.workspace.files.notes:
+        say(note)
+    for path in scope.left_unfixed if options.fix or options.diff else ():
+        say(f"{path} is not fixed: it has edits that are not in the commit, and a fix could break those.")
+    if options.staged and fixed_count:
+        say("The fixes are not staged. Read them, stage them with `git add`, and commit again.")
     if scope.post is not None:
         say(scope.post(report))
     if outcome.failures or (scope.change is not None and not scope.change.is_complete):
         return 2
-    return int(any(one.severity is not Severity.HINT for one in outcome.diagnostics))
+    is_faulty = any(one.severity is not Severity.HINT for one in outcome.diagnostics)
+    return int(is_faulty or (options.staged and fixed_count > 0))
+
+
+def _scope(options: Options, workspace: Workspace, settings: SettingsFinder) -> Scope:
+    paths = options.paths
+    if options.pr is not None:
+        return scope_of_pull_request(workspace, settings, paths, options.pr, options.repo, post=options.post)
+    if options.staged:
+        return scope_of_staged(workspace, settings, paths)
+    if options.pre_commit and not options.update_baseline:
+        return scope_of_pre_commit(workspace, settings, paths, options.base)
+    if options.base is not None:
+        return scope_of_base(workspace, settings, paths, options.base)
+    return scope_of_paths(workspace, settings, paths, force_exclude=options.force_exclude)
 
 
 def _refuse_contradictions(options: Options) -> None:
     for name in ("diff", "statistics"):
         if getattr(options, name) and options.format not in ("text", "concise"):
             raise UserError(f"--{name} prints text: leave out --format {options.format}.")
-    for name in ("fix", "diff", "base", "pr"):
+    for name in ("fix", "diff", "base", "staged", "pr"):
         if options.update_baseline and getattr(options, name):
             raise UserError(f"--update-baseline records whole files as they are: leave out --{name}.")
+    for name in ("base", "pr", "pre_commit"):
+        if options.staged and getattr(options, name):
+            raise UserError(f"--staged and --{name.replace('_', '-')} each say what to review: leave one out.")
     if options.pr is None:
         for name in ("repo", "post"):
             if getattr(options, name):

@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 
-from ecreview import __version__
 from ecreview.cli import values
 from ecreview.cli.usage import Group
 from ecreview.engine.settings import PROFILES
@@ -19,12 +18,27 @@ from ecreview.engine.settings import PROFILES
 FORMATS = ("text", "concise", "json", "github", "github-review", "sarif", "gitlab")
 
 
+def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -> None:
+    if is_given and not context.resilient_parsing:
+        from ecreview.cli.version import version_text
+
+        click.echo(version_text())
+        context.exit()
+
+
 @click.group(
     cls=Group,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     epilog="`ecreview COMMAND --help` lists a command's options.",
 )
-@click.version_option(__version__, message="ecreview %(version)s")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version, and which EasyBuild is in use.",
+)
 def ecreview() -> None:
     """Lint, review and fix EasyBuild's easyconfigs, without executing them."""
 
@@ -48,6 +62,8 @@ def ecreview() -> None:
 @click.option("--format", metavar="NAME", type=click.Choice(FORMATS), default="text", help=f"{', '.join(FORMATS)}.")
 @click.option("--statistics", is_flag=True, help="Count the findings by rule, and do not list them.")
 @click.option("--base", metavar="REF", help="Only what the work tree has changed since it left REF.")
+@click.option("--staged", is_flag=True, help="Only what is staged, as the next commit will have it.")
+@click.option("--pre-commit", is_flag=True, help="Review what pre-commit is run for; the paths are from it.")
 @click.option("--pr", metavar="N|URL", help="Only what this pull request changes; it is not checked out.")
 @click.option("--repo", metavar="OWNER/NAME", help="With --pr N: the repository on GitHub.")
 @click.option("--post", is_flag=True, help="With --pr: submit the findings as a review.")

@@ -13,6 +13,7 @@ import click
 from ecreview.engine.discovery import discover_rules
 from ecreview.report.terminal import printable
 from ecreview.storage.cache import Cache
+from ecreview.storage.paths import absolute
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -26,7 +27,7 @@ def count(text: str) -> int:
 
 def absolute_path(text: str) -> str:
     """An empty one stays empty, and so turns a setting off."""
-    return text and os.path.abspath(os.path.expanduser(text))
+    return text and absolute(os.path.expanduser(text))
 
 
 def _folders(text: str) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -11,8 +12,11 @@ from ecreview import UserError
 from ecreview.engine.discovery import rules_named, unknown_rule
 from ecreview.engine.rule import Rule
 from ecreview.engine.spelling import did_you_mean
+from ecreview.storage.files import Blob
+from ecreview.storage.paths import absolute
 
 PROFILES = ("site", "upstream", "strict")
+FILE_NAMES = ("ecreview.toml", "pyproject.toml")
 
 
 class Settings(NamedTuple):
@@ -58,24 +62,39 @@ class SettingsFinder:
             _check_rule_names(overrides.get(key.replace("-", "_"), ()), rules, f"--{key}")
         self.notes: list[str] = []
         """Doubts that need not stop a run: a folder may exist only on the cluster."""
+        self.config = config
         self._rules = rules
+        self._overlay: Mapping[str, Blob | None] = {}
         self._overrides = overrides
         self._found: dict[str, Settings] = {}
         self._fixed = None
         if config is not None:
-            self._fixed = self._read(os.path.abspath(config))
+            self._fixed = self._read(absolute(config))
             if self._fixed is None:
                 raise UserError(f"{config} has no [tool.ecreview] table.")
+
+    def seeing(self, overlay: Mapping[str, Blob | None]) -> SettingsFinder:
+        """Another, which takes these in place of the files on disk. None hides a file."""
+        other = copy.copy(self)
+        other._overlay, other._found, other.notes = overlay, {}, [*self.notes]
+        return other
 
     def of(self, folder: str) -> Settings:
         if folder not in self._found:
             self._found[folder] = self._fixed or self._search(folder)
         return self._found[folder]
 
+    def in_file(self, path: str) -> Settings | None:
+        """None if there is no such file, or it holds only other tools' settings."""
+        laid = os.path.realpath(path) if self._overlay and path not in self._overlay else path
+        if laid not in self._overlay:
+            return self._read(path) if os.path.isfile(path) else None
+        blob = self._overlay[laid]
+        return None if blob is None else self._read(path, blob.content)
+
     def _search(self, folder: str) -> Settings:
-        for name in ("ecreview.toml", "pyproject.toml"):
-            path = os.path.join(folder, name)
-            if os.path.isfile(path) and (settings := self._read(path)):
+        for name in FILE_NAMES:
+            if settings := self.in_file(os.path.join(folder, name)):
                 return settings
         parent = os.path.dirname(folder)
         return self._overridden(Settings()) if parent == folder else self.of(parent)
@@ -98,11 +117,13 @@ class SettingsFinder:
         """Among names that are given in one place, a rule's beats its family's; between equals, ignoring wins."""
         return rule_ids(names, self._rules) - ({*asked_for} - {*names})
 
-    def _read(self, path: str) -> Settings | None:
+    def _read(self, path: str, content: bytes | None = None) -> Settings | None:
         is_shared = os.path.basename(path) == "pyproject.toml"
         try:
-            with open(path, encoding="utf-8-sig") as stream:
-                text = stream.read()
+            if content is None:
+                with open(path, "rb") as stream:
+                    content = stream.read()
+            text = content.decode("utf-8-sig")
             if is_shared and "ecreview" not in text:
                 return None
             import tomli
@@ -132,7 +153,7 @@ class SettingsFinder:
         if key == "baseline":
             if not isinstance(value, str) or "\0" in value:
                 raise UserError(f"{where} must be a file's name, in quotes.")
-            return os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(value)))
+            return absolute(os.path.join(os.path.dirname(path), os.path.expanduser(value)))
         if key == "per-path-ignores":
             if not isinstance(value, dict):
                 raise UserError(f'{where} must be a table, with entries such as "old/*" = ["parameter-order"].')
@@ -144,7 +165,7 @@ class SettingsFinder:
         if key.endswith("-paths"):
             if any("\0" in one for one in value):
                 raise UserError(f"{where} has a null character, which no path can have.")
-            paths = [os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(one))) for one in value]
+            paths = [absolute(os.path.join(os.path.dirname(path), os.path.expanduser(one))) for one in value]
             for missing in (one for one in paths if not os.path.exists(one)):
                 self.notes.append(f"{where} names {missing}, which does not exist.")
             return tuple(paths)

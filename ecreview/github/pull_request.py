@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ecreview import UserError
 from ecreview.changes.changeset import LARGEST_FILE, ChangedFile, ChangeSet, inside, link_note, permissions
 from ecreview.changes.hunks import patched, shown_lines
 from ecreview.github.address import Address
@@ -39,8 +38,7 @@ def head_of(client: Client, address: Address) -> str:
     return object_id(client.get(address.path)["head"]["sha"])
 
 
-def read_pull_request(client: Client, address: Address, top: str, *, has_own_settings: bool = False) -> ChangeSet:
-    """`has_own_settings`: they come from --config, so it does not matter which lie in `top`."""
+def read_pull_request(client: Client, address: Address, top: str) -> ChangeSet:
     with well_formed_answers():
         pull, listed = _list_files(client, address)
         head = object_id(pull["head"]["sha"])
@@ -54,8 +52,6 @@ def read_pull_request(client: Client, address: Address, top: str, *, has_own_set
         if pull.get("changed_files", 0) > len(listed):
             reader.leave_out(f"GitHub lists only {len(listed):,} of the {pull['changed_files']:,} changed files.")
         page = pull["base"].get("repo", {}).get("html_url")
-    if pull.get("state") == "open" and not has_own_settings:
-        _refuse_its_settings(files)
     patches = {os.path.join(top, one.name): one.patch for one in listed if one.name}
     return ChangeSet(
         top,
@@ -67,6 +63,7 @@ def read_pull_request(client: Client, address: Address, top: str, *, has_own_set
         reader.notes,
         reader.is_complete,
         page and f"{page}/blob/{head}/",
+        is_pending=pull.get("state") == "open",
     )
 
 
@@ -143,17 +140,3 @@ def _local(path: str | None) -> bytes:
         return Files().read(path).content if path and not os.path.islink(path) else b""
     except OSError:
         return b""
-
-
-def _refuse_its_settings(files: Sequence[ChangedFile]) -> None:
-    """Settings are read from the disk, so the disk must not hold the pull request."""
-    for one in files:
-        name = os.path.basename(one.path or "")
-        if one.new is None or name not in ("ecreview.toml", "pyproject.toml") or one.new == one.old:
-            continue
-        is_settings = name == "ecreview.toml" or b"ecreview" in one.new.content
-        if is_settings and one.new.content and _local(one.path) == one.new.content:
-            raise UserError(
-                f"The {name} here is the pull request's own, and settings must not come from what is reviewed."
-                " Check out the base branch, or name other settings with --config."
-            )
