@@ -11,6 +11,7 @@ from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository.catalogue import Catalogue
 from ecreview.repository.entry import Entry
+from ecreview.repository.trail import Trail
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
@@ -36,6 +37,8 @@ class Lookup:
         """Whether this is a checkout or copy of easybuild-easyconfigs."""
         self._catalogue = Catalogue(roots, knowledge, files, cache, checked)
         self._memory = self._catalogue.memory
+        self._cache = cache
+        self._trail = Trail()
 
     @property
     def file_names(self) -> Sequence[str]:
@@ -104,10 +107,15 @@ class Lookup:
         paths = (os.path.normpath(os.path.join(folder, name)) for folder in folders)
         # A name from the file under review must not lead out of the repository.
         inside = tuple(os.path.join(folder, "") for folder in [*own, *(root.path for root in roots)])
-        return next((path for path in paths if path.startswith(inside) and self._catalogue.exists(path)), None)
+        return next((path for path in paths if path.startswith(inside) and self._exists(path)), None)
+
+    def _exists(self, path: str) -> bool:
+        self._trail.look_at(path)
+        return self._catalogue.exists(path)
 
     def read(self, path: str) -> bytes | None:
         """The content of a file that `find_file` found; None if it cannot be read or is over 64 MiB."""
+        self._trail.look_at(path)
         try:
             content = self._catalogue.read(path, _LARGEST_FILE + 1)
         except OSError:
@@ -115,11 +123,17 @@ class Lookup:
         return content if len(content) <= _LARGEST_FILE else None
 
     def read_test_suite(self) -> bytes | None:
-        """The source of upstream's easyconfig tests, if this is a checkout."""
-        if not self.is_upstream:
-            return None
-        top = os.path.dirname(os.path.dirname(self._catalogue.roots[0].path))
-        return self.read(os.path.join(top, "test", "easyconfigs", "easyconfigs.py"))
+        """The source of upstream's easyconfig tests, if this is a checkout or a pull request brings them."""
+        path = self._suite_path()
+        return None if path is None else self.read(path)
+
+    def _suite_path(self) -> str | None:
+        """Outside a checkout, a pull request is laid over the first root."""
+        root = self._catalogue.roots[0].path
+        tops = [root.removesuffix(os.path.join(os.sep, "easybuild", "easyconfigs")), root]
+        return next(
+            filter(self._exists, (os.path.join(top, "test", "easyconfigs", "easyconfigs.py") for top in tops)), None
+        )
 
     def flake8_builtins(self, path: str) -> Collection[str] | None:
         """The names that `setup.cfg` lets flake8 take as given in a file. None outside a checkout that lists any."""

@@ -1,9 +1,9 @@
-"""Which files may depend on a package, told without parsing them."""
+"""Which files may have a word, such as the name of a dependency, told without parsing them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from ecreview.repository.index import Index
 from ecreview.storage.cache import Cache, digest
@@ -18,6 +18,10 @@ HAS_PARTS = ("exts_list", "components")
 _QUESTIONS_WORTH_AN_INDEX = 60
 
 
+def _package_words(content: bytes) -> Iterable[bytes]:
+    return [*re.findall(_WORD, content), *filter(content.__contains__, map(str.encode, HAS_PARTS))]
+
+
 class Mentions:
     """The words in a group of files. Collecting them costs a tenth of a summary, and they are cached file by file."""
 
@@ -29,6 +33,7 @@ class Mentions:
         files: Files,
         index: Index,
         cache: Cache,
+        words_in: Callable[[bytes], Iterable[bytes]] = _package_words,
     ) -> None:
         self._name = "words-" + digest(key, _WORD, HAS_PARTS)
         self._is_member = is_member
@@ -36,6 +41,7 @@ class Mentions:
         self._files = files
         self._stamp = index.stamp
         self._cache = cache
+        self._words_in = words_in
         self._questions = 0
 
     def files_with(self, word: str) -> Iterator[str]:
@@ -112,5 +118,5 @@ class Mentions:
             content = self._files.read(path).content
         except OSError:
             content = b""
-        words = dict.fromkeys([*re.findall(_WORD, content), *filter(content.__contains__, map(str.encode, HAS_PARTS))])
+        words = dict.fromkeys(self._words_in(content))
         return f"{stamp} {b' '.join(words).decode()} "

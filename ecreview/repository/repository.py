@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
-from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository import local_files
 from ecreview.repository.conflicts import Conflict, find_conflicts
@@ -17,6 +17,7 @@ from ecreview.storage.memory import remembered
 
 if TYPE_CHECKING:
     from ecreview.model.easyconfig.downloads import Download
+    from ecreview.model.easyconfig.uses import Kind
     from ecreview.repository.checksum_lists import ChecksumList
     from ecreview.repository.choice import Choice
     from ecreview.repository.intended_toolchain import Doubt
@@ -36,6 +37,20 @@ class Repository(Generations):
         A requirement stands for an easyconfig that does not exist yet, with the toolchain that it is pinned to.
         """
         return nearest_first(self, easyconfig)
+
+    def is_newer(self, kind: Kind, name: str, section: Section) -> bool:
+        """Whether merged files use this name, which the installed EasyBuild lacks. If so, say and fix nothing.
+
+        `kind` is `parameter`, `template`, `constant`, `easyblock`, `toolchain`, `toolchain option`, `module class`,
+        `source key`, `git_config key` or `patch key`. `section` is where the checked file uses it. Ask only about a
+        name that you would report: this searches the tree, and a yes makes the run advise an upgrade.
+        """
+        from ecreview.repository.precedents import is_newer
+
+        answer = is_newer(self, kind, name, section)
+        if answer:
+            self._trail.newer_names.add(f"the {kind} `{name}`")
+        return answer
 
     def compilers(self, toolchain: Toolchain) -> frozenset[str]:
         """Those other than GCC in a toolchain, such as `intel-compilers`. For `SYSTEM` it is `system`."""

@@ -5,11 +5,12 @@ from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, flake8
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
-def undefined_name(easyconfig: Easyconfig) -> Iterator[Finding]:
+def undefined_name(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A name is read before it is set.
 
     EasyBuild runs the file from top to bottom and stops at the first name that it does not know. A parameter cannot
     be read or extended with `+=` before the file sets it, although it has a default. Each name is reported once.
+    A constant that merged files use is taken to be newer than the installed EasyBuild.
 
     Upstream's flake8 job is stricter (F821), and so is this rule outside the site profile. It also reads the branches
     that are not taken, and in a checkout it knows only the constants that `setup.cfg` lists under `builtins`.
@@ -21,7 +22,10 @@ def undefined_name(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     for one in easyconfig.undefined_names:
         is_excused = not one.is_reached and _has_noqa(easyconfig, one.span)
-        if not is_excused and one.name not in easyconfig.knowledge.retired_variables:
+        if is_excused or one.name in easyconfig.knowledge.retired_variables:
+            continue
+        may_be_constant = one.name.isupper() and one.name not in easyconfig.variables
+        if not (may_be_constant and repository.is_newer("constant", one.name, easyconfig)):
             yield Finding(one.span, _message(easyconfig, one.name, one.span), site=one.is_reached)
 
 

@@ -1,21 +1,29 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Literal
 
-from ecreview.api import Easyconfig, Finding, Fix, Setting, Severity, nearest, rule
+from ecreview.api import Easyconfig, Finding, Fix, Repository, Setting, Severity, nearest, rule
 
 from ._keys import keyed_dicts
 from ._names import FATAL_LIKENESS, PROBABLE_LIKENESS, is_meant_as_parameter, similar_parameter, stray_names
 from ._wording import listed, misspelt, removal
 
+_KEYS: Mapping[str, Literal["source key", "git_config key", "patch key"]] = {
+    "source": "source key",
+    "git_config": "git_config key",
+    "patch": "patch key",
+}
+
 
 @rule(Severity.ERROR, site=True, when_touched=True)
-def unknown_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
+def unknown_parameter(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A parameter, option or key is misspelt, or belongs to another easyblock.
 
     EasyBuild stops at a top-level name that resembles a parameter, and at any unknown key of a component, a source, a
     patch or `git_config`. Other top-level names have no effect, and upstream's CI rejects them. An unknown option of an
     extension is dropped without a word: that is an error if it looks like a typo, and else a warning.
 
-    Nothing is said where the easyblock is not known. The fix writes the nearest name, and is unsafe.
+    Nothing is said where the easyblock is not known, nor of a name that merged files use: that is taken to be newer
+    than the installed EasyBuild. The fix writes the nearest name, and is unsafe.
 
     In hooks and easyblocks, a key is reported if no known easyblock has it and it nearly matches a parameter.
 
@@ -25,7 +33,7 @@ def unknown_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
         configopts = '--enable-shared'
     """
     for setting in stray_names(easyconfig):
-        if is_meant_as_parameter(easyconfig, setting.name):
+        if is_meant_as_parameter(easyconfig, setting.name) and not _is_newer(setting, repository):
             yield _top_level(easyconfig, setting)
     knowledge = easyconfig.knowledge
     unusual = easyconfig.all_settings.keys() - knowledge.parameters.keys() - knowledge.former_parameters.keys()
@@ -34,9 +42,15 @@ def unknown_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
         # Asking thousands of extensions for their parameters is costly, and most have no other options than these.
         if section is easyconfig or (section.kind == "extension" and name in knowledge.extension_keys):
             continue
-        if section.parameter_names is not None and name not in section.parameter_names:
+        if section.parameter_names is None or name in section.parameter_names:
+            continue
+        if not _is_newer(setting, repository):
             yield _option(easyconfig, setting)
-    yield from _keys(easyconfig)
+    yield from _keys(easyconfig, repository)
+
+
+def _is_newer(setting: Setting, repository: Repository) -> bool:
+    return repository.is_newer("parameter", setting.name, setting.section)
 
 
 def _misspelt(setting: Setting, match: str, message: str, *, site: bool = True) -> Finding:
@@ -74,10 +88,10 @@ def _option(easyconfig: Easyconfig, setting: Setting) -> Finding:
     return Finding(setting.name_span, message, fix=removal(setting, is_safe=False), severity=severity, site=is_refused)
 
 
-def _keys(easyconfig: Easyconfig) -> Iterator[Finding]:
+def _keys(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     for value, kind, known in keyed_dicts(easyconfig):
         for key, _ in value.entries if known else ():
-            if key.text is None or key.text in known:
+            if key.text is None or key.text in known or repository.is_newer(_KEYS[kind], key.text, easyconfig):
                 continue
             fault = f"`{key.text}` is not a key of " + ("`git_config`" if kind == "git_config" else f"a {kind}")
             if match := nearest(key.text, [one for one in known if value.get(one) is None]):

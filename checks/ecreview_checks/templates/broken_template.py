@@ -9,6 +9,7 @@ from ecreview.api import (
     Edit,
     Finding,
     Fix,
+    Repository,
     Severity,
     Span,
     String,
@@ -32,7 +33,7 @@ _FIELD = r"(?<![$%{@\\])\{(\w+)\}"
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
-def broken_template(easyconfig: Easyconfig) -> Iterator[Finding]:
+def broken_template(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A template or format string cannot be filled in.
 
     EasyBuild stops at a template that it does not know, or that has no value, as `%(pyver)s` has none without Python
@@ -42,6 +43,8 @@ def broken_template(easyconfig: Easyconfig) -> Iterator[Finding]:
     Other slips reach the shell or the module as they stand: `%(name)` with no `s`, `{version}` in a string with no
     `f`, and a `%s` or `%%(name)s` in a path with no `%` operator. Upstream's CI also rejects `$root` anywhere in the
     file, comments included, as it means nothing in a Lua module: write `%(installdir)s`.
+
+    A template that merged files use is taken to be newer than the installed EasyBuild.
 
     The fixes change the value, so they are unsafe.
 
@@ -53,7 +56,8 @@ def broken_template(easyconfig: Easyconfig) -> Iterator[Finding]:
     for problem in easyconfig.problems:
         if problem.kind == "format":
             yield _failed_format(easyconfig, problem.node, problem.message)
-    for find in (_root_variable, _unfillable, _malformed, _in_paths, _missing_f):
+    yield from _unfillable(easyconfig, repository)
+    for find in (_root_variable, _malformed, _in_paths, _missing_f):
         yield from find(easyconfig)
 
 
@@ -85,13 +89,13 @@ def _root_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
         )
 
 
-def _unfillable(easyconfig: Easyconfig) -> Iterator[Finding]:
+def _unfillable(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     names = set(re.findall(r"%\((\w+)\)s", easyconfig.source.text))
     suspects = {one for one in names if not _is_template(easyconfig, one) or missing_for_template(easyconfig, one)}
     for string in _parameter_strings(easyconfig) if suspects else ():
         for template, name in (found for found in re.findall(_TEMPLATE, string.text) if found[1] in suspects):
             if not _is_template(easyconfig, name):
-                yield from _unknown(easyconfig, string, name)
+                yield from _unknown(easyconfig, repository, string, name)
             elif missing := missing_for_template(string.setting.section, name):
                 suspects.remove(name)  # one cause, however often the template is used
                 reason = f"{missing} is not among the direct dependencies. Add it to `dependencies`"
@@ -101,13 +105,15 @@ def _unfillable(easyconfig: Easyconfig) -> Iterator[Finding]:
                 yield Finding(string.value.locate(template), f"`{template}` has no value, as {reason}")
 
 
-def _unknown(easyconfig: Easyconfig, string: String, name: str) -> Iterator[Finding]:
+def _unknown(easyconfig: Easyconfig, repository: Repository, string: String, name: str) -> Iterator[Finding]:
     knowledge, easyblock, template = easyconfig.knowledge, easyconfig.easyblock, f"%({name})s"
     is_name = name in easyconfig.variables or name in knowledge.constants
     is_value = is_name and (easyblock is not None or is_helper_name(name) or name in knowledge.constants)
     # An easyblock from elsewhere may define templates, though hardly one so like the framework's.
     may_be_defined = easyblock is None and not is_value and not nearest(name, knowledge.templates, 0.85)
     if may_be_defined or is_easyblock_template(string.setting, name):
+        return
+    if not is_helper_name(name) and repository.is_newer("template", name, string.setting.section):
         return
     advice, fix = f"If it is meant literally, write `%{template}`", None
     if is_value:

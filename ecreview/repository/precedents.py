@@ -1,0 +1,190 @@
+"""Whether merged files show that a name, which the installed EasyBuild lacks, is only newer than that."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ecreview.evaluation.budget import LimitExceeded
+from ecreview.model.easyconfig.sections import Easyconfig, Section
+from ecreview.model.easyconfig.uses import Kind, is_verified_on_loading, known_names, possible_names, sections_using
+from ecreview.model.versions import version_key
+from ecreview.repository.listing import list_files
+from ecreview.repository.lookup import Lookup
+from ecreview.repository.mentions import Mentions
+from ecreview.repository.trees import Root, Trees, installed_easyconfigs
+from ecreview.repository.trunk import Trunk, trunk_of
+from ecreview.storage.memory import remembered
+from ecreview.syntax.lazy import lazy
+from ecreview.syntax.parsing import BrokenFile, ParsedFile
+from ecreview.syntax.source import SourceFile
+
+# How like a known name a typo is. Nothing vets a site's files, so there less likeness raises the doubt.
+_UPSTREAM_TYPO = 0.9
+_SITE_TYPO = 0.8
+_PROGRAMS_AT_A_SITE = 3
+_MOST_WITNESSES = 40
+
+
+class _Witness(NamedTuple):
+    """A merged file that uses the name."""
+
+    program: str | None
+    places: Sequence[_Place]
+    is_presumed: bool
+    """It is being checked, and counts as merged only because the whole tree is."""
+
+
+class _Place(NamedTuple):
+    easyblocks: frozenset[str | None]
+    is_verified: bool
+
+
+def is_newer(repository: Lookup, kind: Kind, name: str, section: Section) -> bool:
+    # A file that names no easyblock does not have its name in the text.
+    program = section.easyconfig.name if kind == "easyblock" else None
+    found = ((tree, _witnesses(repository, tree, kind, name, program)) for tree in _trees(repository))
+    return any(witnesses and _is_proved(tree, witnesses, kind, name, section) for tree, witnesses in found)
+
+
+def _is_proved(tree: _Tree, witnesses: Sequence[_Witness], kind: Kind, name: str, section: Section) -> bool:
+    knowledge, is_verified = section.easyconfig.knowledge, is_verified_on_loading(section, kind)
+    if kind == "parameter":
+        elsewhere = (knowledge.extension_keys, knowledge.source_keys, knowledge.git_config_keys, knowledge.patch_keys)
+        is_misplaced = any(name in keys for keys in elsewhere)
+        is_foreign = bool(knowledge.easyblocks_with(name))
+        if is_misplaced or (is_foreign and not tree.is_upstream):
+            return False
+        # What one easyblock has gained from another says nothing of a third.
+        family = {one for member in section.members if member.easyblock for one in member.easyblock.ancestors}
+        witnesses = [
+            witness
+            for witness in witnesses
+            if any(
+                (one.is_verified or not is_verified) and (not is_foreign or not family.isdisjoint(one.easyblocks))
+                for one in witness.places
+            )
+        ]
+    programs = {one.program for one in witnesses}
+    known = [one.lower() for one in known_names(section, kind)]
+    is_like_typo = difflib.get_close_matches(name.lower(), known, 1, _UPSTREAM_TYPO if tree.is_upstream else _SITE_TYPO)
+    if not tree.is_upstream:
+        return not is_like_typo and len(programs) >= _PROGRAMS_AT_A_SITE
+    merged = [one for one in witnesses if not one.is_presumed]
+    if is_like_typo:
+        loaded = [one for one in merged if any(place.is_verified for place in one.places)]
+        return len(loaded) > 1 or len(programs) > 1 + (not merged)
+    return bool(merged) or len(witnesses) > (0 if tree.is_ahead else 1)
+
+
+@remembered
+def _trees(repository: Lookup) -> Sequence[_Tree]:
+    """The installed easyconfigs come with an EasyBuild that knows all their names, unless they are a later release."""
+    trees = [_Tree(repository, root) for root in repository._catalogue.roots if root.is_recursive]
+    return [tree for tree in trees if not tree.is_installed or tree.is_ahead]
+
+
+@remembered
+def _witnesses(repository: Lookup, tree: _Tree, kind: Kind, name: str, program: str | None) -> Sequence[_Witness]:
+    own = repository.file_names_of(program) if program else ()
+    found: list[_Witness] = []
+    for path in tree.paths_of([*own, *sorted(tree.mentions.files_with(name))]):
+        if witness := tree.witness(path, kind, name):
+            found.append(witness)
+            if len(found) == _MOST_WITNESSES:
+                break
+    return found
+
+
+class _Tree:
+    """One root of the repository, as it was merged. That is read once: it takes a switch of branch to change it."""
+
+    def __init__(self, repository: Lookup, root: Root) -> None:
+        self._repository = repository
+        self._catalogue = repository._catalogue
+        self._root = root
+        self.is_installed = root.path == installed_easyconfigs()
+        is_own = root == self._catalogue.roots[0]
+        self.is_upstream = repository.is_upstream if is_own else Trees().of(root.path).is_upstream
+
+    @lazy
+    def is_ahead(self) -> bool:
+        """Whether it has the easyconfig of an EasyBuild that is not older than the installed one."""
+        folder = Root(os.path.join(self._root.path, "e", "EasyBuild"), is_recursive=False)
+        names = (name for _, names in list_files(folder) for name in names if name.endswith(".eb"))
+        versions = (name.removeprefix("EasyBuild-").removesuffix(".eb") for name in names)
+        installed = version_key(self._repository.knowledge.version)
+        return any(version[:1].isdigit() and version_key(version) >= installed for version in versions)
+
+    @lazy
+    def _paths(self) -> dict[str, str]:
+        listing = list_files(self._root, self._repository._cache)
+        return {name: os.path.join(folder, name) for folder, names in listing for name in names if name[-3:] == ".eb"}
+
+    @lazy
+    def mentions(self) -> Mentions:
+        catalogue, cache = self._catalogue, self._repository._cache
+        key = (self._root, "names", cache.own_code_stamp("model"))
+        return Mentions(key, bool, self._paths, catalogue.files, catalogue.index, cache, possible_names)
+
+    def paths_of(self, file_names: Sequence[str]) -> list[str]:
+        return [self._paths[one] for one in dict.fromkeys(file_names) if one in self._paths]
+
+    @lazy
+    def _trunk(self) -> Trunk | None:
+        return trunk_of(self._root.path)
+
+    @lazy
+    def _is_checked_whole(self) -> bool:
+        files = self._catalogue.files
+        checked = sum(map(self._catalogue.is_checked, self._paths.values()))
+        return not files.previous and 2 * checked > len(self._paths)
+
+    def witness(self, path: str, kind: Kind, name: str) -> _Witness | None:
+        """The file must use the name both before the change under review, and where git has it as merged."""
+        files, trunk = self._catalogue.files, self._trunk
+        is_changed = path in files.previous or path in files.overlay
+        is_certain = is_changed or not self._catalogue.is_checked(path) or self._is_untouched(path)
+        if not is_certain and not self._is_checked_whole:
+            return None
+        before = files.previous.get(path)
+        content = (before.content if before else None) if is_changed else self._repository.read(path)
+        witness = self._read_witness(path, content, kind, name)
+        if witness and trunk and (merged := trunk.read(path)) != content:
+            witness = self._read_witness(path, merged, kind, name)
+        return witness and witness._replace(is_presumed=not is_certain)
+
+    def _is_untouched(self, path: str) -> bool:
+        """By git, or else by the whole second that an unpacked archive gives to all its files."""
+        if self._trunk is not None:
+            return self._trunk.is_certain
+        try:
+            own, suite = (os.stat(one).st_mtime_ns for one in (path, self._repository._suite_path() or ""))
+        except OSError:
+            return False
+        return own == suite and own % 10**9 == 0
+
+    def _read_witness(self, path: str, content: bytes | None, kind: Kind, name: str) -> _Witness | None:
+        if not content:
+            return None
+        try:
+            easyconfig = Easyconfig(ParsedFile(SourceFile(path, content)), self._repository.knowledge)
+            sections = sections_using(easyconfig, kind, name)
+            # Upstream's CI has no helper without a prefix. A site does, and has easyblocks that are not seen here.
+            if kind == "parameter" and not self.is_upstream and easyconfig.is_read(name):
+                return None
+            places = {
+                _Place(frozenset(_easyblock_of(one) for one in section.members), is_verified_on_loading(section, kind))
+                for section in sections
+            }
+        except (BrokenFile, LimitExceeded):
+            return None
+        if not self.is_upstream and kind in ("parameter", "template"):
+            places = {one for one in places if None not in one.easyblocks}
+        return _Witness(easyconfig.name, list(places), False) if places else None
+
+
+def _easyblock_of(section: Section) -> str | None:
+    return section.easyblock and section.easyblock.name
