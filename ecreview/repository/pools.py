@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.model.versions import release_key, version_key
-from ecreview.repository.allowances import FACTS, has_excuses, is_excused, is_free, may_coexist, permitted_versions
+from ecreview.repository.allowances import FACTS, allowances_of, is_free
 from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
 from ecreview.storage.memory import remembered
@@ -47,7 +47,7 @@ class Pool:
         self._memory = repository._memory
         self._generation = generation
         self._toolchains = toolchains
-        self._permits = permitted_versions(repository)
+        self._allowances = allowances_of(repository)
 
     def usual_instead_of(self, entry: Entry, file_name: str) -> Usage | None:
         """What the file of this name should use in place of the entry. None if the entry has the better claim.
@@ -55,7 +55,7 @@ class Pool:
         Files outside the change weigh most: what was merged already sets the version, however large the change is.
         """
         variant = entry.requirement
-        if is_excused(variant, file_name, self._permits):
+        if self._allowances.is_excused(variant, file_name):
             return None
         rivals = [
             Usage(rival, others)
@@ -76,7 +76,7 @@ class Pool:
         below = repository.loaded_with(entry) - repository.toolchain_modules(entry.toolchain) - {entry}
         wrapped = {one.name for one in (entry, *below) if one.is_wrapper}
         if self._is_member(entry):
-            below = frozenset(one for one in below if has_excuses(one.name, self._permits))
+            below = frozenset(one for one in below if self._allowances.has_excuses(one.name))
         found = [
             one
             for one in below
@@ -94,13 +94,17 @@ class Pool:
         return is_toolchain or entry.toolchain in self._toolchains
 
     def _claims_itself(self, entry: Entry, variant: Requirement) -> bool:
-        return self._is_member(entry) and not is_excused(variant, entry.file_name, self._permits)
+        return self._is_member(entry) and not self._allowances.is_excused(variant, entry.file_name)
 
     @remembered
     def _rivals_of(self, variant: Requirement) -> Sequence[Usage]:
         """The claimed variants that it may not stand beside; none if it is established."""
         builds = () if is_free(variant) else self._generation.builds(variant.name)
-        others = [one for one in sorted({build.requirement for build in builds}) if not may_coexist(variant, one)]
+        others = [
+            one
+            for one in sorted({build.requirement for build in builds})
+            if not self._allowances.may_coexist(variant, one)
+        ]
         if not others or self._is_established(variant):
             return ()
         return [Usage(other, users) for other in others if (users := self._claims(other))]
@@ -113,7 +117,7 @@ class Pool:
             if any(one[:3] == variant[:3] for one in _run_time(user, variant.name))
             and not user.toolchain.is_system
             and not self._repository.is_checked(user)
-            and not is_excused(variant, user.file_name, self._permits)
+            and not self._allowances.is_excused(variant, user.file_name)
         )
         return len(list(islice(merged, _ESTABLISHED))) == _ESTABLISHED
 

@@ -106,8 +106,7 @@ class _Tree:
         self._catalogue = repository._catalogue
         self._root = root
         self.is_installed = root.path == installed_easyconfigs()
-        is_own = root == self._catalogue.roots[0]
-        self.is_upstream = repository.is_upstream if is_own else Trees().of(root.path).is_upstream
+        self.is_upstream = Trees().of(root.path).is_upstream
 
     @lazy
     def is_ahead(self) -> bool:
@@ -121,7 +120,9 @@ class _Tree:
     @lazy
     def _paths(self) -> dict[str, str]:
         listing = list_files(self._root, self._repository._cache)
-        return {name: os.path.join(folder, name) for folder, names in listing for name in names if name[-3:] == ".eb"}
+        paths = [os.path.join(folder, name) for folder, names in listing for name in names]
+        paths += self._root.searched(self._catalogue.files.sparse.below(self._root.path))
+        return {path.rpartition(os.sep)[2]: path for path in paths if path.endswith(".eb")}
 
     @lazy
     def mentions(self) -> Mentions:

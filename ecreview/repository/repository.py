@@ -52,6 +52,16 @@ class Repository(Generations):
             self._trail.newer_names.add(f"the {kind} `{name}`")
         return answer
 
+    def exempts(self, exception: str, text: str | None) -> bool:
+        """Whether a list of exceptions in upstream's tests covers this software, easyblock, file name or address.
+
+        The list is that of the checkout or pull request, or else a shipped copy. `table("exceptions")` has their
+        names, such as `software_without_binutils`.
+        """
+        from ecreview.repository.exceptions import exempts
+
+        return exempts(self, exception, text)
+
     def compilers(self, toolchain: Toolchain) -> frozenset[str]:
         """Those other than GCC in a toolchain, such as `intel-compilers`. For `SYSTEM` it is `system`."""
         return compilers_of(self, toolchain)

@@ -9,11 +9,11 @@ _TESTS = table("dependency_tests")
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["Python"])
-def language_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
+def language_versionsuffix(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """The suffix names a language version that it should leave out, or lacks one that it should name.
 
     Since Python 3.8.6 a generation has one Python 3, and upstream's CI rejects a `-Python-3.x.y` suffix. With an older
-    Python, 2.7 included, it demands `-Python-%(pyver)s` in a new file. Tkinter and Z3 are exempt.
+    Python, 2.7 included, it demands `-Python-%(pyver)s` in a new file. Its tests list exceptions, such as Tkinter.
 
     As hints: a `SYSTEM` package that runs on Java usually has `-Java-%(javaver)s`, as no generation implies the
     version; and a Perl suffix is not used for the only Perl of a generation.
@@ -29,15 +29,17 @@ def language_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
     suffix = easyconfig.versionsuffix
     if not suffix or not (match := re.search(r"-Python-3\.\d+\.\d+", suffix)):
         return
-    if (python := _python(easyconfig)) and not _is_old(python):
+    if (python := _python(easyconfig)) and not _is_old(python) and not _is_exempt(easyconfig, repository):
         message = f"Upstream no longer names Python {python.version} in the suffix. Drop `{match[0]}`"
         yield Finding(easyconfig.settings["versionsuffix"].value, message + _renaming(easyconfig, match[0], ""))
 
 
 @language_versionsuffix.also(Severity.ERROR, mentions=["Python"])
-def _old_python_without_suffix(easyconfig: Easyconfig) -> Iterator[Finding]:
+def _old_python_without_suffix(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     python, suffix = _python(easyconfig), easyconfig.versionsuffix
     if python and suffix is not None and _is_old(python) and not re.search(r"-Python-(?:[23]\.\d+\.\d+|%\()", suffix):
+        if _is_exempt(easyconfig, repository):
+            return
         message = f"A file that uses Python {python.version} must say so. Add `-Python-%(pyver)s` to `versionsuffix`"
         yield Finding(python, message + _renaming(easyconfig, ".eb", f"-Python-{python.version}.eb"))
 
@@ -67,8 +69,12 @@ def _run_time(easyconfig: Easyconfig, name: str) -> Dependency | None:
 
 
 def _python(easyconfig: Easyconfig) -> Dependency | None:
-    python = None if easyconfig.name in _TESTS["exempt_from_python_suffix"] else _run_time(easyconfig, "Python")
+    python = _run_time(easyconfig, "Python")
     return python if python and (python.version or "")[:1].isdigit() else None
+
+
+def _is_exempt(easyconfig: Easyconfig, repository: Repository) -> bool:
+    return repository.exempts("software_without_python_suffix", easyconfig.name)
 
 
 def _is_old(python: Dependency) -> bool:

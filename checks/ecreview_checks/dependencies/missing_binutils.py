@@ -1,10 +1,8 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, Toolchain, rule, table
+from ecreview.api import Easyconfig, Finding, Repository, Severity, Toolchain, rule
 
 from ._adding import build_dependency
-
-_TESTS = table("dependency_tests")
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["GCCcore"])
@@ -13,7 +11,8 @@ def missing_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator
 
     GCCcore is only the compiler. Without binutils the build uses the host's assembler and linker, which may be too old
     for the code that GCC emits. Upstream's CI asks for it even in pure Python packages. Exempt are bundles with nothing
-    of their own to install, and the easyblocks that only unpack: `Binary`, `Tarball`, `JAR` and the like.
+    of their own to install, and the easyblocks that only unpack: `Binary`, `Tarball`, `JAR` and the others that
+    upstream's tests list.
 
     The unsafe fix adds the version that GCC of the same version uses.
 
@@ -28,7 +27,7 @@ def missing_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator
     toolchain = easyconfig.toolchain
     if toolchain is None or toolchain.name != "GCCcore" or easyconfig.dependency("binutils", "GCC"):
         return
-    if not easyconfig.knows_all_dependencies or not _builds_something(easyconfig, toolchain):
+    if not easyconfig.knows_all_dependencies or not _builds_something(easyconfig, toolchain, repository):
         return
     if any(one.is_external and (one.name or "").startswith("binutils") for one in easyconfig.all_dependencies):
         return
@@ -38,11 +37,11 @@ def missing_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator
     yield Finding(place, f"GCCcore has no assembler or linker. Add `{code}` to `builddependencies`", fix=fix)
 
 
-def _builds_something(easyconfig: Easyconfig, toolchain: Toolchain) -> bool:
-    if easyconfig.easyblock is None or easyconfig.name in _TESTS["software_without_binutils"]:
+def _builds_something(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> bool:
+    if easyconfig.easyblock is None or repository.exempts("software_without_binutils", easyconfig.name):
         return False
-    if easyconfig.text("easyblock") in _TESTS["easyblocks_without_binutils"]:
+    if repository.exempts("easyblocks_without_binutils", easyconfig.text("easyblock")):
         return False
-    if toolchain.version == "system" and easyconfig.name in _TESTS["bootstrap_of_system_gcc"]:
+    if toolchain.version == "system" and repository.exempts("bootstrap_of_system_gcc", easyconfig.name):
         return False
     return bool(easyconfig.sources) or any(map(easyconfig.items, ("exts_list", "components", "crates")))

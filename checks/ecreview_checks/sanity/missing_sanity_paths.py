@@ -1,12 +1,10 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, rule, table
-
-_TABLE = table("sanity_checks")
+from ecreview.api import Easyconfig, Finding, Repository, Severity, rule
 
 
 @rule(Severity.ERROR, when_touched=True)
-def missing_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
+def missing_sanity_paths(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A generic easyblock is given no `sanity_check_paths`.
 
     It cannot know what the software installs, so EasyBuild only looks for something in `bin` and `lib`. That passes a
@@ -24,10 +22,16 @@ def missing_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
     easyblock, settings = easyconfig.easyblock, easyconfig.settings
     if easyconfig.plain("sanity_check_paths") not in ({}, None) or not easyconfig.is_complete:
         return
-    if easyblock is None or not easyblock.is_generic or easyblock.name in _TABLE["exempt_easyblocks"]:
+    if (
+        easyblock is None
+        or not easyblock.is_generic
+        or repository.exempts("easyblocks_without_sanity_paths", easyblock.name)
+    ):
         return
     checks_components = easyconfig.plain("sanity_check_components") or easyconfig.plain("sanity_check_all_components")
-    if easyblock.name == "Bundle" and (checks_components or easyconfig.name in _TABLE["exempt_bundles"]):
+    if easyblock.name == "Bundle" and (
+        checks_components or repository.exempts("bundles_without_sanity_paths", easyconfig.name)
+    ):
         return
     # They belong near the end, so that is where a reader looks for them.
     place = settings.get("sanity_check_paths") or settings.get("moduleclass") or easyconfig

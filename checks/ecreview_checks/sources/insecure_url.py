@@ -2,26 +2,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, Span, addresses_in, rule, split_url, table
-
-_WITHOUT_HTTPS = table("source_tests")["software_without_https"]
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Severity, Span, addresses_in, rule, split_url
 
 
 @rule(Severity.HINT, mentions=["http://"])
-def insecure_url(easyconfig: Easyconfig) -> Iterator[Finding]:
+def insecure_url(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """The homepage or a download address uses `http://`.
 
     Anyone on the way can read and change such traffic, and some sites' firewalls block it. Nearly every server answers
     on `https://` as well, but ecreview does not go online to ask. So the fix is unsafe: try the new address.
 
-    An `http://` mirror in a list that has an `https://` one is left alone, and so are local addresses.
+    An `http://` mirror in a list that has an `https://` one is left alone, and so are local addresses and
+    those that upstream's tests list.
 
     Bad:
         homepage = 'http://example.org/demo'
     Good:
         homepage = 'https://example.org/demo'
     """
-    if easyconfig.name in _WITHOUT_HTTPS:
+    if repository.exempts("files_without_https", easyconfig.source.name):
         return
     urls = [pair for setting in easyconfig.find("homepage", "docurls") for pair in setting.value.strings()]
     secure = {url.setting for url in addresses_in(easyconfig) if url.text.startswith("https://")}
@@ -30,7 +29,8 @@ def insecure_url(easyconfig: Easyconfig) -> Iterator[Finding]:
     for value, text in urls:
         host = split_url(text.split()[0]).netloc if text.lstrip().startswith("http://") else ""
         is_local = host == "localhost" or host.rpartition(":")[2].replace(".", "").isdigit()  # a number, or a port
-        for span in value.find("http://")[:1] if host and not is_local else ():
+        is_excused = not host or is_local or repository.exempts("addresses_without_https", text.lstrip())
+        for span in () if is_excused else value.find("http://")[:1]:
             hosts.setdefault(host, set()).add(span)
     for host, spans in hosts.items():
         places = f" ({len(spans)} places)" if len(spans) > 1 else ""

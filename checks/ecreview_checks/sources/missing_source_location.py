@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Comment, Easyconfig, Finding, Severity, Span, nearest, rule, table
+from ecreview.api import Comment, Easyconfig, Finding, Repository, Severity, Span, nearest, rule, table
 
 _CI = table("source_tests")
 _NEEDS_LOGIN = rf"\w/({'|'.join(table('downloads')['folders_behind_a_login'])})(/|$)"
@@ -17,7 +17,7 @@ _IN_CASE = r"(?i)\b(may|might|if|suggested|recommended)\b"
 
 
 @rule(Severity.ERROR, when_touched=True)
-def missing_source_location(easyconfig: Easyconfig) -> Iterator[Finding]:
+def missing_source_location(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """Nothing says where the sources come from.
 
     Upstream's CI wants `source_urls`, a `git_config`, `crates`, `channels` or `download_instructions`, unless the
@@ -35,7 +35,7 @@ def missing_source_location(easyconfig: Easyconfig) -> Iterator[Finding]:
         sources = [SOURCE_TAR_GZ]
         download_instructions = 'Log in at https://example.org/demo and download the sources.'
     """
-    if _passes_ci(easyconfig):
+    if _passes_ci(easyconfig, repository):
         return
     if nearest("source_urls", easyconfig.settings.keys() - easyconfig.knowledge.parameters.keys(), 0.85):
         return  # misspelt, which unknown-parameter reports
@@ -56,8 +56,8 @@ def missing_source_location(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 
 @missing_source_location.also(Severity.HINT)
-def instructions_in_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
-    if not easyconfig.sources or easyconfig.get("download_instructions") or not _passes_ci(easyconfig):
+def instructions_in_comment(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    if not easyconfig.sources or easyconfig.get("download_instructions") or not _passes_ci(easyconfig, repository):
         return
     # A clone needs no hands, and nor does a form that the address fills in.
     if any(source.git_config or "?" in (source.remote_name or "") for source in easyconfig.sources):
@@ -69,10 +69,10 @@ def instructions_in_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield Finding(urls, f"`{urls.items[0].text}` needs a login. Say how to get in with `download_instructions`")
 
 
-def _passes_ci(easyconfig: Easyconfig) -> bool:
+def _passes_ci(easyconfig: Easyconfig, repository: Repository) -> bool:
     """Also true if that cannot be known. The test goes by the easyblock's name, and not by its ancestry."""
     easyblock = easyconfig.easyblock
-    if easyblock is None or not easyconfig.is_complete or easyblock.name in _CI["easyblocks_without_sources"]:
+    if easyblock is None or not easyconfig.is_complete:
         return True
     for name in _CI["locating_parameters"]:
         if value.plain if (value := easyconfig.get(name)) else easyblock.options.get(name):
@@ -80,7 +80,11 @@ def _passes_ci(easyconfig: Easyconfig) -> bool:
     if any(one.value.type is None or one.git_config or one.value.get("source_urls") for one in easyconfig.sources):
         return True
     lists = [easyconfig.get(name) for name in ("exts_list", "components")]
-    if easyconfig.name in _CI["software_without_sources"] or any(one and one.type is None for one in lists):
+    if any(one and one.type is None for one in lists) or repository.exempts(
+        "software_without_sources", easyconfig.name
+    ):
+        return True
+    if repository.exempts("easyblocks_without_sources", easyblock.name):
         return True
     parts = (*easyconfig.extensions, *easyconfig.components)
     return any("source_urls" in part.settings or not part.is_complete for part in parts)

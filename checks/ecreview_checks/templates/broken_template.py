@@ -113,7 +113,8 @@ def _unknown(easyconfig: Easyconfig, repository: Repository, string: String, nam
     may_be_defined = easyblock is None and not is_value and not nearest(name, knowledge.templates, 0.85)
     if may_be_defined or is_easyblock_template(string.setting, name):
         return
-    if not is_helper_name(name) and repository.is_newer("template", name, string.setting.section):
+    is_own_name = is_helper_name(name) or name in knowledge.constants
+    if not is_own_name and repository.is_newer("template", name, string.setting.section):
         return
     advice, fix = f"If it is meant literally, write `%{template}`", None
     if is_value:

@@ -21,10 +21,12 @@ def is_sha256(text: str | None) -> bool:
     return text is not None and _SHA256.fullmatch(text) is not None
 
 
+def is_deprecated(easyconfig: Easyconfig) -> bool:
+    return bool(easyconfig.plain("deprecated"))
+
+
 def is_exempt(easyconfig: Easyconfig) -> bool:
-    if (deprecated := easyconfig.get("deprecated")) and deprecated.plain:
-        return True
-    return easyconfig.source.name.startswith(_EXEMPT)
+    return is_deprecated(easyconfig) or easyconfig.source.name.startswith(_EXEMPT)
 
 
 def counted_files(section: Section) -> Sequence[Download] | None:
