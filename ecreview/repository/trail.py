@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ecreview.storage.files import file_stamp
 
 _NAMES_SHOWN = 3
@@ -22,15 +24,18 @@ class Trail:
 
     def take(self) -> Trail:
         """All since the last call."""
-        taken = Trail()
-        taken.add(self)
+        taken = Trail.joined([self])
         self.stamps, self.newer_names = {}, set()
         return taken
 
-    def add(self, other: Trail) -> None:
-        for path, stamp in other.stamps.items():
-            self.stamps[path] = stamp if self.stamps.get(path, stamp) == stamp else None
-        self.newer_names |= other.newer_names
+    @classmethod
+    def joined(cls, trails: Iterable[Trail]) -> Trail:
+        whole = cls()
+        for trail in trails:
+            for path, stamp in trail.stamps.items():
+                whole.stamps[path] = stamp if whole.stamps.get(path, stamp) == stamp else None
+            whole.newer_names |= trail.newer_names
+        return whole
 
     def notes(self, easybuild_version: str) -> list[str]:
         names = sorted(self.newer_names)
