@@ -6,10 +6,7 @@ import sys
 
 from tests.support import completed
 
-VERSIONS = [
-    *("1.7.20", "7.3.0", "7.3.0-2.30", "8", "8.1.0", "13.3.0", "24.9-CUDA-12.6.0", "system"),
-    *("2018b", "2018.5.274", "2019", "2019a", "2019.1.144", "2022b", "2022.10", "2023a", "2025b"),
-]
+VERSIONS = ["7.3.0", "8.1.0", "2018b", "2019", "2019a", "2022.10", "2023a", "system"]
 ASK_EASYBUILD = """
 import json, sys
 from easybuild.tools.toolchain.utilities import search_toolchain

@@ -52,10 +52,6 @@ class ToolchainClass(NamedTuple):
     """The keys of `toolchainopts`, with their defaults."""
     is_composite: bool
     """Whether it joins several parts, as foss does."""
-    first_supported: str | None = None
-    """EasyBuild has deprecated the numbered versions before this one."""
-    is_retired: bool = False
-    """Whether EasyBuild has deprecated every version."""
 
 
 class Knowledge:
@@ -161,5 +157,12 @@ class Knowledge:
     def toolchain(self, name: str) -> ToolchainClass | None:
         """By the name that easyconfigs write. None if there is none."""
         if name not in self._toolchains and name in self.toolchain_names:
-            self._toolchains[name] = ToolchainClass(name, **decode(self._facts["toolchains"][name]))
+            facts = decode(self._facts["toolchains"][name])
+            self._toolchains[name] = ToolchainClass(name, *(facts[field] for field in ToolchainClass._fields[1:]))
         return self._toolchains.get(name)
+
+    def supported_since(self, toolchain: str) -> str | None:
+        """EasyBuild has deprecated its numbered versions before this one. Empty if none is, and None if all are."""
+        text = self._facts["toolchains"].get(toolchain)
+        since: str | None = decode(text)["supported_since"] if text else ""
+        return since

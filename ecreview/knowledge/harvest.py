@@ -78,7 +78,8 @@ def toolchains() -> Facts:
         ]
         # Two classes may share a name, as the old NVHPC and the new do.
         if toolchain.NAME not in found:
-            found[toolchain.NAME] = {"subtoolchains": [], "options": {}, "is_composite": False, **_support(toolchain)}
+            found[toolchain.NAME] = {"subtoolchains": [], "options": {}, "is_composite": False}
+            found[toolchain.NAME]["supported_since"] = _supported_since(toolchain)
         facts = found[toolchain.NAME]
         facts["subtoolchains"] += [choice for choice in choices if choice not in facts["subtoolchains"]]
         facts["options"].update({name: spec[0] for table in tables if table for name, spec in table.items()})
@@ -89,7 +90,7 @@ def toolchains() -> Facts:
     }
 
 
-def _support(toolchain: Any) -> Facts:
+def _supported_since(toolchain: Any) -> str | None:
     """Asks the real class, at each version that an `is_deprecated` of its own or of an ancestor names."""
     from easybuild.tools import LooseVersion
 
@@ -99,10 +100,9 @@ def _support(toolchain: Any) -> Facts:
     methods = [vars(owner)["is_deprecated"] for owner in toolchain.__mro__ if "is_deprecated" in vars(owner)]
     named = _strings(node for method in methods for node in _nodes(method))
     versions = sorted((one for one in named if re.fullmatch(r"\d+(\.\d+)*[ab]?", one)), key=LooseVersion)
-    if len(methods) < 2 or not is_deprecated("1"):
-        return {}
-    first = next((version for version in versions if not is_deprecated(version)), None)
-    return {"first_supported": first} if first else {"is_retired": is_deprecated("9999")}
+    if len(methods) < 2 or not is_deprecated("1"):  # the base class's own says no to all
+        return ""
+    return None if is_deprecated("9999") else next((one for one in versions if not is_deprecated(one)), "")
 
 
 def _easyblock(easyblock: Any) -> Facts:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ecreview.knowledge.facts import UNKNOWN_DEFAULT, Knowledge, ToolchainClass
+from ecreview.knowledge.facts import UNKNOWN_DEFAULT, Knowledge
 
 
 class SiteToolchain(NamedTuple):
@@ -21,6 +21,16 @@ class SiteToolchain(NamedTuple):
     bases: list[str]
     """Names of classes."""
     has_own_deprecation: bool
+
+
+class ToolchainFacts(NamedTuple):
+    """As the harvest gives them for an installed toolchain."""
+
+    name: str
+    subtoolchains: list[list[str]]
+    options: Mapping[str, object]
+    is_composite: bool
+    supported_since: str | None
 
 
 def read_toolchain(node: ast.ClassDef, constants: Mapping[str, object]) -> SiteToolchain | None:
@@ -46,7 +56,7 @@ def read_toolchain(node: ast.ClassDef, constants: Mapping[str, object]) -> SiteT
     return found if found.name or found.options else None
 
 
-def toolchain_classes(classes: Sequence[SiteToolchain], installed: Knowledge) -> list[ToolchainClass]:
+def toolchain_classes(classes: Sequence[SiteToolchain], installed: Knowledge) -> list[ToolchainFacts]:
     """Their compiler classes are not followed, so each accepts every option that some toolchain has."""
     own = {one.name: one for one in classes if one.name}
     names = {option for one in classes for option in one.options}
@@ -59,27 +69,23 @@ def toolchain_classes(classes: Sequence[SiteToolchain], installed: Knowledge) ->
     for name, one in own.items():
         is_name = {*own, *installed.toolchain_names}.__contains__
         below = [part if is_name(part) else by_class.get(_bare(part)) for part in one.subtoolchains]
-        support = _inherited_support(one, {part.class_name: part for part in classes}, installed) or (None, False)
-        found.append(ToolchainClass(name, [[part] for part in below if part], options, one.is_composite, *support))
+        since = next(_inherited_support(one, {part.class_name: part for part in classes}, installed), "")
+        found.append(ToolchainFacts(name, [[part] for part in below if part], options, one.is_composite, since))
     return found
 
 
 def _inherited_support(
-    heir: SiteToolchain, classes: dict[str, SiteToolchain], installed: Knowledge
-) -> tuple[str | None, bool] | None:
-    """`first_supported` and `is_retired`, from the first ancestor that has an `is_deprecated`."""
+    heir: SiteToolchain, unvisited: dict[str, SiteToolchain], installed: Knowledge
+) -> Iterator[str | None]:
+    """`supported_since`, for each class with an `is_deprecated`, from this one upward."""
     if heir.has_own_deprecation:
-        return None, False  # only running it would tell
-    classes.pop(heir.class_name, None)  # it may derive from the installed class of its own name
+        yield ""  # only running it would tell
+    unvisited.pop(heir.class_name, None)  # it may derive from the installed class of its own name
     for base in heir.bases:
-        if base in classes:
-            if support := _inherited_support(classes[base], classes, installed):
-                return support
-        elif (known := installed.toolchain(installed._facts["toolchains_by_class"].get(base, ""))) and (
-            known.first_supported or known.is_retired
-        ):
-            return known.first_supported, known.is_retired
-    return None
+        if base in unvisited:
+            yield from _inherited_support(unvisited[base], unvisited, installed)
+        elif (since := installed.supported_since(installed._facts["toolchains_by_class"].get(base, ""))) != "":
+            yield since
 
 
 def _bare(name: str) -> str:

@@ -26,7 +26,5 @@ def deprecated_toolchain(easyconfig: Easyconfig, repository: Repository) -> Iter
 
 
 def _is_deprecated(knowledge: Knowledge, name: str, version: str) -> bool:
-    facts = knowledge.toolchain(name)
-    if facts and facts.first_supported:
-        return version[:1].isdigit() and version_key(version) < version_key(facts.first_supported)
-    return facts is not None and facts.is_retired
+    since = knowledge.supported_since(name)
+    return since is None or (version[:1].isdigit() and version_key(version) < version_key(since or version))
