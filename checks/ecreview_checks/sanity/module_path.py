@@ -1,14 +1,14 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Value, rule, table
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Setting, Severity, Value, rule, table
 
 _TABLE = table("module_paths")
 _SITE_PACKAGES = r"lib/python(\d\.\d+|%\(pyshortver\)s)/site-packages"
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["modextra", "env_mod_extra"])
-def module_path(easyconfig: Easyconfig) -> Iterator[Finding]:
+def module_path(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """The module sets the wrong search path, or one that it gets anyway.
 
     Upstream's CI rejects three, since each overrides a choice that is the site's or the user's:
@@ -34,7 +34,10 @@ def module_path(easyconfig: Easyconfig) -> Iterator[Finding]:
                 yield _renaming(setting, key, easyconfig.source.quote("R_LIBS_SITE"), "R_LIBS_SITE", message)
             elif key.text == "CPATH" and setting.name == "modextrapaths":
                 message = "`CPATH` ignores the site's choice of header variables. Write `MODULE_LOAD_ENV_HEADERS`"
-                yield _renaming(setting, key, "MODULE_LOAD_ENV_HEADERS", "CPP_HEADERS", message)
+                if "MODULE_LOAD_ENV_HEADERS" in repository.unlisted_constants(easyconfig.source.path):
+                    yield Finding(key, f"{message}, once that is among the `builtins` of setup.cfg")
+                else:
+                    yield _renaming(setting, key, "MODULE_LOAD_ENV_HEADERS", "CPP_HEADERS", message)
             elif setting.name == "modextrapaths":
                 yield from _redundant(easyconfig, setting, key.text or "", value)
 

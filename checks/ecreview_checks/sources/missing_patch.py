@@ -1,7 +1,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 
 from ecreview.api import (
     Download,
@@ -9,10 +10,10 @@ from ecreview.api import (
     Finding,
     Fix,
     Repository,
+    Section,
     Severity,
-    downloads_of,
-    nearest,
     patches_in,
+    remembered,
     rule,
 )
 
@@ -27,7 +28,10 @@ def missing_patch(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     Copying that patch to a new name is not the cure: list it under its old one. Such a copy is a hint.
 
     Only names that end in `.patch` are checked. Outside upstream's repository a patch may lie anywhere on the robot
-    path, and a URL is accepted. The fixes, which name an existing patch or its folder, are unsafe.
+    path, and a URL is accepted.
+
+    The fixes name an existing patch or its folder, and are unsafe. It is the patch that has the listed checksum.
+    With no checksum, it is the only one whose name differs by a typing mistake, or has an older version for this one.
 
     Bad:
         patches = ['demo-1.0_fix-linking.patch']
@@ -45,21 +49,36 @@ def missing_patch(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
 def _finding(patch: Download, name: str, repository: Repository) -> Finding:
     place, location, quote = patch.name_value, patch.alt_location, patch.section.easyconfig.source.quote
     where = f"in the folder of `{patch.location}`" if location else "beside this easyconfig"
-    if path := repository.path_of(name):
-        folder = os.path.basename(os.path.dirname(path))
+    meant = repository.meant_patch(patch)
+    folder, similar = os.path.split(meant.path if meant else "")
+    if similar == name:
+        folder = os.path.basename(folder)
         edits = location.replace(quote(folder)) if location else []
         if patch.value.type is str and patch.entry:
             edits = patch.value.replace(f"{{{quote('name')}: {place.code}, {quote('alt_location')}: {quote(folder)}}}")
         message = f"`{name}` is not {where}, but in the folder of `{folder}`. Give that as its `alt_location`"
         return Finding(location or place, message, fix=Fix.unsafe("Name the patch's folder", edits))
-    listed = {one.name for one in downloads_of(patch.section)}
-    if similar := nearest(name, [one for one in repository.patches_near(patch) if one not in listed], cutoff=0.85):
-        fix = Fix.unsafe("Name the existing patch", place.replace(quote(similar)))
+    if similar and (patch.section, similar) not in _listed(patch.section.easyconfig):
+        keys = [key for key in (patch.checksum.keys if patch.checksum else ()) if patch.is_named(key)]
+        edits = [edit for value in (place, *keys) for edit in value.replace(quote(similar))]
+        # One expression may name several patches, in a loop or among the defaults.
+        fix = Fix.unsafe("Name the existing patch", [] if place.node in _shared(patch.section.easyconfig) else edits)
         return Finding(place, f"`{name}` is not {where}. Add it, or write `{similar}` if that is meant", fix=fix)
     message = f"`{name}` is not {where}. Add the file, or correct the name"
     if not repository.is_upstream:
         message = f"`{name}` is not {where}, nor on the robot path. Add the file (upstream may have archived it)"
     return Finding(place, message, yields_to="missing-comma")
+
+
+@remembered
+def _listed(easyconfig: Easyconfig) -> Collection[tuple[Section, str | None]]:
+    return {(patch.section, patch.name) for patch in patches_in(easyconfig)}
+
+
+@remembered
+def _shared(easyconfig: Easyconfig) -> Collection[object]:
+    uses = Counter(patch.name_value.node for patch in patches_in(easyconfig))
+    return {node for node, count in uses.items() if count > 1}
 
 
 @missing_patch.also(Severity.HINT, mentions=["patch"])

@@ -2,9 +2,20 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
-from ecreview.api import Easyconfig, Finding, Phrase, Severity, Value, code_after, keeps_alignment, phrases_in, rule
+from ecreview.api import (
+    Easyconfig,
+    Finding,
+    Phrase,
+    Repository,
+    Severity,
+    Value,
+    code_after,
+    keeps_alignment,
+    phrases_in,
+    rule,
+)
 
 from ._folding import Occurrence, folded, is_quotable
 
@@ -15,29 +26,30 @@ _PYTHON_MODULE = r"site-packages|\.cpython-|\.abi3\."
 
 
 @rule(Severity.WARNING, mentions=[".so", "'so'"])
-def hardcoded_shlib_ext(easyconfig: Easyconfig) -> Iterator[Finding]:
+def hardcoded_shlib_ext(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A shared library is named with a literal `.so` instead of `SHLIB_EXT`.
 
     The extension differs between operating systems, and maintainers ask for the constant in `sanity_check_paths`.
     In build options and commands, and for versioned names such as `libz.so.1`, they often let it pass: there it is a
     hint. Python's extension modules end in `.so` everywhere, and are left alone.
 
-    The fix writes an f-string, and is safe.
+    The fix writes an f-string, and is safe. The rule is silent where `setup.cfg` does not let flake8 know the constant.
 
     Bad:
         sanity_check_paths = {'files': ['lib/libdemo.so'], 'dirs': []}
     Good:
         sanity_check_paths = {'files': [f'lib/libdemo.{SHLIB_EXT}'], 'dirs': []}
     """
-    return _findings(easyconfig, _in_sanity_paths(easyconfig).values())
+    return _findings(easyconfig, repository, _in_sanity_paths(easyconfig).values())
 
 
 @hardcoded_shlib_ext.also(Severity.HINT, mentions=[".so"])
-def _elsewhere(easyconfig: Easyconfig) -> Iterator[Finding]:
+def _elsewhere(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     values = [setting.value for setting in easyconfig.find("sanity_check_paths", "files_to_copy")]
     values += [string.value for string in easyconfig.commands]
     reported = _in_sanity_paths(easyconfig)
-    return _findings(easyconfig, [one for node, one in _culprits(values, _ANY).items() if node not in reported])
+    culprits = [one for node, one in _culprits(values, _ANY).items() if node not in reported]
+    return _findings(easyconfig, repository, culprits)
 
 
 def _in_sanity_paths(easyconfig: Easyconfig) -> dict[ast.expr, Phrase]:
@@ -55,8 +67,10 @@ def _culprits(values: list[Value], pattern: str) -> dict[ast.expr, Phrase]:
     return found
 
 
-def _findings(easyconfig: Easyconfig, culprits: Iterable[Phrase]) -> Iterator[Finding]:
+def _findings(easyconfig: Easyconfig, repository: Repository, culprits: Collection[Phrase]) -> Iterator[Finding]:
     source, found = easyconfig.source, []
+    if culprits and "SHLIB_EXT" in repository.unlisted_constants(source.path):
+        return iter(())
     for phrase in culprits:
         value = phrase.value
         is_bare = value.is_literal and value.text == "so"

@@ -1,13 +1,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ecreview.api import (
     Easyconfig,
     Finding,
     Fix,
     Phrase,
+    Repository,
     Setting,
     Severity,
     code_after,
@@ -16,6 +17,7 @@ from ecreview.api import (
     has_own_templates,
     only_dependencies_read,
     phrase_of,
+    remembered,
     rule,
     template_for,
 )
@@ -84,13 +86,13 @@ def _in_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 
 @hardcoded_version.also(Severity.HINT)
-def _less_plainly(easyconfig: Easyconfig) -> Iterator[Finding]:
+def _less_plainly(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     found: list[Occurrence] = []
     python = easyconfig.templates.get("pyshortver", "")
     has_python = "." in python and f"lib/python{python}" in easyconfig.source.text
     is_version_read = bool(re.search(r"version\b(?!\)s| =|['\"])", easyconfig.source.text))
     for setting in easyconfig.find(*filter(_PARAMETERS.fullmatch, easyconfig.all_settings)):
-        found += _formatted_by_hand(setting) if is_version_read else ()
+        found += _formatted_by_hand(setting, repository) if is_version_read else ()
         series = setting.section.templates.get("version_major_minor") if setting.name == "source_urls" else None
         if series and series != setting.section.version and has_own_templates(setting):
             found += _spelled_out(setting, "version_major_minor", series, r"(?<=[/v-])", r"(?=/|$)")
@@ -108,41 +110,48 @@ def _own_version(setting: Setting) -> Iterator[Occurrence]:
     if setting.name in DOWNLOADS:
         is_own = is_telling or bool(re.search(r"\d\.\d|\d{4}", version))
     else:
-        is_own = is_telling and all(one.version != version for one in easyconfig.all_dependencies)
+        is_own = is_telling and version not in _dependency_versions(easyconfig)
     if is_own:
         yield from _spelled_out(setting, "version", version, r"(?<![\d.A-UW-Za-uw-z])", r"(?![\dA-Za-z]|\.\d)")
 
 
-def _phrases(setting: Setting, wanted: str) -> Iterator[tuple[Phrase, str]]:
-    """Each phrase that is joined into one of the setting's strings, with that whole string."""
+@remembered
+def _dependency_versions(easyconfig: Easyconfig) -> Collection[str | None]:
+    return {one.version for one in easyconfig.all_dependencies}
+
+
+def _phrases(setting: Setting, wanted: str, pattern: str = "") -> Iterator[tuple[Phrase, bool]]:
+    """Each phrase that is joined into a string that has the text and the pattern, and whether that has a stray `%`."""
     for value, text in setting.value.strings():
-        if wanted in text and ".patch" not in text:
-            yield from ((phrase, text) for piece in value.pieces() if (phrase := phrase_of(piece.origin)))
+        if wanted in text and ".patch" not in text and re.search(pattern, text):
+            has_stray = bool(re.search(_STRAY_PERCENT, text))
+            yield from ((phrase, has_stray) for piece in value.pieces() if (phrase := phrase_of(piece.origin)))
 
 
 def _spelled_out(setting: Setting, name: str, version: str, before: str, behind: str) -> Iterator[Occurrence]:
     template, pattern = f"%({name})s", before + re.escape(version) + behind
     message = f"`{setting.spelling}` spells out the version {version}, which an update will leave behind"
-    for phrase, text in _phrases(setting, version):
+    for phrase, has_stray in _phrases(setting, version, pattern):
         value = phrase.value
         # A helper that holds only the version is another version that happens to be equal, or is `version` itself.
         is_helper = value.text == version and not setting.span.contains(value.span)
-        if not is_helper and re.search(pattern, text) and phrase.has(pattern):
-            is_fixable = feeds_only(setting, value) and not re.search(_STRAY_PERCENT, text)
+        if not is_helper and phrase.has(pattern):
+            is_fixable = feeds_only(setting, value) and not has_stray
             edits = phrase.with_text(pattern, template) if is_fixable else []
             places = list(filter(value.span.contains, value.find(version)))
             yield Occurrence(places[0] if len(places) == 1 else value.span, f"{message}. Write `{template}`", edits)
 
 
-def _formatted_by_hand(setting: Setting) -> Iterator[Occurrence]:
+def _formatted_by_hand(setting: Setting, repository: Repository) -> Iterator[Occurrence]:
     section, easyconfig = setting.section, setting.section.easyconfig
     if not section.version or section.version != easyconfig.version or not has_own_templates(setting):
         return
     downloads = names_and_urls(setting) if setting.name in DOWNLOADS else ()
-    constants = {one.origin.node for one in downloads if constant_for(setting, one)}
-    for phrase, text in _phrases(setting, section.version):
+    unlisted = repository.unlisted_constants(easyconfig.source.path)
+    constants = {one.origin.node for one in downloads if constant_for(setting, one, unlisted)}
+    for phrase, has_stray in _phrases(setting, section.version):
         value = phrase.value
-        if value.node in constants or "version" not in phrase.fields or re.search(_STRAY_PERCENT, text):
+        if value.node in constants or "version" not in phrase.fields or has_stray:
             continue
         templates = {code: template_for(section, code) or "" for code in phrase.fields}
         edits = phrase.with_templates(templates) if all(templates.values()) else []

@@ -9,6 +9,7 @@ from ecreview.api import (
     Edit,
     Extension,
     Finding,
+    Repository,
     Setting,
     Severity,
     Value,
@@ -24,14 +25,15 @@ from ._folding import Occurrence, folded, is_quotable
 
 
 @rule(Severity.HINT)
-def source_constant(easyconfig: Easyconfig) -> Iterator[Finding]:
+def source_constant(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A source's name or URL is written out, although EasyBuild has a constant for it.
 
     A reader takes in `SOURCE_TAR_GZ`, `V_VERSION_TAR_GZ` or `GITHUB_SOURCE` at a glance, and when a host moves,
     only the constant has to follow. `eb --avail-easyconfig-constants` and `eb --avail-easyconfig-templates` list them.
 
     The fix is safe where the constant expands to the very same text. It is unsafe where the constant is another
-    address of the same folder (no closing slash, no `refs/tags`), and where it adds `github_account`.
+    address of the same folder (no closing slash, no `refs/tags`), and where it adds `github_account`. A constant
+    that the checkout's `setup.cfg` does not list under `builtins` is not asked for, since flake8 would reject it.
 
     Bad:
         sources = ['%(name)s-%(version)s.tar.gz']
@@ -39,11 +41,11 @@ def source_constant(easyconfig: Easyconfig) -> Iterator[Finding]:
         sources = [SOURCE_TAR_GZ]
     """
     found: list[Occurrence] = []
-    has_account = False
+    has_account, unlisted = False, repository.unlisted_constants(easyconfig.source.path)
     for setting in easyconfig.find(*DOWNLOADS):
         for value in names_and_urls(setting):
             is_written = phrase_of(value) or isinstance(value.node, ast.BinOp)
-            constant = constant_for(setting, value) if is_written else None
+            constant = constant_for(setting, value, unlisted) if is_written else None
             if constant is None or _is_for_another_rule(setting, value, constant):
                 continue
             if constant.github_account and has_account:

@@ -52,7 +52,8 @@ def spelled_out_start_dir(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     yield from _repeated_cd(easyconfig)
     is_spelled_out = "%(builddir)s/" in easyconfig.source.text and easyconfig.get("unpack_options") is None
-    folders, found = _start_folders(easyconfig) if is_spelled_out else set(), []
+    folders = _start_folders(easyconfig) if is_spelled_out else set()
+    found: list[Occurrence] = []
     for command in commands_of(easyconfig):
         # The template has no value until the sources are unpacked.
         text = easyconfig.fill(command.text) if command.parameter != "extract_cmd" else ""
