@@ -131,7 +131,9 @@ class Parsed:
 
     def _redirect(self, node: Node, by_end: dict[int, SimpleCommand], is_nested: bool, is_in_command: bool) -> None:
         """The grammar hangs it on the whole list before it, and gives it the arguments that follow its target."""
-        before = len(self._text[: node.start_byte].rstrip(" \t\\\n"))
+        before = node.start_byte
+        while before and self._text[before - 1 : before] in " \t\\\n":
+            before -= 1
         command = by_end.get(before) or (self.commands[-1] if is_in_command and self.commands else None)
         if command is None:
             command = SimpleCommand(is_nested)

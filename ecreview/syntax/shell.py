@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from ecreview.syntax.lazy import lazy
@@ -23,6 +24,26 @@ _LAUNCHERS: dict[str, tuple[str, ...]] = {
     "xargs": ("-I", "-n", "-P"),
 }
 _DECLARATIONS = ("export", "declare", "local", "readonly", "typeset")
+
+
+class _Spans:
+    """Spans that may nest, for questions that are asked once for each word of a long command."""
+
+    def __init__(self, spans: Iterable[tuple[int, int]]) -> None:
+        self._ordered = sorted((start, index, end) for index, (start, end) in enumerate(spans))
+        self._reaches = list(accumulate((end for *_, end in self._ordered), max))
+
+    def first_holding(self, start: int, end: int) -> int | None:
+        """Its index, as they were given."""
+        at = bisect_left(self._reaches, end)
+        return self._ordered[at][1] if at < len(self._ordered) and self._ordered[at][0] <= start else None
+
+    def hold(self, start: int, end: int) -> bool:
+        return self.first_holding(start, end) is not None
+
+
+def _starting_in(spans: list[Span], start: int, end: int) -> list[Span]:
+    return spans[bisect_left(spans, (start, 0)) : bisect_left(spans, (end, 0))]
 
 
 class Word(str):
@@ -64,12 +85,14 @@ class Word(str):
     @property
     def variables(self) -> Sequence[Variable]:
         """Those that the shell expands in it."""
-        return [one for one in self._script.variables if self.start <= one.start < self.end]
+        starts = self._script._variable_starts
+        return self._script.variables[bisect_left(starts, self.start) : bisect_left(starts, self.end)]
 
     @property
     def has_substitution(self) -> bool:
         """Whether a command's output goes into it."""
-        return any(self.start <= start < self.end for start, _ in self._script._own(self._script._parsed.substitutions))
+        starts = self._script._substitution_starts
+        return bisect_left(starts, self.start) < bisect_left(starts, self.end)
 
 
 class Variable:
@@ -148,8 +171,7 @@ class Call:
     @property
     def is_top_level(self) -> bool:
         """False within a loop, a condition, a group, a subshell or a substitution."""
-        blocks = self._script._parsed.blocks
-        return not self.is_nested and not any(block.contains(self._whole) for block in blocks)
+        return not self.is_nested and not self._script._blocks.hold(*self._whole)
 
     def options(self, with_value: Collection[str] = ()) -> list[Word]:
         """Its assignments and arguments. Those in `with_value` take in the next word: `-j 4` reads as `-j=4`."""
@@ -242,9 +264,9 @@ class Script:
         text, done, pieces = self._whole, start + self._offset, []
         end += self._offset
         quoted, substitutions = self._parsed.quoted, self._parsed.substitutions
-        inside = [one for one in substitutions if done <= one.start < end]
-        for first, last in quoted[bisect_left(quoted, (done, 0)) : bisect_left(quoted, (end, 0))]:
-            if first >= done and not any(one.start < first < one.end for one in inside):
+        inside = _Spans(_starting_in(substitutions, done, end))
+        for first, last in _starting_in(quoted, done, end):
+            if first >= done and not inside.hold(first - 1, first + 1):
                 pieces.append(_without_escapes(text[done:first], "."))
                 content = text[first + 1 + (text[first] == "$") : min(last - 1, end)]
                 pieces.append(_without_escapes(content, r'["\\$`\n]') if text[first] == '"' else content)
@@ -290,7 +312,59 @@ class Script:
         Not those that are only printed or searched for.
         """
         found = self._variables(self._parsed.quoted_variables) if "$" in self.text and "'" in self.text else []
-        return [one for one in found if not any(_only_shows(call, one) for call in self.calls)]
+        starts = [one.start for one in found]
+        shown = {
+            variable
+            for call in (self.calls if found else ())
+            for word in call.arguments
+            for variable in _only_shown(
+                call, word, found[bisect_left(starts, word.start) : bisect_left(starts, word.end)]
+            )
+        }
+        return [one for one in found if one not in shown]
+
+    @lazy
+    def _variable_starts(self) -> list[int]:
+        return [one.start for one in self.variables]
+
+    @lazy
+    def _substitution_starts(self) -> list[int]:
+        return [start for start, _ in self._own(self._parsed.substitutions)]
+
+    def word_around(self, offset: int) -> Word | None:
+        """The outermost word that has characters on both sides of this place."""
+        index = self._word_spans.first_holding(offset - 1, offset + 1)
+        return None if index is None else self.words[index]
+
+    def call_around(self, offset: int) -> Call | None:
+        """The outermost call that has characters on both sides of this place."""
+        index = self._call_spans.first_holding(offset - 1, offset + 1)
+        return None if index is None else self.calls[index]
+
+    @lazy
+    def _word_spans(self) -> _Spans:
+        return _Spans((word.start, word.end) for word in self.words)
+
+    @lazy
+    def _call_spans(self) -> _Spans:
+        return _Spans((call.start, call.end) for call in self.calls)
+
+    @lazy
+    def _blocks(self) -> _Spans:
+        return _Spans(self._parsed.blocks)
+
+    @lazy
+    def _quoted(self) -> _Spans:
+        return _Spans(self._parsed.quoted)
+
+    @lazy
+    def _enclosures(self) -> _Spans:
+        documents = [(start - 1, end + 1) for start, end in self._parsed.heredocs]
+        return _Spans([*self._parsed.quoted, *self._parsed.substitutions, *documents])
+
+    @lazy
+    def _prose(self) -> _Spans:
+        return _Spans([*self._parsed.comments, *self._parsed.heredocs])
 
     def _variables(self, found: Iterable[tuple[Span, Span, str]]) -> list[Variable]:
         return [
@@ -308,31 +382,28 @@ class Script:
     def unclosed(self) -> int | None:
         """The offset of a quote, backtick or `$(` that is never closed. The rest is read as if it closed at the end."""
         offset = self._parsed.unclosed
-        return None if offset is None or offset < self._offset else offset - self._offset
+        return offset - self._offset if offset is not None and 0 <= offset - self._offset < len(self.text) else None
 
     def is_quoted(self, offset: int) -> bool:
         """Whether the place before this character lies between quotes."""
-        return any(start < offset + self._offset < end for start, end in self._parsed.quoted)
+        return self._quoted.hold(offset + self._offset - 1, offset + self._offset + 1)
 
     def is_enclosed(self, offset: int) -> bool:
         """Whether the place before this character lies within quotes, a substitution or a here-document."""
-        place, parsed = offset + self._offset, self._parsed
-        is_in_document = any(start <= place <= end for start, end in parsed.heredocs)
-        return is_in_document or any(start < place < end for start, end in (*parsed.quoted, *parsed.substitutions))
+        return self._enclosures.hold(offset + self._offset - 1, offset + self._offset + 1)
 
     def is_code(self, offset: int) -> bool:
         """False within a comment or a here-document."""
-        places = (*self._parsed.comments, *self._parsed.heredocs)
-        return not any(start <= offset + self._offset < end for start, end in places)
+        return not self._prose.hold(offset + self._offset, offset + self._offset + 1)
 
 
-def _only_shows(call: Call, variable: Variable) -> bool:
-    word = next((word for word in call.arguments if word.start <= variable.start < word.end), None)
-    if word is not None and call.program == "sed":  # whether it is in the first half of `s/old/new/`
-        return re.fullmatch(r"(?s)'s(.)(?:(?!\1).)*", word.written[: variable.start - word.start]) is not None
-    return word is not None and (
-        call.program == "grep" or (call.program in ("echo", "printf") and not call.redirections)
-    )
+def _only_shown(call: Call, word: Word, variables: Sequence[Variable]) -> Sequence[Variable]:
+    """Of those in an argument, the ones that are only printed or searched for."""
+    if call.program == "sed":  # the first half of `s/old/new/`
+        pattern = re.match(r"(?s)'s(.)(?:(?!\1).)*", word.written)
+        return [one for one in variables if pattern and 3 <= one.start - word.start <= pattern.end()]
+    is_shown = call.program == "grep" or (call.program in ("echo", "printf") and not call.redirections)
+    return variables if is_shown else ()
 
 
 def _without_escapes(text: str, escapable: str) -> str:

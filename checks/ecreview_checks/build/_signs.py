@@ -20,10 +20,10 @@ def flags_in(line: CommandLine, with_value: Collection[str] = ()) -> list[Word]:
 
 def swallowing_call(line: CommandLine, offset: int, right: str) -> Call | None:
     """The call that is still open at this offset, if `right` starts another command there."""
-    program = next(iter(right.split()), "")
+    program = next(iter(right.split(None, 1)), "")
     if program not in STANDALONE or line.is_enclosed(offset):
         return None
-    call = next((call for call in line.calls if call.start < offset < call.end), None)
+    call = line.call_around(offset)
     if call is None or call.program == program == "export":  # which exports both, and is harmless
         return None
     has_arguments = call.arguments and call.arguments[0].start < offset < call.arguments[-1].start - right.index(

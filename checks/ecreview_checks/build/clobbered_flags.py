@@ -3,7 +3,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Command, Easyconfig, Finding, Setting, Severity, Toolchain, Word, is_based_on, rule, table
+from ecreview.api import (
+    Command,
+    Easyconfig,
+    Finding,
+    Setting,
+    Severity,
+    Toolchain,
+    Word,
+    is_based_on,
+    remembered,
+    rule,
+    table,
+)
 from ecreview_checks.build._signs import flags_in
 from ecreview_checks.build._wording import brief
 
@@ -15,7 +27,7 @@ _KNOWN = table("compilers")
 _PROGRAMS = _KNOWN["variable_and_toolchain_by_program"]
 _LIBRARIES = [f"-l{name}" for name in _KNOWN["linear_algebra_libraries"]]
 # Spares the parser the usual `CFLAGS="$CFLAGS ..."`.
-_FINE = r"""\w*FLAGS=["']?\$\{?\w*FLAGS"""
+_FINE = r"""(?<!\w)\w*FLAGS=["']?\$\{?\w*FLAGS"""
 _SIGNS = [*_KNOWN["variable_by_flags_setting"], *_PROGRAMS, *_LIBRARIES, "-std="]
 
 
@@ -68,13 +80,18 @@ def _flags_advice(flag: Word, setting: Setting, toolchain: Toolchain) -> str | N
     easyconfig = setting.section.easyconfig
     if standard is None or setting.section is not easyconfig:
         return None
-    # `cstd` is one value for C and C++, so it cannot serve a file that names two, in commands or in `toolchainopts`.
-    standards = {one for string in easyconfig.strings for one in re.findall(r"-std=((?:c|gnu)[\w+]+)", string.text)}
-    if "cstd" in easyconfig.source.text or len(standards) > 1:
+    if _may_name_two_standards(easyconfig):
         return None
     if "++" in standard[1] and is_based_on(toolchain.name, "llvm-compilers", easyconfig.knowledge):
         return None  # Clang refuses a C++ standard for C files
     return f"Set `'cstd': '{standard[1]}'` in `toolchainopts` in place of adding `{standard[0]}` by hand"
+
+
+@remembered
+def _may_name_two_standards(easyconfig: Easyconfig) -> bool:
+    """`cstd` is one value for C and C++, so it cannot serve a file that does, in commands or in `toolchainopts`."""
+    standards = {one for string in easyconfig.strings for one in re.findall(r"-std=((?:c|gnu)[\w+]+)", string.text)}
+    return "cstd" in easyconfig.source.text or len(standards) > 1
 
 
 def _compiler_advice(flag: Word, setting: Setting, toolchain: Toolchain) -> str | None:

@@ -35,12 +35,13 @@ def compiler_path(command: Command) -> Iterator[Finding]:
     if command.parameter in _AFTER_THE_BUILD or not any(root in command.text for root in _TOOLCHAINS):
         return
     by_line: dict[tuple[int, str, str], list[tuple[Span, list[Edit]]]] = {}
+    expanded = set(command.variables)
     for variable in (*command.variables, *command.passed_variables):
         toolchain, path = _TOOLCHAINS.get(variable.name), re.compile(_PATH_FROM_ROOT).match(command.text, variable.end)
         if toolchain and path and path[1] in _COMPILERS["wrapped_programs"][toolchain] and _wraps(command, toolchain):
             start, end = variable.start, path.end()
             # In single quotes, `$(which gcc)` would be left to a program that may read it otherwise.
-            edits = command.placed.replace(start, end, f"$(which {path[1]})") if variable in command.variables else []
+            edits = command.placed.replace(start, end, f"$(which {path[1]})") if variable in expanded else []
             span = command.locate(start, end)
             key = (command.source.line_of(span.start), command.text[start:end], path[1])
             by_line.setdefault(key, []).append((span, edits))

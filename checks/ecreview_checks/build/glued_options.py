@@ -120,7 +120,7 @@ def _glued_word(command: Command, offset: int, right: str, *, is_line_end: bool)
         return None
     if not (is_option or is_line_end or re.match(_VARIABLE, right)):
         return None
-    left = next((command.text[word.start : offset] for word in command.words if word.start < offset < word.end), "")
+    left = command.text[word.start : offset] if (word := command.word_around(offset)) else ""
     if command.is_enclosed(offset):  # a list of flags, or else a script that has its own grammar
         return left if is_option and re.search(r"""(?:^|[\s'"])(?:-[\w-]|\$)[^\s'"]*$""", left[-200:]) else None
     return left if left and (last != "-" if is_option else _are_two_words(left, right, is_line_end)) else None

@@ -3,7 +3,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Command, Edit, Finding, Fix, Section, Setting, Severity, Word, default_of, rule, table
+from ecreview.api import (
+    Command,
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Section,
+    Setting,
+    Severity,
+    Word,
+    default_of,
+    remembered,
+    rule,
+    table,
+)
 from ecreview_checks.build._signs import flags_in
 
 _INSTALLDIR = "%(installdir)s"
@@ -152,10 +166,15 @@ def _cmake_hint(command: Command, setting: Setting, flag: Word) -> Finding | Non
         if options and (pic := options.get("pic")) and pic.plain is True:
             return _redundant(command, section, flag, Severity.HINT, "because of `pic` in `toolchainopts`")
         # One build of several, or one component, may be meant to differ.
-        is_for_all = section is easyconfig and all(_PIC in text for _, text in setting.value.strings())
+        is_for_all = section is easyconfig and _is_pic_in_every_build(easyconfig, setting)
         if is_for_all and easyconfig.toolchain and not easyconfig.toolchain.is_system:
             return Finding(flag, f"Set `'pic': True` in `toolchainopts` in place of `{flag.written}`")
     needed = _FOR_DEPENDENCY.get(f"{flag.key}={re.sub('[{}]', '', flag.argument)}")
     if needed and easyconfig.dependency(needed) and not section.get("allow_system_boost"):
         return _redundant(command, section, flag, Severity.HINT, f"anyway, since {needed} is a dependency")
     return None
+
+
+@remembered
+def _is_pic_in_every_build(_: Easyconfig, setting: Setting) -> bool:
+    return all(_PIC in text for _, text in setting.value.strings())

@@ -138,9 +138,9 @@ def _comments_speak_of_builds(setting: Setting) -> bool:
 def _each_names_a_product(easyconfig: Easyconfig, items: list[str]) -> bool:
     """Some packages build one program at a time: `--enable-solver` gives `bin/solver`."""
     paths = easyconfig.get("sanity_check_paths")
-    programs = [text[4:] for _, text in paths.strings() if text.startswith("bin/")] if paths else []
-    firsts = [CommandLine(item, "configopts").words[:1] for item in items]
-    return all(any(word.key.endswith(f"-{one}") for word in words for one in programs) for words in firsts)
+    programs = {text[4:] for _, text in paths.strings() if text.startswith("bin/")} if paths else set()
+    keys = ("".join(word.key for word in CommandLine(item, "configopts").words[:1]) for item in items)
+    return all(any(key[dash.end() :] in programs for dash in re.finditer("-", key)) for key in keys)
 
 
 def _is_rewritable(setting: Setting) -> bool:

@@ -1,9 +1,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from ecreview.api import Command, Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, rule, table
+from ecreview.api import Command, Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, remembered, rule, table
 from ecreview_checks.build._wording import brief
 
 _GENERIC_EASYBLOCKS = table("python_installs")["generic_easyblocks"]
@@ -24,13 +24,8 @@ def unisolated_python(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         sanity_check_commands = ["python -s -c 'import demo'"]
     """
-    source = easyconfig.source
-    if easyconfig.easyblock is None or easyconfig.easyblock_name in _GENERIC_EASYBLOCKS:
-        return
-    for number, line in enumerate(source.lines, 1):
-        if "python " in line and (calls := _rejected_calls(line)):
-            start = source.offset(number)
-            yield _finding(source, [Span(start + call.start(), start + call.end()) for call in calls])
+    if easyconfig.easyblock is not None and easyconfig.easyblock_name not in _GENERIC_EASYBLOCKS:
+        yield from (_finding(easyconfig.source, calls) for calls in _rejected_by_line(easyconfig).values())
 
 
 @unisolated_python.also(Severity.HINT, mentions=["python ", "python2 ", "python3 "])
@@ -40,7 +35,7 @@ def overlooked_calls(command: Command) -> Iterator[Finding]:
         return
     if easyconfig.easyblock is None or easyconfig.easyblock.is_a("PythonPackage", "PythonBundle"):
         return
-    if "PYTHONNOUSERSITE" in source.text or command.text.count("python") == command.text.count("python -s "):
+    if _isolates_by_variable(easyconfig) or command.text.count("python") == command.text.count("python -s "):
         return
     # Any word may be the program, behind a wrapper such as `mpirun`.
     for word, following in (pair for call in command.calls for pair in zip(call.words, call.words[1:])):
@@ -49,8 +44,23 @@ def overlooked_calls(command: Command) -> Iterator[Finding]:
         if re.fullmatch("python[23]?", program) and (is_option or following.endswith(".py")):
             span = command.locate(start, end)
             is_whole = source[span].startswith(f"{program} ") and source[span].strip() != program
-            if is_whole and not _rejected_calls(source.lines[source.line_of(span.start) - 1]):
+            if is_whole and source.line_of(span.start) not in _rejected_by_line(easyconfig):
                 yield _finding(source, [span])
+
+
+@remembered
+def _isolates_by_variable(easyconfig: Easyconfig) -> bool:
+    return "PYTHONNOUSERSITE" in easyconfig.source.text
+
+
+@remembered
+def _rejected_by_line(easyconfig: Easyconfig) -> Mapping[int, list[Span]]:
+    found = {}
+    for number, line in enumerate(easyconfig.source.lines, 1):
+        if "python " in line and (calls := _rejected_calls(line)):
+            start = easyconfig.source.offset(number)
+            found[number] = [Span(start + call.start(), start + call.end()) for call in calls]
+    return found
 
 
 def _rejected_calls(line: str) -> list[re.Match[str]]:

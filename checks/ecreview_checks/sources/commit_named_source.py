@@ -20,11 +20,11 @@ from ecreview.api import (
     store_as,
 )
 
-_HASH_NAME = re.compile(
-    r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])([0-9a-f]{7,40})(\.(?:tar(?:\.\w+)?|tgz|tbz2|txz|zip))"
-)
+_HASH = r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}"
+_HASH_NAME = re.compile(rf"({_HASH})(\.(?:tar(?:\.\w+)?|tgz|tbz2|txz|zip))")
 _PROJECT = r"/([\w.+-]+?)(?:/-)?/(?:archive|get|tarball)\b"
 _SHORT = 7
+_MOST_URLS = 50
 
 
 @rule(Severity.WARNING)
@@ -75,7 +75,7 @@ def _helpers_by_text(easyconfig: Easyconfig) -> Mapping[str | None, str]:
 def _project(download: Download) -> str:
     command = download.section.resolved(download.value.get("extract_cmd"))
     folder = _extraction_folder(command) if command else None
-    matches = (re.search(_PROJECT, split_url(url).path) for url in download.written_urls)
+    matches = (re.search(_PROJECT, split_url(url).path) for url in download.written_urls[:_MOST_URLS])
     projects = sorted({str(match[1]) for match in matches if match})
     if len(projects) == 1 and (not folder or download.value.get("source_urls")):
         return projects[0]

@@ -1,9 +1,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Severity, Span, Value, addresses_in, rule, table
+from ecreview.api import (
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Section,
+    Severity,
+    Span,
+    Value,
+    addresses_in,
+    remembered,
+    rule,
+    table,
+)
 
 _RETIRED = table("source_tests")["retired_addresses"]
 _WELL_FORMED = re.compile(r"[a-z][a-z+]*://(?!https?:)\S+|[\w.-]+@\S+")
@@ -63,11 +76,25 @@ def _repeats_file_name(section: Section, value: Value) -> Iterator[Finding]:
     if last in ("%(name)s", "%(namelower)s", "%(version)s", "v%(version)s"):
         return
     url, name = section.fill(value.text or ""), section.fill(last)
-    if "#" in url or "?" in url or not any(one.remote_name == name and url in one.urls for one in section.sources):
+    if (
+        "#" in url
+        or "?" in url
+        or not any(url in urls for urls in _urls_by_name(section.easyconfig, section).get(name, ()))
+    ):
         return
     edits = value.replace(section.easyconfig.source.quote(folder)) if value.is_literal else []
     message = f"EasyBuild appends `{name}` to this address, which ends in that name already. Give only its folder"
     yield Finding(value, message, fix=Fix.unsafe("Drop the file name", edits))
+
+
+@remembered
+def _urls_by_name(_: Easyconfig, section: Section) -> Mapping[str | None, Collection[frozenset[str]]]:
+    shared = frozenset(section.source_urls)
+    found: dict[str | None, set[frozenset[str]]] = {}
+    for source in section.sources:
+        urls = shared if source.urls is section.source_urls else frozenset(source.urls)
+        found.setdefault(source.remote_name, set()).add(urls)
+    return found
 
 
 @malformed_url.also(Severity.ERROR, when_touched=True, mentions=["hpcugent"])

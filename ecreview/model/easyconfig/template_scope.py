@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Collection
 
 from ecreview.knowledge.tables import table
-from ecreview.model.easyconfig.sections import Defaults, Section, Setting
+from ecreview.model.easyconfig.sections import Defaults, Easyconfig, Section, Setting
+from ecreview.storage.memory import remembered
 
 _FACTS = table("templates")
 _NOT_HANDED_DOWN = ("sanity_check_", "modextra", "sources", "data_sources", "source_tmpl", "source_urls")
@@ -79,7 +81,11 @@ def template_for(section: Section, code: str) -> str | None:
     assignments = easyconfig.assignments_to(name)
     if len(assignments) != 1 or assignments[0].value.text != section.templates.get(name):
         return None
+    return None if name in _loop_variables(easyconfig) else f"%({_TEMPLATE_BY_CODE[code]})s"
+
+
+@remembered
+def _loop_variables(easyconfig: Easyconfig) -> Collection[str]:
     nodes = ast.walk(easyconfig.tree) if "for " in easyconfig.source.text else ()
     targets = (node.target for node in nodes if isinstance(node, (ast.For, ast.comprehension)))
-    is_rebound = any(getattr(node, "id", None) == name for target in targets for node in ast.walk(target))
-    return None if is_rebound else f"%({_TEMPLATE_BY_CODE[code]})s"
+    return {node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)}
