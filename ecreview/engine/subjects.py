@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -31,16 +32,15 @@ def subjects_of(source: SourceFile, knowledge: Knowledge, previous: SourceFile |
 
             return [PatchFile(source)]
         if source.name.endswith(".py"):
-            from ecreview.model.python.recognition import read_python
+            from ecreview.model.python.recognition import may_be_ours, read_python
 
-            python = read_python(source, knowledge)
+            python = read_python(source, knowledge) if may_be_ours(_legible(source), knowledge) else None
             return [python] if python else []
         if source.name.endswith((".yml", ".yaml")):
             from ecreview.model.easystack.recognition import is_easystack
             from ecreview.model.easystack.stack import Easystack
-            from ecreview.syntax.encodings import wide_text
 
-            return [Easystack(source, knowledge)] if is_easystack(wide_text(source.content) or source.text) else []
+            return [Easystack(source, knowledge)] if is_easystack(_legible(source)) else []
         if source.name == CHECKSUMS_JSON:
             from ecreview.model.checksums_json import check_checksums
 
@@ -50,6 +50,11 @@ def subjects_of(source: SourceFile, knowledge: Knowledge, previous: SourceFile |
         return [easyconfig, *easyconfig._variants()]
     except BrokenFile as broken:
         return [broken.with_traceback(None)]
+
+
+def _legible(source: SourceFile) -> str:
+    """Enough to tell whose file it is, also if it was saved as UTF-16."""
+    return "\n".join(source.content.decode(json.detect_encoding(source.content), errors="replace").splitlines())
 
 
 def parts_of(whole: Any, kind: str) -> Sequence[object]:

@@ -70,4 +70,5 @@ def _implied(section: Section, files: Value, dirs: Value) -> Iterator[Finding]:
     reason = f"is implied by `{witness}`" if witness else "always passes"
     others = {1: "", 2: f", and `'{implied[-1].text}'` too"}.get(len(implied), f", and {len(implied) - 1} more like it")
     fix = Fix.unsafe("Drop the implied folders", dirs.remove_items(implied))
-    yield Finding(implied[0], f"`'{first}'` {reason}. Drop it{others}, or name something more specific", fix=fix)
+    message = f"`'{first}'` {reason}. Drop it{others}, or name something more specific"
+    yield Finding(implied[0], message, fix=fix, about=[one.text or "" for one in implied])

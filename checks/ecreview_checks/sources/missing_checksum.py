@@ -53,7 +53,8 @@ def missing_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
         message = f"EasyBuild looks for the checksum of {label(first)} in `checksums.json`, and cannot read that"
         yield Finding(_place(first), f"{message}: {unreadable.json_fault}. Mend that file")
     for checksums in lists:
-        if (checksums.is_exempt and checksums.is_in_order) or (unreadable and not checksums.section.checksums):
+        may_be_stored = unreadable and not checksums.is_balanced and not checksums.left_over
+        if checksums.is_in_order and (checksums.is_exempt or may_be_stored):
             continue
         if checksums.is_balanced:
             yield from _unkeyed_ctypes_patch(checksums)
@@ -73,7 +74,7 @@ def _missing(checksums: ChecksumList) -> Iterator[Finding]:
         named = [(file, name) for file in files if (name := file.download.name) and "%(" not in name]
         if absent := [file for file, name in named if name not in checksums.stored]:
             message = f"{_subject(absent)} no checksum, here or in `checksums.json`"
-            yield Finding(absent[0].download.name_value, message, site=False)
+            yield Finding(absent[0].download.name_value, message, site=False, about=_labels(absent))
         return
     names = Counter(file.download.name for file in checksums.files)
     edits = checksums.add({file.download: file.sha256 for file in files}) if section.checksums else []
@@ -89,7 +90,11 @@ def _missing(checksums: ChecksumList) -> Iterator[Finding]:
         advice = f"Add {'them' if files[1:] else 'it'} with `eb --inject-checksums`"
     shift = "" if checksums.is_in_order else ", so EasyBuild takes later ones for the wrong files"
     message = f"{_subject(files)} no checksum{shift}. {advice}"
-    yield Finding(_place(files[0].download), message, fix=fix, site=not checksums.is_in_order)
+    yield Finding(_place(files[0].download), message, fix=fix, site=not checksums.is_in_order, about=_labels(files))
+
+
+def _labels(files: list[Pairing]) -> list[str]:
+    return [label(file.download) for file in files]
 
 
 def _place(download: Download) -> Span:

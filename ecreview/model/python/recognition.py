@@ -10,7 +10,6 @@ from collections.abc import Iterable
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.python.file import PythonFile
 from ecreview.model.python.scopes import module_level
-from ecreview.syntax.encodings import wide_text, wrong_declaration
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
@@ -27,19 +26,17 @@ _NAMES_COMPARED = 20
 
 
 def read_python(source: SourceFile, knowledge: Knowledge) -> PythonFile | None:
-    """None for any other Python. Raises `BrokenFile` for one that looks like ours and does not parse."""
-    if not _looks_like_ours(wide_text(source.content) or source.text, knowledge):
-        return None
+    """For a file that `may_be_ours`. None if it is other Python after all. Raises `BrokenFile`."""
     parsed = ParsedFile(source)
     statements = list(module_level(parsed.tree))
     is_hook_file = _has_hook((one.name for one in statements if isinstance(one, ast.FunctionDef)), knowledge)
     if is_hook_file or _has_easyblock(statements):
-        _check_importable(parsed)
+        _check_importable(source)
         return PythonFile(parsed, knowledge, is_hook_file=is_hook_file)
     return None
 
 
-def _looks_like_ours(text: str, knowledge: Knowledge) -> bool:
+def may_be_ours(text: str, knowledge: Knowledge) -> bool:
     """By its lines, of which any may be the one that does not parse."""
     if not re.search(_SIGN_OF_EASYBUILD, text):
         return False
@@ -50,17 +47,14 @@ def _looks_like_ours(text: str, knowledge: Knowledge) -> bool:
     return may_be_easyblock or _has_hook(re.findall(_DEFINITION, text), knowledge)
 
 
-def _check_importable(parsed: ParsedFile) -> None:
+def _check_importable(source: SourceFile) -> None:
     """What Python refuses although it parses: a wrong `coding` comment, or a `return` outside its function."""
-    source = parsed.source
-    if (fault := wrong_declaration(source.content)) is not None:
-        raise BrokenFile(source, Span(0, 0), "encoding", fault)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            compile(parsed.tree, source.name, "exec", dont_inherit=True)  # nothing is run
+            compile(source.content, source.name, "exec", dont_inherit=True)  # nothing is run
     except SyntaxError as error:
-        raise BrokenFile(source, source.line_span(error.lineno or 1), "syntax", error.msg) from None
+        raise BrokenFile(source, source.line_span(max(error.lineno or 1, 1)), "syntax", error.msg) from None
     except (RecursionError, MemoryError):
         raise BrokenFile(source, Span(0, 0), "limit", "an expression is nested too deeply") from None
 
