@@ -25,7 +25,13 @@ _NAMES = {
     "model.easyconfig.defaults": ("Default", "default_of"),
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
     "model.easyconfig.downloads": ("Download", "downloads_of", "patches_in", "sources_in"),
-    "model.easyconfig.edits": ("add_dependency", "dependency_code", "remove_dependency", "switch_version"),
+    "model.easyconfig.edits": (
+        "add_dependency",
+        "dependency_code",
+        "remove_dependency",
+        "remove_extension",
+        "switch_version",
+    ),
     "model.easyconfig.names": ("is_helper_name",),
     "model.easyconfig.reach": ("feeds_only", "only_dependencies_read"),
     "model.easyconfig.revisions": ("Clone", "Commit", "commit_in", "differ_in_numbers"),
@@ -99,7 +105,13 @@ if TYPE_CHECKING:
     from ecreview.model.easyconfig.defaults import Default, default_of
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
     from ecreview.model.easyconfig.downloads import Download, downloads_of, patches_in, sources_in
-    from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency, switch_version
+    from ecreview.model.easyconfig.edits import (
+        add_dependency,
+        dependency_code,
+        remove_dependency,
+        remove_extension,
+        switch_version,
+    )
     from ecreview.model.easyconfig.names import is_helper_name
     from ecreview.model.easyconfig.reach import feeds_only, only_dependencies_read
     from ecreview.model.easyconfig.revisions import Clone, Commit, commit_in, differ_in_numbers
@@ -262,6 +274,7 @@ __all__ = [
     "release_key",
     "remembered",
     "remove_dependency",
+    "remove_extension",
     "root_variable",
     "rule",
     "sources_in",

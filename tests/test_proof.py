@@ -99,8 +99,8 @@ def test_what_keeps_every_effective_value_is_proved(doubt, text, old, new):
             "`download_dep_fail`",
         ),
         (
-            "easyblock = 'PythonPackage'\nexts_defaultclass = 'PythonPackage'\nexts_list = [('a', '1', {'download_dep_fail': False})]\n",
-            "'download_dep_fail': False",
+            "exts_defaultclass = 'PythonPackage'\nexts_list = [('a', '1', {'download_dep_fail': True})]\n",
+            "'download_dep_fail': True",
             "",
             "of `a`",
         ),

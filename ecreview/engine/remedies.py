@@ -70,14 +70,19 @@ def compatible(source: SourceFile, diagnostics: Sequence[Diagnostic]) -> list[Di
     """Those that can be made in one round, the first among them.
 
     Each was judged without the others. So they share a line only if they are of one rule, follow each other within
-    that line, and leave it short enough.
+    that line, and leave it short enough. They may also delete lines that follow each other.
     """
     lines: dict[int, _Line] = {}
+    row_ends: set[tuple[str, int]] = set()
     chosen = []
     for diagnostic in diagnostics:
         own = _lines_of(source, diagnostic)
+        deleted = _deleted_from_row(source, edits_of(diagnostic))
+        if deleted and (diagnostic.rule, deleted.start) in row_ends:
+            del own[source.line_of(deleted.start)]
         if all(_may_share(lines[number], diagnostic.rule, edits) for number, edits in own.items() if number in lines):
             chosen.append(diagnostic)
+            row_ends.update([(diagnostic.rule, deleted.end)] if deleted else ())
             for number, edits in own.items():
                 room = max(MAX_LINE_LENGTH - len(source.lines[number - 1]), 0)
                 line = lines.setdefault(number, _Line(diagnostic.rule if edits else None, room))
@@ -96,6 +101,15 @@ def _lines_of(source: SourceFile, diagnostic: Diagnostic) -> dict[int, list[Edit
         elif (edits := found.setdefault(first, [])) is not None:
             edits.append(edit)
     return found
+
+
+def _deleted_from_row(source: SourceFile, edits: Sequence[Edit]) -> Span | None:
+    """The whole lines that go, if their like follows. Then the last of the row stays, and so does what is around it."""
+    if len(edits) != 1 or edits[0].text or any(source.position(one)[1] != 1 for one in edits[0].span):
+        return None
+    span = edits[0].span
+    is_alike = source.indentation(span.start) == source.indentation(span.end)
+    return span if is_alike and source.lines[source.line_of(span.end) - 1].lstrip()[:1] not in "#)]}" else None
 
 
 def _may_share(line: _Line, rule: str, edits: Sequence[Edit] | None) -> bool:

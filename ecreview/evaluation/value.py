@@ -216,12 +216,13 @@ class Value:
         is_written_out = self.is_literal and all(span.contains(item.span) for item in own)
         if not is_written_out or self._file.source.comments_in(span):
             return []
-        kept = [item for item in own if item not in items]
+        gone = set(items)
+        kept = [item for item in own if item not in gone]
         if not kept or "\n" not in self.code:
             return self.replace(f"[{', '.join(item.code for item in kept)}]")
         # Each goes with the gap to the next item; those at the end, with the gap to the last one that stays.
         pairs = zip(own[: own.index(kept[-1])], own[1:])
-        edits = [Edit(Span(item.span.start, following.span.start)) for item, following in pairs if item in items]
+        edits = [Edit(Span(item.span.start, following.span.start)) for item, following in pairs if item in gone]
         return [*edits, Edit(Span(kept[-1].span.end, own[-1].span.end))]
 
     def remove(self) -> list[Edit]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ecreview.syntax.lexing import BRACKET, OPENERS, skeleton_of
+from ecreview.syntax.lexing import OPENERS
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import MAX_LINE_LENGTH, Edit, Span
 
@@ -35,22 +35,29 @@ def lines_fit(source: SourceFile, edits: Sequence[Edit]) -> bool:
         if not runs or source.line_of(edit.span.start) > source.line_of(runs[-1][-1].span.end):
             runs.append([])
         runs[-1].append(edit)
-    changes = [lines_after(source, run) for run in runs]
+    changes = [_lengths(source, run) for run in runs]
     old, new = (
-        sorted((len(line) for text in texts for line in text.split("\n") if len(line) > MAX_LINE_LENGTH), reverse=True)
-        for texts in ([source[span] for span, _ in changes], [text for _, text in changes])
+        sorted((length for change in changes for length in change[side] if length > MAX_LINE_LENGTH), reverse=True)
+        for side in (0, 1)
     )
     return len(new) <= len(old) and all(after <= before for after, before in zip(new, old))
+
+
+def _lengths(source: SourceFile, edits: Sequence[Edit]) -> list[list[int]]:
+    """Those of the lines that edits in order touch, before and after. It copies no line, as one may hold thousands."""
+    span = Span(max(edits[0].span.start, 0), edits[-1].span.end)
+    sides = [[*map(len, text.split("\n"))] for text in (source[span], code_after(source, span, edits))]
+    for lengths in sides:
+        lengths[0] += source.position(span.start)[1] - 1
+        lengths[-1] += source.line_span(source.line_of(span.end)).end - span.end
+    return sides
 
 
 def keeps_alignment(source: SourceFile, edits: Iterable[Edit]) -> bool:
     """False if an edit of whole expressions shifts a bracket that later lines are aligned with."""
     for span, _ in edits:
-        rest = source.text[span.end : source.line_span(source.line_of(span.end)).end]
-        code = skeleton_of(rest).partition("#")[0]
-        opened: list[int] = []
-        for bracket in BRACKET.finditer(code):
-            opened = [*opened, bracket.end()] if bracket[0] in OPENERS else opened[:-1]
-        if opened and code[opened[0] :].strip(f"{OPENERS} "):
+        end = source.line_span(source.line_of(span.end)).end
+        may_open = end - span.end > MAX_LINE_LENGTH or any(one in source.text[span.end : end] for one in OPENERS)
+        if may_open and span.end <= source._outline.row_at(span.end).last_aligning_bracket:
             return False
     return True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
+from ecreview.syntax.lazy import lazy
 from ecreview.syntax.lexing import BRACKET, CLOSERS, OPENERS, skeleton_of, starts_statement, string_around
 from ecreview.syntax.span import Span
 
@@ -40,6 +41,17 @@ class Row:
         self.follows_backslash = previous is not None and previous.code.endswith("\\")
         self.is_continuation = inside is not None or self.follows_backslash
         self.is_closing = self.code.lstrip().startswith(tuple(CLOSERS))
+
+    @lazy
+    def last_aligning_bracket(self) -> int:
+        """The offset of the last bracket that it leaves open with an item behind it. -1 if there is none."""
+        opened: list[int] = []
+        for match in BRACKET.finditer(self.code.rstrip(f"{OPENERS} ")):
+            if match.group() in OPENERS:
+                opened.append(self.start + match.start())
+            elif opened:
+                opened.pop()
+        return opened[-1] if opened else -1
 
     @property
     def starts_item(self) -> bool:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ecreview.syntax.outline import Outline
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_NOT_BLANK = re.compile(r"\S")
 _STRING_PREFIX = re.compile(r"(?<!\w)[rRbBuUfF]{1,2}\Z")
 
 
@@ -90,7 +91,7 @@ class SourceFile:
     def indentation(self, offset: int) -> str:
         """The white space at the start of the line that holds the offset."""
         line = self.lines[self.line_of(offset) - 1]
-        return line[: len(line) - len(line.lstrip())]
+        return line[: first.start()] if (first := _NOT_BLANK.search(line)) else line
 
     def __getitem__(self, span: Span) -> str:
         """The text of a span."""
@@ -107,8 +108,15 @@ class SourceFile:
         """`ast` counts columns in UTF-8 bytes."""
         text = self.lines[line - 1]
         if not text.isascii():
-            column = len(text.encode()[:column].decode(errors="ignore"))
+            if line not in self._further_bytes:
+                self._further_bytes[line] = [match.start() for match in re.finditer(rb"[\x80-\xbf]", text.encode())]
+            column -= bisect_left(self._further_bytes[line], column)
         return self._line_starts[line - 1] + column
+
+    @lazy
+    def _further_bytes(self) -> dict[int, list[int]]:
+        """For each line that was asked about, the columns of the bytes that start no character."""
+        return {}
 
     @lazy
     def comments(self) -> list[Comment]:

@@ -182,7 +182,7 @@ def _of_component(component: Component, name: str) -> Default | None:
     knowledge, parent = easyconfig.knowledge, easyconfig.easyblock
     if parent is None or not parent.is_a("Bundle") or knowledge._conduct(parent.ancestors).changes_in_parts(name):
         return None
-    if name in knowledge.reset_for_components or name == "runtest":
+    if name in knowledge.reset_for_components:
         return _of_framework(component, name)
     if easyblock is None:
         return None

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 
 from ecreview.evaluation.value import Value
-from ecreview.model.easyconfig.sections import Setting
+from ecreview.model.easyconfig.sections import Easyconfig, Setting
+from ecreview.storage.memory import remembered
 
 
 def feeds_only(setting: Setting, value: Value) -> bool:
@@ -19,12 +20,22 @@ def feeds_only(setting: Setting, value: Value) -> bool:
             return False
         node = parent
     targets = parent.targets if isinstance(parent, ast.Assign) else [getattr(parent, "target", None)]
-    if len(targets) != 1 or not isinstance(targets[0], ast.Name) or easyconfig.is_read(targets[0].id):
+    if len(targets) != 1 or not isinstance(targets[0], ast.Name):
         return False
-    statements = [parent, *(one.statement for one in easyconfig.assignments_to(targets[0].id))]
-    if any(isinstance(one, ast.AugAssign) and not isinstance(one.op, ast.Add) for one in statements):
+    if _transforms(parent) or not _is_only_added_to(easyconfig, targets[0].id):
         return False
     return targets[0].id == setting.spelling if section is easyconfig else setting.span.contains(value.span)
+
+
+@remembered
+def _is_only_added_to(easyconfig: Easyconfig, name: str) -> bool:
+    return not easyconfig.is_read(name) and not any(
+        _transforms(one.statement) for one in easyconfig.assignments_to(name)
+    )
+
+
+def _transforms(statement: ast.AST | None) -> bool:
+    return isinstance(statement, ast.AugAssign) and not isinstance(statement.op, ast.Add)
 
 
 def only_dependencies_read(setting: Setting) -> bool:
