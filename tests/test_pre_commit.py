@@ -50,7 +50,8 @@ class Site(GitRepository):
             "PATH": os.pathsep.join([os.path.dirname(ECREVIEW), os.environ["PATH"]]),
             "PRE_COMMIT_HOME": str(hooks.top.with_name("store")),
         }
-        listed = [{"id": "ecreview", "language": "system", "args": ["--select", RULES], **one} for one in entries]
+        installed = {"language": "system", "additional_dependencies": []}
+        listed = [{"id": "ecreview", **installed, "args": ["--select", RULES], **one} for one in entries]
         source = {"repo": str(hooks.top), "rev": hooks.git("rev-parse", "HEAD"), "hooks": listed}
         self.write({".pre-commit-config.yaml": json.dumps({"repos": [source], **whole})})
 
@@ -253,3 +254,11 @@ def test_another_runner_is_understood_by_the_files_that_it_names(site):
     command = (ECREVIEW, "check", "--pre-commit", "--select", RULES)
     assert site.run(*command) == UNRESOLVED
     assert site.run(*command, path_of("old")) == [(path_of("old"), "hardcoded-toolchain")]
+
+
+def test_a_commit_too_large_for_one_call_has_each_file_reported_once(site):
+    site.start({})
+    names = [f"easybuild/easyconfigs/{'/'.join(['d' * 250] * 12)}/{number}.eb" for number in range(10, 60)]
+    site.stage(dict.fromkeys(names, PINNED))
+    assert site.try_commit() == [(name, "hardcoded-toolchain") for name in names]
+    assert site.output.count("Checked") > 1

@@ -51,6 +51,14 @@ def test_an_unstaged_edit_does_not_excuse_a_deletion(repository, found, unstaged
     assert found() == [(DEMO, "unresolved-dependency")]
 
 
+@pytest.mark.parametrize("mode", ["--staged", "--base=develop"])
+def test_a_deletion_breaks_files_that_a_sparse_checkout_lacks(repository, found, mode):
+    repository.commit({LIB: easyconfig("lib"), DEMO: USER})
+    repository.git("sparse-checkout", "set", "test", "easybuild/easyconfigs/l")
+    repository.git("rm", LIB)
+    assert found(mode) == [(DEMO, "unresolved-dependency")]
+
+
 def test_an_untracked_robot_path_is_not_expected_in_the_commit(tmp_path, found):
     site = GitRepository(tmp_path)
     site.git("init")
