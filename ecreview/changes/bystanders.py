@@ -35,7 +35,8 @@ def find_bystanders(
     listed = list_files(root) if gone or replaced else (one for folder in folders for one in list_files(Root(folder)))
     others = {os.path.join(folder, name) for folder, names in listed for name in names if name.endswith(".eb")}
     # A commit may have files that the disk lacks.
-    others.update(path for path in before.overlay if path.endswith(".eb") and is_within(path, root.path))
+    absent = [*before.overlay, *before.sparse.below(root.path)]
+    others.update(path for path in absent if path.endswith(".eb") and is_within(path, root.path))
     others.difference_update(path for one in changed for path in (one.old_path, one.path))
 
     entries = [entry for path in gone if (entry := repository.entry(os.path.basename(path))) and entry.path == path]
