@@ -74,8 +74,8 @@ class _Scope:
 
     def _grow(self, target: ast.expr, members: list[Any]) -> None:
         if isinstance(target, ast.Subscript):  # as in `table['Java'].append(...)`
-            target, members = target.value, [(_literal(target.slice), members)]
-        if (name := _name_of(target)) in self.lists:
+            self._grow(target.value, [(_literal(target.slice), members)])
+        elif (name := _name_of(target)) in self.lists:
             self.lists[name] = (self.lists[name] + members)[:_MOST_ROWS]
 
     def _members(self, node: ast.expr) -> list[Any] | None:

@@ -1,12 +1,15 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from ecreview.api import Easyconfig, Finding, Fix, Repository, Setting, Severity, nearest, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Setting, Severity, Span, Value, nearest, rule
 
 from ._keys import keyed_dicts
+from ._moving import Entry, add_entries, home_of, move_home
 from ._names import FATAL_LIKENESS, PROBABLE_LIKENESS, is_meant_as_parameter, similar_parameter, stray_names
 from ._wording import listed, misspelt, removal
 
+# Parameters too, but in such a dict they stand for its own key with that meaning.
+_NAMES_OF_FILES = ("name", "source_tmpl")
 _KEYS: Mapping[str, Literal["source key", "git_config key", "patch key"]] = {
     "source": "source key",
     "git_config": "git_config key",
@@ -23,7 +26,8 @@ def unknown_parameter(easyconfig: Easyconfig, repository: Repository) -> Iterato
     extension is dropped without a word: that is an error if it looks like a typo, and else a warning.
 
     Nothing is said where the easyblock is not known, nor of a name that merged files use: that is taken to be newer
-    than the installed EasyBuild. The fix writes the nearest name, and is unsafe.
+    than the installed EasyBuild. The fixes are unsafe. They write the nearest name, or move a key to where
+    EasyBuild reads it, as `download_filename` into `sources`.
 
     In hooks and easyblocks, a key is reported if no known easyblock has it and it nearly matches a parameter.
 
@@ -59,16 +63,25 @@ def _misspelt(setting: Setting, match: str, message: str, *, site: bool = True) 
     return Finding(setting.name_span, f"{message}. Did you mean `{match}`?", fix=fix, site=site)
 
 
+def _misplaced(setting: Setting, home: str, fault: str) -> Finding:
+    fix = Fix.unsafe(f"Move it into `{home}`", lambda: move_home(setting, home))
+    place = f"a dict in `{home}`" if home in ("sources", "patches") else f"`{home}`"
+    return Finding(setting.name_span, f"{fault}. Move it into {place}", fix=fix)
+
+
 def _top_level(easyconfig: Easyconfig, setting: Setting) -> Finding:
     name, knowledge = setting.name, easyconfig.knowledge
     fatal = similar_parameter(easyconfig, name, FATAL_LIKENESS)
     owners = knowledge.easyblocks_with(name)
-    if name == "modulename":
-        message = "`modulename` is no parameter of the top level. Write `options = {'modulename': ...}`"
-    elif name in knowledge.extension_keys:
+    if home := home_of(easyconfig, name):
+        finding = _misplaced(setting, home, f"`{name}` is no parameter of the top level")
+        finding.site = bool(fatal) or not owners
+        return finding
+    if name in knowledge.extension_keys:
         message = f"`{name}` is an option of extensions. Move it to `exts_default_options`, or remove it"
     elif owners and (not fatal or owners[0].is_generic):
-        message = f"`{name}` is a parameter of `{owners[0].name}`, not of `{easyconfig.easyblock_name}`. Remove it"
+        message = f"`{name}` is a parameter of `{owners[0].name}`, not of `{easyconfig.easyblock_name}`"
+        message += ". Use an easyblock that has it, or remove it"
     else:
         match = fatal or similar_parameter(easyconfig, name) or ""
         return _misspelt(setting, match, f"`{name}` is not a parameter", site=bool(fatal))
@@ -79,22 +92,57 @@ def _top_level(easyconfig: Easyconfig, setting: Setting) -> Finding:
 def _option(easyconfig: Easyconfig, setting: Setting) -> Finding:
     name, section, is_refused = setting.name, setting.section, setting.section.kind == "component"
     effect = "EasyBuild refuses" if is_refused else "EasyBuild ignores"
+    severity = Severity.ERROR if is_refused else Severity.WARNING
+    if home := home_of(section, name):
+        finding = _misplaced(
+            setting, home, f"{effect} `{name}` among the options of a{'' if is_refused else 'n'} {section.kind}"
+        )
+        finding.severity, finding.site = severity, is_refused
+        return finding
     match = nearest(name, section.parameter_names or (), PROBABLE_LIKENESS)
     if match and not easyconfig.knowledge.easyblocks_with(name):
         return _misspelt(setting, match, f"{effect} the unknown option `{name}`")
     easyblock = section.members[0].easyblock
     message = f"{effect} `{name}`, which is no option of `{easyblock and easyblock.name}`. Remove it"
-    severity = Severity.ERROR if is_refused else Severity.WARNING
     return Finding(setting.name_span, message, fix=removal(setting, is_safe=False), severity=severity, site=is_refused)
+
+
+def _key_of_another(easyconfig: Easyconfig, holder: Value, kind: str, entry: Entry, fault: str) -> Finding | None:
+    """A name that is right elsewhere is no typo, however like one of this dict's keys it is."""
+    knowledge, name = easyconfig.knowledge, entry.name
+    key = next(key for key, value in holder.entries if value is entry.value)
+    target = None
+    if kind == "source" and name in knowledge.git_config_keys and (target := holder.get("git_config")):
+        advice = "Move it into `git_config`"
+    elif kind == "git_config" and name in knowledge.source_keys:
+        sources = (one for one, kind, _ in keyed_dicts(easyconfig) if one.get("git_config") is holder)
+        target, advice = next(sources, None), "Move it out, to the source's other keys"
+    elif (name in knowledge.parameters or name in knowledge.extension_keys) and name not in _NAMES_OF_FILES:
+        advice = f"It is a parameter: move it out of `{'patches' if kind == 'patch' else 'sources'}`"
+    else:
+        return None
+    edits: list[Edit] = add_entries(easyconfig, target, [entry]) if target else []
+    removal = entry.value.remove() if edits else []
+    return Finding(key, f"{fault}. {advice}", fix=Fix.unsafe("Move it", removal and [*edits, *removal]))
+
+
+def _meant_key(name: str, free: Sequence[str]) -> str | None:
+    if name in (*_NAMES_OF_FILES, "filename"):
+        return next((one for one in free if one in ("filename", "name", "repo_name")), None)
+    return nearest(name, free)
 
 
 def _keys(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     for value, kind, known in keyed_dicts(easyconfig):
-        for key, _ in value.entries if known else ():
+        for key, entry in value.entries if known else ():
             if key.text is None or key.text in known or repository.is_newer(_KEYS[kind], key.text, easyconfig):
                 continue
             fault = f"`{key.text}` is not a key of " + ("`git_config`" if kind == "git_config" else f"a {kind}")
-            if match := nearest(key.text, [one for one in known if value.get(one) is None]):
+            if finding := _key_of_another(
+                easyconfig, value, kind, Entry(key.text, Span(key.span.start, entry.span.end), entry), fault
+            ):
+                yield finding
+            elif match := _meant_key(key.text, [one for one in known if value.get(one) is None]):
                 yield misspelt(key, fault, match)
             else:
                 yield Finding(key, f"{fault}. EasyBuild accepts {listed(known, 'and')}")

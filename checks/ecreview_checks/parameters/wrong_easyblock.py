@@ -15,7 +15,7 @@ def wrong_easyblock(easyconfig: Easyconfig) -> Iterator[Finding]:
     EasyBuild itself refuses an extension's easyblock that cannot install extensions, and `Bundle` for a component.
 
     As a hint: a generic easyblock, although the software has its own and its neighbouring versions use that.
-    The fix is unsafe.
+    The fix is unsafe, and there is none if the file's parameters do not fit that easyblock.
 
     Bad:
         easyblock = 'Bundle'
@@ -62,4 +62,6 @@ def _software_has_its_own(easyconfig: Easyconfig, repository: Repository) -> Ite
     latest = max((key for key, is_user in keys if is_user and key <= version), default=None)
     if latest is not None and all(is_user for key, is_user in keys if key > latest or key == version):
         message = f"{name} has an easyblock of its own, `{own.name}`. Remove this line to use it"
-        yield Finding(setting.value, message, fix=Fix.unsafe(f"Use `{own.name}`", setting.remove))
+        lost = easyconfig.settings.keys() & easyblock.options.keys() - own.options.keys()
+        fits = not lost and all(map(easyconfig.get, own.mandatory_options))
+        yield Finding(setting.value, message, fix=Fix.unsafe(f"Use `{own.name}`", setting.remove) if fits else None)
