@@ -89,8 +89,8 @@ def _is_commented(easyconfig: Easyconfig, going: Sequence[Dependency]) -> bool:
     """A comment on a line that keeps other dependencies is not about these alone."""
     source, listed = easyconfig.source, _listed_by_line(easyconfig)
     lines = Counter(source.line_of(one.span.start) for one in going)
-    emptied = [one for one in going if lines[line := source.line_of(one.span.start)] == listed[line]]
-    return any(source.comments_about(one.span) for one in emptied)
+    emptied = {line for line, count in lines.items() if count == listed[line]}
+    return any(source.comments_about(one.span) for one in going if source.line_of(one.span.start) in emptied)
 
 
 @remembered
