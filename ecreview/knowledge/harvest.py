@@ -193,6 +193,7 @@ def keys() -> Facts:
         "extension_keys": [*_asked_of(EasyBlock.collect_exts_file_info, "ext_options.get"), "modulename"],
         "reset_for_extensions": _emptied_by(Extension.__init__, "self.cfg"),
         "reset_for_components": _emptied_by(Bundle.__init__, "comp_cfg"),
+        "bundle_checksums_come_last": "checksums" in _emptied_by(Bundle.__init__, "self.cfg"),
         "addresses": {
             "mirrors": list(config.DEFAULT_EXTRA_SOURCE_URLS),
             "crates": CRATESIO_SOURCE,
