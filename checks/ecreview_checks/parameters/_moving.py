@@ -27,7 +27,7 @@ def home_of(section: Section, name: str) -> str | None:
     if name in knowledge.source_keys:
         return "sources"
     if name == "modulename":
-        return "options"
+        return "options" if "options" in (section.parameter_names or ()) else None
     if (facts := toolchain and knowledge.toolchain(toolchain.name)) and name in facts.options:
         return "toolchainopts"
     # Words such as `commit` are also the names of helpers.
