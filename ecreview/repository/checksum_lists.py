@@ -9,10 +9,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ecreview.evaluation.value import Value
-from ecreview.model.easyconfig.checksums import counted_files, doubtful_extensions, is_exempt, is_sha256, refused_part
+from ecreview.model.easyconfig.checksums import (
+    counted_files,
+    doubtful_extensions,
+    is_deprecated,
+    is_sha256,
+    refused_part,
+)
 from ecreview.model.easyconfig.downloads import Download
 from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig, Section
 from ecreview.model.easyconfig.sources import Checksum
+from ecreview.repository.exceptions import exempts
 from ecreview.repository.local_files import ALGORITHMS_BY_LENGTH, local_file, patches_by_digest, stored_checksums
 from ecreview.repository.lookup import Lookup
 from ecreview.storage.memory import remembered
@@ -152,7 +159,8 @@ class ChecksumList:
     @property
     def is_exempt(self) -> bool:
         """Whether upstream's CI does without SHA256 checksums in this file."""
-        return is_exempt(self.section.easyconfig)
+        easyconfig = self.section.easyconfig
+        return is_deprecated(easyconfig) or exempts(self._repository, "files_without_sha256", easyconfig.source.name)
 
     def add(self, digests: Mapping[Download, str | None]) -> list[Edit]:
         """Give each file that has no entry one, in the form of the others or else in that of `eb --inject-checksums`.

@@ -2,13 +2,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Extension, Finding, Fix, Setting, Severity, rule, table
-
-_UPSTREAM = table("python_installs")
+from ecreview.api import Easyconfig, Extension, Finding, Fix, Repository, Setting, Severity, rule
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["pip_", "_pip"])
-def python_install_check_off(easyconfig: Easyconfig) -> Iterator[Finding]:
+def python_install_check_off(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A safeguard of Python installations is switched off: `pip check`, or building against the loaded modules.
 
     Without `pip check`, a missing or mismatched requirement shows only when a user imports the package. With build
@@ -31,17 +29,17 @@ def python_install_check_off(easyconfig: Easyconfig) -> Iterator[Finding]:
             is_rejected = setting.section is easyconfig or isinstance(setting.section, Extension)
             harm = "lets pip download build tools past every checksum. Remove it, and list them as build dependencies"
             yield _finding(setting, harm, None if is_rejected else Severity.WARNING)
-    if easyconfig.easyblock_name not in _UPSTREAM["generic_easyblocks"]:
+    if not repository.exempts("generic_python_easyblocks", easyconfig.easyblock_name or ""):
         return
     check, pip = easyconfig.settings.get("sanity_pip_check"), easyconfig.settings.get("use_pip")
     file_name, defaults = easyconfig.source.name, easyconfig.extension_defaults
-    if check and _is_off(check) and not file_name.startswith(tuple(_UPSTREAM["need_no_pip_check"])):
+    if check and _is_off(check) and not repository.exempts("files_without_pip_check", file_name):
         inherited = defaults.settings.get(check.name) if defaults else None
         if inherited is None or _is_off(inherited):
             yield _finding(
                 check, "hides missing and mismatched requirements. Remove it, and mend what `pip check` finds"
             )
-    if pip and pip.value.plain is None and not file_name.startswith(tuple(_UPSTREAM["need_no_pip"])):
+    if pip and pip.value.plain is None and not repository.exempts("files_without_pip", file_name):
         default = defaults.get(pip.name) if defaults else None
         if default is None or default.plain is None:
             yield _finding(pip, "installs without pip. Remove it")

@@ -3,14 +3,24 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from ecreview.api import Command, Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, remembered, rule, table
+from ecreview.api import (
+    Command,
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Repository,
+    Severity,
+    SourceFile,
+    Span,
+    remembered,
+    rule,
+)
 from ecreview_checks.build._wording import brief
-
-_GENERIC_EASYBLOCKS = table("python_installs")["generic_easyblocks"]
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["python "])
-def unisolated_python(easyconfig: Easyconfig) -> Iterator[Finding]:
+def unisolated_python(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A command runs `python` without `-s`, so it also sees the packages in the user's home directory.
 
     A package in `~/.local` can then make a broken installation pass its sanity check, or break a good one. The generic
@@ -24,7 +34,8 @@ def unisolated_python(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         sanity_check_commands = ["python -s -c 'import demo'"]
     """
-    if easyconfig.easyblock is not None and easyconfig.easyblock_name not in _GENERIC_EASYBLOCKS:
+    name = easyconfig.easyblock_name or ""
+    if easyconfig.easyblock is not None and not repository.exempts("generic_python_easyblocks", name):
         yield from (_finding(easyconfig.source, calls) for calls in _rejected_by_line(easyconfig).values())
 
 

@@ -58,7 +58,7 @@ def commit_named_source(easyconfig: Easyconfig, repository: Repository) -> Itera
             download.name_value,
             f"`{download.name}` does not say what it holds. Download it with `download_filename`, "
             f"and store it with a `filename` such as `{name}`",
-            fix=Fix.unsafe(f"Store it as `{name}`", [] if is_stored or is_used else store_as(download, name, code)),
+            fix=None if is_stored or is_used else Fix.unsafe(f"Store it as `{name}`", store_as(download, name, code)),
         )
 
 

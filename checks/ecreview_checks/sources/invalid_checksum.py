@@ -124,7 +124,7 @@ def _not_for_upstream(file: Pairing, value: Value, algorithm: str | None) -> Fin
     advice = f"Write `{file.sha256}`" if file.sha256 else f"Replace it with {_INJECT}"
     kind = "a size" if algorithm == "size" else algorithm.upper()
     message = f"The checksum of {name} is {kind}, not SHA256. {advice}"
-    return Finding(value, message, fix=Fix.unsafe("Write the patch's SHA256", file.write(file.sha256)), site=False)
+    return Finding(value, message, fix=_taking(file, "Write the patch's SHA256"), site=False)
 
 
 def _malformed(file: Pairing, value: Value) -> Finding:
@@ -139,8 +139,11 @@ def _malformed(file: Pairing, value: Value) -> Finding:
     if re.fullmatch(r"[0-9a-f]+", text):
         problem = f"has {len(text)} digits, and a SHA256 has 64"
     advice = f"Write `{file.sha256}`" if file.sha256 else f"Get it with {_INJECT}"
-    fix = Fix.unsafe("Take the patch's checksum", file.write(file.sha256))
-    return Finding(value, f"The checksum of {name} {problem}. {advice}", fix=fix)
+    return Finding(value, f"The checksum of {name} {problem}. {advice}", fix=_taking(file, "Take the patch's checksum"))
+
+
+def _taking(file: Pairing, title: str) -> Fix | None:
+    return Fix.unsafe(title, file.write(file.sha256)) if file.sha256 else None
 
 
 def _out_of_order(checksums: ChecksumList) -> Iterator[Finding]:

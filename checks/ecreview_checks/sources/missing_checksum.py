@@ -78,7 +78,7 @@ def _missing(checksums: ChecksumList) -> Iterator[Finding]:
         return
     names = Counter(file.download.name for file in checksums.files)
     edits = checksums.add({file.download: file.sha256 for file in files}) if section.checksums else []
-    fix = Fix.unsafe("Add the checksum of the patch", edits)
+    fix = Fix.unsafe("Add the checksum of the patch", edits) if edits else None
     if files[0].download.name and names[files[0].download.name] > 1:
         advice = "It is listed twice: remove one, unless that is meant"
     elif any(file.stray and file.stray.value.type is not str for file in files):
