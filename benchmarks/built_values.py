@@ -1,33 +1,18 @@
-"""What a file builds, in EasyBuild's own terms, so that two spellings of it compare equal."""
+"""What a file says, in EasyBuild's own terms, so that two spellings of it compare equal."""
 
-import functools
-import logging
-import os
 from collections import defaultdict
 
-from benchmarks.oracle import parsed_by_easybuild, spare_lmod
-from tests.support import LMOD, RELEASE
+from benchmarks.oracle import parsed_by_easybuild
 
 DEPENDENCIES = ("dependencies", "builddependencies", "hiddendependencies")
 PARTS = {"exts_list": "exts_default_options", "components": "default_component_specs"}
-
-
-@functools.cache
-def set_up_easybuild():
-    os.environ["LMOD_CMD"] = LMOD
-    spare_lmod()
-    from easybuild.tools import options
-
-    arguments = ["--allow-use-as-root-and-accept-consequences", "--ignore-osdeps", f"--robot-paths={RELEASE}"]
-    options.set_up_configuration(arguments, silent=True)
-    logging.disable(logging.CRITICAL)
 
 
 def _main_names(settings):
     from easybuild.framework.easyconfig.easyconfig import is_local_var_name
     from easybuild.framework.easyconfig.parser import ALTERNATIVE_EASYCONFIG_PARAMETERS
 
-    aliases = {**ALTERNATIVE_EASYCONFIG_PARAMETERS, "parallel": "maxparallel"}
+    aliases = ALTERNATIVE_EASYCONFIG_PARAMETERS
     return {aliases.get(name, name): value for name, value in settings.items() if not is_local_var_name(name)}
 
 
@@ -53,10 +38,9 @@ def _filled(settings, inherited):
     return resolve_template(settings, values)
 
 
-def written_values(text):
+def written_values(text, arch):
     """By EasyBuild's parser, with templates filled in. An extension's options are keyed by `exts_list/0/option`."""
-    set_up_easybuild()
-    top = _main_names(parsed_by_easybuild(text))
+    top = _main_names(parsed_by_easybuild(f"ARCH = {arch!r}\n{text}"))
     values = _filled({name: value for name, value in top.items() if name not in {*PARTS, *PARTS.values()}}, {})
     for name in DEPENDENCIES:
         if name in values:
@@ -67,21 +51,4 @@ def written_values(text):
             options = {**top.get(defaults, {}), **(part[2] if len(fields) == 2 and len(part) > 2 else {})}
             own = _filled({**_main_names(options), **dict(zip(("name", "version"), fields))}, top)
             values.update({f"{parameter}/{index}/{name}": value for name, value in own.items()})
-    return values
-
-
-def loaded_values(path):
-    """After EasyBuild has added its defaults, resolved the dependencies and set the easyblock up."""
-    set_up_easybuild()
-    from easybuild.framework.easyblock import get_easyblock_instance
-    from easybuild.framework.easyconfig.easyconfig import EasyConfig
-
-    block = get_easyblock_instance({"ec": EasyConfig(str(path), validate=True)})
-    block.close_log()
-    with block.cfg.allow_unresolved_templates():
-        values = block.cfg.asdict()
-        values["toolchainopts"] = dict(block.cfg.toolchain.options)
-        for name in DEPENDENCIES:
-            lists = [one if isinstance(one, list) else [one] for one in values[name]]
-            values[name] = [one["full_mod_name"] for members in lists for one in members]
     return values

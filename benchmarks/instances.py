@@ -2,17 +2,14 @@
 
 import argparse
 import contextlib
-import logging
-import os
 import random
-import socket
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.oracle import spare_lmod
+from benchmarks.oracle import start_easybuild
 from ecreview.api import Easyconfig, SourceFile, default_of, downloads_of
 from ecreview.knowledge.loading import load_knowledge
 from ecreview.repository.site_code import with_site_code
@@ -20,32 +17,11 @@ from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.syntax.parsing import ParsedFile
-from tests.support import LMOD, RELEASE, released_easyconfigs
+from tests.support import released_easyconfigs
 
 # EasyBuild fills these in, or converts them, as it parses a file.
 _PARSED = ("name", "version", "toolchain", "dependencies", "builddependencies", "hiddendependencies", "parallel")
 _MOST_EXTENSIONS = 5
-
-
-def start_easybuild(scratch, easyblocks):
-    os.environ["LMOD_CMD"] = LMOD
-    socket.socket.connect = socket.getaddrinfo = _refuse_network
-    spare_lmod()
-    from easybuild.tools.options import set_up_configuration
-
-    arguments = [f"--prefix={scratch}", f"--robot-paths={RELEASE}", "--ignore-osdeps", "--optarch=GENERIC"]
-    arguments += ["--allow-use-as-root-and-accept-consequences", "--cuda-compute-capabilities=8.0"]
-    arguments += ["--disable-show-progress-bar", "--disable-trace", "--filter-env-vars=LD_LIBRARY_PATH"]
-    arguments += [f"--include-easyblocks={easyblocks}/*.py"] if easyblocks else []
-    set_up_configuration(args=arguments, silent=True)
-    logging.disable(logging.CRITICAL)
-    from easybuild.easyblocks.generic import configuremake
-
-    configuremake.obtain_config_guess = lambda *_, **__: None  # which it would download beside the sources
-
-
-def _refuse_network(*arguments, **_):
-    raise SystemExit(f"An easyblock reached for the network: {arguments}")
 
 
 def instance_for(path):
@@ -205,7 +181,7 @@ def main():
     if options.easyblocks:
         knowledge = with_site_code(knowledge, [Root(options.easyblocks)], Files(), Cache(None))
     with tempfile.TemporaryDirectory() as scratch:
-        start_easybuild(scratch, options.easyblocks)
+        start_easybuild(scratch, *([f"--include-easyblocks={options.easyblocks}/*.py"] if options.easyblocks else []))
         for path in paths:
             easyconfig = Easyconfig(ParsedFile(SourceFile(str(path), path.read_bytes())), knowledge)
             try:

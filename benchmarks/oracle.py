@@ -1,10 +1,14 @@
-"""EasyBuild's own parser, which executes what it reads: only for released files and our own."""
+"""EasyBuild's own parser, which executes what it reads: only for files that are trusted."""
 
 import functools
 import json
 import logging
+import os
 import re
+import socket
 import warnings
+
+from tests.support import LMOD, RELEASE
 
 
 def parsed_by_easybuild(text):
@@ -26,6 +30,27 @@ def spare_lmod():
     modules.Lmod.exist = lambda self, names, **_: [False] * len(names)
     modules.Lmod.available = lambda self, *_, **__: []
     modules.modules_tool = functools.cache(modules.modules_tool)
+
+
+def start_easybuild(scratch, *more_arguments):
+    """Ready to make easyblock instances, which may connect nowhere."""
+    os.environ["LMOD_CMD"] = LMOD
+    socket.socket.connect = socket.getaddrinfo = _refuse_network
+    spare_lmod()
+    from easybuild.tools.options import set_up_configuration
+
+    arguments = [f"--prefix={scratch}", f"--robot-paths={RELEASE}", "--ignore-osdeps", "--optarch=GENERIC"]
+    arguments += ["--allow-use-as-root-and-accept-consequences", "--cuda-compute-capabilities=8.0"]
+    arguments += ["--disable-show-progress-bar", "--disable-trace", "--filter-env-vars=LD_LIBRARY_PATH"]
+    set_up_configuration(args=[*arguments, *more_arguments], silent=True)
+    logging.disable(logging.CRITICAL)
+    from easybuild.easyblocks.generic import configuremake
+
+    configuremake.obtain_config_guess = lambda *_, **__: None  # which it would download beside the sources
+
+
+def _refuse_network(*arguments, **_):
+    raise SystemExit(f"An easyblock reached for the network: {arguments}")
 
 
 def as_json(data):

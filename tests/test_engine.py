@@ -98,6 +98,48 @@ def thrifty(easyconfig: Easyconfig):
     assert (result.returncode, (tmp_path / DEMO).read_text()) == (0, TEXT), result.stderr
 
 
+def test_a_fix_that_a_plug_in_wrongly_calls_safe_is_unsafe(with_plug_in, tmp_path):
+    boastful = rewriting("boastful", "1", "2").replace("Fix.unsafe", "Fix.safe")
+    (result,) = json.loads(with_plug_in(boastful, "--format", "sarif").stdout)["runs"][0]["results"]
+    assert result["fixes"][0]["properties"]["safety"] == "unsafe"
+    for option in ("--diff", "--fix"):
+        refused = with_plug_in(boastful, option)
+        assert (refused.returncode, (tmp_path / DEMO).read_text()) == (1, TEXT)
+        assert 'the fix "Rewrite" (boastful) is not made: it may change `maxparallel`' in refused.stderr
+    assert with_plug_in(boastful, *FIX_ALL).returncode == 0
+    assert (tmp_path / DEMO).read_text() == completed("maxparallel = 2\n")
+
+
+def test_of_a_round_only_the_fixes_that_change_a_value_are_left(with_plug_in, tmp_path):
+    items = [f"    {'+' * (number % 7 == 3)}{number},\n" for number in range(40)]
+    (tmp_path / DEMO).write_text(completed("skipsteps = [\n" + "".join(items) + "]\n"))
+    code = """
+@rule(Severity.WARNING)
+def hexadecimal(easyconfig: Easyconfig):
+    for item in easyconfig.items('skipsteps'):
+        if 'x' not in item.code:
+            yield Finding(item, 'Decimal', fix=Fix.safe('Hex', item.replace(hex(item.plain + ('+' in item.code)))))
+"""
+    assert "and 5 more are not made" in with_plug_in(code, "--fix").stderr
+    fixed = [item if "+" in item else f"    {hex(number)},\n" for number, item in enumerate(items)]
+    assert "".join(fixed) in (tmp_path / DEMO).read_text()
+
+
+def test_a_listing_computes_no_edit_and_the_fix_says_what_it_could_not_make(with_plug_in):
+    code = """
+def edits():
+    print('computed', file=__import__('sys').stderr)
+    return []
+
+@rule(Severity.WARNING)
+def hopeful(easyconfig: Easyconfig):
+    yield Finding(easyconfig, 'Try', fix=Fix.safe('Try it', edits))
+"""
+    assert [with_plug_in(code, "--format", one).stderr for one in ("text", "json")] == ["", ""]
+    result = with_plug_in(code, "--fix")
+    assert ('the fix "Try it" (hopeful) is not made' in result.stderr, "--fix mends" in result.stdout) == (True, False)
+
+
 def test_a_fix_that_makes_a_line_too_long_is_not_offered(with_plug_in):
     result = with_plug_in(rewriting("wordy", "1", "1" * 110), "--format", "json")
     assert [finding["fix"] for finding in json.loads(result.stdout)["findings"]] == [None]

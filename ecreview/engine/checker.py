@@ -14,7 +14,7 @@ from ecreview import UserError
 from ecreview.engine.diagnostic import Diagnostic, Failure
 from ecreview.engine.finding import Finding, Severity
 from ecreview.engine.identity import Identities
-from ecreview.engine.remedies import NoRemedy, remedy_of
+from ecreview.engine.remedies import NoRemedy, remedy_for
 from ecreview.engine.rule import Check
 from ecreview.engine.selection import Selection, is_in_profile
 from ecreview.engine.settings import Settings
@@ -31,6 +31,7 @@ from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
 
 if TYPE_CHECKING:
+    from ecreview.engine.proof.sifting import Effort
     from ecreview.engine.vetting import Vetting
 
 _SEVERITIES = list(Severity)
@@ -139,10 +140,12 @@ class Checker:
                     file.diagnostics = self.vetting(file.target, file.source).published(file.diagnostics)
         return batch
 
-    def vetting(self, target: Target, source: SourceFile) -> Vetting:
+    def vetting(self, target: Target, source: SourceFile, effort: Effort | None = None) -> Vetting:
+        from ecreview.engine.proof.sifting import Effort
         from ecreview.engine.vetting import Vetting
 
-        return Vetting(source, self.repository, partial(self._suppressed, target, Suppressions(source).names))
+        suppressed = partial(self._suppressed, target, Suppressions(source).names)
+        return Vetting(source, self.repository, suppressed, effort or Effort(source))
 
     def _suppressed(self, target: Target, names: tuple[str, ...], source: SourceFile) -> Counter[str]:
         """A suppression protects its code also in a run that leaves its rule out."""
@@ -250,7 +253,7 @@ class Checker:
                 continue
             remedy, obstacle = None, ""
             try:
-                remedy = finding.fix and remedy_of(file.source, finding.fix, with_edits=with_edits)
+                remedy = finding.fix and remedy_for(file.source, finding.fix, with_edits=with_edits)
             except NoRemedy as reason:
                 obstacle = str(reason)
             except Exception as error:

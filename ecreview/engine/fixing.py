@@ -83,13 +83,13 @@ class _Progress:
 
     def _start(self, target: Target, source: SourceFile, fixes: Sequence[Diagnostic]) -> _Round | None:
         self.refused = {}
-        self._effort.left = max(self._effort.left, 0) + 2 * len(source.text)  # a round that holds is always tried
-        vetting = self._checker.vetting(target, source) if fixes else None
+        self._effort.allow_round()
+        vetting = self._checker.vetting(target, source, self._effort) if fixes else None
         while vetting is not None and fixes:
             # A suppression that is idle now may be needed once the other fixes are made.
             chosen = [one for one in fixes if not self._is_about_suppression(one)] or fixes
             chosen = compatible(source, chosen)
-            self.refused.update(vetting.refused(chosen, self._effort, unsafe=self._unsafe))
+            self.refused.update(vetting.refused(chosen, unsafe=self._unsafe))
             if passed := [one for one in chosen if one.fingerprint not in self.refused]:
                 self.rounds.append(_Round(target, source, passed))
                 return self.rounds[-1]

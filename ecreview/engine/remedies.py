@@ -16,14 +16,7 @@ class NoRemedy(Exception):
     """The fix cannot be made. The message says why, as a clause."""
 
 
-def remedy_for(source: SourceFile, fix: Fix, *, with_edits: bool) -> Remedy | None:
-    try:
-        return remedy_of(source, fix, with_edits=with_edits)
-    except NoRemedy:
-        return None
-
-
-def remedy_of(source: SourceFile, fix: Fix, *, with_edits: bool) -> Remedy:
+def remedy_for(source: SourceFile, fix: Fix, *, with_edits: bool) -> Remedy:
     if callable(fix.edits) and not with_edits:
         return Remedy(fix.title, fix.is_safe, None, fix.mode)
     try:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from ecreview.engine.discovery import rules_named, unknown_rule
@@ -44,6 +46,8 @@ class Suppressions:
         self._source = source
         self._directives = list(self._read()) if "ecreview" in source.text else []
         self._used: set[Span] = set()
+        self._by_name: dict[str, tuple[list[_Directive], list[int], list[int]]] = {}
+        """In order of their scopes, with where each starts and how far any has reached by then."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -74,15 +78,18 @@ class Suppressions:
         return Span(comment.span.start, len(source.text))
 
     def suppresses(self, rule: Rule, span: Span) -> bool:
-        used = [
-            where
-            for directive in self._directives
-            if directive.scope.start <= span.start <= directive.scope.end
-            for name, where in directive.names.items()
-            if name in (rule.id, rule.family)
-        ]
+        used = [one.names[name] for name in (rule.id, rule.family) for one in self._covering(name, span.start)]
         self._used.update(used)
         return bool(used)
+
+    def _covering(self, name: str, offset: int) -> Iterator[_Directive]:
+        if name not in self._by_name:
+            own = sorted((one for one in self._directives if name in one.names), key=lambda one: one.scope)
+            reaches = list(accumulate((one.scope.end for one in own), max))
+            self._by_name[name] = (own, [one.scope.start for one in own], reaches)
+        own, starts, reaches = self._by_name[name]
+        near = own[bisect_left(reaches, offset) : bisect_right(starts, offset)]
+        return (one for one in near if offset <= one.scope.end)
 
     def idle(self, selection: Selection) -> Iterator[IdleSuppression]:
         """Those for a rule that did not run whole may be needed under another profile, and do not count."""

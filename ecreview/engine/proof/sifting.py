@@ -22,7 +22,15 @@ class Effort:
     """What may still be spent on one file."""
 
     def __init__(self, source: SourceFile) -> None:
-        self.left = _ALLOWANCE + _WHOLE_PASSES * len(source.text)
+        self._size = len(source.text)
+        self.renew()
+
+    def renew(self) -> None:
+        self.left = _ALLOWANCE + _WHOLE_PASSES * self._size
+
+    def allow_round(self) -> None:
+        """A round of fixes that holds as a whole is always tried."""
+        self.left = max(self.left, 1)
 
 
 def sift(source: SourceFile, fixes: Sequence[Diagnostic], objection: Objection, effort: Effort) -> dict[str, str]:
