@@ -28,7 +28,7 @@ FLOORS = dict(dependency.split(">=") for dependency in DEPENDENCIES)
 OLD_EASYBUILD = f"{FLOORS['easybuild']}.0"
 SITE_PACKAGES = "lib/python{}.{}/site-packages".format(*sys.version_info)
 PIP = (sys.executable, "-m", "pip")
-# Only a later release than the oldest has this constant, and an easyconfig of this toolchain.
+# The oldest release has neither this constant nor this easyconfig.
 RECENT = completed("sources = [V_VERSION_TAR_GZ]\n\ndependencies = [('GCCcore', '15.2.0', '', SYSTEM)]\n")
 UNTIDY = """\
 # This is teh first line.
@@ -136,7 +136,8 @@ def test_what_the_oldest_easybuild_resets_is_harvested(oldest, tmp_path):
     program = (
         "from ecreview.knowledge.loading import Cache, load_knowledge as load\n"
         "facts = load(Cache.of_user())\n"
-        "print(*facts.reset_for_extensions, '|', *facts.reset_for_components)"
+        "print(*facts.reset_for_extensions, '|', *facts.reset_for_components)\n"
+        "assert not facts._facts['bundle_checksums_come_last']"
     )
     assert run(oldest / "bin" / "python", "-c", program, cwd=tmp_path).stdout == (
         "postinstallcmds sanity_check_commands sanity_check_paths | checksums easyblock patches source_urls sources\n"
