@@ -11,13 +11,11 @@ ASK_EASYBUILD = """
 import json, sys
 from easybuild.tools.toolchain.utilities import search_toolchain
 
-def answer(name, version):
-    return search_toolchain(name)[0](version=version, tcdeps=[]).is_deprecated()
-
 search_toolchain("")
 exec(sys.argv[1])
-names = {one.NAME for one in search_toolchain("")[1]} - {"system"}
-print(json.dumps({f"{name}@{version}": answer(name, version) for name in names for version in sys.argv[2:]}))
+classes = {one.NAME: one for one in reversed(search_toolchain("")[1]) if one.NAME != "system"}
+pairs = [(name, version) for name in classes for version in sys.argv[2:]]
+print(json.dumps({"@".join(pair): classes[pair[0]](version=pair[1], tcdeps=[]).is_deprecated() for pair in pairs}))
 """
 SITE_TOOLCHAINS = """
 from easybuild.toolchains.gcc import GccToolchain
