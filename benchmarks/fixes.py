@@ -91,7 +91,8 @@ def _guarded(task):
 
 
 def _start(scratch, tree, arguments):
-    start_easybuild(scratch, f"--robot-paths={tree}:{RELEASE}", "--local-var-naming-check=log", *arguments)
+    with contextlib.redirect_stderr(io.StringIO()):
+        start_easybuild(scratch, f"--robot-paths={tree}:{RELEASE}", "--local-var-naming-check=log", *arguments)
     if tree != RELEASE:
         tolerate_missing_stack()
 
@@ -119,10 +120,9 @@ def fix_and_compare(scratch, options):
         print(f"{len(doubted)} of {claimed} fixes that their rule calls safe are not proved")
     command = [ECREVIEW, "check", "--profile", "strict", "--fix", "--statistics"]
     command += ["--unsafe-fixes"] if options.unsafe else []
+    command += paths if options.sample else []
     for _ in range(2):
-        result = subprocess.run(
-            [*command, *(paths if options.sample else [])], cwd=tree, capture_output=True, text=True
-        )
+        result = subprocess.run(command, cwd=tree, capture_output=True, text=True)
         if result.returncode == 2:
             notes.append(("ECREVIEW FAILED", re.sub(r".* not made: .*\n", "", result.stderr), ""))
         contents.append({path: (tree / path).read_bytes() for path in paths})
@@ -140,9 +140,7 @@ def main():
     parser.add_argument("--unsafe", action="store_true", help="apply the unsafe fixes too; every file must still load")
     parser.add_argument("--demotions", action="store_true", help="also count the safe fixes that are not proved")
     parser.add_argument("--sample", type=int, metavar="N")
-    parser.add_argument(
-        "--tree", type=lambda path: Path(path).resolve(), default=RELEASE, help="in place of the release"
-    )
+    parser.add_argument("--tree", type=lambda path: Path(path).resolve(), default=RELEASE, help="a site's")
     parser.add_argument("--eb-option", action="append", default=[], help="such as --include-easyblocks=...")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -14,7 +14,7 @@ class _Reached(Exception):
 
 
 def tolerate_missing_stack():
-    """A site's toolchains and dependencies may be defined elsewhere. Both sides of a comparison get the same stand-in."""
+    """A site's toolchains and dependencies may be defined elsewhere. Both sides get the same stand-in."""
     from easybuild.framework.easyconfig import easyconfig
     from easybuild.tools.build_log import EasyBuildError
 
@@ -34,11 +34,16 @@ def tolerate_missing_stack():
 
 def loaded_values(path, names):
     """For names as `written_values` has them. A top-level one comes with what the parts inherit of it."""
-    from easybuild.framework.easyblock import get_easyblock_instance
     from easybuild.framework.easyconfig.easyconfig import EasyConfig
 
     config = EasyConfig(str(path), validate=False)
-    config.expect_resolved_template_values = False
+    with config.allow_unresolved_templates():
+        return _values(config, names)
+
+
+def _values(config, names):
+    from easybuild.framework.easyblock import get_easyblock_instance
+
     own = [name for name in names if "/" not in name]
     values = {name: _modules(config, name) for name in own if name in DEPENDENCIES}
     if "toolchainopts" in own:
@@ -105,8 +110,8 @@ def _value(block, name):
         return sorted(set(block.make_module_extra().splitlines()))
     if name == "sanity_check_paths" and not is_extension:
         return _checked_paths(block)
-    # An extension hands on only what its easyblock declares.
-    value = block.cfg[name] if name in block.cfg else getattr(block, "options", {}).get(name) if is_extension else None
+    with block.cfg.allow_unresolved_templates():
+        value = block.cfg[name] if name in block.cfg else block.options.get(name) if is_extension else None
     return value if value not in ("", [], {}) or not isinstance(_default(name), (list, dict)) else "empty"
 
 

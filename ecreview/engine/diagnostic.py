@@ -56,3 +56,5 @@ class Outcome(NamedTuple):
     failures: list[Failure]
     file_count: int = 0
     """Without the Python and YAML files that turned out not to be EasyBuild's."""
+    notes: Sequence[str] = ()
+    """Sentences for whoever runs the check. They do not fail it."""

@@ -14,6 +14,7 @@ from ecreview.engine.rule import Rule
 from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
 from ecreview.repository.listing import list_files
+from ecreview.repository.trail import Trail
 from ecreview.repository.trees import Root, code_roots_for, roots_for
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import file_stamp
@@ -37,20 +38,27 @@ class StoredResults:
         roots = [root for tree, settings in places for root in roots_for(tree, settings.robot_paths or ())]
         roots += [root for tree, settings in places for root in code_roots_for(tree, settings.easyblock_paths)]
         folders = {target.path.rpartition(os.sep)[0] or os.sep for target in targets}
-        files = _state_of_files(dict.fromkeys(roots), folders)
+        self._listed = _stamps_below(dict.fromkeys(roots), folders)
         code = (rules_stamp(rules, cache), cache.own_code_stamp(""), sys.version)
-        self._state = files and digest(files, knowledge._stamp, code)
+        self._state = self._listed and digest(self._listed, _known_to_git(roots), knowledge._stamp, code)
 
     def load(self) -> Outcome | None:
         state, _, text = (self._cache.load(self._name) or "").partition("\n")
         if state != self._state:
             return None
-        rows, file_count = json.loads(text)
-        return Outcome([_diagnostic(row) for row in rows], [], file_count)
+        rows, file_count, notes, others = json.loads(text)
+        if any(file_stamp(path) != stamp for path, stamp in others.items()):
+            return None
+        return Outcome([_diagnostic(row) for row in rows], [], file_count, notes)
 
-    def store(self, outcome: Outcome) -> None:
-        if self._state is not None and not outcome.failures:
-            text = json.dumps([outcome.diagnostics, outcome.file_count], default=lambda severity: severity.value)
+    def store(self, outcome: Outcome, trail: Trail) -> None:
+        """The trail has the files that were read outside the listed folders, such as upstream's tests."""
+        if not self._listed or outcome.failures:
+            return
+        others = {path: stamp for path, stamp in trail.stamps.items() if os.path.dirname(path) not in self._listed}
+        if all(others.values()):
+            content = [outcome.diagnostics, outcome.file_count, outcome.notes, others]
+            text = json.dumps(content, default=lambda severity: severity.value)
             self._cache.store(self._name, f"{self._state}\n{text}")
 
 
@@ -62,12 +70,21 @@ def _diagnostic(row: list[object]) -> Diagnostic:
     return stored._replace(severity=Severity(stored.severity), fix=fix)
 
 
-def _state_of_files(roots: Collection[Root], checked_folders: set[str]) -> str | None:
-    """None if a change could go unnoticed."""
+def _known_to_git(roots: Sequence[Root]) -> list[object]:
+    """Which files are merged, and which a sparse checkout leaves out."""
+    from ecreview.repository.trunk import trunk_of
+    from ecreview.storage.sparse import SparseCheckouts
+
+    sparse = SparseCheckouts()
+    return [(trunk_of(root.path), sparse.state(root.path)) for root in dict.fromkeys(roots)]
+
+
+def _stamps_below(roots: Collection[Root], checked_folders: set[str]) -> dict[str, dict[str, str | None]] | None:
+    """By folder and name. None if a change could go unnoticed."""
     if not all(root.is_recursive and not os.path.isfile(root.path) for root in roots):
         return None
     listings = {folder: names for root in roots for folder, names in list_files(root)}
     for folder in sorted(checked_folders - listings.keys()):
         listings.update(list_files(Root(folder)))
-    stamps = [(name, file_stamp(f"{folder}/{name}")) for folder, names in listings.items() for name in names]
-    return digest(list(listings), stamps) if all(stamp for _, stamp in stamps) else None
+    stamps = {folder: {name: file_stamp(f"{folder}/{name}") for name in names} for folder, names in listings.items()}
+    return stamps if all(all(by_name.values()) for by_name in stamps.values()) else None

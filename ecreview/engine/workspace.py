@@ -16,6 +16,7 @@ from ecreview.engine.settings import Settings
 from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
 from ecreview.repository.repository import Repository
+from ecreview.repository.trail import Trail
 from ecreview.repository.trees import Tree, code_roots_for, roots_for
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Blob, Files
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from ecreview.engine.fixing import Fixed
 
 T = TypeVar("T")
+_Part = tuple[list["list[Diagnostic] | None"], Trail]
 
 
 class _Result(NamedTuple):
@@ -135,13 +137,13 @@ class Workspace:
             stored = StoredResults(self.cache, targets, self.rules, self.knowledge, with_edits)
         outcome = stored and stored.load()
         if not outcome:
-            outcome = self._check(targets, with_edits)
+            outcome, trail = self._check(targets, with_edits)
             if stored is not None:
-                stored.store(outcome)
+                stored.store(outcome, trail)
         return outcome if with_repeats else outcome._replace(diagnostics=list(_without_repeats(outcome.diagnostics)))
 
-    def _check(self, targets: Sequence[Target], with_edits: bool) -> Outcome:
-        def work(checker: Checker, batch: Batch) -> tuple[list[list[Diagnostic] | None], list[Failure]]:
+    def _check(self, targets: Sequence[Target], with_edits: bool) -> tuple[Outcome, Trail]:
+        def work(checker: Checker, batch: Batch) -> tuple[list[_Part], list[Failure]]:
             found, failures = [], []
             for file in checker.check(batch, with_edits=with_edits):
                 found.append(file.diagnostics if file.subjects else None)
@@ -149,7 +151,7 @@ class Workspace:
                 # In a forked worker this is lost, and the file is checked again when it is next asked for.
                 if not file.failures:
                     self._results[file.target.path] = _Result(file.target, with_edits, found[-1], Reads(file.reads))
-            return found, failures
+            return [(found, checker.repository._trail.take())], failures
 
         kept = []
 
@@ -160,10 +162,11 @@ class Workspace:
             kept.append(result.diagnostics)
             return False
 
-        fresh, failures = self._run(targets, is_needed, work)
+        parts, failures = self._run(targets, is_needed, work)
+        fresh, trail = [one for found, _ in parts for one in found], Trail.joined(one for _, one in parts)
         by_file = [found for found in (*kept, *fresh) if found is not None]
         diagnostics = sorted((one for found in by_file for one in found), key=lambda diagnostic: diagnostic.path)
-        return Outcome(diagnostics, failures, len(by_file))
+        return Outcome(diagnostics, failures, len(by_file), trail.notes(self.knowledge.version)), trail
 
     def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> Fixed:
         """Fix those of the targets whose shown path is `wanted`. Nothing is written."""

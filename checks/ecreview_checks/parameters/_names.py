@@ -6,6 +6,8 @@ import ast
 
 from ecreview.api import Easyconfig, Setting, nearest, remembered
 
+from ._moving import home_of
+
 # EasyBuild stops at a name that is this similar to a parameter. It only warns of others.
 FATAL_LIKENESS = 0.85
 PROBABLE_LIKENESS = 0.8
@@ -41,4 +43,4 @@ def is_meant_as_parameter(easyconfig: Easyconfig, name: str) -> bool:
     if is_used(easyconfig, name):
         return False
     is_one_elsewhere = name in easyconfig.knowledge.extension_keys or easyconfig.knowledge.easyblocks_with(name)
-    return bool(is_one_elsewhere or similar_parameter(easyconfig, name))
+    return bool(is_one_elsewhere or home_of(easyconfig, name) or similar_parameter(easyconfig, name))

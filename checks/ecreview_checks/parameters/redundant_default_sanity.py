@@ -9,7 +9,7 @@ from ecreview.api import Command, Easyconfig, Finding, Fix, Section, Severity, d
 
 from .redundant_default import redundant_default, removable, removable_entry
 
-_EASYBLOCKS = table("python_installs")["generic_easyblocks"]
+_EASYBLOCKS = table("easyblocks")["check_site_packages"]
 _SITE_PACKAGES = "lib/python%(pyshortver)s/site-packages"
 _IMPORT_ONLY = r"import ([\w.]+)(?:; ?print\(\1\.__version__\))?;?"
 

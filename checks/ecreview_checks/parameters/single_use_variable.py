@@ -12,6 +12,7 @@ from ecreview.api import (
     Edit,
     Finding,
     Fix,
+    Repository,
     Severity,
     is_helper_name,
     rule,
@@ -26,7 +27,7 @@ _DIGEST = r"[0-9a-f]{7,}"
 
 
 @rule(Severity.HINT)
-def single_use_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
+def single_use_variable(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A helper variable holds a short string and is read only once.
 
     The reader has to look the value up, and gains nothing for it. A helper is welcome where its name explains a commit,
@@ -50,6 +51,8 @@ def single_use_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
             continue
         use = _only_use(easyconfig, name)
         if use is None or source.comments_about(source.span_of(assignment.statement)):
+            continue
+        if name in strays and repository.is_newer("parameter", name, easyconfig):
             continue
         if len(source.lines[use.lineno - 1]) - len(name) + len(value.code) <= MAX_LINE_LENGTH:
             message = f"`{name}` is read only once, on line {use.lineno}. Write {value.brief} there"

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, Severity, rule
+from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, rule
 
 from ._names import FATAL_LIKENESS, is_used, similar_parameter, stray_names
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
-def unprefixed_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
+def unprefixed_variable(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A helper variable's name does not start with `local_`.
 
     EasyBuild tells helpers from parameters by that prefix; a leading `_` or a single letter will do too. It warns of
@@ -25,7 +25,7 @@ def unprefixed_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     for setting in stray_names(easyconfig):
         name = setting.name
-        if not is_used(easyconfig, name):
+        if not is_used(easyconfig, name) or repository.is_newer("parameter", name, easyconfig):
             continue
         typo_of = similar_parameter(easyconfig, name, FATAL_LIKENESS)
         fault = f"EasyBuild takes `{name}` for a typo of `{typo_of}`" if typo_of else f"`{name}` is not a parameter"

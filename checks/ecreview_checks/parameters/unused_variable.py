@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Setting, Severity, is_helper_name, remembered, rule
+from ecreview.api import Easyconfig, Finding, Repository, Setting, Severity, is_helper_name, remembered, rule
 
 from ._names import is_meant_as_parameter, is_used, stray_names
 from ._wording import removal
@@ -31,10 +31,12 @@ def unused_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 
 @unused_variable.also(Severity.ERROR, when_touched=True)
-def _without_prefix(easyconfig: Easyconfig) -> Iterator[Finding]:
+def _without_prefix(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     for setting in stray_names(easyconfig):
         name = setting.name
         if is_used(easyconfig, name) or is_meant_as_parameter(easyconfig, name):
+            continue
+        if repository.is_newer("parameter", name, easyconfig):
             continue
         message = f"`{name}` is neither a parameter nor read anywhere. Remove it"
         if name in easyconfig.knowledge.templates:

@@ -69,7 +69,7 @@ class _Comparison:
         # A component may have extensions of its own, which take the defaults of the top level.
         if any(one.get("exts_list") for one in before.components):
             in_parts.discard("exts_default_options")
-        own = [name for name in changed if name not in in_parts]
+        own = [name for name in changed if name not in in_parts and self._is_parameter(name)]
         yield from ((before, name) for name in own if not self._is_same(before, after, name))
         pairs: list[tuple[Section, Section]] = []
         pairs += zip(before.extensions, after.extensions) if "exts_list" in listed else ()
@@ -88,29 +88,31 @@ class _Comparison:
         if old.templates != new.templates:
             names = [*self._names(old, new), *self._names(old.defaults, new.defaults)]
             by_top = [name for name in self._names(*self._sides) if name not in (*_PARTS, *_PARTS.values())]
+            by_top = [*filter(self._is_parameter, by_top)]
         yield from (name for name in dict.fromkeys(names) if not self._is_same(old, new, name))
         for name in by_top:
             if old.get(name) is None and new.get(name) is None and not self._inherits_the_same(old, new, name):
                 yield name
 
     def _names(self, *sections: Section | None) -> list[str]:
-        """Those that EasyBuild may take for parameters."""
+        """Those that are set, helpers apart."""
         names: dict[str, None] = {}
         for section in filter(None, sections):
             if isinstance(section, Easyconfig):
                 aliases = self._knowledge.parameter_aliases
-                names.update((aliases.get(one, one), None) for one in section.variables if self._counts(section, one))
+                declared = section.parameter_names or ()
+                own = [one for one in section.variables if one in declared or not is_helper_name(one)]
+                names.update(dict.fromkeys(aliases.get(one, one) for one in own))
             else:
                 names.update(dict.fromkeys(section.settings))
         return list(names)
 
-    def _counts(self, easyconfig: Easyconfig, name: str) -> bool:
-        known, knowledge = easyconfig.parameter_names, self._knowledge
-        if known is not None and name in known:
+    def _is_parameter(self, name: str) -> bool:
+        """Whether EasyBuild may take a top-level name for one, be it a later release than the installed one."""
+        before = self._sides[0]
+        if before.parameter_names is None or name in before.parameter_names:
             return True
-        if is_helper_name(name):
-            return False
-        return known is None or name in knowledge.parameter_aliases or name in knowledge.former_parameters
+        return name in self._knowledge.former_parameters or self._repository.is_newer("parameter", name, before)
 
     def _changed(self, old: Section | None, new: Section | None) -> list[str]:
         return [name for name in self._names(old, new) if _written(old, name) != _written(new, name)]
