@@ -13,7 +13,7 @@ from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
 from ecreview.repository.graph import Graph
 from ecreview.repository.pools import pool_of
-from ecreview.repository.replacement import is_on_its_way_out
+from ecreview.storage.memory import remembered
 
 
 class Origin(NamedTuple):
@@ -122,6 +122,7 @@ def _usual(graph: Generations, easyconfig: Easyconfig, bringers: Mapping[Entry, 
                 _is_unusual(graph, easyconfig, root, version) for root in {one.entry: one for one in roots}.values()
             ),
             has_followers and bool(listing),
+            any(one.is_wrapper and one.name == name for one in roots[0].loaded),
             3 * len(roots) - len(listing),
             -roots[0].number,
         )
@@ -136,3 +137,14 @@ def _is_unusual(graph: Generations, easyconfig: Easyconfig, root: _Root, version
     pool = pool_of(graph, easyconfig.toolchain) if easyconfig.toolchain else None
     is_told = pool is not None and pool.usual_instead_of(listed, easyconfig.source.name) is not None
     return is_told or is_on_its_way_out(graph, root.entry, listed)
+
+
+@remembered
+def is_on_its_way_out(repository: Generations, top: Entry, module: Entry) -> bool:
+    """Whether a file of this run, on the way from `top` down to the module, is told to take another version."""
+    route = repository.route(top, module, run_time_only=True)
+    for user, used in zip(route, route[1:]):
+        pool = pool_of(repository, user.toolchain) if repository.is_checked(user) else None
+        if pool is not None and pool.usual_instead_of(used, user.file_name):
+            return True
+    return False

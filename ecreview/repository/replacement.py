@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.suffixes import agree, stated_version, versions_in
 from ecreview.repository.allowances import FACTS
+from ecreview.repository.conflicts import is_on_its_way_out
 from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
 from ecreview.repository.intended_toolchain import toolchain_doubt
@@ -44,6 +44,7 @@ def replacement(easyconfig: Easyconfig, repository: Generations, dependency: Dep
         entry = wrapper_of(repository, entry) or entry
     objection = (
         _against_the_file(easyconfig, repository, dependency, wanted, entry)
+        or _against_the_easyconfig(easyconfig, repository, wanted, entry)
         or _against_the_variant(easyconfig, wanted, entry)
         or _against_other_builds(easyconfig, dependency, wanted, entry)
         or _against_the_comment(easyconfig, dependency, entry)
@@ -66,12 +67,12 @@ def _against_the_file(
 ) -> str | None:
     if doubt := toolchain_doubt(easyconfig, repository):
         return f"the file may be meant for {doubt.toolchain}"
-    if _needs_file(easyconfig, repository, entry):
-        return "that needs this easyconfig in turn"
     if entry.version == wanted.version:
         return None
     if stated := stated_version(easyconfig, entry.name):
-        return None if agree(stated, entry.version) else f"the file is named for {entry.name} {stated}"
+        suffix = easyconfig.get("versionsuffix")
+        follows = stated == wanted.version and suffix is not None and "%" in suffix.code
+        return None if agree(stated, entry.version) and not follows else f"the file is named for {entry.name} {stated}"
     written = dependency.version_value
     names = {node.id for node in ast.walk(written.node) if isinstance(node, ast.Name)} if written else set()
     if "version" in names or (written and "%(version" in (written.text or "")):
@@ -88,6 +89,19 @@ def _against_the_comment(easyconfig: Easyconfig, dependency: Dependency, entry: 
     text = " ".join(one.text for one in source.comments_about(dependency.span) if "ecreview" not in one.text)
     is_explained = _ABOUT_A_VERSION.search(text) or f" {dependency.version} " in f"{text} "
     return "a comment explains the version that is written" if is_explained else None
+
+
+def _against_the_easyconfig(
+    easyconfig: Easyconfig, repository: Generations, wanted: Requirement, entry: Entry
+) -> str | None:
+    if _needs_file(easyconfig, repository, entry):
+        return "that needs this easyconfig in turn"
+    present = easyconfig.toolchain and repository.resolve(wanted, easyconfig.toolchain)
+    if present and present.is_wrapper and not entry.is_wrapper:
+        return f"that goes past the wrapper {present.module}"
+    if present and repository.is_buildable(present) and (fault := repository.fault_in(entry)):
+        return None if any(map(repository.is_checked, fault.entries)) else "that cannot be built"
+    return None
 
 
 @remembered
@@ -129,11 +143,10 @@ def _against_other_builds(
     """The builds of `multi_deps` differ on purpose, so a version can only be meant for the one of its series."""
     if dependency.iteration is None or entry.version == wanted.version:
         return None
-    versions = _iterated_versions(easyconfig)[wanted.name]
-    if len(versions) == 1:
-        return None
-    fitting = (one for one in versions if agree(".".join(one.split(".")[:2]), entry.version))
-    is_meant = list(islice(fitting, 2)) == [wanted.version]
+    series = _iterated_versions(easyconfig)[wanted.name]
+    fitting = [series.get(key, set()) for key in {_series(entry.version), _series(entry.version)[:1]}]
+    is_alone = len(series) == 1 and len(series[_series(wanted.version)]) == 1
+    is_meant = is_alone or (sum(map(len, fitting)) == 1 and {wanted.version} in fitting)
     return None if is_meant else "each of the file's builds needs a version of its own"
 
 
@@ -188,17 +201,6 @@ def _staying(
 
 
 @remembered
-def is_on_its_way_out(repository: Generations, top: Entry, module: Entry) -> bool:
-    """Whether a file of this run, on the way from `top` down to the module, is told to take another version."""
-    route = repository.route(top, module, run_time_only=True)
-    for user, used in zip(route, route[1:]):
-        pool = pool_of(repository, user.toolchain) if repository.is_checked(user) else None
-        if pool is not None and pool.usual_instead_of(used, user.file_name):
-            return True
-    return False
-
-
-@remembered
 def _listed(easyconfig: Easyconfig) -> Mapping[str | None, Sequence[Dependency]]:
     """By name, each version once."""
     found: dict[str | None, dict[str | None, Dependency]] = {}
@@ -208,12 +210,17 @@ def _listed(easyconfig: Easyconfig) -> Mapping[str | None, Sequence[Dependency]]
 
 
 @remembered
-def _iterated_versions(easyconfig: Easyconfig) -> Mapping[str | None, set[str]]:
-    found: dict[str | None, set[str]] = {}
-    for dependency in easyconfig.all_dependencies:
-        if dependency.iteration is not None:
-            found.setdefault(dependency.name, set()).add(dependency.version or "")
+def _iterated_versions(easyconfig: Easyconfig) -> Mapping[str | None, Mapping[tuple[str, ...], set[str]]]:
+    """By name and series."""
+    found: dict[str | None, dict[tuple[str, ...], set[str]]] = {}
+    for one in easyconfig.all_dependencies:
+        if one.iteration is not None:
+            found.setdefault(one.name, {}).setdefault(_series(one.version or ""), set()).add(one.version or "")
     return found
+
+
+def _series(version: str) -> tuple[str, ...]:
+    return tuple(version.split(".")[:2])
 
 
 @remembered

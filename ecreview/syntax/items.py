@@ -45,12 +45,13 @@ class _Items:
 
     def index_of(self, node: ast.expr) -> int | None:
         """Of the item that holds the node."""
-        span, low, high = self._source.span_of(node), 0, len(self)
+        low, high = 0, len(self)
         while low < high:
             middle = (low + high) // 2
-            is_before = self._source.span_of(self._values[middle]).end <= span.start
+            value = self._values[middle]
+            is_before = (value.end_lineno or 0, value.end_col_offset or 0) <= (node.lineno, node.col_offset)
             low, high = (middle + 1, high) if is_before else (low, middle)
-        return low if low < len(self) and self[low].contains(span) else None
+        return low if low < len(self) and self[low].contains(self._source.span_of(node)) else None
 
 
 def item_spans(source: SourceFile, display: ast.AST | None) -> list[Span]:

@@ -37,7 +37,8 @@ def advice_for(
     if doubt and not pin and repository.resolve(wanted, doubt.toolchain):
         reason = "the file is named for" if doubt.is_in_file_name else "has all the others too"
         return f"There is one with {doubt.toolchain}, which {reason}: check the toolchain first", None
-    if pin and (match := repository.resolve(wanted.unpinned(), toolchain)):
+    match = repository.resolve(wanted.unpinned(), toolchain) if pin else None
+    if match and not repository.depends_on(match, file):
         return f"Drop the pin to get {match.file_name}", Fix.unsafe("Drop the pin", line.remove_toolchain())
     choices = [one for one in _available(repository, wanted.name, pin or toolchain) if pin in (None, one.toolchain)]
     if pin and _is_foreign(pin, toolchain, repository) and _available(repository, wanted.name, toolchain):

@@ -4,19 +4,25 @@ from collections.abc import Iterator
 
 from ecreview.api import (
     Easyconfig,
+    Entry,
     Extension,
     Finding,
     Fix,
     Provider,
     Repository,
     Section,
+    Setting,
     Severity,
+    remembered,
+    remove_extension,
     rule,
     table,
     version_key,
 )
 
 _LANGUAGES: dict[str, str] = table("dependency_customs")["language_of_easyblock"]
+# These say where a package comes from and how it is checked, not how it is built.
+_PLAIN_OPTIONS = frozenset(["checksums", "modulename", "source_tmpl", "source_urls", "sources"])
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["exts_list"])
@@ -29,7 +35,7 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
     copy hides the first from everything else that is loaded. A newer version than the dependency's, a patched one and
     one with a comment are taken to be meant.
 
-    The fix drops the extension. It is unsafe.
+    The unsafe fix drops the extension with its comments, unless it has options that the other copy may lack.
 
     Bad:
         exts_list = [('six', '1.16.0'), ('toml', '0.10.2'), ('six', '1.17.0')]
@@ -42,7 +48,10 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
             continue
         line = easyconfig.source.line_of(first.span.start)
         # With two versions, which one is wanted is the author's call.
-        fix = _removal(extension) if first.version == extension.version else None
+        is_idle = first.version == extension.version and all(
+            _is_same(one, first) for one in extension.settings.values()
+        )
+        fix = _removal(extension) if is_idle and extension.is_complete else None
         yield Finding(extension, f"`{extension.name}` is already in `exts_list`, on line {line}. Keep one", fix=fix)
 
 
@@ -60,7 +69,15 @@ def _supplied_by_dependency(easyconfig: Easyconfig, repository: Repository) -> I
         supplier = next(same, None)
         if supplier and supplier in enough and not easyconfig.source.comments_about(extension.value.span):
             message = f"`{extension.name}` {supplier.version} already comes with {supplier.entry.module}"
-            yield Finding(extension, f"{message}. Drop this extension", fix=_removal(extension))
+            is_plain = extension.is_complete and _PLAIN_OPTIONS.issuperset(extension.settings)
+            yield Finding(extension, f"{message}. Drop this extension", fix=_removal(extension) if is_plain else None)
+
+
+def _is_same(setting: Setting, other: Extension) -> bool:
+    value = other.get(setting.name)
+    return value is not None and (
+        value.code == setting.value.code or (value.is_known and value.plain == setting.value.plain)
+    )
 
 
 def _is_same_package(extension: Extension, provider: Provider, repository: Repository) -> bool:
@@ -68,9 +85,13 @@ def _is_same_package(extension: Extension, provider: Provider, repository: Repos
     language = _language(extension)
     if language is None or (language != "Python" and provider.name != extension.name):
         return False
-    other = repository.load(provider.entry)
-    sections = [other, *other.extensions] if other else []
-    return any(one.name == provider.name and _language(one) == language for one in sections)
+    return (provider.name, language) in _packages(repository, provider.entry)
+
+
+@remembered
+def _packages(repository: Repository, entry: Entry) -> set[tuple[str | None, str | None]]:
+    other = repository.load(entry)
+    return {(one.name, _language(one)) for one in (other, *other.extensions)} if other else set()
 
 
 def _language(section: Section) -> str | None:
@@ -79,5 +100,4 @@ def _language(section: Section) -> str | None:
 
 
 def _removal(extension: Extension) -> Fix:
-    has_comment = extension.easyconfig.source.comments_about(extension.value.span)
-    return Fix.unsafe("Drop the extension", () if has_comment else extension.value.remove)
+    return Fix.unsafe("Drop the extension", remove_extension(extension))

@@ -94,7 +94,8 @@ def _pin_that_is_no_tuple(dependency: Dependency, easyconfig: Easyconfig, reposi
 
 def _is_needed(easyconfig: Easyconfig, pinned: Entry | None, choice: Entry, repository: Repository) -> bool:
     # A toolchain is assembled from pinned parts: it cannot resolve through the hierarchy that it defines.
-    if repository.knowledge.toolchain(easyconfig.name or "") or repository.depends_on(choice, easyconfig):
+    is_toolchain = easyconfig.easyblock_name == "Toolchain" or repository.knowledge.toolchain(easyconfig.name or "")
+    if is_toolchain or repository.depends_on(choice, easyconfig):
         return True
     if pinned is None or not pinned.toolchain.is_system:
         return False

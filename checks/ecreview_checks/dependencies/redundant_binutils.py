@@ -10,7 +10,8 @@ def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterat
     """binutils is listed although the toolchain loads it.
 
     Only GCCcore comes without binutils. Above it the line is a leftover, and one more version to keep in step. Another
-    version than the toolchain's is a `dependency-conflict`.
+    version than the toolchain's is a `dependency-conflict`. A comment that speaks of the easyblock or of libbfd
+    settles it.
 
     The fix drops the line, with its comment. It is unsafe: an easyblock may look for the dependency by name.
 
@@ -21,6 +22,9 @@ def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterat
     """
     toolchain, dependency = easyconfig.toolchain, easyconfig.dependency("binutils")
     if toolchain is None or dependency is None or dependency.requirement is None:
+        return
+    comments = [one.text for one in easyconfig.source.comments_about(dependency.span) if "ecreview" not in one.text]
+    if any(word in text.lower() for text in comments for word in ("easyblock", "bfd")):
         return
     if repository.resolve(dependency.requirement, toolchain) in repository.toolchain_modules(toolchain):
         fix = dropping("Drop binutils", easyconfig, dependency)

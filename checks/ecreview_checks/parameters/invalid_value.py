@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 import ast
 import re
 from collections.abc import Collection, Iterator
@@ -25,7 +27,7 @@ _LONGEST_LIST = 30
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
-def invalid_value(easyconfig: Easyconfig) -> Iterator[Finding]:
+def invalid_value(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A value is not one that EasyBuild accepts there.
 
     That is an unknown module class, toolchain, toolchain option, step or licence; a hidden dependency that is not also
@@ -35,7 +37,8 @@ def invalid_value(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     Sites add module classes and toolchains, so the site profile reports those only if they look like typos. A toolchain
     that has an easyconfig may be newer than the installed EasyBuild. In upstream's repository that is an error, since
-    its CI cannot load the file until the framework has the toolchain; elsewhere it is one warning a run.
+    its CI cannot load the file until the framework has the toolchain; elsewhere it is one warning a run. What merged
+    files use is taken to be newer than the installed EasyBuild.
 
     The fix is unsafe. A toolchain is respelt only to one that has an easyconfig and finds the file's dependencies.
 
@@ -47,7 +50,7 @@ def invalid_value(easyconfig: Easyconfig) -> Iterator[Finding]:
     knowledge, value = easyconfig.knowledge, easyconfig.get("moduleclass")
     if value and value.text == "base":
         yield Finding(value, "`base` is only the fallback. Choose a real module class, such as `tools`", site=False)
-    elif value and value.type and value.text not in knowledge.module_classes:
+    elif value and value.type and not _is_module_class(value.text, easyconfig, repository):
         yield _unknown(value, "a module class", {*knowledge.module_classes} - {"base"}, is_extensible=True)
     if (value := easyconfig.get("software_license")) and value.text and value.text not in knowledge.licenses:
         # Licences with like names are not alike, so only the spelling may differ.
@@ -63,6 +66,12 @@ def invalid_value(easyconfig: Easyconfig) -> Iterator[Finding]:
         for name in filter(easyconfig.items, ("sources", "patches")):
             message = f"`{easyblock.name}` refuses `{name}` of its own. Move them to an extension or a component"
             yield Finding(easyconfig.settings[name].name_span, message)
+
+
+def _is_module_class(text: str | None, easyconfig: Easyconfig, repository: Repository) -> bool:
+    if not text:
+        return False
+    return text in easyconfig.knowledge.module_classes or repository.is_newer("module class", text, easyconfig)
 
 
 def _letters(licence: str) -> str:
@@ -91,11 +100,15 @@ def _toolchain(easyconfig: Easyconfig, repository: Repository) -> Iterator[Findi
     if facts := knowledge.toolchain(toolchain.name):
         keys = {key.text: key for key, _ in easyconfig.entries("toolchainopts") if key.text is not None}
         for option in keys.keys() - facts.options.keys():
+            if repository.is_newer("toolchain option", option, easyconfig):
+                continue
             what = f"an option of the `{toolchain.name}` toolchain"
             if _is_option_elsewhere(option, knowledge):
                 yield Finding(keys[option], f"`{option}` is not {what}. Drop it, or use a toolchain that has it")
             else:
                 yield _unknown(keys[option], what, facts.options.keys() - keys)
+    elif repository.is_newer("toolchain", toolchain.name, easyconfig):
+        return
     elif repository.toolchain_entry(toolchain) is None:
         yield _unknown_toolchain(easyconfig, toolchain, name, repository)
     elif repository.is_upstream:
