@@ -94,4 +94,7 @@ def _top_level_names(easyconfig: Easyconfig, kind: Kind) -> Collection[str | Non
         return [easyconfig.text("moduleclass")]
     values = [setting.value for setting in easyconfig.find("easyblock", "exts_defaultclass", "default_easyblock")]
     values += [value for _, value in easyconfig.entries("exts_classmap")]
-    return [easyconfig.easyblock_name, *((easyconfig.resolved(value) or "").rpartition(".")[2] for value in values)]
+    named = [(easyconfig.resolved(value) or "").rpartition(".")[2] for value in values]
+    unnamed = [] if easyconfig.get("default_easyblock") else easyconfig.components
+    implied = [easyconfig.knowledge.easyblock_name_for(one.name or "") for one in unnamed if not one.get("easyblock")]
+    return [easyconfig.easyblock_name, *named, *implied]
