@@ -14,6 +14,8 @@ _LANGUAGE = Language(tree_sitter_bash.language())
 # Recovering from errors takes quadratic time, and the scanner aborts the process if here-documents fill its buffer.
 _LONGEST_TEXT = 20_000
 _HEREDOC_BUFFER = 900
+LONGEST_RETRIED = 2_500
+"""Longer text that does not parse gets one more try, not one for each way to complete it."""
 _HEREDOC = re.compile(r"""(?<!<)<<(?!<)-?\s*((?:"[^"\n]*|'[^'\n]*|\\.|\S)*)""", re.DOTALL)
 # Each is replaced by as many underscores: a template; what is not ASCII, so that bytes count as characters; and the `$`
 # of a plain variable, since the grammar cuts a word such as `a$B/c$D-e` in two.
@@ -70,13 +72,13 @@ class Parsed:
     def _parse(self, masked: str) -> Node:
         root = Parser(_LANGUAGE).parse(masked.encode()).root_node
         self.is_valid = not root.has_error
-        for closer, opener in () if self.is_valid else _CLOSERS.items():
-            if opener in masked:
-                closed = Parser(_LANGUAGE).parse((masked + closer).encode()).root_node
-                is_likely = not closed.has_error or (closer == opener and masked.count(opener) % 2)
-                if is_likely and (opened := _reaching_past(closed, len(masked))):
-                    self.unclosed = opened.start_byte
-                    return closed
+        closers = [closer for closer, opener in _CLOSERS.items() if opener in masked and not self.is_valid]
+        odd = [closer for closer in closers if closer == _CLOSERS[closer] and masked.count(closer) % 2]
+        for closer in closers if len(masked) <= LONGEST_RETRIED else odd[:1]:
+            closed = Parser(_LANGUAGE).parse((masked + closer).encode()).root_node
+            if (not closed.has_error or closer in odd) and (opened := _reaching_past(closed, len(masked))):
+                self.unclosed = opened.start_byte
+                return closed
         return root
 
     def _read(self, root: Node) -> None:

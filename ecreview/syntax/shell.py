@@ -232,7 +232,7 @@ class Script:
 
     @lazy
     def _parsed(self) -> Parsed:
-        from ecreview.syntax.bash import Parsed
+        from ecreview.syntax.bash import LONGEST_RETRIED, Parsed
 
         tries = []
         for before, after, stand_in in self._contexts():
@@ -240,6 +240,8 @@ class Script:
             tries.append((Parsed(whole), whole, len(before), stand_in))
             if tries[-1][0].is_valid:
                 tries.reverse()
+                break
+            if len(tries) > 1 and len(whole) > LONGEST_RETRIED:
                 break
         parsed, self._whole, self._offset, self._stand_in = tries[0]
         return parsed
