@@ -114,7 +114,8 @@ def test_a_baseline_accepts_only_what_it_did_before(repository, review, ecreview
 @every_mode
 @pytest.mark.parametrize(("name", "text"), [(DEMO, "name = (\n"), ("stack.yml", "easyconfigs:\n  - [\n")])
 def test_a_changed_file_that_does_not_parse_is_reported_though_it_never_did(review, mode, name, text):
-    assert review(mode, {name: text}, {name: f"# Edited\n{text}"})[0]
+    rules, _ = review(mode, {name: text}, {name: f"# Edited\n{text}"}, "--select=easystacks")
+    assert rules & {"syntax-error", "malformed-easystack"}
 
 
 @every_mode
