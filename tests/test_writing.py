@@ -103,9 +103,16 @@ def test_hard_links_stay_one_file(ecreview, file):
     assert file.path.samefile(file.path.with_name("copy"))
 
 
-def test_a_read_only_file_is_left_alone(ecreview, file):
+def test_a_read_only_file_is_left_alone(file):
     file.path.chmod(0o444)
-    file.assert_left_alone(ecreview(*file.arguments), "read-only")
+    file.assert_left_alone(run_unprivileged(*file.arguments, cwd=file.path.parent), "read-only")
+
+
+@NEEDS_ROOT
+def test_root_writes_a_read_only_file_and_it_stays_so(ecreview, file):
+    file.path.chmod(0o444)
+    assert ecreview(*file.arguments).returncode == 0
+    assert (file.path.stat().st_mode & 0o777, file.path.read_text() != file.content) == (0o444, True)
 
 
 def test_the_mode_is_never_widened(ecreview, tmp_path):

@@ -45,7 +45,7 @@ def rewrite(path: str, before: Blob, after: Blob) -> None:
             raise EditedMeanwhile
         if after.content == before.content:
             os.chmod(path, after.mode)
-        elif not before.mode & stat.S_IWUSR or not os.access(path, os.W_OK):
+        elif not os.access(path, os.W_OK):
             raise LeftAlone("it is read-only")
         elif old.links > 1:
             # In place, the write could stop half way, and would reach a file that nobody asked to have changed.
