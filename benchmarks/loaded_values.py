@@ -14,29 +14,33 @@ class _Reached(Exception):
 
 
 def tolerate_missing_stack():
-    """A site's toolchains and dependencies may be defined elsewhere. Both sides get the same stand-in."""
+    """A site's toolchains, dependencies and groups may be defined elsewhere. Both sides get the same stand-ins."""
+    from easybuild.framework import easyblock
     from easybuild.framework.easyconfig import easyconfig
     from easybuild.tools.build_log import EasyBuildError
 
     find, get_toolchain = easyconfig.robot_find_subtoolchain_for_dep, easyconfig.get_toolchain
 
     def find_or_assume(dependency, *arguments, **options):
-        with contextlib.suppress(EasyBuildError):
+        with contextlib.suppress(EasyBuildError, KeyError):
             return find(dependency, *arguments, **options)
 
     def get_or_assume(toolchain, *arguments, **options):
         with contextlib.suppress(EasyBuildError):
             return get_toolchain(toolchain, *arguments, **options)
-        return get_toolchain({**toolchain, "name": "foss"}, *arguments, **options)
+        return get_toolchain({**toolchain, "name": "foss"}, {}, *arguments[1:], **options)
 
     easyconfig.robot_find_subtoolchain_for_dep, easyconfig.get_toolchain = find_or_assume, get_or_assume
+    easyconfig.EasyConfig.expect_resolved_template_values = False
+    easyblock.use_group = lambda name: (name, 0)
 
 
 def loaded_values(path, names):
     """For names as `written_values` has them. A top-level one comes with what the parts inherit of it."""
     from easybuild.framework.easyconfig.easyconfig import EasyConfig
 
-    config = EasyConfig(str(path), validate=False)
+    needs_easyblock = not {*names} <= {*DEPENDENCIES, "toolchain", "toolchainopts"}
+    config = EasyConfig(str(path), validate=False, extra_options=None if needs_easyblock else {})
     with config.allow_unresolved_templates():
         return _values(config, names)
 

@@ -122,16 +122,21 @@ def test_a_suppression_that_other_fixes_bring_into_use_is_kept(fixed):
     ],
 )
 @pytest.mark.parametrize(
-    ("text", "rule"), [("name = (\n", "syntax-error"), ("name = 'a' * 10**12\n", "limit-exceeded")]
+    ("name", "text", "rule"),
+    [
+        (DEMO, "name = (\n", "syntax-error"),
+        (DEMO, "name = 'a' * 10**12\n", "limit-exceeded"),
+        ("stack.yml", "easyconfigs:\n  - [\n", "malformed-easystack"),
+    ],
 )
 def test_only_excluding_it_hides_a_file_that_was_not_checked(
-    ecreview, tmp_path, text, rule, comment, options, settings
+    ecreview, tmp_path, name, text, rule, comment, options, settings
 ):
-    (tmp_path / DEMO).write_text(comment + text)
+    (tmp_path / name).write_text(comment + text)
     (tmp_path / "ecreview.toml").write_text(settings)
     if "baseline" in settings:
         ecreview("check", "--update-baseline")
     result = ecreview("check", "--format", "json", *options)
     assert (result.returncode, [one["rule"] for one in json.loads(result.stdout)["findings"]]) == (1, [rule])
-    (tmp_path / "ecreview.toml").write_text(f'exclude = ["{DEMO}"]\n')
+    (tmp_path / "ecreview.toml").write_text(f'exclude = ["{name}"]\n')
     assert ecreview("check").returncode == 0

@@ -10,12 +10,11 @@ from ecreview.changes.changeset import ChangedFile, ChangeSet, inside
 from ecreview.changes.novelty import Side, inherited
 from ecreview.engine.diagnostic import Diagnostic, Outcome
 from ecreview.engine.settings import SettingsFinder
-from ecreview.engine.subjects import is_checked_if_named, subjects_of
+from ecreview.engine.subjects import breakage_of, is_checked_if_named, subjects_of
 from ecreview.engine.targets import Target
 from ecreview.engine.workspace import Workspace
 from ecreview.repository.trees import Root, Tree, Trees, is_searched
 from ecreview.storage.paths import is_within
-from ecreview.syntax.parsing import BrokenFile
 from ecreview.syntax.source import SourceFile
 
 
@@ -123,9 +122,7 @@ class _Parent:
 
 
 def _parses(source: SourceFile, workspace: Workspace) -> bool:
-    # An easystack holds its error itself.
-    subjects = subjects_of(source, workspace.knowledge)
-    return not any(isinstance(one, BrokenFile) or getattr(one, "error", None) for one in subjects)
+    return breakage_of(subjects_of(source, workspace.knowledge)) is None
 
 
 def _searched(top: str, path: str | None) -> str | None:

@@ -18,7 +18,7 @@ from ecreview.engine.remedies import NoRemedy, remedy_for
 from ecreview.engine.rule import Check
 from ecreview.engine.selection import Selection, is_in_profile
 from ecreview.engine.settings import Settings
-from ecreview.engine.subjects import parts_of, subjects_of
+from ecreview.engine.subjects import breakage_of, parts_of, subjects_of
 from ecreview.engine.suppression import Suppressions
 from ecreview.engine.targets import Target
 from ecreview.evaluation.budget import LimitExceeded
@@ -53,7 +53,7 @@ class Checked:
 
     @property
     def is_broken(self) -> bool:
-        return any(isinstance(subject, BrokenFile) for subject in self.subjects)
+        return breakage_of(self.subjects) is not None
 
     def suppress(self, suppressions: Suppressions) -> None:
         if suppressions.names:
@@ -218,22 +218,22 @@ class Checker:
             file.suppress(suppressions)
         if file.found:
             self._diagnose(file, with_edits)
-        if file.is_broken:
-            self._say_why_unchecked(file)
+        if breakage := breakage_of(file.subjects):
+            self._say_why_unchecked(file, breakage)
 
-    def _say_why_unchecked(self, file: Checked) -> None:
+    def _say_why_unchecked(self, file: Checked, breakage: BrokenFile) -> None:
         """No selection, suppression or baseline may hide that a file was not checked."""
-        said = [one._replace(anchor="") for one in file.diagnostics if one.severity is Severity.ERROR]
-        if said:
-            file.diagnostics = [*said, *(one for one in file.diagnostics if one.severity is not Severity.ERROR)]
-            return
-        checks = [check for rule in self.selection.rules.values() for check in rule.checks]
+        kind = type(file.subjects[0]).__name__
+        checks = [check for rule in self.selection.rules.values() for check in rule.checks if check.subject == kind]
         file.found = []
-        self._run_checks(file, file.subjects[0], [one for one in checks if one.subject == BrokenFile.__name__])
-        for check, finding, _ in [one for one in file.found if one[0].severity is Severity.ERROR][:1]:
+        self._run_checks(file, file.subjects[0], [one for one in checks if one.severity is Severity.ERROR])
+        for check, finding, _ in [one for one in file.found if one[1].span == breakage.span][:1]:
             fingerprint = Identities(file.target, file.source, file.subjects).of(check.rule.id, finding).fingerprint
+            said = next((one for one in file.diagnostics if one.fingerprint == fingerprint), None)
+            file.diagnostics = [one for one in file.diagnostics if one is not said]
             if fingerprint not in file.target.known:
-                file.diagnostics.append(file.diagnostic(check, finding, Severity.ERROR, fingerprint))
+                diagnostic = said or file.diagnostic(check, finding, Severity.ERROR, fingerprint)
+                file.diagnostics.insert(0, diagnostic._replace(anchor=""))
 
     def _diagnose(self, file: Checked, with_edits: bool) -> None:
         ignored = self.selection.ids(file.target.settings.ignored_in(file.target.path))

@@ -52,6 +52,12 @@ def subjects_of(source: SourceFile, knowledge: Knowledge, previous: SourceFile |
         return [broken.with_traceback(None)]
 
 
+def breakage_of(subjects: Sequence[object]) -> BrokenFile | None:
+    """Why the file could not be checked. An easystack holds its error itself."""
+    first = subjects[0] if subjects else None
+    return first if isinstance(first, BrokenFile) else getattr(first, "error", None)
+
+
 def _legible(source: SourceFile) -> str:
     """Enough to tell whose file it is, also if it was saved as UTF-16."""
     return "\n".join(source.content.decode(json.detect_encoding(source.content), errors="replace").splitlines())

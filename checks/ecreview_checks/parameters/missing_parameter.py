@@ -1,7 +1,7 @@
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Easyblock, Easyconfig, Edit, Finding, Fix, Severity, Span, nearest, rule, table
+from ecreview.api import Easyblock, Easyconfig, Edit, Finding, Fix, Repository, Severity, Span, nearest, rule, table
 
 from ._keys import keyed_dicts
 from ._names import PROBABLE_LIKENESS, is_meant_as_parameter, similar_parameter, stray_names
@@ -11,7 +11,7 @@ _NEEDED_KEYS = table("parameter_types")["needed_keys"]
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
-def missing_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
+def missing_parameter(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A mandatory parameter or key is not set.
 
     EasyBuild needs `name`, `version`, `homepage`, `description`, `toolchain` and whatever the easyblock declares
@@ -45,7 +45,7 @@ def missing_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
         message = "`moduleclass` is not set. End the file with one, such as `moduleclass = 'tools'`"
         yield Finding(source.line_span(easyconfig.tree.body[-1].lineno), message, site=False)
     if easyblock is not None and easyblock.is_generic:
-        yield from _parts(easyconfig, easyblock)
+        yield from _parts(easyconfig, easyblock, repository)
     for value, kind, known in keyed_dicts(easyconfig):
         # An unknown key is probably the missing one.
         for choices in _NEEDED_KEYS[kind] if all(key.text in known for key, _ in value.entries) else ():
@@ -54,7 +54,7 @@ def missing_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
                 yield Finding(value, f"{what} has no {listed(choices)}, and EasyBuild needs that key")
 
 
-def _parts(easyconfig: Easyconfig, easyblock: Easyblock) -> Iterator[Finding]:
+def _parts(easyconfig: Easyconfig, easyblock: Easyblock, repository: Repository) -> Iterator[Finding]:
     if not (easyblock.extension_class or easyconfig.get("exts_defaultclass") or easyconfig.get("exts_classmap")):
         for extension in easyconfig.extensions:
             if extension.name and extension.is_complete and not (extension.easyblock or extension.get("easyblock")):
@@ -64,7 +64,9 @@ def _parts(easyconfig: Easyconfig, easyblock: Easyblock) -> Iterator[Finding]:
     for component in easyconfig.components if easyblock.is_a("Bundle") else ():
         if not (component.name and component.version_value and component.is_complete):
             continue
-        if not (has_default or component.easyblock or component.get("easyblock")):
+        own = easyconfig.knowledge.easyblock_name_for(component.name)
+        is_installed = has_default or component.easyblock or component.get("easyblock")
+        if not (is_installed or repository.is_newer("easyblock", own, easyconfig)):
             message = f"No easyblock installs `{component.name}`. Give it an `easyblock`, or set `default_easyblock`"
             yield Finding(component, message)
         if component.get("sources") is None and not nearest("sources", component.settings, PROBABLE_LIKENESS):
