@@ -109,13 +109,20 @@ def test_a_change_on_the_main_branch_itself_is_not_merged(upstream, check):
 @pytest.mark.parametrize("option", ["'source_templ': 'a.zip'", "'extract_cmd': 'unzip %s'"])
 def test_a_merged_mistake_that_easybuild_ignores_is_no_precedent(upstream, check, option):
     extra = f"exts_defaultclass = 'RPackage'\nexts_list = [('a', '1', {{{option}}})]"
-    upstream.commit({**using("demo", extra), **using("demo", extra, "0.9")})
+    upstream.commit({**using("demo", extra), **using("one", extra), **using("two", extra)})
     assert not is_let_pass(check(path_of()))
 
 
 def test_a_parameter_of_one_easyblock_is_no_precedent_for_another(upstream, check):
     upstream.commit(using("earlier", "srcdir = 'src'"))
     upstream.write(using("demo", "srcdir = 'src'", change=("'ConfigureMake'", "'Tarball'")))
+    assert not is_let_pass(check(path_of()))
+
+
+def test_an_option_of_one_toolchain_is_no_precedent_for_another(upstream, check):
+    extra = "toolchainopts = {'usempi': True}"
+    upstream.commit({path_of("earlier"): easyconfig("earlier", extra=extra).replace("'GCC'", "'GCCcore'")})
+    upstream.write(using("demo", extra))
     assert not is_let_pass(check(path_of()))
 
 

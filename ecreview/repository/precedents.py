@@ -24,7 +24,8 @@ from ecreview.syntax.source import SourceFile
 # How like a known name a typo is. Nothing vets a site's files, so there less likeness raises the doubt.
 _UPSTREAM_TYPO = 0.9
 _SITE_TYPO = 0.8
-_PROGRAMS_AT_A_SITE = 3
+_MANY_PROGRAMS = 3
+_DEFINED_BY_SITES = ("easyblock", "toolchain", "module class")
 _MOST_WITNESSES = 40
 
 
@@ -38,45 +39,59 @@ class _Witness(NamedTuple):
 
 
 class _Place(NamedTuple):
-    easyblocks: frozenset[str | None]
+    owners: frozenset[str | None]
     is_verified: bool
 
 
 def is_newer(repository: Lookup, kind: Kind, name: str, section: Section) -> bool:
+    knowledge = section.easyconfig.knowledge
+    keys = [knowledge.extension_keys, knowledge.source_keys]
+    keys += [] if is_verified_on_loading(section, kind) else [knowledge.git_config_keys, knowledge.patch_keys]
+    if kind == "parameter" and any(name in one for one in keys):
+        return False  # misplaced
+    trees = [tree for tree in _trees(repository) if tree.is_upstream or kind not in _DEFINED_BY_SITES]
     # A file that names no easyblock does not have its name in the text.
     program = section.easyconfig.name if kind == "easyblock" else None
-    found = ((tree, _witnesses(repository, tree, kind, name, program)) for tree in _trees(repository))
+    found = ((tree, _witnesses(repository, tree, kind, name, program)) for tree in trees)
     return any(witnesses and _is_proved(tree, witnesses, kind, name, section) for tree, witnesses in found)
 
 
 def _is_proved(tree: _Tree, witnesses: Sequence[_Witness], kind: Kind, name: str, section: Section) -> bool:
-    knowledge, is_verified = section.easyconfig.knowledge, is_verified_on_loading(section, kind)
-    if kind == "parameter":
-        elsewhere = (knowledge.extension_keys, knowledge.source_keys, knowledge.git_config_keys, knowledge.patch_keys)
-        is_misplaced = any(name in keys for keys in elsewhere)
-        is_foreign = bool(knowledge.easyblocks_with(name))
-        if is_misplaced or (is_foreign and not tree.is_upstream):
-            return False
-        # What one easyblock has gained from another says nothing of a third.
-        family = {one for member in section.members if member.easyblock for one in member.easyblock.ancestors}
-        witnesses = [
-            witness
-            for witness in witnesses
-            if any(
-                (one.is_verified or not is_verified) and (not is_foreign or not family.isdisjoint(one.easyblocks))
-                for one in witness.places
-            )
-        ]
+    # What one easyblock or toolchain has gained from another says nothing of a third.
+    is_foreign, is_verified = _is_known_to_another(kind, name, section), is_verified_on_loading(section, kind)
+    family = _owners(section, kind, with_ancestors=True)
+
+    def is_comparable(place: _Place) -> bool:
+        return (place.is_verified or not is_verified) and not (is_foreign and family.isdisjoint(place.owners))
+
+    witnesses = [one for one in witnesses if any(map(is_comparable, one.places))]
     programs = {one.program for one in witnesses}
     known = [one.lower() for one in known_names(section, kind)]
     is_like_typo = difflib.get_close_matches(name.lower(), known, 1, _UPSTREAM_TYPO if tree.is_upstream else _SITE_TYPO)
     if not tree.is_upstream:
-        return not is_like_typo and len(programs) >= _PROGRAMS_AT_A_SITE
+        return not is_like_typo and not is_foreign and len(programs) >= _MANY_PROGRAMS
     merged = [one for one in witnesses if not one.is_presumed]
-    if is_like_typo:
-        loaded = [one for one in merged if any(place.is_verified for place in one.places)]
-        return len(loaded) > 1 or len(programs) > 1 + (not merged)
-    return bool(merged) or len(witnesses) > (0 if tree.is_ahead else 1)
+    if not is_like_typo:
+        return bool(merged) or len(witnesses) > (0 if tree.is_ahead else 1)
+    # A misspelt option of an extension breaks no build, so it gets merged and copied.
+    loaded = [one for one in witnesses if kind != "parameter" or any(place.is_verified for place in one.places)]
+    return sum(not one.is_presumed for one in loaded) > 1 or len({one.program for one in loaded}) >= _MANY_PROGRAMS
+
+
+def _is_known_to_another(kind: Kind, name: str, section: Section) -> bool:
+    knowledge = section.easyconfig.knowledge
+    if kind == "toolchain option":
+        return any(one and name in one.options for one in map(knowledge.toolchain, knowledge.toolchain_names))
+    return kind == "parameter" and bool(knowledge.easyblocks_with(name))
+
+
+def _owners(section: Section, kind: Kind, *, with_ancestors: bool = False) -> frozenset[str | None]:
+    """The toolchain or the easyblocks that would define the name here. None stands for one that is not known."""
+    if kind == "toolchain option":
+        return frozenset([section.easyconfig.toolchain and section.easyconfig.toolchain.name])
+    easyblocks = [member.easyblock for member in section.members]
+    ancestors = [name for one in easyblocks if one and with_ancestors for name in one.ancestors]
+    return frozenset([*(one and one.name for one in easyblocks), *ancestors])
 
 
 @remembered
@@ -176,16 +191,9 @@ class _Tree:
             # Upstream's CI has no helper without a prefix. A site does, and has easyblocks that are not seen here.
             if kind == "parameter" and not self.is_upstream and easyconfig.is_read(name):
                 return None
-            places = {
-                _Place(frozenset(_easyblock_of(one) for one in section.members), is_verified_on_loading(section, kind))
-                for section in sections
-            }
+            places = {_Place(_owners(section, kind), is_verified_on_loading(section, kind)) for section in sections}
         except (BrokenFile, LimitExceeded):
             return None
         if not self.is_upstream and kind in ("parameter", "template"):
-            places = {one for one in places if None not in one.easyblocks}
+            places = {one for one in places if None not in one.owners}
         return _Witness(easyconfig.name, list(places), False) if places else None
-
-
-def _easyblock_of(section: Section) -> str | None:
-    return section.easyblock and section.easyblock.name

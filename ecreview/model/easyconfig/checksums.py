@@ -6,12 +6,10 @@ import re
 from collections.abc import Sequence
 
 from ecreview.evaluation.value import Value
-from ecreview.knowledge.tables import table
 from ecreview.model.easyconfig.downloads import Download, downloads_of
 from ecreview.model.easyconfig.sections import Easyconfig, Extension, Section
 from ecreview.model.easyconfig.sources import ALGORITHMS, Checksum, as_list
 
-_EXEMPT = tuple(table("source_tests")["file_prefixes_without_sha256"])
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _CHANGES_FILES = frozenset(("sources", "nosource", "patches", "postinstallpatches"))
 
@@ -23,10 +21,6 @@ def is_sha256(text: str | None) -> bool:
 
 def is_deprecated(easyconfig: Easyconfig) -> bool:
     return bool(easyconfig.plain("deprecated"))
-
-
-def is_exempt(easyconfig: Easyconfig) -> bool:
-    return is_deprecated(easyconfig) or easyconfig.source.name.startswith(_EXEMPT)
 
 
 def counted_files(section: Section) -> Sequence[Download] | None:
