@@ -126,8 +126,8 @@ def _against_the_variant(easyconfig: Easyconfig, wanted: Requirement, entry: Ent
         return "that brings CUDA"
     if wanted.name in FACTS["two_beside_three"] and {wanted.version[:2], entry.version[:2]} == {"2.", "3."}:
         return f"this line asks for {wanted.name} {wanted.version[0]}"
-    is_for_python_2 = any((one.version or "").startswith("2.") for one in listed.get("Python", ()))
-    if is_for_python_2 and "-Python-2." in wanted.versionsuffix and "-Python-2." not in entry.versionsuffix:
+    leaves_python_2 = "-Python-2." in wanted.versionsuffix and "-Python-2." not in entry.versionsuffix
+    if leaves_python_2 and any((one.version or "").startswith("2.") for one in listed.get("Python", ())):
         return "that is not built for Python 2"
     for name, version in versions_in(entry.versionsuffix):
         stated = stated_version(easyconfig, name)
