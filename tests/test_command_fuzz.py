@@ -1,5 +1,9 @@
-"""Random commands, whole and cut into pieces: the model's answers hold together, and no rule or fix trips over them."""
+"""Random commands and long lists: the model's answers hold together, and no rule or fix trips or slows down."""
 
+import cProfile
+import pstats
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -112,6 +116,13 @@ SETTINGS = st.builds(str.format, st.sampled_from(FORMS), st.sampled_from(PARAMET
 RULES = Settings(profile="strict", select=("build", "sanity", "sources", "templates", "cuda", "undeclared-ebroot"))
 
 
+def fixed(text, knowledge, folder):
+    root, path = Root(str(folder)), str(folder / DEMO)
+    checker = Checker(Selection(discover_rules(), RULES), Repository([root], knowledge, Files(), Cache(None)))
+    files = [(Target(path, DEMO, RULES, Tree(root, False)), SourceFile(path, text.encode()))]
+    return fix_files(checker, files, unsafe=True)
+
+
 @given(TEXTS, st.sampled_from(["", "prebuildopts", "buildopts", "configure_cmd_prefix"]))
 def test_answers_by_place_agree_with_the_parts(text, parameter):
     line = CommandLine(text, parameter)
@@ -136,8 +147,30 @@ def test_no_rule_crashes_and_the_fixes_settle(knowledge, tmp_path_factory, easyb
     text = completed(
         "\n".join([f"easyblock = '{easyblock}'\nversion = '1.2.3'\nsources = [SOURCE_TAR_GZ]", *lines, ""])
     )
-    root = Root(str(tmp_path_factory.getbasetemp() / "empty"))
-    checker = Checker(Selection(discover_rules(), RULES), Repository([root], knowledge, Files(), Cache(None)))
-    path = f"{root.path}/{DEMO}"
-    files = [(Target(path, DEMO, RULES, Tree(root, False)), SourceFile(path, text.encode()))]
-    assert fix_files(checker, files, unsafe=True).failures == []
+    assert fixed(text, knowledge, tmp_path_factory.getbasetemp() / "empty").failures == []
+
+
+@pytest.mark.parametrize(
+    ("line", "item"),
+    [
+        ("sanity_check_paths = {{'files': [{}], 'dirs': []}}", "'lib/libé{}.so'"),
+        ("sanity_check_paths = {{'files': [{}], 'dirs': []}}", "'lib/lib{}.%s' % SHLIB_EXT"),
+        ("patches = [{}]", "'demo-1.0_{}.patch'"),
+        ("checksums = [{}]", "{{'{}.zip': None}}"),
+        ("source_urls = [{0}]\nsources = [{0}]", "'https://example.org/{}.tar.gz'"),
+        ("configopts = [{}]", "'--with-{} CFLAGS=\"$A -std=c99\"'"),
+        ("sanity_check_commands = [{}]", "'python3 -c a{}'"),
+        ("buildopts = '$EBROOTGCC/bin/gcc ' + ' '.join([{}])", "\"'$A{}' $B;\""),
+    ],
+)
+def test_work_grows_with_the_items_of_one_line(knowledge, tmp_path, line, item):
+    """Counted in calls, which no load on the machine changes."""
+
+    def calls(count):
+        text = completed(line.format(", ".join(map(item.format, range(count)))) + "\n")
+        with cProfile.Profile() as profile:
+            assert fixed(text, knowledge, tmp_path).failures == []
+        return pstats.Stats(profile).total_calls
+
+    calls(20)  # imports
+    assert calls(240) < 5 * calls(60)

@@ -156,3 +156,17 @@ def test_a_word_in_a_string_is_no_use_of_a_constant(knowledge, tmp_path, old, ne
     source = SourceFile(str(tmp_path / "demo.eb"), b"x = ['a', ARCH]\n")
     edit = Edit(Span(source.text.index(old), source.text.index(old) + len(old)), new)
     assert writes_unlisted_constant(repository, source, [edit]) == is_refused
+
+
+@pytest.mark.parametrize(
+    ("options", "flag", "expected"),
+    [
+        ("", "RELEASE", "configopts = '-DA=1'"),
+        ("toolchainopts = {'debug': True}\n", "Release", "build_type = 'Release'"),
+    ],
+)
+def test_the_build_type_stays_what_it_was(mend, options, flag, expected):
+    snippet = f"easyblock = 'CMakeMake'\n{options}configopts = '-DCMAKE_BUILD_TYPE={flag} -DA=1'\n"
+    _, fixed = mend(snippet, {}, "managed-option")
+    assert expected in fixed
+    assert ("build_type" in fixed) == bool(options)

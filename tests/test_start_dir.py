@@ -26,6 +26,9 @@ def mended(lines):
         ("prebuildopts = 'cd \"%(start_dir)s\" && A=1 '", "prebuildopts = 'A=1 '"),
         (f"prebuildopts = '{CD} && '\nprebuildopts += 'A=1 '", "prebuildopts = 'A=1 '"),
         (f"prebuildopts = '{CD} && '\nbuildopts = 'A=1'", "buildopts = 'A=1'"),
+        (f"prebuildopts = (\n    '{CD} && '\n    'A=1 '\n)", "prebuildopts = (\n    'A=1 '\n)"),
+        (f"prebuildopts = '{CD} && ' + 'A=1 ' + 'B=2 '", "prebuildopts = 'A=1 ' + 'B=2 '"),
+        (f"prebuildopts = 'A=1 && ' + '{CD} && ' + 'B=2 '", "prebuildopts = 'A=1 && ' + 'B=2 '"),
         (f"start_dir = 'src'\nbuild_cmd = '{CD}/src && make'", "start_dir = 'src'\nbuild_cmd = 'make'"),
         (f"prebuildopts = 'cd src && {CD} && '", "prebuildopts = 'cd src && cd %(start_dir)s && '"),
         (

@@ -41,7 +41,24 @@ def remove_from_setting(setting: Setting, value: Value, placed: PlacedText, star
     is_between = literal.inside.start < span.start and span.end < literal.inside.end and placed.text[end:].strip()
     is_dispensable = holder is not None and (holder.text or "").strip() == words and not is_between
     edits = _remove_literal(setting, value, holder) if holder and is_dispensable else []
+    if holder and not edits and not is_between and setting.section.easyconfig.source[literal.inside].strip() == words:
+        edits = _remove_operand(setting, holder, literal.span)
     return edits or remove_text(placed, start, end)
+
+
+def _remove_operand(setting: Setting, holder: Value, literal: Span) -> list[Edit]:
+    """One of several literals that stand side by side, or one side of a `+`. Otherwise `''` would stay."""
+    easyconfig, source = setting.section.easyconfig, setting.section.easyconfig.source
+    parts, parent = source.string_tokens(holder.span), easyconfig.parent(holder.node)
+    if len(parts) == 1 and isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add):
+        parts = [source.span_of(parent.left), source.span_of(parent.right)]
+    if len(parts) < 2 or literal not in parts:
+        return []
+    index = parts.index(literal)
+    is_last = index == len(parts) - 1
+    gap = Span(parts[index - 1].end, literal.start) if is_last else Span(literal.end, parts[index + 1].start)
+    is_plain = not source[gap].strip(" +\\\n")  # no comment, and no parenthesis
+    return [Edit(Span(min(gap.start, literal.start), max(gap.end, literal.end)))] if is_plain else []
 
 
 def _serves_only(setting: Setting, span: Span) -> bool:

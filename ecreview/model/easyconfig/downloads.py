@@ -366,4 +366,6 @@ def _checksums_of_build(easyconfig: Easyconfig) -> Mapping[tuple[Section, Value,
     of_patches = [checksum for one in components for checksum in one.checksums[len(one.sources) :]]
     files.sort(key=lambda download: download.kind == "patch")
     places = [(download.section, download.value, download.index) for download in files]
-    return dict(zip(places, [*of_sources, *of_patches, *easyconfig.checksums]))
+    own, of_parts = list(easyconfig.checksums), [*of_sources, *of_patches]
+    comes_last = easyconfig.knowledge._facts["bundle_checksums_come_last"]
+    return dict(zip(places, of_parts + own if comes_last else own + of_parts))
