@@ -73,8 +73,12 @@ class Resolver(Lookup):
     def _subtoolchains(self, current: Toolchain, parts: list[Toolchain]) -> list[Toolchain]:
         knowledge = self.knowledge
         known = knowledge.toolchain(current.name)
-        if known is None:  # a site's own, or one that EasyBuild has dropped: take the toolchains that it is made of
-            return [part for part in parts if part.name in knowledge.toolchain_names]
+        newer = [part for part in parts if self._is_unknown_toolchain(part)]
+        if known is None:  # a site's own, a newer one or a dropped one: take the toolchains that it is made of
+            return [
+                *self._unknown_twins(current),
+                *(one for one in parts if one.name in knowledge.toolchain_names or one in newer),
+            ]
         found = []
         for names in known.subtoolchains:
             matches = [part for name in names for part in parts if part.name == name]
@@ -84,7 +88,21 @@ class Resolver(Lookup):
             if len(names) == 1 and twin_class and twin_class.is_composite and self.toolchain_entry(twin):
                 matches.append(twin)
             found += matches[:1]
-        return found
+        return [*newer, *found]
+
+    def _is_unknown_toolchain(self, part: Toolchain) -> bool:
+        entry = None if part.name in self.knowledge.toolchain_names else self.toolchain_entry(part)
+        return entry is not None and (entry.easyblock_name == "Toolchain" or part.name.endswith("-compilers"))
+
+    def _unknown_twins(self, top: Toolchain) -> list[Toolchain]:
+        """The composites of the same version that have some of its parts and no other, as lfbf has of lfoss."""
+        ending, own = f"-{top.version}.eb", self.toolchain_entry(top)
+        if own is None or own.easyblock_name != "Toolchain":
+            return []
+        twins = [Toolchain(name.removesuffix(ending), top.version) for name in self.file_names if name.endswith(ending)]
+        parts = {one[:3] for one in own.requirements}
+        entries = ((twin, self.toolchain_entry(twin)) for twin in twins if self._is_unknown_toolchain(twin))
+        return [twin for twin, entry in entries if entry and set() < {one[:3] for one in entry.requirements} < parts]
 
     @remembered
     def gcc_version(self, toolchain: Toolchain) -> str | None:

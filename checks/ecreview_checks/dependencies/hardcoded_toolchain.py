@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ecreview.api import (
+    SYSTEM,
     Choice,
     Dependency,
     Easyconfig,
@@ -46,7 +47,7 @@ def hardcoded_toolchain(dependency: Dependency, easyconfig: Easyconfig, reposito
         return
     opening, drop = f"`{wanted.name}` is pinned to {wanted.toolchain},", dependency.remove_toolchain()
     if wanted.toolchain == toolchain and toolchain.is_system:
-        if wanted.name not in _ALWAYS_PINNED and not repository.knowledge.toolchain(easyconfig.name or ""):
+        if wanted.name not in _ALWAYS_PINNED and not _is_toolchain(easyconfig, repository):
             message = f"{opening} which is this file's toolchain anyway. Drop the pin"
             yield Finding(pin, message, fix=Fix.safe("Drop the pin", drop))
         return
@@ -92,10 +93,19 @@ def _pin_that_is_no_tuple(dependency: Dependency, easyconfig: Easyconfig, reposi
         yield Finding(value, f"Upstream's CI accepts a pin only as a tuple. Write `{code}`")
 
 
+@remembered
+def _is_toolchain(easyconfig: Easyconfig, repository: Repository) -> bool:
+    name = easyconfig.name or ""
+    if easyconfig.easyblock_name == "Toolchain" or name in repository.knowledge.toolchain_names:
+        return True
+    # It may be newer than the installed EasyBuild. That search is costly, so it is only for likely files.
+    may_be = easyconfig.toolchain == SYSTEM and easyconfig.text("moduleclass") in ("compiler", "toolchain")
+    return may_be and repository.is_newer("toolchain", name, easyconfig)
+
+
 def _is_needed(easyconfig: Easyconfig, pinned: Entry | None, choice: Entry, repository: Repository) -> bool:
     # A toolchain is assembled from pinned parts: it cannot resolve through the hierarchy that it defines.
-    is_toolchain = easyconfig.easyblock_name == "Toolchain" or repository.knowledge.toolchain(easyconfig.name or "")
-    if is_toolchain or repository.depends_on(choice, easyconfig):
+    if _is_toolchain(easyconfig, repository) or repository.depends_on(choice, easyconfig):
         return True
     if pinned is None or not pinned.toolchain.is_system:
         return False
