@@ -126,6 +126,27 @@ def test_an_option_of_one_toolchain_is_no_precedent_for_another(upstream, check)
     assert not is_let_pass(check(path_of()))
 
 
+def test_a_new_toolchain_finds_dependencies_through_its_new_parts(upstream, ecreview):
+    def toolchain(name, parts):
+        text = easyconfig(name, "2030a", parts).replace("ConfigureMake", "Toolchain")
+        return {
+            f"easybuild/easyconfigs/z/{name}/{name}-2030a.eb": text.replace(
+                "{'name': 'GCC', 'version': '13.3.0'}", "SYSTEM"
+            )
+        }
+
+    def built_with(name, software, dependencies=()):
+        text = easyconfig(software, dependencies=dependencies).replace("'GCC'", f"'{name}'").replace("13.3.0", "2030a")
+        return {path_of(software).replace("GCC-13.3.0", f"{name}-2030a"): text}
+
+    compiler, mpi = "('zig-compilers', '2030a')", "('mpi', '1.0', '', ('zig-compilers', '2030a'))"
+    upstream.commit({**toolchain("zig-compilers", ["('GCC', '13.3.0')"]), **toolchain("zompi", [compiler, mpi])})
+    upstream.commit({**built_with("zig-compilers", "mpi"), **built_with("zompi", "earlier"), **using("low", "")})
+    files = built_with("zompi", "demo", ["('mpi', '1.0')", "('low', '1.0')"])
+    upstream.write(files)
+    assert is_let_pass(ecreview("check", "--select", "unresolved-dependency,invalid-value", *files))
+
+
 def test_without_git_the_files_outside_the_run_or_as_unpacked_count(upstream, check):
     shutil.rmtree(upstream.top / ".git")
     upstream.write({**using("demo"), **using("other")})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ecreview.evaluation.budget import LimitExceeded
@@ -27,6 +28,7 @@ _SITE_TYPO = 0.8
 _MANY_PROGRAMS = 3
 _DEFINED_BY_SITES = ("easyblock", "toolchain", "module class")
 _MOST_WITNESSES = 40
+_KEPT_FILES = 16
 
 
 class _Witness(NamedTuple):
@@ -120,6 +122,9 @@ class _Tree:
         self._repository = repository
         self._catalogue = repository._catalogue
         self._root = root
+        # One file may be asked about a thousand names.
+        self._parse = lru_cache(_KEPT_FILES)(self._parse_anew)
+        self._read_merged = lru_cache(_KEPT_FILES)(Trunk.read)
         self.is_installed = root.path == installed_easyconfigs()
         self.is_upstream = Trees().of(root.path).is_upstream
 
@@ -168,7 +173,7 @@ class _Tree:
         before = files.previous.get(path)
         content = (before.content if before else None) if is_changed else self._repository.read(path)
         witness = self._read_witness(path, content, kind, name)
-        if witness and trunk and (merged := trunk.read(path)) != content:
+        if witness and trunk and (merged := self._read_merged(trunk, path)) != content:
             witness = self._read_witness(path, merged, kind, name)
         return witness and witness._replace(is_presumed=not is_certain)
 
@@ -182,17 +187,23 @@ class _Tree:
             return False
         return own == suite and own % 10**9 == 0
 
+    def _parse_anew(self, path: str, content: bytes) -> Easyconfig | None:
+        try:
+            return Easyconfig(ParsedFile(SourceFile(path, content)), self._repository.knowledge)
+        except BrokenFile:
+            return None
+
     def _read_witness(self, path: str, content: bytes | None, kind: Kind, name: str) -> _Witness | None:
-        if not content:
+        easyconfig = self._parse(path, content) if content else None
+        if easyconfig is None:
             return None
         try:
-            easyconfig = Easyconfig(ParsedFile(SourceFile(path, content)), self._repository.knowledge)
             sections = sections_using(easyconfig, kind, name)
             # Upstream's CI has no helper without a prefix. A site does, and has easyblocks that are not seen here.
             if kind == "parameter" and not self.is_upstream and easyconfig.is_read(name):
                 return None
             places = {_Place(_owners(section, kind), is_verified_on_loading(section, kind)) for section in sections}
-        except (BrokenFile, LimitExceeded):
+        except LimitExceeded:
             return None
         if not self.is_upstream and kind in ("parameter", "template"):
             places = {one for one in places if None not in one.owners}

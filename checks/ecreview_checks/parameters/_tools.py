@@ -37,7 +37,7 @@ def easyblocks_for(tool: str, section: Section, kind: str, repository: Repositor
         lambda one: one.name.endswith("MakeCp") == bool(section.get("files_to_copy")),
         lambda one: one.name.endswith("Ninja") == bool(easyconfig.dependency("Ninja")),
         lambda one: any(one.name.startswith(name) and easyconfig.dependency(name) for name in ("Meson", "CMake")),
-        lambda one: all(other.is_a(one.name) for other in found),
+        lambda one: "|" not in stems and all(other.is_a(one.name) for other in found),
     ]
     for is_preferred in preferences:
         found = list(filter(is_preferred, found)) or found
