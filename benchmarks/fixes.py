@@ -91,8 +91,10 @@ def _guarded(task):
 
 
 def _start(scratch, tree, arguments):
+    above_letters = sorted({str(path.parents[2]) for path in tree.glob("**/?/*/*.eb") if "archive" not in str(path)})
+    robot_paths = ":".join([*above_letters, str(RELEASE)])
     with contextlib.redirect_stderr(io.StringIO()):
-        start_easybuild(scratch, f"--robot-paths={tree}:{RELEASE}", "--local-var-naming-check=log", *arguments)
+        start_easybuild(scratch, f"--robot-paths={robot_paths}", "--local-var-naming-check=log", *arguments)
     if tree != RELEASE:
         tolerate_missing_stack()
 

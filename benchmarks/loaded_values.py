@@ -1,6 +1,7 @@
 """What EasyBuild's real easyblocks make of a file: how a dropped default is confirmed."""
 
 import contextlib
+import re
 from unittest import mock
 
 from benchmarks.built_values import DEPENDENCIES
@@ -22,13 +23,15 @@ def tolerate_missing_stack():
     find, get_toolchain = easyconfig.robot_find_subtoolchain_for_dep, easyconfig.get_toolchain
 
     def find_or_assume(dependency, *arguments, **options):
-        with contextlib.suppress(EasyBuildError, KeyError):
+        with contextlib.suppress(EasyBuildError, KeyError, TypeError):
             return find(dependency, *arguments, **options)
 
-    def get_or_assume(toolchain, *arguments, **options):
-        with contextlib.suppress(EasyBuildError):
-            return get_toolchain(toolchain, *arguments, **options)
-        return get_toolchain({**toolchain, "name": "foss"}, {}, *arguments[1:], **options)
+    def get_or_assume(toolchain, options, *arguments, **more):
+        with contextlib.suppress(EasyBuildError, TypeError):
+            return get_toolchain(toolchain, options, *arguments, **more)
+        stand_in = get_toolchain({"name": "gompi", "version": "2025b"}, {}, *arguments, **more)
+        dict.update(stand_in.options, options or {})
+        return stand_in
 
     easyconfig.robot_find_subtoolchain_for_dep, easyconfig.get_toolchain = find_or_assume, get_or_assume
     easyconfig.EasyConfig.expect_resolved_template_values = False
@@ -40,7 +43,9 @@ def loaded_values(path, names):
     from easybuild.framework.easyconfig.easyconfig import EasyConfig
 
     needs_easyblock = not {*names} <= {*DEPENDENCIES, "toolchain", "toolchainopts"}
-    config = EasyConfig(str(path), validate=False, extra_options=None if needs_easyblock else {})
+    # EasyBuild 5 refuses the former name of the system toolchain.
+    text = re.sub(r"""(['"])dummy\1""", "'system'", path.read_text(encoding="utf-8-sig"))
+    config = EasyConfig(str(path), rawtxt=text, validate=False, extra_options=None if needs_easyblock else {})
     with config.allow_unresolved_templates():
         return _values(config, names)
 

@@ -31,6 +31,10 @@ def fixed(ecreview, tmp_path):
         ("# The libraries are links.\nkeepsymlinks = True\n", "# The libraries are links.\nkeepsymlinks = True"),
         ("easyblock = 'PythonBundle'\ndownload_dep_fail = True\nexts_list = [('a', '1')]\n", "download_dep_fail"),
         ("easyblock = 'CMakeMake'\ntoolchainopts = {'debug': True}\nbuild_type = 'Release'\n", "build_type"),
+        (
+            "exts_defaultclass = 'RPackage'\nexts_list = [('LAPACK', '1', {'easyblock': 'RPackage'})]\n",
+            "'easyblock': 'RPackage'",
+        ),
         ("import os\nlocal_status = os.system('true')\n", "os.system('true')"),
     ],
 )

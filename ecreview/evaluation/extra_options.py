@@ -63,8 +63,14 @@ class _Method(Evaluation):
             raise _Returned(self.evaluate(statement.value))
 
     def evaluate(self, node: ast.expr) -> Value:
-        if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)):
+        if not isinstance(node, ast.Call):
             return super().evaluate(node)
+        if not isinstance(node.func, ast.Attribute):
+            result = super().evaluate(node)
+            for argument in (*node.args, *(one.value for one in node.keywords)) if result.type is None else ():
+                if isinstance(argument, ast.Name) and (given := self.variables.get(argument.id)) and given.type is dict:
+                    self.forget(given)  # a function that cannot be followed may add to it
+            return result
         if node.func.attr == "extra_options":
             return self._inherited(node, node.func.value)
         result = super().evaluate(node)

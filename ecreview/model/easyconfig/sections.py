@@ -567,12 +567,8 @@ class _Part(Section):
         if self.name is None or not self.is_complete:
             return None
         specific = knowledge.easyblock_name_for(self.name)
-        known = knowledge.easyblock(specific)
-        if specific in knowledge.easyblock_names and (
-            not known or isinstance(self, Component) or known.is_a("Extension")
-        ):
-            return specific
-        return self._fallback_easyblock()
+        # Also one that cannot install extensions: EasyBuild then stops, and does not fall back.
+        return specific if specific in knowledge.easyblock_names else self._fallback_easyblock()
 
     def _fallback_easyblock(self) -> str | None:
         raise NotImplementedError
