@@ -121,9 +121,13 @@ def test_a_parameter_of_one_easyblock_is_no_precedent_for_another(upstream, chec
 
 def test_an_option_of_one_toolchain_is_no_precedent_for_another(upstream, check):
     extra = "toolchainopts = {'usempi': True}"
-    upstream.commit({path_of("earlier"): easyconfig("earlier", extra=extra).replace("'GCC'", "'GCCcore'")})
+    others = {path_of(f"a{n}"): easyconfig(f"a{n}", extra=extra).replace("'GCC'", "'GCCcore'") for n in range(50)}
+    upstream.commit(others)
     upstream.write(using("demo", extra))
     assert not is_let_pass(check(path_of()))
+    upstream.commit({**using("zebra", extra), path_of(): None})
+    upstream.write(using("demo", extra))
+    assert is_let_pass(check(path_of()))
 
 
 def test_a_new_toolchain_finds_dependencies_through_its_new_parts(upstream, ecreview):

@@ -52,10 +52,21 @@ def is_newer(repository: Lookup, kind: Kind, name: str, section: Section) -> boo
     if kind == "parameter" and any(name in one for one in keys):
         return False  # misplaced
     trees = [tree for tree in _trees(repository) if tree.is_upstream or kind not in _DEFINED_BY_SITES]
-    # A file that names no easyblock does not have its name in the text.
-    program = section.easyconfig.name if kind == "easyblock" else None
-    found = ((tree, _witnesses(repository, tree, kind, name, program)) for tree in trees)
-    return any(witnesses and _is_proved(tree, witnesses, kind, name, section) for tree, witnesses in found)
+    return any(
+        tree.may_have(kind, name)
+        and _is_proved(tree, _search(repository, tree, kind, name, section), kind, name, section)
+        for tree in trees
+    )
+
+
+def _search(repository: Lookup, tree: _Tree, kind: Kind, name: str, section: Section) -> Sequence[_Witness]:
+    """A file that names no easyblock has its name only in its own, so the program's files are looked at too."""
+    easyconfig = section.easyconfig
+    if not _is_known_to_another(kind, name, section):
+        return _witnesses(repository, tree, kind, name, easyconfig.name if kind == "easyblock" else None, frozenset())
+    # Thousands of files may use it with that other easyblock or toolchain.
+    owners = _owners(section, kind, with_ancestors=True) | _owners(easyconfig, kind)
+    return _witnesses(repository, tree, kind, name, easyconfig.name, frozenset(filter(None, owners)))
 
 
 def _is_proved(tree: _Tree, witnesses: Sequence[_Witness], kind: Kind, name: str, section: Section) -> bool:
@@ -67,6 +78,8 @@ def _is_proved(tree: _Tree, witnesses: Sequence[_Witness], kind: Kind, name: str
         return (place.is_verified or not is_verified) and not (is_foreign and family.isdisjoint(place.owners))
 
     witnesses = [one for one in witnesses if any(map(is_comparable, one.places))]
+    if not witnesses:
+        return False
     programs = {one.program for one in witnesses}
     known = [one.lower() for one in known_names(section, kind)]
     is_like_typo = difflib.get_close_matches(name.lower(), known, 1, _UPSTREAM_TYPO if tree.is_upstream else _SITE_TYPO)
@@ -104,10 +117,15 @@ def _trees(repository: Lookup) -> Sequence[_Tree]:
 
 
 @remembered
-def _witnesses(repository: Lookup, tree: _Tree, kind: Kind, name: str, program: str | None) -> Sequence[_Witness]:
+def _witnesses(
+    repository: Lookup, tree: _Tree, kind: Kind, name: str, program: str | None, owners: frozenset[str]
+) -> Sequence[_Witness]:
+    candidates = set(tree.mentions.files_with(name))
+    if owners:
+        candidates &= {file_name for owner in owners for file_name in tree.mentions.files_with(owner)}
     own = repository.file_names_of(program) if program else ()
     found: list[_Witness] = []
-    for path in tree.paths_of([*own, *sorted(tree.mentions.files_with(name))]):
+    for path in tree.paths_of([*own, *sorted(candidates)]):
         if witness := tree.witness(path, kind, name):
             found.append(witness)
             if len(found) == _MOST_WITNESSES:
@@ -149,6 +167,9 @@ class _Tree:
         catalogue, cache = self._catalogue, self._repository._cache
         key = (self._root, "names", cache.own_code_stamp("model"))
         return Mentions(key, bool, self._paths, catalogue.files, catalogue.index, cache, possible_names)
+
+    def may_have(self, kind: Kind, name: str) -> bool:
+        return kind == "easyblock" or any(self.mentions.files_with(name))
 
     def paths_of(self, file_names: Sequence[str]) -> list[str]:
         return [self._paths[one] for one in dict.fromkeys(file_names) if one in self._paths]
