@@ -126,7 +126,8 @@ def _witnesses(
     own = repository.file_names_of(program) if program else ()
     found: list[_Witness] = []
     for path in tree.paths_of([*own, *sorted(candidates)]):
-        if witness := tree.witness(path, kind, name):
+        witness = tree.witness(path, kind, name)
+        if witness and (not owners or any(owners & place.owners for place in witness.places)):
             found.append(witness)
             if len(found) == _MOST_WITNESSES:
                 break
