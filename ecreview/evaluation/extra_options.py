@@ -65,17 +65,13 @@ class _Method(Evaluation):
     def evaluate(self, node: ast.expr) -> Value:
         if not isinstance(node, ast.Call):
             return super().evaluate(node)
-        if not isinstance(node.func, ast.Attribute):
-            result = super().evaluate(node)
-            for argument in (*node.args, *(one.value for one in node.keywords)) if result.type is None else ():
-                if isinstance(argument, ast.Name) and (given := self.variables.get(argument.id)) and given.type is dict:
-                    self.forget(given)  # a function that cannot be followed may add to it
-            return result
-        if node.func.attr == "extra_options":
+        if isinstance(node.func, ast.Attribute) and node.func.attr == "extra_options":
             return self._inherited(node, node.func.value)
         result = super().evaluate(node)
-        if result.type is None and result.parts and result.parts[0].type is None:  # it may change what it is given
-            for argument in result.parts[1:]:
+        # A function that cannot be followed may change what it is given.
+        if result.type is None and result.parts and result.parts[0].type is None:
+            named = (self.variables.get(getattr(one.value, "id", "")) for one in node.keywords)
+            for argument in (*result.parts[1:], *filter(None, named)):
                 self.forget(argument)
         return result
 
