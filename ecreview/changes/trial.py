@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ecreview.engine.checker import Checked, Checker
+from ecreview.engine.checked import Checked
+from ecreview.engine.checker import Checker
 from ecreview.engine.diagnostic import Diagnostic, Remedy
 from ecreview.engine.targets import Target
 from ecreview.engine.workspace import Workspace

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-import os
-import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ecreview import UserError
-from ecreview.engine.diagnostic import Diagnostic, Failure
+from ecreview.engine.checked import Checked
+from ecreview.engine.diagnosing import diagnose
 from ecreview.engine.finding import Finding, Severity
 from ecreview.engine.identity import Identities
-from ecreview.engine.remedies import NoRemedy, remedy_for
 from ecreview.engine.rule import Check
-from ecreview.engine.selection import Selection, is_in_profile
+from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
 from ecreview.engine.subjects import breakage_of, parts_of, subjects_of
 from ecreview.engine.suppression import Suppressions
 from ecreview.engine.targets import Target
 from ecreview.evaluation.budget import LimitExceeded
 from ecreview.model.easyconfig.sections import Easyconfig
-from ecreview.repository.flake8_settings import writes_unlisted_constant
 from ecreview.repository.repository import Repository
 from ecreview.storage.memory import Fact, Reads, recording
 from ecreview.syntax.parsing import BrokenFile
@@ -33,58 +29,6 @@ from ecreview.syntax.span import Span
 if TYPE_CHECKING:
     from ecreview.engine.proof.sifting import Effort
     from ecreview.engine.vetting import Vetting
-
-_SEVERITIES = list(Severity)
-_LONGEST_MESSAGE = 1500
-
-
-class Checked:
-    """One file, and what has been found in it."""
-
-    def __init__(self, target: Target, source: SourceFile) -> None:
-        self.target = target
-        self.source = source
-        self.subjects: list[object] = []
-        self.found: list[tuple[Check, Finding, object]] = []
-        self.suppressed: set[tuple[str, Span]] = set()
-        self.diagnostics: list[Diagnostic] = []
-        self.failures: list[Failure] = []
-        self.reads: set[Fact | Reads] = {("file", target.path)}
-
-    @property
-    def is_broken(self) -> bool:
-        return breakage_of(self.subjects) is not None
-
-    def suppress(self, suppressions: Suppressions) -> None:
-        if suppressions.names:
-            places = {(check.rule.id, finding.span): check.rule for check, finding, _ in self.found}
-            self.suppressed |= {place for place, rule in places.items() if suppressions.suppresses(rule, place[1])}
-            self.found = [one for one in self.found if (one[0].rule.id, one[1].span) not in self.suppressed]
-
-    def diagnostic(self, check: Check, finding: Finding, severity: Severity, fingerprint: str) -> Diagnostic:
-        start, end = self.source.position(finding.span.start), self.source.position(finding.span.end)
-        message = finding.message
-        if len(message) > _LONGEST_MESSAGE:
-            message = message[:_LONGEST_MESSAGE] + " ..."
-        details = (check.rule.id, severity, message, None, fingerprint, check.when_touched, finding.once)
-        return Diagnostic(self.target.shown, start[0], start[1], end[0], end[1], *details)
-
-    def crashed(self, culprit: str, error: Exception, module: str = "") -> None:
-        import traceback
-
-        from ecreview.knowledge.import_path import missing_library
-
-        # A plug-in's missing import is a crash like any other.
-        if module.partition(".")[0] in ("", "ecreview_checks") and (advice := missing_library(error)):
-            raise UserError(advice) from error
-        frames = traceback.extract_tb(error.__traceback__)
-        # The last line of the rule's own is what its author needs, also where the error rose below it.
-        own = [one for one in frames if one.filename == getattr(sys.modules.get(module), "__file__", None)]
-        frame = (own or frames)[-1]
-        where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
-        failure = Failure(self.target.shown, f"{culprit} crashed: {type(error).__name__}: {error} ({where})")
-        if failure not in self.failures:
-            self.failures.append(failure)
 
 
 class Checker:
@@ -217,7 +161,7 @@ class Checker:
                 self._run_checks(file, idle)
             file.suppress(suppressions)
         if file.found:
-            self._diagnose(file, with_edits)
+            diagnose(file, self.selection, self.repository, with_edits=with_edits)
         if breakage := breakage_of(file.subjects):
             self._say_why_unchecked(file, breakage)
 
@@ -235,36 +179,6 @@ class Checker:
                 diagnostic = said or file.diagnostic(check, finding, Severity.ERROR, fingerprint)
                 file.diagnostics.insert(0, diagnostic._replace(anchor=""))
 
-    def _diagnose(self, file: Checked, with_edits: bool) -> None:
-        ignored = self.selection.ids(file.target.settings.ignored_in(file.target.path))
-        wanted = []
-        for check, finding, holds_everywhere in _merged(file):
-            severity = max(check.severity, finding.severity or check.severity, key=_SEVERITIES.index)
-            profile = self.selection.profiles[check.rule.id]
-            if check.rule.id not in ignored and is_in_profile(profile, severity, check.site and finding.site):
-                wanted.append((check, finding, severity, holds_everywhere, file.source.line_of(finding.span.start)))
-        reported = {(check.rule.id, line) for check, *_, line in wanted}
-        identities = Identities(file.target, file.source, file.subjects)
-        for check, finding, severity, holds_everywhere, line in wanted:
-            if (finding.yields_to, line) in reported:
-                continue
-            fingerprint, anchor, is_known = identities.of(check.rule.id, finding)
-            if is_known:
-                continue
-            remedy, obstacle = None, ""
-            try:
-                remedy = finding.fix and remedy_for(file.source, finding.fix, with_edits=with_edits)
-            except NoRemedy as reason:
-                obstacle = str(reason)
-            except Exception as error:
-                file.crashed(f"the fix of rule {check.rule.id}", error, check.module)
-            if remedy and remedy.edits and writes_unlisted_constant(self.repository, file.source, remedy.edits):
-                remedy, obstacle = None, "it writes a constant that the checkout's flake8 settings do not list"
-            if remedy is not None and not holds_everywhere:
-                remedy = remedy._replace(is_safe=False)
-            bare, about = file.diagnostic(check, finding, severity, fingerprint), identities.about(finding)
-            file.diagnostics.append(bare._replace(fix=remedy, anchor=anchor, about=about, obstacle=obstacle))
-
 
 def _yielded(findings: Iterable[object] | Finding | None) -> Iterable[object]:
     if findings is None or isinstance(findings, Finding):
@@ -276,21 +190,3 @@ def _verified(finding: object) -> Finding:
     if not isinstance(finding, Finding):
         raise TypeError(f"a rule must yield a Finding, not {type(finding).__name__}")
     return finding
-
-
-def _merged(file: Checked) -> list[tuple[Check, Finding, bool]]:
-    """In order of place, each once, with whether it holds on every architecture."""
-    first: dict[tuple[Span, str], object] = {}
-    messages: dict[tuple[Span, str, str], set[int]] = {}
-    kept = []
-    for check, finding, subject in file.found:
-        place = (finding.span, check.rule.id)
-        key = (*place, finding.message)
-        if first.setdefault(place, subject) is subject and key not in messages:
-            kept.append((key, check, finding))
-        messages.setdefault(key, set()).add(id(subject))
-    variants = {id(subject) for subject in file.subjects}
-    return [
-        (check, finding, not variants & messages[key] or variants <= messages[key])
-        for key, check, finding in sorted(kept, key=lambda one: one[0])
-    ]

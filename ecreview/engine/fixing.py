@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ecreview.engine.checker import Checked, Checker
+from ecreview.engine.checked import Checked
+from ecreview.engine.checker import Checker
 from ecreview.engine.diagnostic import Diagnostic, Failure
 from ecreview.engine.identity import after_mending
 from ecreview.engine.proof.sifting import TOO_MANY, Effort

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from ecreview.engine.checker import Checked, Checker
+from ecreview.engine.checked import Checked
+from ecreview.engine.checker import Checker
 from ecreview.engine.diagnostic import Diagnostic, Failure
 from ecreview.engine.fixing import fix_files
 from ecreview.engine.rule import Rule

@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 
 from ecreview.engine.proof.comments import lost_comment
-from ecreview.engine.proof.values import Traced, difference
+from ecreview.engine.proof.forms import Traced
+from ecreview.engine.proof.values import difference
 from ecreview.evaluation.budget import LimitExceeded
 from ecreview.model.easyconfig.sections import ARCHES, DEFAULT_ARCH
 from ecreview.repository.repository import Repository

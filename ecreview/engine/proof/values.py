@@ -2,37 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterator
 
-from ecreview.evaluation.trace import Members, Result, Trace
+from ecreview.engine.proof.forms import PARTS, Traced, filled, normal_form, trace_of
+from ecreview.evaluation.trace import Trace
 from ecreview.evaluation.value import UNKNOWN, Value
 from ecreview.knowledge.tables import table
-from ecreview.model.easyconfig import templates
-from ecreview.model.easyconfig.defaults import default_entries, default_of, effective_value
-from ecreview.model.easyconfig.dependency import Dependency
+from ecreview.model.easyconfig.defaults import default_of, effective_value
 from ecreview.model.easyconfig.names import is_helper_name
-from ecreview.model.easyconfig.parameters import converted
 from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section
 from ecreview.model.easyconfig.template_scope import has_own_templates
-from ecreview.model.easyconfig.toolchain import toolchain_from
 from ecreview.repository.repository import Repository
 
 _TABLE = table("equivalence")
-_PARTS = {"exts_list": "exts_default_options", "components": "default_component_specs"}
-_DEPENDENCY_LISTS = ("dependencies", "builddependencies", "hiddendependencies")
-_DEPENDENCY_KEYS = {"name", "version", "versionsuffix", "toolchain"}
 _ABSENT = "absent"
-
-
-class Traced(Easyconfig):
-    _interpreter = Trace
-
-    @property
-    def trace(self) -> Trace:
-        assert isinstance(self._evaluation, Trace)
-        return self._evaluation
 
 
 class _Untold(Exception):
@@ -64,8 +47,8 @@ class _Comparison:
             yield before, "easyblock"
         if before.templates != after.templates:
             changed = self._names(before, after)
-        listed = {parameter for parameter in _PARTS if self._has_same_parts(parameter)}
-        in_parts = {*listed, *map(_PARTS.__getitem__, listed)}
+        listed = {parameter for parameter in PARTS if self._has_same_parts(parameter)}
+        in_parts = {*listed, *map(PARTS.__getitem__, listed)}
         # A component may have extensions of its own, which take the defaults of the top level.
         if any(one.get("exts_list") for one in before.components):
             in_parts.discard("exts_default_options")
@@ -87,7 +70,7 @@ class _Comparison:
         names = [*self._changed(old, new), *by_defaults]
         if old.templates != new.templates:
             names = [*self._names(old, new), *self._names(old.defaults, new.defaults)]
-            by_top = [name for name in self._names(*self._sides) if name not in (*_PARTS, *_PARTS.values())]
+            by_top = [name for name in self._names(*self._sides) if name not in (*PARTS, *PARTS.values())]
             by_top = [*filter(self._is_parameter, by_top)]
         yield from (name for name in dict.fromkeys(names) if not self._is_same(old, new, name))
         for name in by_top:
@@ -121,7 +104,7 @@ class _Comparison:
         """Whether both list the same extensions or components, so plainly that these can be compared one by one."""
         outlines = []
         for side in self._sides:
-            value, defaults = side.get(parameter), side.get(_PARTS[parameter])
+            value, defaults = side.get(parameter), side.get(PARTS[parameter])
             parts = side.extensions if parameter == "exts_list" else side.components
             if value is None or value.type not in (list, tuple) or len(parts) != len(value.items):
                 return False
@@ -147,8 +130,8 @@ class _Comparison:
         if data is UNKNOWN and value is None:
             raise _Untold
         if value is not None and (data is UNKNOWN or data == value.plain):
-            data = _trace(section).data(value)
-        return self._filled(section, name, self._normal(section, name, data))
+            data = trace_of(section).data(value)
+        return filled(section, name, normal_form(section, name, data, self._repository))
 
     def _inherits_the_same(self, old: Section, new: Section, name: str) -> bool:
         """An extension or component starts from what the top level stores, and fills in its own templates."""
@@ -156,93 +139,13 @@ class _Comparison:
         for top in self._sides:
             value, default = _value(top, name), default_of(top, name)
             data = top.trace.data(value) if value else default.declared if default else _ABSENT
-            stored.append(self._normal(top, name, data))
+            stored.append(normal_form(top, name, data, self._repository))
         settings = [top.settings[name] for top in self._sides if name in top.settings]
         is_own = name in _TABLE["only_for_the_top_level"] or all(map(has_own_templates, settings))
         first, second = (
-            repr(self._filled(one, name, data)) for one, data in zip(self._sides if is_own else (old, new), stored)
+            repr(filled(one, name, data)) for one, data in zip(self._sides if is_own else (old, new), stored)
         )
         return first == second or self._is_same(old, new, name)
-
-    def _normal(self, section: Section, name: str, data: Any) -> Any:
-        """One form for the spellings that mean the same to EasyBuild."""
-        if isinstance(data, Result):
-            return data
-        if isinstance(section, Easyconfig):
-            if name in _DEPENDENCY_LISTS and (modules := self._modules(section, name)) is not None:
-                return modules
-            if name == "toolchain" and (value := section.get(name)) and _is_plain_toolchain(value):
-                return tuple(toolchain_from(value) or ())
-            data = converted(name, data)
-            if data is None or isinstance(data, dict):
-                data = {**default_entries(section, name, is_set=bool(data)), **(data or {})} or data
-        default = self._knowledge.parameters.get(name)
-        # The framework does not tell one empty value from another, for its lists and dicts.
-        if (default in ([], {}) or name == "toolchainopts") and data in (None, "", [], (), {}):
-            return None
-        return _sorted(data) if name in _TABLE["with_keys_in_any_order"] else data
-
-    def _modules(self, easyconfig: Easyconfig, name: str) -> list[object] | None:
-        """What a list of dependencies resolves to, each once. None if that cannot be told."""
-        value, toolchain = easyconfig.get(name), easyconfig.toolchain
-        if toolchain is None or (value is not None and value.type not in (list, tuple)):
-            return None
-        trace = _trace(easyconfig)
-
-        def identity(dependency: Dependency) -> object:
-            wanted, pin = dependency.requirement, dependency.toolchain_value
-            keys = {key.text for key, _ in dependency.value.entries}
-            is_plain = 2 <= len(dependency.value.items) <= 4 or (bool(keys) and keys <= _DEPENDENCY_KEYS)
-            is_plain &= pin is None or _is_plain_toolchain(pin)
-            if wanted is None or not is_plain:
-                return dependency.iteration, repr(self._filled(easyconfig, name, trace.data(dependency.value)))
-            if wanted.toolchain == toolchain and toolchain.is_system:
-                wanted = wanted.unpinned()
-            entry = self._repository.resolve(wanted, toolchain)
-            return dependency.iteration, entry.file_name if entry else wanted[:4]
-
-        own = [one for one in easyconfig.all_dependencies if one.parameter == name]
-        at_run_time = [one for one in easyconfig.all_dependencies if one.parameter == "dependencies"]
-        loaded = set(map(identity, at_run_time)) if name == "builddependencies" else set()
-        builds = [len(value.items)] if value is not None and any(_is_list_of_lists(one) for one in value.items) else []
-        return [*builds, *(one for one in dict.fromkeys(map(identity, own)) if one not in loaded)]
-
-    def _filled(self, section: Section, name: str, data: Any) -> Any:
-        if name in _TABLE["without_templates"] or name in _PARTS or name in _PARTS.values():
-            return data
-        return _fill(data, _Marked(section.templates), section.easyconfig)
-
-
-class _Marked(dict[str, str]):
-    """A template that has no value yet must not come out like an escaped one."""
-
-    def get(self, name: str, default: object = None) -> str:
-        return super().get(name, f"\0{name}\0")
-
-
-def _fill(data: Any, values: Mapping[str, str], easyconfig: Easyconfig) -> Any:
-    knowledge = easyconfig.knowledge
-    if isinstance(data, str):
-        # With a placeholder of its own, a string is for an easyblock to fill in, from whatever values that has.
-        names = re.findall(r"(?<!%)%\((\w+)\)", data)
-        is_foreign = any(one not in knowledge.templates and one not in knowledge.template_aliases for one in names)
-        return data if is_foreign else templates.fill(data, values, knowledge.template_aliases)
-    if isinstance(data, dict):
-        return {"entries": [_fill(entry, values, easyconfig) for entry in data.items()]}
-    if type(data) in (list, tuple, Members):
-        return type(data)(_fill(item, values, easyconfig) for item in data)
-    return data
-
-
-def _sorted(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {key: _sorted(data[key]) for key in sorted(data, key=repr)}
-    return [*map(_sorted, data)] if type(data) is list else data
-
-
-def _trace(section: Section) -> Trace:
-    assert isinstance(section.easyconfig, Traced)
-    return section.easyconfig.trace
 
 
 def _value(section: Section, name: str) -> Value | None:
@@ -253,7 +156,7 @@ def _value(section: Section, name: str) -> Value | None:
 
 def _written(section: Section | None, name: str) -> str:
     value = None if section is None else _value(section, name)
-    return _ABSENT if section is None or value is None else repr(_trace(section).data(value))
+    return _ABSENT if section is None or value is None else repr(trace_of(section).data(value))
 
 
 def _easyblock(section: Section) -> object:
@@ -270,12 +173,3 @@ def _outline(trace: Trace, part: Extension | Component) -> object:
 
 def _has_names_as_keys(options: Value) -> bool:
     return options.type is dict and all(key.text is not None for key, _ in options.entries)
-
-
-def _is_plain_toolchain(value: Value) -> bool:
-    """No more than a name and a version."""
-    return value.is_known and toolchain_from(value) is not None and len(value.items or value.entries) in (0, 2)
-
-
-def _is_list_of_lists(value: Value) -> bool:
-    return value.type in (list, tuple) and all(one.type in (list, tuple) for one in value.items)
