@@ -58,7 +58,7 @@ def _values(config, names):
     if "toolchainopts" in own:
         values["toolchainopts"] = dict(config.toolchain.options)
     if "toolchain" in own:
-        values["toolchain"] = config.toolchain.is_system_toolchain() or config["toolchain"]
+        values["toolchain"] = config["toolchain"]["name"] == "system" or config["toolchain"]
     own = [name for name in own if name not in values]
     if len(values) == len(names):
         return values
@@ -116,6 +116,7 @@ def _value(block, name):
     if name == "options":
         return block.options
     if name == "modextravars" and not is_extension:
+        block.update_config_template_run_step()
         return sorted(set(block.make_module_extra().splitlines()))
     if name == "sanity_check_paths" and not is_extension:
         return _checked_paths(block)

@@ -15,6 +15,7 @@ from tests.support import DEMO, RELEASE, completed
 
 BUNDLE = "easyblock = 'PythonBundle'\n"
 PARTS = "easyblock = 'Bundle'\ndefault_easyblock = 'CMakeMake'\n"
+AMBER = "easyblock = 'EB_Amber'\n"
 HOST = "import os\n"
 
 
@@ -40,6 +41,7 @@ def doubt(knowledge):
         ("keepsymlinks = True\n", "keepsymlinks = True\n", ""),
         ("easyblock = 'CMakeMake'\nbuild_type = 'Release'\n", "build_type = 'Release'\n", ""),
         ("toolchainopts = {'optarch': True, 'pic': True}\n", "'optarch': True, ", ""),
+        (AMBER + "modextravars = {'AMBERHOME': '%(installdir)s', 'A': '1'}\n", "'AMBERHOME': '%(installdir)s', ", ""),
         ("patches = []\n", "patches = []\n", ""),
         (
             "sanity_check_paths = {'dirs': [], 'files': ['a']}\n",
@@ -85,6 +87,12 @@ def test_what_keeps_every_effective_value_is_proved(doubt, text, old, new):
         ("github_account = 'x'\nsource_urls = [GITHUB_SOURCE]\n", "github_account = 'x'\n", "", "github_account"),
         # Defaults
         (
+            AMBER + "modextravars = {'AMBERHOME': '%(installdir)s', 'A': '$AMBERHOME'}\n",
+            "'AMBERHOME': '%(installdir)s', ",
+            "",
+            "`modextravars`",
+        ),
+        (
             "easyblock = 'CMakeMake'\ntoolchainopts = {'debug': True}\nbuild_type = 'Release'\n",
             "build_type = 'Release'\n",
             "",
@@ -118,6 +126,12 @@ def test_what_keeps_every_effective_value_is_proved(doubt, text, old, new):
         (PARTS + "start_dir = 'demo'\ncomponents = [('a', '2', {})]\n", "'demo'\nc", "'%(name)s'\nc", "of `a`"),
         (PARTS + "components = [('a', '2', {}), ('b', '1', {})]\n", ", ('b', '1', {})", "", "`components`"),
         # Dependencies
+        (
+            "toolchain = {'name': 'gofb', 'version': '1'}\ndependencies = [('a', '1', '', ('gofb', '1'))]\n",
+            ", '', ('gofb', '1')",
+            "",
+            "`dependencies`",
+        ),
         ("dependencies = [('zlib', '1.3.1', '', SYSTEM)]\n", ", '', SYSTEM", "", "`dependencies`"),
         ("dependencies = [('zlib', '1.3.1'), ('XZ', '5.4.5')]\n", ", ('XZ', '5.4.5')", "", "`dependencies`"),
         (

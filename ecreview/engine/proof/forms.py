@@ -57,6 +57,9 @@ def _modules(easyconfig: Easyconfig, name: str, repository: Repository) -> list[
         return None
     trace = trace_of(easyconfig)
 
+    # Of a toolchain whose class is not at hand, the hierarchy is only inferred.
+    is_hierarchy_certain = toolchain.name in easyconfig.knowledge.toolchain_names
+
     def identity(dependency: Dependency) -> object:
         wanted, pin = dependency.requirement, dependency.toolchain_value
         keys = {key.text for key, _ in dependency.value.entries}
@@ -66,7 +69,7 @@ def _modules(easyconfig: Easyconfig, name: str, repository: Repository) -> list[
             return dependency.iteration, repr(filled(easyconfig, name, trace.data(dependency.value)))
         if wanted.toolchain == toolchain and toolchain.is_system:
             wanted = wanted.unpinned()
-        entry = repository.resolve(wanted, toolchain)
+        entry = repository.resolve(wanted, toolchain) if is_hierarchy_certain else None
         return dependency.iteration, entry.file_name if entry else wanted[:4]
 
     own = [one for one in easyconfig.all_dependencies if one.parameter == name]

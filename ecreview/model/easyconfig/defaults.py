@@ -68,7 +68,9 @@ def default_entries(easyconfig: Easyconfig, name: str, *, is_set: bool) -> Mappi
     if easyblock is None:
         return {}
     if name == "modextravars":
-        return dict.fromkeys(easyblock.install_variables, "%(installdir)s")
+        # The easyblock sets its own last, too late for a value that refers to one.
+        values = " ".join(str(value.plain) for _, value in easyconfig.entries(name))
+        return {variable: "%(installdir)s" for variable in easyblock.install_variables if variable not in values}
     if name == "options" and (module := default_of(easyconfig, "modulename")):
         return {"modulename": module.data}
     # Components would inherit the paths, and a dummy package has more.
