@@ -120,7 +120,8 @@ def test_libcst_never_sees_what_is_too_deep_for_it(ecreview, tmp_path):
     text = completed("moduleclass = 'tools'\nconfigopts = " + "(" * 150 + "'a'" + ")" * 150 + "\n")
     (tmp_path / DEMO).write_text(text)
     result = ecreview("check", "--select", "parameter-order", "--fix")
-    assert (result.returncode, result.stderr, (tmp_path / DEMO).read_text()) == (1, "", text)
+    assert (result.returncode, (tmp_path / DEMO).read_text()) == (1, text)
+    assert result.stderr.endswith("is not made: an expression is more than 50 brackets or 250 operators deep.\n")
 
 
 def test_a_full_disk_leaves_the_old_file(ecreview, tmp_path):

@@ -37,6 +37,8 @@ FILES = {
     "core.patch": "Mends the build.\n",
     "broken.eb": "name = (\n",
 }
+# No selection of rules hides that a file was not checked.
+UNPARSED = {"This does not parse: '(' was never closed"}
 
 
 @pytest.fixture
@@ -101,6 +103,7 @@ def test_each_kind_of_subject(plug_in):
     }
     rules = [telling(f"on_{kind.lower()}", f"it: {kind}", told) for kind, (told, _) in expected.items()]
     found = messages(plug_in(rules=PRELUDE + "".join(rules))(FILES))
+    assert found.pop("syntax-error") == UNPARSED
     assert found == {f"on-{kind.lower()}": texts for kind, (_, texts) in expected.items()}
 
 
@@ -119,6 +122,7 @@ def test_what_comes_beside_the_subject(plug_in):
         "bare": {"Repository"},
         "in-easyconfigs": {DEMO},
         "in-hooks": {"('hooks.py', 'cd hooked && ')"},
+        "syntax-error": UNPARSED,
     }
 
 
