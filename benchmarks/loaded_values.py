@@ -46,6 +46,7 @@ def loaded_values(path, names):
     # EasyBuild 5 refuses the former name of the system toolchain.
     text = re.sub(r"""(['"])dummy\1""", "'system'", path.read_text(encoding="utf-8-sig"))
     config = EasyConfig(str(path), rawtxt=text, validate=False, extra_options=None if needs_easyblock else {})
+    config.path = str(path)  # for an easyblock that reads the file again
     with config.allow_unresolved_templates():
         return _values(config, names)
 
@@ -141,6 +142,7 @@ def _checked_paths(block):
         paths = self._sanity_check_step_common(custom_paths, custom_commands)[0]
         raise _Reached({key: [self.cfg.resolve_template(one) for one in paths[key]] for key in paths})
 
+    block.update_config_template_run_step()
     block.sanity_check_module_loaded, block.python_cmd, block.pylibdir = True, "python", "lib"
     with contextlib.ExitStack() as stack:
         for owner, name, stand_in in (

@@ -158,3 +158,17 @@ def test_an_easyblock_may_work_out_another_default(knowledge, tmp_path, method):
     (tmp_path / "sitemake.py").write_text(f"{SITE_EASYBLOCK}\n    {method}\n")
     easyconfig = easyconfig_of("easyblock = 'SiteMake'\n", knowledge_with(tmp_path, knowledge))
     assert default_of(easyconfig, "build_type").data is None
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        "def __getattribute__(self, name):\n        return getattr(chosen(self), name)",
+        "def __new__(cls, config):\n        return choose(config)(config)",
+        "def __init__(self, config):\n        self.__class__ = choose(config)",
+    ],
+)
+def test_no_default_is_known_of_an_easyblock_that_hands_over_to_another(knowledge, tmp_path, method):
+    (tmp_path / "sitemake.py").write_text(f"{SITE_EASYBLOCK}\n    {method}\n")
+    easyconfig = easyconfig_of("easyblock = 'SiteMake'\n", knowledge_with(tmp_path, knowledge))
+    assert default_of(easyconfig, "separate_build_dir") is None

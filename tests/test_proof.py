@@ -87,6 +87,12 @@ def test_what_keeps_every_effective_value_is_proved(doubt, text, old, new):
         ("github_account = 'x'\nsource_urls = [GITHUB_SOURCE]\n", "github_account = 'x'\n", "", "github_account"),
         # Defaults
         (
+            "easyblock = 'EB_QuantumESPRESSO'\ntest_suite_allow_failures = []\n",
+            "test_suite_allow_failures = []\n",
+            "",
+            "`test_suite_allow_failures`",
+        ),
+        (
             AMBER + "modextravars = {'AMBERHOME': '%(installdir)s', 'A': '$AMBERHOME'}\n",
             "'AMBERHOME': '%(installdir)s', ",
             "",

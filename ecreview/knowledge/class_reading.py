@@ -92,7 +92,14 @@ def read_class(node: ast.ClassDef, module: ast.Module, text: str, constants: Map
     variables = [name for one in methods for line in _unconditional(one.body) for name in _install_variables(line)]
     options = sorted(_option_keys(methods)) if "self.options" in text else []  # which spares most a full walk
     changed, in_parts = sorted(reader.changed), sorted(reader.changed_in_parts)
-    return ClassCode(starts, changed, in_parts, options, reader.extension_class, variables)
+    return ClassCode(starts, changed, in_parts, options, reader.extension_class, variables, _hands_over(methods, text))
+
+
+def _hands_over(methods: Sequence[ast.FunctionDef], text: str) -> bool:
+    if any(one.name in ("__new__", "__getattr__", "__getattribute__") for one in methods):
+        return True
+    nodes = (node for one in methods for node in ast.walk(one)) if "__class__" in text else ()
+    return any(isinstance(one, ast.Assign) and ast.unparse(one.targets[0]) == "self.__class__" for one in nodes)
 
 
 class _Reader:

@@ -27,6 +27,7 @@ class ClassCode(NamedTuple):
     read_as_option: Sequence[str]
     extension_class: str | None
     install_variables: Sequence[str]
+    hands_over: bool
 
 
 class Conduct(NamedTuple):
@@ -40,6 +41,8 @@ class Conduct(NamedTuple):
     """Looked up in an extension's own options, so that no default applies."""
     extension_class: str | None
     install_variables: Sequence[str]
+    hands_over: bool
+    """Another easyblock, chosen as it runs, may do the work with defaults of its own."""
 
     def changes(self, name: str) -> bool:
         return name in self.changed or ANY in self.changed
@@ -63,4 +66,5 @@ def conduct_of(classes: Sequence[ClassCode]) -> Conduct:
         {name for one in classes for name in one.read_as_option},
         next((one.extension_class for one in classes if one.extension_class), None),
         sorted({name for one in classes for name in one.install_variables}),
+        any(one.hands_over for one in classes),
     )
