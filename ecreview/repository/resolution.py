@@ -44,6 +44,13 @@ class Resolver(Lookup):
 
         return below(toolchain)
 
+    def is_hierarchy_certain(self, toolchain: Toolchain) -> bool:
+        """Whether each toolchain in it has its class and its easyconfig at hand. Else the hierarchy is inferred."""
+        return all(
+            one.is_system or (one.name in self.knowledge.toolchain_names and self.toolchain_entry(one))
+            for one in self.hierarchy(toolchain) or [toolchain]
+        )
+
     def _find_hierarchy(self, top: Toolchain, hierarchies: Hierarchies) -> list[Toolchain] | None:
         if self.toolchain_entry(top) is None:
             return None

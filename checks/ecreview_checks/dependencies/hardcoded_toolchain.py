@@ -35,7 +35,7 @@ def hardcoded_toolchain(dependency: Dependency, easyconfig: Easyconfig, reposito
     loads that very build, and where it breaks a bootstrap cycle, as for binutils under flex. A pin that is needed must
     be a tuple: upstream's CI rejects a dict, so that is an error.
 
-    The fix drops the pin. It is safe if the same easyconfig is found without it, and the toolchain's class is at hand.
+    The fix drops the pin. It is safe if the same easyconfig is found without it, in a hierarchy that is known whole.
 
     Bad:
         dependencies = [('zlib', '1.3.1', '', SYSTEM)]
@@ -56,7 +56,7 @@ def hardcoded_toolchain(dependency: Dependency, easyconfig: Easyconfig, reposito
     if match is not None:
         if match is pinned or not _is_needed(easyconfig, pinned, match, repository):
             is_barred = match is not pinned and repository.replacement(easyconfig, dependency, match).objection
-            is_safe = match is pinned and toolchain.name in repository.knowledge.toolchain_names
+            is_safe = match is pinned and repository.is_hierarchy_certain(toolchain)
             fix = None if is_barred else Fix("Drop the pin", is_safe, drop)
             yield Finding(pin, f"{opening} but {match.file_name} is found without the pin", fix=fix)
     elif pinned is None and wanted.toolchain in own:

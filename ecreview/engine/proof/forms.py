@@ -55,10 +55,7 @@ def _modules(easyconfig: Easyconfig, name: str, repository: Repository) -> list[
     value, toolchain = easyconfig.get(name), easyconfig.toolchain
     if toolchain is None or (value is not None and value.type not in (list, tuple)):
         return None
-    trace = trace_of(easyconfig)
-
-    # Of a toolchain whose class is not at hand, the hierarchy is only inferred.
-    is_hierarchy_certain = toolchain.name in easyconfig.knowledge.toolchain_names
+    trace, is_hierarchy_certain = trace_of(easyconfig), repository.is_hierarchy_certain(toolchain)
 
     def identity(dependency: Dependency) -> object:
         wanted, pin = dependency.requirement, dependency.toolchain_value
