@@ -308,7 +308,7 @@ def test_a_toolchain_of_a_site_keeps_the_pins_of_its_parts(tree):
 def test_dropping_a_pin_is_safe_only_in_a_hierarchy_that_is_known_whole(tree, toolchain, safety):
     tree.add("gompic", "1", SYSTEM, "('GCC', '15.2.0'), ('gcccuda', '1')", easyblock="Toolchain")
     tree.add("sitechain", "1", SYSTEM, "('GCC', '15.2.0')", easyblock="Toolchain")
-    tree.add("lib", "1")
-    path = tree.add("app", "1", toolchain, "('lib', '1', '', ('GCCcore', '15.2.0'))")
+    tree.add("lib", "1", toolchain)
+    path = tree.add("app", "1", toolchain, f"('lib', '1', '', {tuple(toolchain)})")
     (finding,) = tree.findings(path, rules="hardcoded-toolchain")
     assert finding["fix"] == {"title": "Drop the pin", "safety": safety}
