@@ -48,9 +48,8 @@ def findings_of(source, folder, arguments=()):
         region, name = location["region"], unquote(location["artifactLocation"]["uri"])
         path = next(one for one in (Path(folder, name), Path(top.strip(), name)) if one.exists())
         severity = result["level"].replace("note", "hint")
-        key = Found(
-            result["ruleId"], os.path.relpath(path, folder), region["startLine"], severity, result["message"]["text"]
-        )
+        message = result["message"]["text"].replace("{{", "{").replace("}}", "}")
+        key = Found(result["ruleId"], os.path.relpath(path, folder), region["startLine"], severity, message)
         place = "{startLine}:{startColumn}-{endLine}:{endColumn}".format(**region)
         found.setdefault(key, []).append((place, "".join(effect(fix, path) for fix in result.get("fixes", ()))))
     return found

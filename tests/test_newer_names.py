@@ -64,6 +64,12 @@ def test_what_a_merged_file_uses_is_neither_reported_nor_fixed(upstream, check, 
     assert (upstream.top / path).read_text() == text
 
 
+def test_a_checkout_from_before_this_major_release_is_no_precedent(upstream, check):
+    upstream.commit({**using("earlier"), "easybuild/easyconfigs/e/EasyBuild/EasyBuild-3.4.1.eb": ""})
+    upstream.write(using("demo"))
+    assert not is_let_pass(check(path_of()))
+
+
 def test_an_easyblock_that_only_the_name_implies(upstream, check):
     unnamed = ("easyblock = 'ConfigureMake'\n\n", "")
     upstream.commit(using("demo", "", "0.9", unnamed))

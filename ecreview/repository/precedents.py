@@ -113,7 +113,7 @@ def _owners(section: Section, kind: Kind, *, with_ancestors: bool = False) -> fr
 def _trees(repository: Lookup) -> Sequence[_Tree]:
     """The installed easyconfigs come with an EasyBuild that knows all their names, unless they are a later release."""
     trees = [_Tree(repository, root) for root in repository._catalogue.roots if root.is_recursive]
-    return [tree for tree in trees if not tree.is_installed or tree.is_ahead]
+    return [tree for tree in trees if tree.is_ahead or not (tree.is_installed or tree.is_outdated)]
 
 
 @remembered
@@ -148,13 +148,23 @@ class _Tree:
         self.is_upstream = Trees().of(root.path).is_upstream
 
     @lazy
-    def is_ahead(self) -> bool:
-        """Whether it has the easyconfig of an EasyBuild that is not older than the installed one."""
+    def _newest_easybuild(self) -> str | None:
         folder = Root(os.path.join(self._root.path, "e", "EasyBuild"), is_recursive=False)
         names = (name for _, names in list_files(folder) for name in names if name.endswith(".eb"))
         versions = (name.removeprefix("EasyBuild-").removesuffix(".eb") for name in names)
-        installed = version_key(self._repository.knowledge.version)
-        return any(version[:1].isdigit() and version_key(version) >= installed for version in versions)
+        return max((one for one in versions if one[:1].isdigit()), key=version_key, default=None)
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether it has the easyconfig of an EasyBuild that is not older than the installed one."""
+        newest = self._newest_easybuild
+        return newest is not None and version_key(newest) >= version_key(self._repository.knowledge.version)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it is upstream's from before the installed major release. What it alone uses is old, not new."""
+        newest, major = self._newest_easybuild, self._repository.knowledge.version.partition(".")[0]
+        return self.is_upstream and newest is not None and version_key(newest) < version_key(major)
 
     @lazy
     def _paths(self) -> dict[str, str]:
