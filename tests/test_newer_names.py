@@ -186,6 +186,15 @@ def test_a_site_needs_several_programs_and_no_likeness_to_a_typo(tmp_path, check
     assert is_let_pass(check(path_of())) == is_newer
 
 
+def test_a_helper_that_a_site_has_left_behind_in_some_files_is_no_parameter(tmp_path, check):
+    site = GitRepository(tmp_path)
+    site.git("init", "--quiet", "--initial-branch=main")
+    for program in ("one", "two", "three"):
+        site.commit({**using(program), **using(program, USES["parameter that is read"][1], "2.0")})
+    site.write(using("demo"))
+    assert not is_let_pass(check(path_of()))
+
+
 def test_a_site_learns_from_a_checkout_on_its_robot_path(tmp_path, check):
     GitRepository.like_upstream(tmp_path / "upstream").commit(using("earlier"))
     GitRepository(tmp_path / "site").write(using("demo"))

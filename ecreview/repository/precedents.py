@@ -38,6 +38,8 @@ class _Witness(NamedTuple):
     places: Sequence[_Place]
     is_presumed: bool
     """It is being checked, and counts as merged only because the whole tree is."""
+    is_helper: bool
+    """It reads the name as a variable of its own."""
 
 
 class _Place(NamedTuple):
@@ -77,7 +79,10 @@ def _is_proved(tree: _Tree, witnesses: Sequence[_Witness], kind: Kind, name: str
     def is_comparable(place: _Place) -> bool:
         return (place.is_verified or not is_verified) and not (is_foreign and family.isdisjoint(place.owners))
 
-    witnesses = [one for one in witnesses if any(map(is_comparable, one.places))]
+    # Where that many read it, the others have only left a helper behind.
+    if len({one.program for one in witnesses if one.is_helper}) >= _MANY_PROGRAMS:
+        return False
+    witnesses = [one for one in witnesses if not one.is_helper and any(map(is_comparable, one.places))]
     if not witnesses:
         return False
     programs = {one.program for one in witnesses}
@@ -232,11 +237,10 @@ class _Tree:
         try:
             sections = sections_using(easyconfig, kind, name)
             # Upstream's CI has no helper without a prefix. A site does, and has easyblocks that are not seen here.
-            if kind == "parameter" and not self.is_upstream and easyconfig.is_read(name):
-                return None
+            is_helper = kind == "parameter" and not self.is_upstream and easyconfig.is_read(name)
             places = {_Place(_owners(section, kind), is_verified_on_loading(section, kind)) for section in sections}
         except LimitExceeded:
             return None
         if not self.is_upstream and kind in ("parameter", "template"):
             places = {one for one in places if None not in one.owners}
-        return _Witness(easyconfig.name, list(places), False) if places else None
+        return _Witness(easyconfig.name, list(places), False, is_helper) if places else None
