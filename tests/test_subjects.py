@@ -35,10 +35,10 @@ FILES = {
     "hooks.py": "def parse_hook(ec):\n    ec['prebuildopts'] = 'cd hooked && '\n",
     "stack.yml": "easyconfigs:\n  - zlib-1.3.1.eb\n",
     "core.patch": "Mends the build.\n",
-    "broken.eb": "name = (\n",
+    "broken.eb": "name = )\n",
 }
 # No selection of rules hides that a file was not checked.
-UNPARSED = {"This does not parse: '(' was never closed"}
+UNPARSED = {"This does not parse: unmatched ')'"}
 
 
 @pytest.fixture

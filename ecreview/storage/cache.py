@@ -65,7 +65,10 @@ class Cache:
         """The descriptor of an entry, whose content is not verified. Raises `OSError`."""
         if self.folder is None:
             raise FileNotFoundError(name)
-        return os.open(os.path.join(self.folder, f"{name}.ecreview"), os.O_RDONLY)
+        path = os.path.join(self.folder, f"{name}.ecreview")
+        with contextlib.suppress(OSError):
+            os.utime(path)  # so that what is in use is the last to go
+        return os.open(path, os.O_RDONLY)
 
     def write(self, name: str, content: bytes) -> None:
         if self.folder is None:
