@@ -1,18 +1,16 @@
 """Recall: how many remarks from upstream's reviews ecreview makes too.
 
-Each line of remarks/*.jsonl is a model-labelled pointer to a file and line in the commit that a reviewer saw.
+Each line of history/remarks.jsonl is a model-labelled pointer to a file and line in the commit that a reviewer saw.
 """
 
 import argparse
-import json
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.upstream import WorkTree, findings
+from benchmarks.upstream import LONGEST, WorkTree, add_part_option, findings, records
 
 NEAR = 3
-LONGEST = 30
 
 
 def reproduces(finding, remark):
@@ -25,11 +23,12 @@ def reproduces(finding, remark):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--upstream", required=True, metavar="GIT_DIR")
-    parser.add_argument("--remarks", type=Path, default=Path(__file__).parent / "remarks" / "remarks.jsonl")
-    parser.add_argument("--rule", help="only the remarks that this rule should make")
+    parser.add_argument("--remarks", choices=["remarks", "pr-6152"], default="remarks")
+    add_part_option(parser)
+    parser.add_argument("--rule", nargs="+", help="only the remarks that these rules should make")
     options = parser.parse_args()
-    remarks = [json.loads(line) for line in options.remarks.read_text().splitlines()]
-    remarks = [remark for remark in remarks if options.rule in (None, *remark["rules"])]
+    remarks = records(options.remarks, options.part)
+    remarks = [remark for remark in remarks if not options.rule or set(options.rule) & set(remark["rules"])]
     missed = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         tree = WorkTree(options.upstream, Path(scratch, "tree"))

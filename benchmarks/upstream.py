@@ -7,6 +7,20 @@ from pathlib import Path
 
 from tests.support import ECREVIEW
 
+LONGEST = 30
+"""Of a finding on more lines than this, only the start counts as marked."""
+
+
+def add_part_option(parser):
+    help_text = "`held-out` is the pull requests whose number divides by 3, which no rule is tuned on"
+    parser.add_argument("--part", choices=["all", "tuned", "held-out"], default="all", help=help_text)
+
+
+def records(name, part="all"):
+    """The lines of a file in history/."""
+    lines = (Path(__file__).parent / "history" / f"{name}.jsonl").read_text().splitlines()
+    return [one for one in map(json.loads, lines) if part in ("all", "tuned" if one["pr"] % 3 else "held-out")]
+
 
 class WorkTree:
     """`git_dir` is a mirror of easybuild-easyconfigs with `refs/pull/*`. It is only read."""

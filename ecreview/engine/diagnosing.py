@@ -21,7 +21,8 @@ def diagnose(file: Checked, selection: Selection, repository: Repository, *, wit
     for check, finding, holds_everywhere in _merged(file):
         severity = max(check.severity, finding.severity or check.severity, key=_SEVERITIES.index)
         profile = selection.profiles[check.rule.id]
-        if check.rule.id not in ignored and is_in_profile(profile, severity, check.site and finding.site):
+        site, notable = check.site and finding.site, check.notable and finding.notable
+        if check.rule.id not in ignored and is_in_profile(profile, severity, site, notable):
             wanted.append((check, finding, severity, holds_everywhere, file.source.line_of(finding.span.start)))
     reported = {(check.rule.id, line) for check, *_, line in wanted}
     identities = Identities(file.target, file.source, file.subjects)
@@ -43,7 +44,10 @@ def diagnose(file: Checked, selection: Selection, repository: Repository, *, wit
         if remedy is not None and not holds_everywhere:
             remedy = remedy._replace(is_safe=False)
         bare, about = file.diagnostic(check, finding, severity, fingerprint), identities.about(finding)
-        file.diagnostics.append(bare._replace(fix=remedy, anchor=anchor, about=about, obstacle=obstacle))
+        is_taste = severity is Severity.HINT and not (check.notable and finding.notable)
+        file.diagnostics.append(
+            bare._replace(fix=remedy, anchor=anchor, about=about, obstacle=obstacle, is_taste=is_taste)
+        )
 
 
 def _merged(file: Checked) -> list[tuple[Check, Finding, bool]]:

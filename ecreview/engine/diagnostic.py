@@ -42,6 +42,8 @@ class Diagnostic(NamedTuple):
     """What a baseline records beside the anchor."""
     obstacle: str = ""
     """Why the rule's fix is withheld, or is not safe although the rule says so. A clause."""
+    is_taste: bool = False
+    """A hint that only the strict profile has."""
 
 
 class Failure(NamedTuple):

@@ -15,9 +15,9 @@ class Severity(Enum):
     ERROR = "error"
     """EasyBuild or upstream's CI would reject the file, or it is plainly a bug."""
     WARNING = "warning"
-    """Maintainers consistently ask for it, and few merged files break it."""
+    """A likely bug, or something that maintainers usually have changed before they merge."""
     HINT = "hint"
-    """Asked for, but often merged anyway."""
+    """Asked for at times. Only the strict profile has it, unless the rule declares it `notable`."""
 
 
 class Located(Protocol):
@@ -63,11 +63,12 @@ class Finding:
     The place must be in the file that is checked, not in one that the repository loaded.
 
     The message names the actual value, says what is wrong and what to write instead. Put code in backticks.
-    `severity` and `site` can only lower what the rule declares. With `once`, a run shows this message one time.
+    `severity`, `site` and `notable` can only lower what the rule declares.
+    With `once`, a run shows this message one time.
     With `yields_to`, it is left out if the rule of that ID reports the same line: one cause gives one finding.
     """
 
-    __slots__ = ("about", "fix", "message", "once", "severity", "site", "span", "yields_to")
+    __slots__ = ("about", "fix", "message", "notable", "once", "severity", "site", "span", "yields_to")
 
     def __init__(
         self,
@@ -77,6 +78,7 @@ class Finding:
         fix: Fix | None = None,
         severity: Severity | None = None,
         site: bool = True,
+        notable: bool = True,
         once: bool = False,
         yields_to: str | None = None,
         about: Iterable[str] = (),
@@ -95,6 +97,8 @@ class Finding:
         """A milder severity than the rule's, for this finding."""
         self.site = site
         """False keeps this finding out of the site profile."""
+        self.notable = notable
+        """False keeps this hint out of the default profile."""
         self.once = once
         """Whether a run shows this message only the first time."""
         self.yields_to = yields_to

@@ -25,6 +25,7 @@ class Declaration(NamedTuple):
     key: str
     severity: str
     site: bool
+    notable: bool
     when_touched: bool
     mentions: Sequence[str]
     subject: str
@@ -41,6 +42,8 @@ class Check:
     """The module that defines the function."""
     site: bool
     """Whether the site profile has it."""
+    notable: bool
+    """Whether the default profile has its hints."""
     when_touched: bool
     """Whether a review reports it in a changed file even if the fault is old."""
     mentions: Sequence[str]
@@ -57,7 +60,7 @@ class Check:
         """The rule that it is part of."""
         self.declaration = declaration
         """The engine's own record of all this, whose fields may change in any release."""
-        self.module, _, severity, self.site, self.when_touched, self.mentions = declaration[:6]
+        self.module, _, severity, self.site, self.notable, self.when_touched, self.mentions = declaration[:7]
         self.subject, self.is_batch, self.beside = declaration.subject, declaration.is_batch, declaration.beside
         self.severity = Severity(severity)
         """The gravest that its findings can be."""
@@ -97,7 +100,13 @@ class Rule:
         self._docstring = docstring
 
     def also(
-        self, severity: Severity, *, site: bool = False, when_touched: bool = False, mentions: Sequence[str] = ()
+        self,
+        severity: Severity,
+        *,
+        site: bool = False,
+        notable: bool = False,
+        when_touched: bool = False,
+        mentions: Sequence[str] = (),
     ) -> Callable[[F], F]:
         """Add a function under the same ID: for another subject, or for a condition of another severity."""
         _require_severity(severity)
@@ -107,7 +116,7 @@ class Rule:
             module, signature = function.__module__, read_signature(function)
             key = f"{module}:{self.id}:{sum(check.module == module for check in self.checks)}"
             _FUNCTIONS[key] = function
-            declaration = Declaration(module, key, severity.value, site, when_touched, words, *signature)
+            declaration = Declaration(module, key, severity.value, site, notable, when_touched, words, *signature)
             self.checks.append(Check(self, declaration))
             return function
 
@@ -157,7 +166,12 @@ def _require_severity(severity: object) -> None:
 
 
 def rule(
-    severity: Severity, *, site: bool = False, when_touched: bool = False, mentions: Sequence[str] = ()
+    severity: Severity,
+    *,
+    site: bool = False,
+    notable: bool = False,
+    when_touched: bool = False,
+    mentions: Sequence[str] = (),
 ) -> Callable[[CheckFunction], Rule]:
     """Make a rule of a function that yields findings.
 
@@ -165,6 +179,7 @@ def rule(
     parameters get the `Repository`, or the file that the subject is in. Any other annotation raises a `TypeError`.
 
     `site`: EasyBuild would fail or build something other than what was meant, so the site profile has it too.
+    `notable`: a maintainer would want to hear its hints, so the default profile has them. Other hints are mere taste.
     `when_touched`: upstream's CI applies it to any changed file, so a review reports it even if the fault is old.
     `mentions`: it runs, and is imported, only if the file's text has one of these; for a `Command`, if that has.
     """
@@ -173,7 +188,7 @@ def rule(
 
     def declare(function: CheckFunction) -> Rule:
         declared = Rule(function.__name__.replace("_", "-"), function.__module__, function.__doc__ or "")
-        declared.also(severity, site=site, when_touched=when_touched, mentions=mentions)(function)
+        declared.also(severity, site=site, notable=notable, when_touched=when_touched, mentions=mentions)(function)
         return declared
 
     return declare

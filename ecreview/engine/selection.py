@@ -10,8 +10,14 @@ from ecreview.engine.settings import Settings, rule_ids
 from ecreview.engine.signature import PARTS, WHOLES
 
 
-def is_in_profile(profile: str, severity: Severity, site: bool) -> bool:
-    return profile == "strict" or (severity is not Severity.HINT and (site or profile == "upstream"))
+def is_in_profile(profile: str, severity: Severity, site: bool, notable: bool) -> bool:
+    if severity is Severity.HINT:
+        return profile == "strict" or (notable and profile == "upstream")
+    return site or profile != "site"
+
+
+def runs_under(profile: str, check: Check) -> bool:
+    return is_in_profile(profile, check.severity, check.site, check.notable)
 
 
 class Selection:
@@ -28,9 +34,9 @@ class Selection:
             if rule.id in ignored or (settings.select is not None and rule.id not in asked_for):
                 continue
             profile = settings.profile
-            checks = [check for check in rule.checks if is_in_profile(profile, check.severity, check.site)]
-            # A rule that is asked for runs whole, if the profile has none of it.
-            if not checks and rule.id in asked_for:
+            checks = [check for check in rule.checks if runs_under(profile, check)]
+            # A rule that is asked for runs whole, if the profile has no error or warning of it.
+            if rule.id in asked_for and all(check.severity is Severity.HINT for check in checks):
                 profile, checks = "strict", rule.checks
             for check in checks:
                 self.profiles[rule.id] = profile
@@ -44,4 +50,4 @@ class Selection:
 
     def runs_whole(self, rule: Rule) -> bool:
         profile = self.profiles.get(rule.id)
-        return profile is not None and all(is_in_profile(profile, one.severity, one.site) for one in rule.checks)
+        return profile is not None and all(runs_under(profile, one) for one in rule.checks)

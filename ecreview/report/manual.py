@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable
 
 from ecreview.engine.rule import Example, Rule
-from ecreview.engine.selection import is_in_profile
+from ecreview.engine.selection import runs_under
 from ecreview.engine.settings import PROFILES
 from ecreview.report.terminal import highlighted, styled
 
@@ -16,7 +16,7 @@ def _severities(rule: Rule) -> str:
 
 
 def _profiles(rule: Rule) -> list[str]:
-    return [name for name in PROFILES if any(is_in_profile(name, one.severity, one.site) for one in rule.checks)]
+    return [name for name in PROFILES if any(runs_under(name, one) for one in rule.checks)]
 
 
 def _facts(rule: Rule) -> str:
