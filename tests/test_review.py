@@ -87,10 +87,19 @@ def test_suggestions_on_one_line_are_merged_if_they_go_together():
 
 
 def test_what_lies_outside_the_diff_and_hints_go_in_the_summary():
-    review = review_of(finding(50), finding(2, severity=Severity.HINT), hunks=[range(1, 5)])
+    taste = finding(2, severity=Severity.HINT)._replace(is_taste=True)
+    review = review_of(finding(50), taste, finding(3, severity=Severity.HINT), hunks=[range(1, 5)])
     assert review["comments"] == []
     shown, _, hidden = review["body"].partition("<details>")
-    assert "`a.eb:50`: On 50." in shown and "`a.eb:2`: On 2." in hidden
+    assert "`a.eb:50`: On 50." in shown and "`a.eb:3`: On 3." in shown
+    assert "`a.eb:2`: On 2." in hidden and "1 more hint," in hidden
+
+
+def test_only_a_few_hints_are_in_view_and_each_rule_has_its_turn():
+    hints = [finding(line, severity=Severity.HINT, rule="often" if line < 20 else "once") for line in range(1, 21)]
+    shown, _, hidden = review_of(*hints)["body"].partition("<details>")
+    assert re.findall(r"On (\d+)", shown) == ["1", "2", "3", "4", "5", "20"]
+    assert "14 more hints" in hidden
 
 
 def test_lines_that_git_counts_otherwise_get_no_comment():

@@ -54,7 +54,7 @@ def ecreview() -> None:
     "--profile",
     metavar="NAME",
     type=click.Choice(PROFILES),
-    help="site: what breaks a build; upstream; strict: hints too.",
+    help="site: what breaks a build; upstream; strict: taste too.",
 )
 @values.rules_option("--select", help="Run only these rules or families.")
 @values.rules_option("--extend-select", help="Run these too.")

@@ -74,6 +74,7 @@ def _greeting(report: Report, new: Sequence[Diagnostic], comments: Sequence[Comm
     meanings = {
         Severity.ERROR: "Errors are likely to fail the tests or the build.",
         Severity.WARNING: "Warnings are what maintainers usually ask to change.",
+        Severity.HINT: "Hints are worth a look, and the choice is yours.",
     }
     present = {one.severity for one in new}
     parts = [meaning for severity, meaning in meanings.items() if severity in present and not earlier]

@@ -14,6 +14,7 @@ from ecreview.report.markdown import block, code, collapsed, sentence
 from ecreview.report.report import Report, counted
 
 _MOST_OPEN = {Severity.ERROR: 10, Severity.WARNING: 5}
+_MOST_OPEN_HINTS = 6
 _MOST_LINKS = 50
 _MOST_NOTES = 5
 
@@ -57,22 +58,40 @@ def listing(
 ) -> list[str]:
     """A section for each severity: `room` characters in all, and `places` places for one message.
 
-    Hints and long lists are collapsed. Of the severities in `shown`, the reader sees other findings elsewhere.
+    Long lists are collapsed, and all hints but the few that a maintainer would want to hear. Of the severities in
+    `shown`, the reader sees other findings elsewhere.
     """
     lister = _Lister(report, diagnostics, places)
-    groups = {severity: [one for one in diagnostics if one.severity is severity] for severity in Severity}
-    groups = {severity: group for severity, group in groups.items() if group}
+    errors, warnings, hints = ([one for one in diagnostics if one.severity is severity] for severity in Severity)
+    in_view, out_of_view = _split_hints(hints)
+    groups = [group for group in (errors, warnings, in_view, out_of_view) if group]
     sections: list[str] = []
-    for severity, group in groups.items():
+    for group in groups:
         text = lister.bullets(group, (room - sum(map(len, sections))) // (len(groups) - len(sections)) - 200)
-        title = counted(len(group), f"more {severity.value}" if severity in shown else severity.value)
-        if severity is Severity.HINT:
+        severity = group[0].severity
+        is_more = severity in shown or (group is out_of_view and bool(in_view))
+        title = counted(len(group), f"more {severity.value}" if is_more else severity.value)
+        if group is out_of_view:
             sections.append(collapsed(f"{title}, to take or leave", text))
-        elif len(group) > _MOST_OPEN[severity]:
-            sections.append(collapsed(f"<b>{title}</b>", text))
-        else:
+        elif group is in_view or len(group) <= _MOST_OPEN[severity]:
             sections.append(f"**{title}**\n\n{text}")
+        else:
+            sections.append(collapsed(f"<b>{title}</b>", text))
     return sections
+
+
+def _split_hints(hints: Sequence[Diagnostic]) -> tuple[list[Diagnostic], list[Diagnostic]]:
+    """Those to show and the rest. Each rule gets a message in view before any gets a second."""
+    turns: Counter[str] = Counter()
+    turn_of: dict[tuple[str, str], int] = {}
+    for remark in dict.fromkeys((one.rule, one.message) for one in hints if not one.is_taste):
+        turns[remark[0]] += 1
+        turn_of[remark] = turns[remark[0]]
+    chosen = set(sorted(turn_of, key=turn_of.__getitem__)[:_MOST_OPEN_HINTS])
+    return (
+        [one for one in hints if (one.rule, one.message) in chosen],
+        [one for one in hints if (one.rule, one.message) not in chosen],
+    )
 
 
 class _Lister:

@@ -12,7 +12,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 @rule(Severity.HINT)
 def blank_lines(easyconfig: Easyconfig) -> Iterator[Finding]:
-    """A blank line is doubled, splits a group of parameters, or is missing between two groups.
+    """A blank line is doubled, pads a list, splits a group of parameters, or is missing between two groups.
 
     One blank line separates the groups: `easyblock`; the name and version; the homepage and description; the toolchain
     and its options; the sources, patches and checksums; the dependencies; and so on, to `moduleclass`.
@@ -34,6 +34,7 @@ def blank_lines(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     source, body = easyconfig.source, easyconfig.tree.body
     yield from _doubled(easyconfig)
+    yield from _beside_brackets(source)
     names = [_name_of(statement) for statement in body]
     for upper, lower, above, below in zip(body, body[1:], names, names[1:]):
         if not (above and below and upper.end_lineno) or above == below or upper.end_lineno == lower.lineno:
@@ -82,6 +83,12 @@ def _doubled(easyconfig: Easyconfig) -> Iterator[Finding]:
         count = len(match.group()) - 1
         if source.is_continuation(source.line_of(match.end())) or (count == 2 and not source.indentation(match.end())):
             yield _removal(source, Span(match.start() + 2, match.end()), f"One blank line is enough, not {count}")
+
+
+def _beside_brackets(source: SourceFile) -> Iterator[Finding]:
+    for match in re.finditer(r"(?<=[\[{(]\n)\n(?= *\S)|(?<=[^\n]\n)\n(?= *[\]})])", source.text):
+        if source.is_continuation(source.line_of(match.end())) and not source.string_at(match.start()):
+            yield _removal(source, Span(*match.span()), "No blank line is needed next to the bracket. Remove it")
 
 
 def _removal(source: SourceFile, blanks: Span, message: str) -> Finding:

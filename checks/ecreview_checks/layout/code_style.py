@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, StyleFault, rule, style_faults
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, Span, StyleFault, rule, style_faults
 
 from ._prose import is_in_prose
 
@@ -12,6 +12,7 @@ _LEFT_TO_OTHER_RULES = (
     *("F601", "F602"),  # overwritten-value
     *("F501", "F502", "F503", "F505", "F507", "F508", "F509"),  # broken-template
 )
+_DEEPEST_DESCRIPTION = 4
 _ADVICE = {
     **dict.fromkeys(("E101", "W191"), ". Indent with four spaces a level"),
     **dict.fromkeys(("E121", "E122", "E126", "E131"), ". Indent it four spaces more than the line that opens it"),
@@ -34,6 +35,8 @@ def code_style(easyconfigs: list[Easyconfig]) -> Iterator[tuple[Easyconfig, Find
     Other rules report long lines (line-too-long), blanks at the end of a line (trailing-whitespace), undefined names
     (undefined-name), repeated dict keys (overwritten-value) and `%` formats that raise an error (broken-template).
 
+    A description whose lines are indented to line up in the file is a matter of taste: `module help` shows them so.
+
     Fixes that change only the layout are safe. The others are as safe as ruff says.
 
     Bad:
@@ -51,6 +54,20 @@ def code_style(easyconfigs: list[Easyconfig]) -> Iterator[tuple[Easyconfig, Find
         for fault in faults:
             if fault.code not in _LEFT_TO_OTHER_RULES and not _raises(easyconfig, fault):
                 yield easyconfig, Finding(fault, _message(fault), fix=_fix(easyconfig, fault))
+
+
+@code_style.also(Severity.HINT)
+def _indented_description(easyconfig: Easyconfig) -> Iterator[Finding]:
+    value, source = easyconfig.get("description"), easyconfig.source
+    if value is None or not value.is_literal or "\n" not in (value.text or ""):
+        return
+    lines = range(value.node.lineno + 1, (value.node.end_lineno or 0) + 1)
+    starts = [source.offset(line) for line in lines if source.lines[line - 1].strip(" \t'\"")]
+    depth = min((len(source.indentation(start)) for start in starts), default=0)
+    if depth > _DEEPEST_DESCRIPTION and all(source.string_at(start) for start in starts):
+        message = f"The description's lines are indented by {depth} characters, also in `module help`. Unindent them"
+        fix = Fix.unsafe("Unindent the lines", [Edit(Span(start, start + depth)) for start in starts])
+        yield Finding(Span(starts[0], starts[0] + depth), message, fix=fix)
 
 
 def _raises(easyconfig: Easyconfig, fault: StyleFault) -> bool:

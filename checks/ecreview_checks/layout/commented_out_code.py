@@ -30,7 +30,7 @@ _FOR_SITES = (
 )
 
 
-@rule(Severity.HINT, mentions=["#"])
+@rule(Severity.HINT, notable=True, mentions=["#"])
 def commented_out_code(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A comment holds a setting, a dependency or a list item that was switched off.
 

@@ -16,7 +16,7 @@ _TOPICS = {
 _UNRELATED = ("options", "moduleclass", "sanity_check_paths", "toolchainopts", "modextravars", "homepage")
 
 
-@rule(Severity.HINT, mentions=["#"])
+@rule(Severity.HINT, notable=True, mentions=["#"])
 def misplaced_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A comment about the sources, patches or dependencies sits on an unrelated parameter.
 

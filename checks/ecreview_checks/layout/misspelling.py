@@ -15,13 +15,14 @@ _SHORT_SLIPS = table("layout")["short_slips"]
 _WORD = r"""`[^`\n]*`|(?<![\w'"])(['"])[\w-]+\1|(?<![^\s("'#])([A-Za-z][a-z]+)(?=[.,;:!?)"']*(?:\s|\Z))"""
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, notable=True)
 def misspelling(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A word in the description, in other text for users or in a comment is a known misspelling.
 
     The description ends up in the module's help and in the list of supported software. The words come from codespell's
     dictionary of common slips, so jargon is never reported merely for being unknown. Also left alone are quoted words,
-    parts of paths and identifiers, short names, and words that the file's code uses.
+    parts of paths and identifiers, short names, and words that the file's code uses. A slip in a comment is mere
+    taste.
 
     The fix is unsafe, and offered only where there is one likely correction.
 
@@ -31,7 +32,8 @@ def misspelling(easyconfig: Easyconfig, repository: Repository) -> Iterator[Find
         description = "Keeps each sample in a separate file."
     """
     source = easyconfig.source
-    places = sorted({*prose_statements(easyconfig), *(comment.span for comment in source.comments)})
+    for_users = prose_statements(easyconfig)
+    places = sorted({*for_users, *(comment.span for comment in source.comments)})
     dictionary = _dictionary(repository)
     prose = "\n".join(source[span] for span in places).lower()
     if dictionary.keys().isdisjoint(re.findall("[a-z]{3,}", prose)):
@@ -41,7 +43,7 @@ def misspelling(easyconfig: Easyconfig, repository: Repository) -> Iterator[Find
         for match in re.compile(_WORD).finditer(source.text, *place):
             word = match.group(2)
             if word and word.lower() in dictionary and word.lower() not in names and _is_long_enough(word):
-                yield _finding(Span(*match.span()), word, dictionary[word.lower()])
+                yield _finding(Span(*match.span()), word, dictionary[word.lower()], notable=place in for_users)
 
 
 @remembered
@@ -70,11 +72,12 @@ def _is_long_enough(word: str) -> bool:
     return word in _SHORT_SLIPS or len(word) >= (_SHORTEST if word.islower() else _SHORTEST_CAPITALISED)
 
 
-def _finding(span: Span, word: str, entry: str) -> Finding:
+def _finding(span: Span, word: str, entry: str, *, notable: bool) -> Finding:
     corrections = [one.strip() for one in entry.split(",") if one.strip()]
     if not word.islower():
         corrections = [one[0].upper() + one[1:] for one in corrections]
     # A quote in the correction could end the string.
     is_certain = len(corrections) == 1 and "'" not in corrections[0]
     fix = Fix.unsafe(f"Write `{corrections[0]}`", [Edit(span, corrections[0])]) if is_certain else None
-    return Finding(span, f"`{word}` looks misspelt. Write {' or '.join(f'`{one}`' for one in corrections)}", fix=fix)
+    message = f"`{word}` looks misspelt. Write {' or '.join(f'`{one}`' for one in corrections)}"
+    return Finding(span, message, fix=fix, notable=notable)

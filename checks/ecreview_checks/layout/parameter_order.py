@@ -1,13 +1,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 
-from ecreview.api import CUSTOMARY_ORDER, Assignment, Easyconfig, Finding, Fix, Severity, parameters_below, rule
+from ecreview.api import CUSTOMARY_ORDER, Assignment, Easyconfig, Finding, Fix, Severity, parameters_below, rule, table
 
 _RANK = {name: rank for rank, name in enumerate(CUSTOMARY_ORDER)}
+_ORDER = table("order")
+_LOOSE = {name for order in _ORDER["loose"] for group in order for name in group}
+_SOURCES = ("source_urls", "sources", "patches", "checksums")
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, notable=True)
 def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
     """Parameters are not in the order that nearly all easyconfigs follow.
 
@@ -18,6 +22,12 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
     3. Below patches and dependencies: build options (each `pre*opts` above its `*opts`), `options`, `runtest`,
        `files_to_copy`, `postinstallcmds` and the module's paths and variables.
     4. The sanity checks below the build options and `exts_list`; `moduleclass` last.
+    5. Once all that holds: `github_account` above the sources, those above the dependencies, `skipsteps` with the
+       build options, and `sanity_check_paths` above `sanity_check_commands`.
+
+    It is a warning where maintainers do ask: `easyblock`, the name or the version is not at the top, `moduleclass` is
+    not last, or `prebuildopts`, the options for installing or `options` stand above the dependencies. What else is out
+    of place in such a file is a hint, and in any other file mere taste.
 
     The rule blames the fewest statements that must move. The fix, which is safe, moves a statement with its comments,
     its `+=` lines and the helpers that it needs.
@@ -32,14 +42,22 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
         prebuildopts = 'export V=1 && '
     """
     first = _first_assignments(easyconfig)
-    names = list(first)
-    clashes = _clashes(names)
-    if not clashes:
+    clashes = _clashes(list(first))
+    if clashes:
+        yield from _moves(easyconfig, first, clashes)
         return
-    cover = min(_smallest_covers(clashes), key=lambda cover: _awkwardness(names, cover))
+    # Crates are sources too, and their checksums follow them, below the dependencies.
+    names = [name for name in first if name in _LOOSE and not (name in _SOURCES and "crates" in easyconfig.settings)]
+    if loose := [pair for pair in combinations(names, 2) if _is_among(pair, _ORDER["loose"])]:
+        yield from _moves(easyconfig, first, loose)
+
+
+def _moves(easyconfig: Easyconfig, first: dict[str, Assignment], clashes: list[tuple[str, str]]) -> Iterator[Finding]:
+    cover = min(_smallest_covers(clashes), key=lambda cover: _awkwardness(list(first), cover))
     blamed = {name: assignment for name, assignment in first.items() if name in cover}
     kept = {name: assignment for name, assignment in first.items() if name not in blamed}
     moves = easyconfig.moves_into_order(blamed, kept)
+    asked = {name for pair in clashes if _is_among(pair, _ORDER["asked"]) for name in pair}
     for name in blamed:
         below = [lower for upper, lower in clashes if upper == name and lower in kept]
         above = [upper for upper, lower in clashes if lower == name and upper in kept]
@@ -51,7 +69,14 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
             easyconfig.source.span_of(first[name].target),
             f"`{first[name].name}` belongs {place}, as in other easyconfigs",
             fix=move and Fix.safe(f"Move `{first[name].name}` {'down' if below else 'up'}", move),
+            severity=None if name in asked else Severity.HINT,
+            notable=bool(asked),  # one move may have to wait for another
         )
+
+
+def _is_among(pair: tuple[str, str], orders: list[list[list[str]]]) -> bool:
+    """Whether the pair, upper first, goes against one of these orders."""
+    return any({pair[1], "*"} & set(top) and {pair[0], "*"} & set(bottom) for top, bottom in orders)
 
 
 def _first_assignments(easyconfig: Easyconfig) -> dict[str, Assignment]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ecreview.api import Edit, Finding, Fix, SourceFile, Span, lines_fit
+from ecreview.api import Edit, Finding, Fix, Severity, SourceFile, Span, lines_fit
 
 _MOST_LINES_APART = 3
 _LONGEST_QUOTATION = 70
@@ -16,6 +16,8 @@ class Occurrence(NamedTuple):
     message: str
     edits: Sequence[Edit] = ()
     is_safe: bool = True
+    severity: Severity | None = None
+    notable: bool = True
 
 
 def folded(source: SourceFile, occurrences: Iterable[Occurrence], title: str) -> Iterator[Finding]:
@@ -39,7 +41,9 @@ def folded(source: SourceFile, occurrences: Iterable[Occurrence], title: str) ->
             more = f" (likewise in {others} more place{'s' * (others > 1)} here)" if others else ""
             edits = [edit for one in run for edit in one.edits] if has_fix else []
             fix = (Fix.safe if is_safe else Fix.unsafe)(title, edits)
-            yield Finding(Span(run[0].span.start, run[-1].span.end), run[0].message + more, fix=fix)
+            severity = run[0].severity if all(one.severity for one in run) else None
+            span, notable = Span(run[0].span.start, run[-1].span.end), any(one.notable for one in run)
+            yield Finding(span, run[0].message + more, fix=fix, severity=severity, notable=notable)
 
 
 def is_quotable(code: str) -> bool:

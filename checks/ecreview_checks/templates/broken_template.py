@@ -19,9 +19,10 @@ from ecreview.api import (
     nearest,
     placed_text,
     rule,
+    table,
 )
 
-from ._downloads import DOWNLOADS, names_and_urls
+from ._strings import is_template, parameter_strings
 
 _TEMPLATE = r"(?<!%)(?:%%)*(%\((\w+)\)s)"
 # Slips of the finger around a template's name, which is the group that matches.
@@ -29,7 +30,6 @@ _MALFORMED = (
     r"%\((\w+)\)(?!s)S?|%\((\w+)[}\]]s|%\((\w+)s(?=[^\w)]|$)|%\((\w+)(?=[^\w)]|$)|%[{\[](\w+)[}\])]s|%(\w+)\)s"
     r"|(?:% |\$|(?<![%\w]))\((\w+)\)s|%s\((\w+)\)s?"
 )
-_FIELD = r"(?<![$%{@\\])\{(\w+)\}"
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -41,8 +41,9 @@ def broken_template(easyconfig: Easyconfig, repository: Repository) -> Iterator[
     not even load if the `%` operator meets a template that is not written as `%%(name)s`.
 
     Other slips reach the shell or the module as they stand: `%(name)` with no `s`, `{version}` in a string with no
-    `f`, and a `%s` or `%%(name)s` in a path with no `%` operator. Upstream's CI also rejects `$root` anywhere in the
-    file, comments included, as it means nothing in a Lua module: write `%(installdir)s`.
+    `f`, a `%s` in a path, and `%%(name)s` with no `%` operator. The fields of `cmds_map` do need that escape.
+    Upstream's CI also rejects `$root` anywhere in the file, comments included, as it means nothing in a Lua module:
+    write `%(installdir)s`.
 
     A template that merged files use is taken to be newer than the installed EasyBuild.
 
@@ -57,15 +58,15 @@ def broken_template(easyconfig: Easyconfig, repository: Repository) -> Iterator[
         if problem.kind == "format":
             yield _failed_format(easyconfig, problem.node, problem.message)
     yield from _unfillable(easyconfig, repository)
-    for find in (_root_variable, _malformed, _in_paths, _missing_f):
-        yield from find(easyconfig)
+    yield from _root_variable(easyconfig)
+    yield from _malformed(easyconfig)
 
 
 def _failed_format(easyconfig: Easyconfig, node: ast.expr, reason: str) -> Finding:
     source, span = easyconfig.source, easyconfig.source.span_of(node)
     if isinstance(node, ast.BinOp) and isinstance(node.left, ast.Constant) and not isinstance(node.right, ast.Dict):
         templates = list(re.compile(_TEMPLATE).finditer(source.text, *source.span_of(node.left)))
-        if templates and all(_is_template(easyconfig, one[2]) for one in templates):
+        if templates and all(is_template(easyconfig, one[2]) for one in templates):
             first = templates[0][1]
             message = f"The `%` operator takes `{first}` for its own, and fails. Write `%{first}`, or use an f-string"
             edits = [Edit.insert(one.start(), "%") for one in templates]
@@ -91,10 +92,10 @@ def _root_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _unfillable(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     names = set(re.findall(r"%\((\w+)\)s", easyconfig.source.text))
-    suspects = {one for one in names if not _is_template(easyconfig, one) or missing_for_template(easyconfig, one)}
-    for string in _parameter_strings(easyconfig) if suspects else ():
+    suspects = {one for one in names if not is_template(easyconfig, one) or missing_for_template(easyconfig, one)}
+    for string in parameter_strings(easyconfig) if suspects else ():
         for template, name in (found for found in re.findall(_TEMPLATE, string.text) if found[1] in suspects):
-            if not _is_template(easyconfig, name):
+            if not is_template(easyconfig, name):
                 yield from _unknown(easyconfig, repository, string, name)
             elif missing := missing_for_template(string.setting.section, name):
                 suspects.remove(name)  # one cause, however often the template is used
@@ -107,6 +108,9 @@ def _unfillable(easyconfig: Easyconfig, repository: Repository) -> Iterator[Find
 
 def _unknown(easyconfig: Easyconfig, repository: Repository, string: String, name: str) -> Iterator[Finding]:
     knowledge, easyblock, template = easyconfig.knowledge, easyconfig.easyblock, f"%({name})s"
+    if name in table("templates")["escaped_fields_by_parameter"].get(string.setting.name, ()):
+        yield from _unescaped_field(string, template)
+        return
     is_name = name in easyconfig.variables or name in knowledge.constants
     is_value = is_name and (easyblock is not None or is_helper_name(name) or name in knowledge.constants)
     # An easyblock from elsewhere may define templates, though hardly one so like the framework's.
@@ -127,14 +131,22 @@ def _unknown(easyconfig: Easyconfig, repository: Repository, string: String, nam
     yield Finding(string.value.locate(template), f"`{template}` is not a template. {advice}", fix=fix, site=is_sure)
 
 
+def _unescaped_field(string: String, field: str) -> Iterator[Finding]:
+    placed = placed_text(string.value)
+    message = f"EasyBuild takes `{field}` for a template and stops, before the easyblock fills it in. Write `%{field}`"
+    for match in (one for one in re.finditer(_TEMPLATE, string.text) if one[1] == field):
+        fix = Fix.unsafe("Double the `%`", placed.replace(*match.span(1), f"%{field}"))
+        yield Finding(placed.locate(*match.span(1)), message, fix=fix)
+
+
 def _malformed(easyconfig: Easyconfig) -> Iterator[Finding]:
     text, seen = easyconfig.source.text, set()
     # Where all is well, each `%(` and each `)s` is part of a whole template.
     is_whole = text.count("%(") == len(re.findall(r"%\(\w+\)s", text)) == text.count(")s")
-    for string in _parameter_strings(easyconfig) if not is_whole or re.search(r"%(?:[{\[]|s\()", text) else ():
+    for string in parameter_strings(easyconfig) if not is_whole or re.search(r"%(?:[{\[]|s\()", text) else ():
         for match in re.finditer(_MALFORMED, string.text):
             name = match[match.lastindex or 0]
-            if not _is_template(easyconfig, name):
+            if not is_template(easyconfig, name):
                 continue
             spans = string.value.find(re.compile(re.escape(match[0]) + r"(?!s)" * match[0].endswith(")")))
             place = spans[0] if spans else string.value.span
@@ -143,68 +155,3 @@ def _malformed(easyconfig: Easyconfig) -> Iterator[Finding]:
                 edits = [Edit(span, f"%({name})s") for span in spans] if string.value.is_literal else []
                 message = f"`{match[0]}` is not filled in, and stays as it stands. Write `%({name})s`"
                 yield Finding(place, message, fix=Fix.unsafe(f"Write `%({name})s`", edits))
-
-
-def _in_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
-    """What is left unformatted in a name or address, where neither `printf` nor a shell variable can be meant."""
-    for setting in easyconfig.find("sanity_check_paths", *DOWNLOADS):
-        is_download = setting.name in DOWNLOADS
-        for value in names_and_urls(setting) if is_download else setting.value.walk():
-            text = value.text or ""
-            if "%s" in text and "%s(" not in text:
-                message = f"Nothing is formatted into the `%s` of `{text}`. Add the value, or use an f-string"
-                yield Finding(value.locate("%s"), message)
-            # EasyBuild fills in an extension's options twice, which undoes the escape.
-            elif "%%(" in text and setting.section is easyconfig and (escaped := re.search(r"%(%\(\w+\)s)", text)):
-                message = f"`{escaped[0]}` is not filled in, as no `%` operator undoes the escape. Write `{escaped[1]}`"
-                edits = [Edit(span, escaped[1]) for span in value.find(escaped[0]) if value.span.contains(span)]
-                yield Finding(value.locate(escaped[0]), message, fix=Fix.unsafe("Drop one `%`", edits))
-            if is_download and text in easyconfig.knowledge.constants:
-                fix = Fix.unsafe("Drop the quotes", value.replace(text) if value.is_literal else [])
-                yield Finding(value, f"In quotes, `{text}` is only text. Write the constant without them", fix=fix)
-            variable = re.search(r"\$\{(\w+)\}", text) if is_download and "${" in text else None
-            if variable and _is_template(easyconfig, variable[1]):
-                message = f"`{variable[0]}` is not filled in, as no shell sees it. Write `%({variable[1]})s`"
-                yield Finding(value.locate(variable[0]), message)
-
-
-def _missing_f(easyconfig: Easyconfig) -> Iterator[Finding]:
-    source, seen = easyconfig.source, set()
-    fields = re.findall(r"\{(\w+)\}", source.text)
-    names = {name for name in fields if name in easyconfig.variables or name in easyconfig.knowledge.constants}
-    for string in _parameter_strings(easyconfig) if names else ():
-        # In Python code that a command runs, the braces may belong to an f-string of its own.
-        if "{" not in string.text or re.search(r"\bf['\"]|\.format\(", string.text):
-            continue
-        for match in (one for one in re.finditer(_FIELD, string.text) if one[1] in names):
-            placed = placed_text(string.value)
-            literal = placed.literal_at(*match.span())
-            if literal is None or "{" in literal.doubled or literal.span in seen:
-                continue
-            seen.add(literal.span)
-            used = re.findall(r"\{(\w+)\}|\$\{|[{}]", source[literal.inside])
-            is_simple = literal.prefix in ("", "r") and all(_is_set(easyconfig, one, literal.span) for one in used)
-            yield Finding(
-                placed.locate(*match.span()),
-                f"`{match[0]}` is not filled in, as the string is no f-string. Put an `f` before it",
-                fix=Fix.unsafe("Make it an f-string", [Edit.insert(literal.span.start, "f")] if is_simple else []),
-            )
-
-
-def _is_set(easyconfig: Easyconfig, name: str, place: Span) -> bool:
-    ends = [easyconfig.source.span_of(one.statement).end for one in easyconfig.assignments_to(name)[:1]]
-    return ends[0] <= place.start if ends else name in easyconfig.knowledge.constants
-
-
-def _is_template(easyconfig: Easyconfig, name: str) -> bool:
-    return name in easyconfig.knowledge.templates or name in easyconfig.knowledge.template_aliases
-
-
-def _parameter_strings(easyconfig: Easyconfig) -> Iterator[String]:
-    """Without the record of an earlier build, and without helpers that lack their prefix."""
-    known, easyblock = easyconfig.knowledge.parameters, easyconfig.easyblock
-    for string in easyconfig.strings:
-        name = string.setting.name
-        is_parameter = name in known or (easyblock is not None and name in easyblock.options)
-        if name != "buildstats" and (is_parameter or string.setting.section is not easyconfig):
-            yield string

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from ecreview.api import (
     Easyconfig,
     Finding,
-    Fix,
     Phrase,
     Repository,
     Setting,
@@ -15,7 +14,6 @@ from ecreview.api import (
     constant_for,
     feeds_only,
     has_own_templates,
-    only_dependencies_read,
     phrase_of,
     remembered,
     rule,
@@ -28,6 +26,7 @@ from ._folding import Occurrence, folded, is_quotable
 _PARAMETERS = re.compile(
     r"sources|data_sources|source_tmpl|source_urls|start_dir|files_to_copy|sanity_check_(paths|commands)"
     r"|modextra(paths|vars)|(?!toolchain)\w*opts|\w*cmds?|runtest"
+    r"|download_instructions|docurls|mod(lua|tcl)footer|modloadmsg"
 )
 # Bundles have hundreds of extensions, so only these are searched in them.
 _OF_PARTS = (*DOWNLOADS, "start_dir", "sanity_check_paths", "sanity_check_commands", "postinstallcmds")
@@ -35,7 +34,7 @@ _OF_PARTS = (*DOWNLOADS, "start_dir", "sanity_check_paths", "sanity_check_comman
 _STRAY_PERCENT = r"%(?!\(\w+\)s)"
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, notable=True)
 def hardcoded_version(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A version is spelled out or formatted in by hand, where a template would follow it.
 
@@ -43,8 +42,12 @@ def hardcoded_version(easyconfig: Easyconfig) -> Iterator[Finding]:
     built from the old source, or checks for the wrong file. So write `%(version)s` in sources, URLs, paths and
     commands, and `%(pyver)s`, `%(javaver)s`, `%(perlver)s` or `%(rver)s` in `versionsuffix`.
 
-    These are hints: `'...' % version` or an f-string where the template does the same, a URL with a folder for
-    `%(version_major_minor)s`, and a path with `python3.12` for `python%(pyshortver)s`.
+    It is a warning in the top level's downloads and in the suffix. Elsewhere it is a hint, as it is where the extension
+    that is the software itself repeats the number in place of `version`.
+
+    These are mere taste: `'...' % version` or an f-string where the template does the same, a URL with a folder for
+    `%(version_major_minor)s`, `python3.12` for `python%(pyshortver)s`, `cuda12` in a download for `cuda%(cudamajver)s`,
+    and a dependency's suffix that repeats the version of Python or its kin.
 
     Patch names and checksum keys keep their literal version. So do options that extensions or components inherit,
     since there the template would mean their version.
@@ -65,30 +68,11 @@ def hardcoded_version(easyconfig: Easyconfig) -> Iterator[Finding]:
     return folded(easyconfig.source, found, "Use the template")
 
 
-@hardcoded_version.also(Severity.WARNING, mentions=["suffix"])
-def _in_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
-    setting, source = easyconfig.settings.get("versionsuffix"), easyconfig.source
-    if setting is None or not (text := setting.value.text):
-        return
-    for dependency in easyconfig.all_dependencies:
-        name, version = dependency.name or "", dependency.version
-        prefix = easyconfig.knowledge.template_prefixes.get(name.lower())
-        # CUDA in the suffix is for cuda-versionsuffix to judge.
-        if prefix in (None, "cuda") or not version or easyconfig.templates.get(f"{prefix}ver") != version:
-            continue
-        better = re.sub(re.escape(f"-{name}-{version}") + r"(?=-|$)", f"-{name}-%({prefix}ver)s", text)
-        if better != text:
-            is_single = len(setting.assignments) == 1 and not source.comments_in(setting.value.span)
-            edits = setting.value.replace(source.quote(better)) if is_single else []
-            message = f"`versionsuffix` repeats the version of {name}, {version}. Write `'{better}'`"
-            yield Finding(setting.value, message, fix=Fix("Use the template", only_dependencies_read(setting), edits))
-            return
-
-
 @hardcoded_version.also(Severity.HINT)
 def _less_plainly(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     found: list[Occurrence] = []
     python = easyconfig.templates.get("pyshortver", "")
+    cuda = easyconfig.templates.get("cudamajver")
     has_python = "." in python and f"lib/python{python}" in easyconfig.source.text
     is_version_read = bool(re.search(r"version\b(?!\)s| =|['\"])", easyconfig.source.text))
     for setting in easyconfig.find(*filter(_PARAMETERS.fullmatch, easyconfig.all_settings)):
@@ -96,6 +80,8 @@ def _less_plainly(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
         series = setting.section.templates.get("version_major_minor") if setting.name == "source_urls" else None
         if series and series != setting.section.version and has_own_templates(setting):
             found += _spelled_out(setting, "version_major_minor", series, r"(?<=[/v-])", r"(?=/|$)")
+        if cuda and setting.name in DOWNLOADS:
+            found += _spelled_out(setting, "cudamajver", cuda, r"(?<=[-_/]cuda)", r"(?!\.?\d)")
         if has_python and setting.name not in DOWNLOADS:
             found += _spelled_out(setting, "pyshortver", python, r"(?<=lib/python)", r"(?=/|$)")
     return folded(easyconfig.source, found, "Use the template")
@@ -110,9 +96,12 @@ def _own_version(setting: Setting) -> Iterator[Occurrence]:
     if setting.name in DOWNLOADS:
         is_own = is_telling or bool(re.search(r"\d\.\d|\d{4}", version))
     else:
-        is_own = is_telling and version not in _dependency_versions(easyconfig)
-    if is_own:
-        yield from _spelled_out(setting, "version", version, r"(?<![\d.A-UW-Za-uw-z])", r"(?![\dA-Za-z]|\.\d)")
+        is_asked_for = "." in version and setting.name == "sanity_check_commands" and "--version" in setting.value.code
+        is_own = (is_telling or is_asked_for) and version not in _dependency_versions(easyconfig)
+    severity = None if setting.name in DOWNLOADS and setting.section is easyconfig else Severity.HINT
+    before, behind = r"(?<![\d.A-UW-Za-uw-z])", r"(?![\dA-Za-z]|\.\d)"
+    for occurrence in _spelled_out(setting, "version", version, before, behind) if is_own else ():
+        yield occurrence._replace(severity=severity)
 
 
 @remembered

@@ -24,12 +24,13 @@ from ._downloads import DOWNLOADS, names_and_urls
 from ._folding import Occurrence, folded, is_quotable
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, notable=True)
 def source_constant(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A source's name or URL is written out, although EasyBuild has a constant for it.
 
     A reader takes in `SOURCE_TAR_GZ`, `V_VERSION_TAR_GZ` or `GITHUB_SOURCE` at a glance, and when a host moves,
     only the constant has to follow. `eb --avail-easyconfig-constants` and `eb --avail-easyconfig-templates` list them.
+    That is mere taste, unless the file sets `github_account` and then spells the account out in its address.
 
     The fix is safe where the constant expands to the very same text. It is unsafe where the constant is another
     address of the same folder (no closing slash, no `refs/tags`), and where it adds `github_account`. A constant
@@ -83,4 +84,11 @@ def _occurrence(setting: Setting, value: Value, constant: Constant) -> Occurrenc
         is_at_margin = source.position(name.start)[1] == 1
         above = [comment.span.start for comment in source.comments_about(name)]
         edits = [Edit.insert(min([name.start, *above]), f"{line}\n"), *edits] if edits and is_at_margin else []
-    return Occurrence(value.span, message, edits, constant.is_exact)
+    return Occurrence(value.span, message, edits, constant.is_exact, notable=_leaves_account_idle(easyconfig, constant))
+
+
+def _leaves_account_idle(easyconfig: Easyconfig, constant: Constant) -> bool:
+    is_for_account = "%(github_account)s" in str(easyconfig.knowledge.constants[constant.name])
+    if not is_for_account or "github_account" not in easyconfig.settings or easyconfig.is_read("github_account"):
+        return False
+    return not any("%(github_account)s" in string.text for string in easyconfig.strings)
