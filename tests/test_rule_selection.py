@@ -54,3 +54,18 @@ def test_absurd_settings_are_refused_by_name(ecreview, tmp_path, name, text):
     (tmp_path / name).write_text(text)
     done = ecreview("check")
     assert (done.returncode, done.stderr.count("\n")) == (2, 1) and name in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "slips"),
+    [
+        ("--profile site", []),
+        ("", ["seperate"]),
+        ("--profile strict", ["seperate", "recieve"]),
+        ("--select misspelling", ["seperate", "recieve"]),
+    ],
+)
+def test_the_default_profile_has_notable_hints_and_no_taste(ecreview, tmp_path, arguments, slips):
+    (tmp_path / DEMO).write_text(completed("description = 'Keeps them seperate.'  # to recieve them\n"))
+    findings = json.loads(ecreview("check", "--format", "json", *arguments.split()).stdout)["findings"]
+    assert [one["message"].split("`")[1] for one in findings if one["rule"] == "misspelling"] == slips

@@ -44,16 +44,20 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
     first = _first_assignments(easyconfig)
     clashes = _clashes(list(first))
     if clashes:
-        yield from _moves(easyconfig, first, clashes)
+        cover = min(_smallest_covers(clashes), key=lambda cover: _awkwardness(list(first), cover))
+        yield from _moves(easyconfig, first, clashes, cover)
         return
     # Crates are sources too, and their checksums follow them, below the dependencies.
     names = [name for name in first if name in _LOOSE and not (name in _SOURCES and "crates" in easyconfig.settings)]
     if loose := [pair for pair in combinations(names, 2) if _is_among(pair, _ORDER["loose"])]:
-        yield from _moves(easyconfig, first, loose)
+        # Those with no customary place are the ones that have strayed.
+        cover = min(_smallest_covers(loose), key=lambda one: (len(one & _RANK.keys()), _awkwardness(list(first), one)))
+        yield from _moves(easyconfig, first, loose, cover)
 
 
-def _moves(easyconfig: Easyconfig, first: dict[str, Assignment], clashes: list[tuple[str, str]]) -> Iterator[Finding]:
-    cover = min(_smallest_covers(clashes), key=lambda cover: _awkwardness(list(first), cover))
+def _moves(
+    easyconfig: Easyconfig, first: dict[str, Assignment], clashes: list[tuple[str, str]], cover: frozenset[str]
+) -> Iterator[Finding]:
     blamed = {name: assignment for name, assignment in first.items() if name in cover}
     kept = {name: assignment for name, assignment in first.items() if name not in blamed}
     moves = easyconfig.moves_into_order(blamed, kept)
