@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Command, Easyconfig, Finding, Fix, Section, Severity, default_of, table
+from ecreview.api import Command, Easyconfig, Finding, Fix, Section, Severity, checked_paths, default_of, table
 
 from .redundant_default import redundant_default, removable, removable_entry
 
@@ -24,23 +24,27 @@ def _module_name(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield removable_entry(options, key, value, f"`{default.data}` is the default `modulename`")
 
 
-@redundant_default.also(Severity.WARNING, mentions=["site-packages"])
-def _only_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
+@redundant_default.also(Severity.HINT, notable=True, mentions=["site-packages"])
+def _python_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
     setting = easyconfig.settings.get("sanity_check_paths")
     if setting is None or easyconfig.easyblock_name not in _EASYBLOCKS or len(setting.value.entries) != 2:
         return
-    files, folders = setting.value.get("files"), setting.value.get("dirs")
-    if not (files and files.equals([]) and folders and len(folders.items) == 1):
+    entries, site_packages = checked_paths(easyconfig), easyconfig.fill(_SITE_PACKAGES)
+    if not entries or not setting.value.is_known:
         return
-    folder = (folders.items[0].text or "").rstrip("/")
-    module = easyconfig.fill(folder.rpartition("/")[2])
-    if folder == _SITE_PACKAGES and setting.is_fixed:
-        reason = f"`{easyconfig.easyblock_name}` checks for `site-packages` by default"
-        yield removable(setting, reason, is_safe="components" not in easyconfig.settings)
-    elif folder.startswith(f"{_SITE_PACKAGES}/") and module in map(_imported, [easyconfig, *easyconfig.extensions]):
-        reason = f"The sanity check imports `{module}`, which shows that its folder is there"
+    if [(one.key, one.path) for one in entries] == [("dirs", site_packages)]:
+        if setting.is_fixed:
+            reason = f"`{easyconfig.easyblock_name}` checks for `site-packages` by default"
+            yield removable(setting, reason, is_safe="components" not in easyconfig.settings)
+        return
+    # Compiled files and data may be missing although the import works.
+    matches = [re.fullmatch(rf"{re.escape(site_packages)}/(\w+)(?:/[\w/]+)?(?:\.py)?", one.path) for one in entries]
+    imported = [_imported(one) for one in (easyconfig, *easyconfig.extensions)]
+    modules = [match[1] for match in matches if match and match[1] in imported]
+    if len(modules) == len(entries):
+        reason = f"The sanity check imports `{modules[0]}`, which shows that its folder is there"
         finding = removable(setting, reason, is_safe=False)
-        finding.severity = Severity.HINT
+        finding.notable = False
         yield finding
 
 

@@ -6,7 +6,7 @@ from ecreview.api import Easyconfig, Finding, Fix, Setting, Severity, Value, nea
 _KEYS = ("files", "dirs")
 
 
-@rule(Severity.ERROR, site=True, when_touched=True)
+@rule(Severity.ERROR, site=True, notable=True, when_touched=True)
 def malformed_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
     """`sanity_check_paths` does not have the shape that EasyBuild expects.
 
@@ -14,8 +14,8 @@ def malformed_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
     installation. With `enhance_sanity_check` it allows a key to be left out, but upstream's CI does not.
 
     An entry is a path, a tuple of alternatives, or a dict of those by architecture. A list among the entries is a
-    warning: EasyBuild reads it as alternatives too, so one of its paths is enough to pass. `dirs` ahead of `files` is
-    a hint.
+    hint: EasyBuild reads it as alternatives too, so one of its paths is enough to pass. The strict profile also reports
+    `dirs` ahead of `files`.
 
     Only the fix that swaps the two keys is safe.
 
@@ -97,5 +97,5 @@ def _nested_lists(key: str, lists: list[Value], *, is_fatal: bool) -> Finding:
     is_flat = all(isinstance(one.node, ast.List) and one.items and "\n" not in one.code for one in lists)
     edits = [edit for one in lists for edit in one.replace(one.code[1:-1].strip(" ,"))] if is_flat else []
     message = f"A list within `{key}` {effect}. Put its paths straight into `{key}`, or write a tuple for alternatives"
-    severity = None if is_fatal else Severity.WARNING
+    severity = None if is_fatal else Severity.HINT
     return Finding(lists[0], message, fix=Fix.unsafe("Check every path", edits), severity=severity, site=is_fatal)

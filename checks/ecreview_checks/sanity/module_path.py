@@ -1,7 +1,19 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Setting, Severity, Value, rule, table
+from ecreview.api import (
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Repository,
+    Setting,
+    Severity,
+    Value,
+    module_paths,
+    rule,
+    table,
+)
 
 _TABLE = table("module_paths")
 _SITE_PACKAGES = r"lib/python(\d\.\d+|%\(pyshortver\)s)/site-packages"
@@ -17,8 +29,8 @@ def module_path(easyconfig: Easyconfig, repository: Repository) -> Iterator[Find
     - `CPATH`: `MODULE_LOAD_ENV_HEADERS` stands for whichever variables the site uses for headers.
     - `R_LIBS`: it would come before the user's own library. Use `R_LIBS_SITE`.
 
-    It is a warning to repeat what EasyBuild or the easyblock adds, such as `bin` for `PATH`. It is a hint if a program
-    at the top of an unpacked archive is checked for, but that folder is not put on `PATH`.
+    It is a warning to repeat what EasyBuild or the easyblock adds, such as `bin` for `PATH`. So it is if a sanity
+    command runs a program whose folder is not put on `PATH`, and a hint if that is the main program of an archive.
 
     The fixes can change the module file, so they are unsafe.
 
@@ -42,35 +54,24 @@ def module_path(easyconfig: Easyconfig, repository: Repository) -> Iterator[Find
                 yield from _redundant(easyconfig, setting, key.text or "", value)
 
 
-@module_path.also(Severity.HINT, mentions=["Tarball", "Cp"])
-def _unreachable_program(easyconfig: Easyconfig) -> Iterator[Finding]:
-    paths, name = easyconfig.get("sanity_check_paths"), (easyconfig.name or "").lower()
-    if not (paths and name and (files := paths.get("files"))):
-        return
-    if easyconfig.easyblock_name not in _TABLE["copying_easyblocks"]:
-        return
-    for value, text in () if re.search(r"PATH\b|modalias|footer|bin/", easyconfig.source.text) else files.strings():
-        if easyconfig.fill(text).lower() in (name, f"{name}.sh", f"{name}.py", f"{name}.pl"):
-            fault = f"`{easyconfig.fill(text)}` lies outside `bin`, so loading the module does not make it a command"
-            yield Finding(value, f"{fault}. Add `modextrapaths = {{'PATH': ''}}`")
-            return
-
-
 def _renaming(setting: Setting, key: Value, code: str, text: str, message: str) -> Finding:
     edits = key.replace(code) if setting.value.get(text) is None else []
     return Finding(key, message, fix=Fix.unsafe(f"Write `{code}`", edits))
 
 
 def _redundant(easyconfig: Easyconfig, setting: Setting, variable: str, value: Value) -> Iterator[Finding]:
-    paths = [value] if value.type is str else value.items
-    redundant = [one for one in paths if one.text is not None and _is_automatic(easyconfig, variable, one.text)]
+    # With other options than `paths`, the entry changes how EasyBuild adds the folder.
+    listed = value.get("paths") or value if len(value.entries) == 1 else value
+    paths = [listed] if listed.type is str else listed.items
+    own = [one for one in module_paths(easyconfig) if one.key == variable and one.value in paths]
+    redundant = [one.value for one in own if _is_automatic(easyconfig, variable, one.path)]
     if not redundant:
         return
 
     def removal() -> list[Edit]:
         if len(redundant) == len(paths):
             return setting.remove_member(value)
-        return redundant[0].remove() if len(redundant) == 1 else value.remove_items(redundant)
+        return redundant[0].remove() if len(redundant) == 1 else listed.remove_items(redundant)
 
     is_rejected = any(re.fullmatch(_SITE_PACKAGES, easyconfig.resolved(one) or "") for one in redundant)
     shown = "the header paths" if variable == "CPP_HEADERS" else f"`{variable}`"
@@ -79,8 +80,7 @@ def _redundant(easyconfig: Easyconfig, setting: Setting, variable: str, value: V
     yield Finding(redundant[0], message, fix=Fix.unsafe("Drop the path", removal), severity=severity)
 
 
-def _is_automatic(easyconfig: Easyconfig, variable: str, written: str) -> bool:
-    path = easyconfig.fill(written).rstrip("/")
+def _is_automatic(easyconfig: Easyconfig, variable: str, path: str) -> bool:
     if variable == "PYTHONPATH":
         return bool(re.fullmatch(_SITE_PACKAGES, path))
     easyblock = easyconfig.easyblock
@@ -89,8 +89,11 @@ def _is_automatic(easyconfig: Easyconfig, variable: str, written: str) -> bool:
     if variable == "R_LIBS_SITE":
         return easyblock.is_a("RPackage") and path == (easyconfig.text("exts_subdir") or "")
     if variable == "PERL5LIB":
-        is_site_library = path == easyconfig.fill("lib/perl5/site_perl/%(perlver)s")
-        return is_site_library and easyblock.is_a("PerlModule", "PerlBundle")
+        library = easyconfig.fill("lib/perl5/site_perl/%(perlver)s")
+        is_for_modules = easyblock.is_a("PerlModule") and re.fullmatch(rf"|{re.escape(library)}/[^/]*-linux[^/]*", path)
+        return bool(is_for_modules) or (path == library and easyblock.is_a("PerlModule", "PerlBundle"))
+    if variable == "GEM_PATH":
+        return easyblock.is_a("RubyGem") and path == ""
     if variable == "PATH" and path == "":
         return easyblock.is_a("Binary") and easyconfig.get("prepend_to_path") is None
     is_kept = variable == "PATH" and easyblock.is_a("PythonPackage")

@@ -1,11 +1,14 @@
 from collections.abc import Iterator
+from typing import Optional
 
-from ecreview.api import Easyconfig, Finding, Fix, Section, Severity, Value, rule, table
+from ecreview.api import Easyconfig, Finding, Fix, Section, Severity, Value, checked_paths, rule, table
 
 _STANDARD_FOLDERS = table("sanity_checks")["standard_folders"]
+_LIBRARY = "a library or a subfolder"
+_HOLD_THE_SOFTWARE = {"bin": "a program", "include": "a header", "lib": _LIBRARY, "lib64": _LIBRARY}
 
 
-@rule(Severity.HINT, mentions=["sanity_check_paths"])
+@rule(Severity.HINT, notable=True, mentions=["sanity_check_paths"])
 def weak_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
     """`sanity_check_paths` lists folders that prove little or nothing.
 
@@ -13,7 +16,8 @@ def weak_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
     main program: name a few key files. `bin` adds nothing beside `bin/demo`, and `''` or `'.'` always passes.
 
     Folders alone are fine where they are specific, as for an R or Python package, and where they only add to an
-    easyblock's own check. The fix drops implied folders. It changes the value, and so counts as unsafe.
+    easyblock's own check. Beside a program or a library, a needless or bare folder does no harm, so only the strict
+    profile reports it. The fix drops implied folders. It changes the value, and so counts as unsafe.
 
     Bad:
         sanity_check_paths = {'files': [], 'dirs': ['bin', 'lib']}
@@ -30,8 +34,8 @@ def weak_sanity_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
             names = ", ".join(f"`{text}`" if text else "`''`" for _, text in dirs.strings())
             message = f"Only folders are checked ({names}), and any content passes. List a few key files too"
             yield Finding(files if files.is_literal else setting, message)
-        elif files.items:
-            yield from _implied(setting.section, files, dirs)
+        elif finding := _implied(setting.section, files, dirs) or _bare(setting.section):
+            yield finding
 
 
 def _path(section: Section, text: str) -> str:
@@ -54,9 +58,9 @@ def _is_specific(path: str, software: str) -> bool:
     return "/" in path or software in path or path in software or any(character.isdigit() for character in path)
 
 
-def _implied(section: Section, files: Value, dirs: Value) -> Iterator[Finding]:
+def _implied(section: Section, files: Value, dirs: Value) -> Optional[Finding]:
     witnesses = {"": "", ".": ""}
-    for entry in files.items:
+    for entry in (*files.items, *dirs.items):
         # Each of a tuple's alternatives would have to lie in the folder.
         paths = [_path(section, text) for _, text in entry.strings()] if entry.type in (str, tuple, list) else []
         tops = {path.partition("/")[0] if "/" in path else "" for path in paths}
@@ -64,11 +68,28 @@ def _implied(section: Section, files: Value, dirs: Value) -> Iterator[Finding]:
             witnesses.setdefault(top, paths[0])
     implied = [one for one in dirs.items if one.text is not None and _path(section, one.text) in witnesses]
     if not implied:
-        return
+        return None
+    # A folder that only its subfolder implies is the least of them.
+    subfolders = {_path(section, text) for _, text in dirs.strings() if "/" in text}
+    implied.sort(key=lambda one: witnesses[_path(section, one.text or "")] in subfolders - {""})
     first = implied[0].text or ""
     witness = witnesses[_path(section, first)]
     reason = f"is implied by `{witness}`" if witness else "always passes"
     others = {1: "", 2: f", and `'{implied[-1].text}'` too"}.get(len(implied), f", and {len(implied) - 1} more like it")
     fix = Fix.unsafe("Drop the implied folders", dirs.remove_items(implied))
     message = f"`'{first}'` {reason}. Drop it{others}, or name something more specific"
-    yield Finding(implied[0], message, fix=fix, about=[one.text or "" for one in implied])
+    return Finding(implied[0], message, fix=fix, notable=False, about=[one.text or "" for one in implied])
+
+
+def _bare(section: Section) -> Optional[Finding]:
+    entries = checked_paths(section)
+    bare = [one for one in entries if one.key == "dirs" and one.path in _HOLD_THE_SOFTWARE and not one.is_alternative]
+    tops = {one.path.partition("/")[0].removesuffix("64") for one in entries if "/" in one.path}
+    bare = [one for one in bare if one.path.removesuffix("64") not in tops]
+    has_code = any(one.key == "files" and not one.path.startswith(("include/", "share/")) for one in entries)
+    # Headers are only copied, so they are there if a library is.
+    bare = [one for one in bare if not (has_code and one.path == "include")]
+    if not bare or not section.settings["sanity_check_paths"].value.is_known or section.plain("enhance_sanity_check"):
+        return None
+    message = f"`'{bare[0].path}'` passes with anything in it. Name {_HOLD_THE_SOFTWARE[bare[0].path]} there"
+    return Finding(bare[0].value, message, notable=not has_code)

@@ -1,0 +1,1 @@
+"""What the generated module sets, and the code that is added to it."""

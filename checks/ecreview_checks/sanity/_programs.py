@@ -1,0 +1,42 @@
+"""Which of the checked paths are programs, and what the sanity check runs."""
+
+import re
+from collections.abc import Iterator
+
+from ecreview.api import Call, Command, Easyconfig, InstalledPath, checked_paths, commands_of, table
+
+_TABLE = table("sanity_checks")
+
+
+def checked_programs(easyconfig: Easyconfig) -> list[InstalledPath]:
+    return [one for one in checked_paths(easyconfig) if one.key == "files" and _is_program(one.path)]
+
+
+def _is_program(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    if folder.endswith("bin"):
+        return not name.endswith(tuple(_TABLE["data_endings"]))
+    # Other folders hold all sorts of files.
+    match = re.fullmatch(r"[\w+-]+(\.\w+)?", name)
+    is_runnable = match is not None and match[1] in (None, *_TABLE["script_endings"])
+    return is_runnable and not name.startswith(tuple(_TABLE["document_starts"]))
+
+
+def folder_of(entry: InstalledPath) -> str:
+    return entry.path.rpartition("/")[0]
+
+
+def name_of(entry: InstalledPath) -> str:
+    return entry.path.rpartition("/")[2]
+
+
+def sanity_commands(easyconfig: Easyconfig) -> list[Command]:
+    """Of all sections, in order."""
+    return [one for one in commands_of(easyconfig) if one.parameter == "sanity_check_commands"]
+
+
+def calls_by_name(easyconfig: Easyconfig) -> Iterator[Call]:
+    """Those whose program is looked up on `PATH`, as the module leaves it."""
+    for command in sanity_commands(easyconfig):
+        if command.role == "whole" and not re.search(r"PATH=|(^|[\s;])(source|\.|cd) ", command.text):
+            yield from (call for call in command.calls if call.program and "/" not in call.words[0])
