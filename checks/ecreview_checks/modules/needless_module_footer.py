@@ -1,7 +1,19 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Optional
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Footer, FooterCall, Severity, footers_of, root_variable, rule
+from ecreview.api import (
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Footer,
+    FooterCall,
+    Severity,
+    Span,
+    footers_of,
+    root_variable,
+    rule,
+)
 
 _ROOT = "%(installdir)s"
 

@@ -28,4 +28,7 @@ def commands_to_copy(easyconfig: Easyconfig, repository: Repository) -> Optional
     setting = other.settings.get(_NAME) if other else None
     if other is None or setting is None or not setting.value.items:
         return None
-    return setting if not programs or any(call.program in programs for call in calls_by_name(other)) else None
+    if programs:
+        return setting if any(call.program in programs for call in calls_by_name(other)) else None
+    # Another major version may have other programs.
+    return setting if other.templates.get("version_major") == easyconfig.templates.get("version_major") else None

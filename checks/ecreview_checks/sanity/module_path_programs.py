@@ -3,7 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, InstalledPath, Severity, command_folders, module_paths, table
+from ecreview.api import (
+    Easyconfig,
+    Finding,
+    Fix,
+    InstalledPath,
+    Severity,
+    checked_paths,
+    command_folders,
+    module_paths,
+    table,
+)
 
 from ._programs import calls_by_name, checked_programs, folder_of, name_of
 from .module_path import module_path
@@ -23,7 +33,9 @@ def _unreachable_program(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     reachable = {name_of(one) for one in programs if folder_of(one) in on_path}
     unreachable = [one for one in programs if name_of(one) not in reachable and not one.is_alternative]
-    run = {call.program for call in calls_by_name(easyconfig)} if unreachable else set()
+    # A folder on `PATH` whose content is not listed may have a link to it.
+    has_more = any(one.key == "dirs" and one.path.partition("/")[0] in on_path for one in checked_paths(easyconfig))
+    run = {call.program for call in calls_by_name(easyconfig)} if unreachable and not has_more else set()
     if entry := next((one for one in unreachable if name_of(one) in run), None):
         advice, fix = _adding_to_path(easyconfig, entry)
         fault = f"A sanity command runs `{name_of(entry)}`, but the folder of `{entry.path}` is not on `PATH`"

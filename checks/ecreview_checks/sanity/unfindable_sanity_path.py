@@ -28,12 +28,12 @@ def unfindable_sanity_path(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The sanity check looks for a path that the installation will not have.
 
     Each path is joined to the installation folder as it is. So a pattern, a variable, braces or `~` are an error, and
-    so is a folder such as `bin` under `files`, or a library or header under `dirs`. An absolute path is a warning: it
-    is looked for on the host. So is another Python's folder than that of the dependency.
+    so is a folder such as `bin` under `files`, or a library or header under `dirs`. A path such as `/bin/demo` is a
+    warning: it is looked for on the host. So is another Python's folder than that of the dependency.
 
-    Likely slips are hints: a library without the `lib/` that the others have, and a program that differs by a letter
-    from one that a sanity command runs. The strict profile also reports a needless `%(installdir)s/`. All fixes are
-    unsafe.
+    Likely slips are hints: any other absolute path, a library without the `lib/` that the others have, and a program
+    that differs by a letter from one that a sanity command runs. The strict profile also reports a needless
+    `%(installdir)s/`. All fixes are unsafe.
 
     Bad:
         sanity_check_paths = {'files': ['lib/libdemo*'], 'dirs': []}
@@ -94,7 +94,9 @@ def _outside(section: Section, entry: InstalledPath) -> Optional[Finding]:
         return None
     advice = f"Write `'{path[prefix.end() :]}'`" if prefix else "Write it relative to the installation folder"
     message = f"`{path}` is looked for on the host, not in the installation. {advice}"
-    return Finding(entry.value, message, fix=prefix and rewriting(entry, prefix[0], ""), severity=Severity.WARNING)
+    if prefix is None:  # may be a site's own folder for data
+        return Finding(entry.value, message, severity=Severity.HINT)
+    return Finding(entry.value, message, fix=rewriting(entry, prefix[0], ""), severity=Severity.WARNING)
 
 
 def _installs_parts(easyconfig: Easyconfig) -> bool:
