@@ -48,11 +48,12 @@ def _unreachable_program(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _is_main(easyconfig: Easyconfig, entry: InstalledPath) -> bool:
     """Whether it is the program for which an archive is unpacked, and users have no other way to it."""
-    if easyconfig.easyblock_name not in _COPYING or easyconfig.get("modaliases"):
+    variables = {one.key for one in module_paths(easyconfig)}
+    if easyconfig.easyblock_name not in _COPYING or easyconfig.get("modaliases") or "PATH" in variables:
         return False
     name = (easyconfig.name or "").lower()
     stem, _, ending = name_of(entry).lower().partition(".")
-    if ending in ("py", "pl") and any(one.key in ("PYTHONPATH", "PERL5LIB") for one in module_paths(easyconfig)):
+    if ending in ("py", "pl") and variables & {"PYTHONPATH", "PERL5LIB"}:
         return False
     return stem == name or (name in stem and not ending and not folder_of(entry))
 
