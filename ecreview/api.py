@@ -32,6 +32,8 @@ _NAMES = {
         "remove_extension",
         "switch_version",
     ),
+    "model.easyconfig.footers": ("Footer", "footers_of"),
+    "model.easyconfig.installed_paths": ("InstalledPath", "checked_paths", "command_folders", "module_paths"),
     "model.easyconfig.names": ("is_helper_name",),
     "model.easyconfig.reach": ("feeds_only", "only_dependencies_read"),
     "model.easyconfig.revisions": ("Clone", "Commit", "commit_in", "differ_in_numbers"),
@@ -67,6 +69,7 @@ _NAMES = {
     "syntax.edit_effects": ("code_after", "keeps_alignment", "lines_fit"),
     "syntax.items": ("spread_items",),
     "syntax.literals": ("Literal", "literals_in"),
+    "syntax.module_code": ("FooterCall", "FooterName"),
     "syntax.parsing": ("BrokenFile",),
     "syntax.placement": ("Fragment", "PlacedText"),
     "syntax.shell": ("Call", "Variable", "Word"),
@@ -112,6 +115,8 @@ if TYPE_CHECKING:
         remove_extension,
         switch_version,
     )
+    from ecreview.model.easyconfig.footers import Footer, footers_of
+    from ecreview.model.easyconfig.installed_paths import InstalledPath, checked_paths, command_folders, module_paths
     from ecreview.model.easyconfig.names import is_helper_name
     from ecreview.model.easyconfig.reach import feeds_only, only_dependencies_read
     from ecreview.model.easyconfig.revisions import Clone, Commit, commit_in, differ_in_numbers
@@ -147,6 +152,7 @@ if TYPE_CHECKING:
     from ecreview.syntax.edit_effects import code_after, keeps_alignment, lines_fit
     from ecreview.syntax.items import spread_items
     from ecreview.syntax.literals import Literal, literals_in
+    from ecreview.syntax.module_code import FooterCall, FooterName
     from ecreview.syntax.parsing import BrokenFile
     from ecreview.syntax.placement import Fragment, PlacedText
     from ecreview.syntax.shell import Call, Variable, Word
@@ -206,9 +212,13 @@ __all__ = [
     "Extension",
     "Finding",
     "Fix",
+    "Footer",
+    "FooterCall",
+    "FooterName",
     "Fragment",
     "Generation",
     "IdleSuppression",
+    "InstalledPath",
     "Knowledge",
     "Literal",
     "LocalFile",
@@ -241,7 +251,9 @@ __all__ = [
     "YamlValue",
     "add_dependency",
     "addresses_in",
+    "checked_paths",
     "code_after",
+    "command_folders",
     "commands_of",
     "commented_code",
     "commit_in",
@@ -252,6 +264,7 @@ __all__ = [
     "downloads_of",
     "feeds_only",
     "flake8_excuses",
+    "footers_of",
     "has_own_templates",
     "is_based_on",
     "is_easyblock_template",
@@ -261,6 +274,7 @@ __all__ = [
     "lines_fit",
     "literals_in",
     "missing_for_template",
+    "module_paths",
     "move_blocks",
     "nearest",
     "only_dependencies_read",
