@@ -55,12 +55,17 @@ _NAMES = {
     "repository.choice": ("Choice",),
     "repository.entry": ("Entry", "package_key"),
     "repository.generations": ("Generation",),
+    "repository.listings": ("listings_of",),
     "repository.local_files": ("LocalFile",),
+    "repository.lowest_toolchain": ("lowest_toolchain", "offered_by"),
+    "repository.namesakes": ("namesakes",),
     "repository.pools": ("Usage",),
     "repository.providers": ("Provider",),
     "repository.repository": ("Repository",),
     "repository.shared_checksums": ("SharedDigest",),
-    "repository.siblings": ("variant_of",),
+    "repository.siblings": ("merged_siblings", "predecessors", "successors", "variant_of"),
+    "repository.toolchain_use": ("toolchain_use",),
+    "repository.traits": ("Trait", "lost_traits"),
     "storage.memory": ("remembered",),
     "syntax.blocks": ("Block", "move_blocks"),
     "syntax.commented_code": ("CommentedCode", "commented_code"),
@@ -135,12 +140,17 @@ if TYPE_CHECKING:
     from ecreview.repository.choice import Choice
     from ecreview.repository.entry import Entry, package_key
     from ecreview.repository.generations import Generation
+    from ecreview.repository.listings import listings_of
     from ecreview.repository.local_files import LocalFile
+    from ecreview.repository.lowest_toolchain import lowest_toolchain, offered_by
+    from ecreview.repository.namesakes import namesakes
     from ecreview.repository.pools import Usage
     from ecreview.repository.providers import Provider
     from ecreview.repository.repository import Repository
     from ecreview.repository.shared_checksums import SharedDigest
-    from ecreview.repository.siblings import variant_of
+    from ecreview.repository.siblings import merged_siblings, predecessors, successors, variant_of
+    from ecreview.repository.toolchain_use import toolchain_use
+    from ecreview.repository.traits import Trait, lost_traits
     from ecreview.storage.memory import remembered
     from ecreview.syntax.blocks import Block, move_blocks
     from ecreview.syntax.commented_code import CommentedCode, commented_code
@@ -234,6 +244,7 @@ __all__ = [
     "String",
     "StyleFault",
     "Toolchain",
+    "Trait",
     "Usage",
     "Value",
     "Variable",
@@ -259,10 +270,16 @@ __all__ = [
     "is_sha256",
     "keeps_alignment",
     "lines_fit",
+    "listings_of",
     "literals_in",
+    "lost_traits",
+    "lowest_toolchain",
+    "merged_siblings",
     "missing_for_template",
     "move_blocks",
+    "namesakes",
     "nearest",
+    "offered_by",
     "only_dependencies_read",
     "package_key",
     "parameters_below",
@@ -270,6 +287,7 @@ __all__ = [
     "phrase_of",
     "phrases_in",
     "placed_text",
+    "predecessors",
     "pycodestyle_excuses",
     "release_key",
     "remembered",
@@ -283,9 +301,11 @@ __all__ = [
     "spread_items",
     "store_as",
     "style_faults",
+    "successors",
     "switch_version",
     "table",
     "template_for",
+    "toolchain_use",
     "variant_of",
     "version_key",
 ]

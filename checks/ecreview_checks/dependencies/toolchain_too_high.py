@@ -1,23 +1,38 @@
-import re
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, Toolchain, rule, table
+from ecreview.api import (
+    Easyconfig,
+    Finding,
+    Repository,
+    Severity,
+    Toolchain,
+    lowest_toolchain,
+    merged_siblings,
+    offered_by,
+    rule,
+    successors,
+    toolchain_use,
+)
 
-_PARTS = table("toolchain_parts")
+from ._adding import build_dependency
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, notable=True)
 def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A smaller toolchain would do.
 
     The lower a package sits, the more toolchains can share one build of it. The hint comes when every dependency is
-    found with a smaller toolchain and the file shows no use of what that lacks, MPI or BLAS. GCCcore is suggested only
-    where nothing is compiled, and `SYSTEM` for a prebuilt package that needs nothing from the toolchain.
+    found with a smaller toolchain, and no option, command, extension or patch uses what that lacks, MPI or BLAS.
+    GCCcore is suggested where nothing is compiled or the nearest sibling is built with it, and `SYSTEM` for a prebuilt
+    package that needs nothing from the toolchain. Where the software's other easyconfigs sit as high, only the strict
+    profile has the hint.
 
     A build system may find MPI or BLAS without the file saying so, which this rule cannot see: a comment that names
-    them settles it. Toolchains that add only one of the two, such as gfbf, are taken to be chosen for it, and numerical
-    software is taken to need BLAS. Software with its own easyblock is left alone. There is no fix, as the file must be
-    renamed.
+    them, or any comment on `toolchain`, settles it. Compiled software is taken to need what its description speaks of,
+    BLAS if it is numerical, and the one thing that a toolchain such as gfbf adds. Software with its own easyblock is
+    mostly left alone. There is no fix, as the file must be renamed.
 
     Bad:
         toolchain = {'name': 'foss', 'version': '2024a'}
@@ -28,50 +43,43 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
         sources = [SOURCE_TAR_GZ]
         dependencies = [('SciPy-bundle', '2024.05')]
     """
-    toolchain, easyblock = easyconfig.toolchain, easyconfig.easyblock
-    if toolchain is None or toolchain.is_system or easyblock is None or not easyblock.is_generic:
+    toolchain = easyconfig.toolchain
+    if toolchain is None or toolchain.is_system or easyconfig.text("moduleclass") in ("compiler", "mpi", "toolchain"):
         return
-    hierarchy, entries = repository.hierarchy(toolchain), repository.direct_dependencies(easyconfig)
-    if not hierarchy or not easyconfig.knows_all_dependencies or len(entries) < len(easyconfig.all_dependencies):
+    if not (easyconfig.sources or easyconfig.extensions or easyconfig.components):
         return
-    if not (easyconfig.sources or easyconfig.extensions) or easyconfig.components:
+    lower, setting = lowest_toolchain(easyconfig, repository), easyconfig.settings["toolchain"]
+    if lower is None or lower == toolchain or easyconfig.source.comments_about(setting.span):
         return
-    setting, field = easyconfig.settings["toolchain"], easyconfig.text("moduleclass")
-    if field in ("compiler", "mpi", "toolchain") or easyconfig.source.comments_about(setting.span):
+    siblings, offered = merged_siblings(easyconfig, repository), offered_by(toolchain, repository)
+    # A build beside one with the smaller toolchain is there for a reason.
+    if any(one.version == easyconfig.version and one.toolchain == lower for one in siblings if not lower.is_system):
         return
-    # A pin to another generation is a fault of its own, and no reason for this toolchain.
-    needed = {entry.toolchain for entry in entries if entry.toolchain in hierarchy}
-    is_prebuilt = easyblock.name in _PARTS["unpacking_easyblocks"] and not easyconfig.extensions
-    if not is_prebuilt and (len(hierarchy) == 1 or toolchain in needed):
+    nearest = siblings[0] if siblings else None
+    sits_lower = nearest is not None and nearest.toolchain.name == lower.name
+    compiles = "compiler" in (toolchain_use(easyconfig, repository) or ())
+    unused = sorted(offered - offered_by(lower, repository) - {"compiler"}, reverse=True)
+    if compiles and not (unused or sits_lower):
         return
-    # Any sign of MPI or BLAS in the file, even in its description, is reason enough for the toolchain.
-    text = easyconfig.source.text.lower()
-    for word in (f"'{toolchain.name}'", f'"{toolchain.name}"', *_PARTS["false_signs"]):
-        text = text.replace(word, "_")
-    wanted = {kind for kind, signs in _PARTS["signs_of_use"].items() if re.search(signs, text)}
-    if is_prebuilt and not wanted and not needed:
-        yield Finding(setting.value, f"Nothing is compiled and no dependency needs {toolchain}. Use `SYSTEM`")
-        return
-    compiles = not is_prebuilt and not re.search(r"header[- ]only|single[- ](?:file )?header", text)
-    added = _libraries(toolchain, repository)
-    if not is_prebuilt:
-        # gfbf and gompi are chosen for the one thing that they add; foss is often chosen out of habit.
-        wanted.update(added if len(added) == 1 else ["BLAS"] if field in _PARTS["numerical_moduleclasses"] else [])
-    for lower in reversed(hierarchy[1:]):
-        reachable = repository.hierarchy(lower)
-        if not reachable or not needed.issubset(reachable) or (lower.name == "GCCcore" and compiles):
-            continue
-        lost = [kind for kind in added if kind not in _libraries(lower, repository)]
-        # A build beside one with the smaller toolchain is there for a reason.
-        twin = f"{easyconfig.name}-{easyconfig.version}-{lower.name}-{lower.version}.eb"
-        if wanted.isdisjoint(lost) and not repository.has(twin):
-            reason = f"nothing here mentions {' or '.join(lost)}" if lost else "nothing is compiled"
-            message = f"{lower} has all the dependencies and {reason}. Use it in place of {toolchain}"
-            yield Finding(setting.value, message)
-            return
+    if lower.is_system:
+        message = f"Nothing is compiled and no dependency needs {toolchain}. Use `SYSTEM`"
+    else:
+        reason = f"nothing here uses {' or '.join(unused)}" if unused else "nothing here shows compiled code"
+        reason = f"{nearest.file_name} is built with {lower.name}" if nearest and sits_lower else reason
+        advice = f"Use it in place of {toolchain}{_binutils(easyconfig, lower, repository)}"
+        advice += ", or say in a comment what the build needs" if compiles else ""
+        message = f"{lower} has all the dependencies and {reason}. {advice}"
+    is_habit = nearest is not None and offered_by(nearest.toolchain, repository) >= offered
+    # Maintainers move compiled code from GCCcore up to GCC as often as down.
+    is_open = compiles and not unused
+    is_asked_for = not (is_habit or is_open) and not successors(easyconfig, repository)
+    yield Finding(setting.value, message, notable=is_asked_for)
 
 
-def _libraries(toolchain: Toolchain, repository: Repository) -> list[str]:
-    """Which of MPI and BLAS it has."""
-    names = {entry.name for entry in repository.toolchain_modules(toolchain)}
-    return [kind for kind, libraries in _PARTS["libraries"].items() if not names.isdisjoint(libraries)]
+def _binutils(easyconfig: Easyconfig, lower: Toolchain, repository: Repository) -> str:
+    """Upstream's CI wants it with GCCcore."""
+    if lower.name != "GCCcore" or easyconfig.dependency("binutils"):
+        return ""
+    if repository.exempts("easyblocks_without_binutils", easyconfig.text("easyblock")):
+        return ""
+    return f", and add `{build_dependency(easyconfig, lower, 'binutils', repository)[0]}` to `builddependencies`"

@@ -2,7 +2,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, rule
+from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, Span, rule
 
 # How EasyBuild finds the name before it loads a file.
 _NAME_IN_TEXT = re.compile(r"^[ \t]*name[ \t]*(?:=|: )([^#\n]*)", re.MULTILINE)
@@ -14,7 +14,8 @@ def file_name_mismatch(easyconfig: Easyconfig, repository: Repository) -> Iterat
 
     EasyBuild finds dependencies by file name: `<name>-<version>-<toolchain><versionsuffix>.eb`. In upstream's
     repository the file lies in `<letter>/<name>/`, and no two such folders may differ only in case. `name` must be
-    written out, because EasyBuild searches the text for it.
+    written out, because EasyBuild searches the text for it. Where only `name` departs from the existing spelling, the
+    unsafe fix writes that.
 
     Bad (d/demo/demo-1.0.eb):
         name = 'demo'
@@ -33,19 +34,30 @@ def file_name_mismatch(easyconfig: Easyconfig, repository: Repository) -> Iterat
     if match is None or match.group(1).strip().strip("'\"") != name:
         advice = f"Make `name = '{name}'` the first line that starts so"
         yield Finding(written, f"EasyBuild finds the name by searching the text. {advice}")
+    others = repository.other_spellings(name) if repository.is_upstream else ()
+    if others and "__archive__" not in source.path.split(os.sep):
+        yield _respelling(easyconfig, others[0])
+        if source.name.lower() == (expected or "").lower():
+            return
     # A file has one name, so only the first architecture can be asked to match it.
     if expected and source.name != expected and easyconfig.arch == "x86_64":
         message = f"The parameters name this file `{expected}`. Rename it, or correct them"
         yield Finding(_culprit(easyconfig), message, yields_to="invalid-value")
-    if not repository.is_upstream:
+    if others or not repository.is_upstream:
         return
     folders = source.path.split(os.sep)[:-1]
     letter = name[0].lower() if "a" <= name[0].lower() <= "z" else "0"
     if folders[-2:] != [letter, name] and "__archive__" not in folders:
         yield Finding(written, f"The easyconfigs of `{name}` belong in `{letter}/{name}/`. Move the file there")
-    elif others := repository.other_spellings(name):
-        fault = f"`{others[0]}` exists already, and two names must differ in more than case"
-        yield Finding(written, f"{fault}. Use that, or another name")
+
+
+def _respelling(easyconfig: Easyconfig, existing: str) -> Finding:
+    written = easyconfig.settings["name"].value
+    fault = f"`{existing}` exists already, and two names must differ in more than case"
+    advice = f"If this is the same software, write `{existing}` here and in the file's path. Else choose another name"
+    is_named_so = easyconfig.source.name.startswith(f"{existing}-")
+    fix = Fix.unsafe(f"Write `{existing}`", written.replace_with_string(existing)) if is_named_so else None
+    return Finding(written, f"{fault}. {advice}", fix=fix)
 
 
 def _culprit(easyconfig: Easyconfig) -> Span:

@@ -1,32 +1,43 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import CommandLine, Easyconfig, Finding, Severity, rule, table
+from ecreview.api import CommandLine, Easyconfig, Finding, Repository, Severity, Span, rule, table
 
 _TABLE = table("parameter_customs")
 _SITE_PATH = rf"/(?:{'|'.join(_TABLE['site_folders'])})/[\w./-]+"
-_STARTS_A_PATH = r"""(?:^|[\s='"]|file://|\s-[IL])"""
+_STARTS_A_PATH = r"""(?:^|[\s='",;]|:(?!//)|file://|(?<![\w-])-[IL])"""
+_LICENCE_SERVER = re.compile(r"\b\d{4,5}@(?![\w.-]*example)[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b")
 
 
-@rule(Severity.HINT)
-def site_specific_setting(easyconfig: Easyconfig) -> Iterator[Finding]:
-    """The file has a path or a policy of one site.
+@rule(Severity.HINT, notable=True)
+def site_specific_setting(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    """The file has a path, a licence server or a policy of one site.
 
     An easyconfig that is shared must work anywhere. A path under `/home`, `/scratch`, `/apps` or the like exists only
     where it was written, and `hiddendependencies`, `hidden` and `group` belong in a site's configuration. Paths in
-    prose are fine, and so are those in a `sed` command, which usually takes them out of the sources.
+    prose are fine, and so are those in a `sed` command, which usually takes them out of the sources. Outside upstream's
+    repository, only the strict profile has these hints.
 
     Bad:
         configopts = '--with-data=/scratch/shared/genomes'
     Good:
         configopts = '--with-data=%(installdir)s/data'
     """
+    for place, message in _site_specifics(easyconfig):
+        yield Finding(place, message, notable=repository.is_upstream)
+
+
+def _site_specifics(easyconfig: Easyconfig) -> Iterator[tuple[Span, str]]:
     for name, reason in _TABLE["site_policies"].items():
         if easyconfig.plain(name):
             setting = easyconfig.settings[name]
-            yield Finding(setting.name_span, f"{reason}. Remove `{setting.spelling}`")
+            yield setting.span, f"{reason}. Remove `{setting.spelling}`"
     for setting, value, text in easyconfig.strings if re.search(_SITE_PATH, easyconfig.source.text) else ():
         match = re.search(f"{_STARTS_A_PATH}({_SITE_PATH})", text) if setting.name not in _TABLE["prose"] else None
         if match and not ("sed" in text and any(word.rpartition("/")[2] == "sed" for word in CommandLine(text).words)):
             message = f"`{match[1]}` exists only at one site. Use a template or an environment variable"
-            yield Finding(value.locate(match[1]), message)
+            yield value.locate(match[1]), message
+    for setting, value, text in easyconfig.strings if _LICENCE_SERVER.search(easyconfig.source.text) else ():
+        if setting.name not in _TABLE["prose"] and (match := _LICENCE_SERVER.search(text)):
+            message = f"`{match[0]}` is the licence server of one site. Leave it to each site, and say so in a comment"
+            yield value.locate(match[0]), message

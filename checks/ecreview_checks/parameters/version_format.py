@@ -1,21 +1,26 @@
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, rule
+from ecreview.api import Easyconfig, Finding, Repository, Severity, downloads_of, merged_siblings, rule
 
-_PREFIX = re.compile(r"(?:[vV]\.?|(?i:version|release)[-_.]?)(?=\d)")
+_PREFIX = re.compile(r"(?:[vV][-_.]?|(?i:ver|version|rel|release)[-_.]?)(?=\d)")
 # A date with one letter behind it is no hash.
 _HASH = re.compile(r"(?!\d+[a-f]?$)(?![a-f]+$)[0-9a-f]{7,40}")
-_JOINED_DATE = re.compile(r"(?<=\d)_(?=20\d{6}$)")
+_HASH_AT_END = re.compile(rf"(?<=\w)[-_.+](?:git|g)?[-.]?({_HASH.pattern})$")
+_JOINED_DATE = re.compile(r"(?<=[\da-z])[_+](?=20\d{6}$)")
+_BRANCHES = ("dev", "devel", "develop", "git", "head", "latest", "main", "master", "nightly", "trunk")
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, notable=True)
 def version_format(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    """The version starts with `v`, is a commit hash, or has `_` before a date.
+    """The version starts with `v`, has a commit hash, is a branch, or has `_` before a date.
 
     Module tools sort versions to find the latest, which a prefix or a hash defeats. For a snapshot, take the commit's
     date as the version, or the last release and the date (`1.0-20240131`), and keep the hash in `local_commit`. A
-    prefix is fine where other versions of the software have it too. There is no fix, because the file's name changes.
+    prefix is fine where other versions of the software have it too, and a version that another easyconfig has already
+    is left to the strict profile. There is no fix, because the file's name changes.
 
     Bad:
         version = 'v1.0'
@@ -25,17 +30,34 @@ def version_format(easyconfig: Easyconfig, repository: Repository) -> Iterator[F
     version, value = easyconfig.version, easyconfig.get("version")
     if not version or value is None:
         return
-    if prefix := _PREFIX.match(version):
-        others = repository.siblings(easyconfig)
-        if not any(one.version != version and one.version.startswith(prefix.group()) for one in others):
-            advice = f"Write `{version[prefix.end() :]}`, and put the prefix in `sources`"
-            yield Finding(value, f"The version `{version}` starts with `{prefix.group()}`. {advice}")
-    elif _HASH.fullmatch(version):
-        advice = "Use the commit's date, as `YYYYMMDD`"
-        yield Finding(value, f"The commit hash `{version}` does not sort as a version. {advice}")
-    elif _JOINED_DATE.search(version):
-        yield Finding(value, f"A date follows the release after a dash. Write `{_JOINED_DATE.sub('-', version)}`")
+    if message := _fault(easyconfig, version, repository):
+        is_new = all(one.version != version for one in merged_siblings(easyconfig, repository))
+        yield Finding(value, message, notable=is_new)
     suffix = easyconfig.get("versionsuffix")
     if suffix is not None and _HASH.fullmatch(commit := (easyconfig.versionsuffix or "").lstrip("-_.")):
         advice = "Keep it in `local_commit`, and date the version"
         yield Finding(suffix, f"The suffix is the commit hash `{commit}`. {advice}")
+
+
+def _is_undated_snapshot(easyconfig: Easyconfig, version: str) -> bool:
+    """Some vendors put a hash in the number of every release."""
+    return not re.search(r"20\d{6}", version) and any(download.commit for download in downloads_of(easyconfig))
+
+
+def _fault(easyconfig: Easyconfig, version: str, repository: Repository) -> str | None:
+    if prefix := _PREFIX.match(version):
+        others = repository.siblings(easyconfig)
+        if any(one.version != version and one.version.startswith(prefix.group()) for one in others):
+            return None
+        advice = f"Write `{version[prefix.end() :]}`, and put the prefix in `sources`"
+        return f"The version `{version}` starts with `{prefix.group()}`. {advice}"
+    if _HASH.fullmatch(version):
+        return f"The commit hash `{version}` does not sort as a version. Use the commit's date, as `YYYYMMDD`"
+    if version.lower() in _BRANCHES:
+        return f"`{version}` names no fixed state of the software. Use a release, or a commit's date as `YYYYMMDD`"
+    if _JOINED_DATE.search(version):
+        return f"A date follows the release after a dash. Write `{_JOINED_DATE.sub('-', version)}`"
+    if (ending := _HASH_AT_END.search(version)) and _is_undated_snapshot(easyconfig, version):
+        advice = f"Use the commit's date, as `{version[: ending.start()]}-YYYYMMDD`"
+        return f"The commit hash `{ending[1]}` does not sort as a version. {advice}"
+    return None

@@ -1,0 +1,64 @@
+"""An extension against the other easyconfigs that list it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from ecreview.api import (
+    Easyconfig,
+    Entry,
+    Extension,
+    Finding,
+    Fix,
+    Repository,
+    Section,
+    Value,
+    default_of,
+    listings_of,
+    package_key,
+    predecessors,
+    remembered,
+)
+
+_MOST_LISTINGS = 3
+
+
+def lost_modulename(section: Section, value: Value, who_has: str) -> Iterator[Finding]:
+    if value.text and not _is_default(section, value.text):
+        yield _finding(section, value.text, who_has)
+
+
+def unlike_other_listings(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    """Only the extensions that are new to the software: for the others, its siblings tell."""
+    bare = [one for one in easyconfig.extensions if one.is_complete and one.get("modulename") is None]
+    bare = [one for one in bare if one.easyblock and one.easyblock.name == "PythonPackage"]
+    older = predecessors(easyconfig, repository) if bare else ()
+    known = {package_key(one.name or "") for sibling in older[:1] for one in sibling.extensions}
+    for extension in bare:
+        key = package_key(extension.name or "")
+        listings = [] if key in known else listings_of(extension, repository)[:_MOST_LISTINGS]
+        if not listings or not (name := _modulenames(repository, listings[0]).get(key)):
+            continue
+        is_agreed = all(_modulenames(repository, one).get(key) == name for one in listings[1:])
+        if is_agreed and not _is_default(extension, name):
+            yield _finding(extension, name, f"{listings[0].file_name} has")
+
+
+@remembered
+def _modulenames(repository: Repository, entry: Entry) -> Mapping[str, str | None]:
+    bundle = repository.load(entry) if b"modulename" in (repository.read(entry.path) or b"") else None
+    return {package_key(one.name or ""): one.text("modulename") for one in bundle.extensions} if bundle else {}
+
+
+def _is_default(section: Section, modulename: str) -> bool:
+    default = default_of(section, "modulename")
+    return default is None or section.fill(modulename).partition(".")[0] == section.fill(str(default.data))
+
+
+def _finding(section: Section, modulename: str, who_has: str) -> Finding:
+    quote = section.easyconfig.source.quote
+    entry = f"{quote('modulename')}: {quote(modulename)}"
+    options = section.options_value if isinstance(section, Extension) else None
+    fix = Fix.unsafe("Add `modulename`", options.insert(entry, 0)) if options else None
+    message = f"{who_has} `{entry}` for `{section.name}`. Add it, or the sanity check imports another name"
+    return Finding(section, message, fix=fix)
