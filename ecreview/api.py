@@ -55,6 +55,7 @@ _NAMES = {
     "repository.choice": ("Choice",),
     "repository.entry": ("Entry", "package_key"),
     "repository.generations": ("Generation",),
+    "repository.lineage": ("merged_siblings", "predecessors", "successors"),
     "repository.listings": ("listings_of",),
     "repository.local_files": ("LocalFile",),
     "repository.lowest_toolchain": ("lowest_toolchain", "offered_by"),
@@ -63,7 +64,7 @@ _NAMES = {
     "repository.providers": ("Provider",),
     "repository.repository": ("Repository",),
     "repository.shared_checksums": ("SharedDigest",),
-    "repository.siblings": ("merged_siblings", "predecessors", "successors", "variant_of"),
+    "repository.siblings": ("variant_of",),
     "repository.toolchain_use": ("toolchain_use",),
     "repository.traits": ("Trait", "lost_traits"),
     "storage.memory": ("remembered",),
@@ -140,6 +141,7 @@ if TYPE_CHECKING:
     from ecreview.repository.choice import Choice
     from ecreview.repository.entry import Entry, package_key
     from ecreview.repository.generations import Generation
+    from ecreview.repository.lineage import merged_siblings, predecessors, successors
     from ecreview.repository.listings import listings_of
     from ecreview.repository.local_files import LocalFile
     from ecreview.repository.lowest_toolchain import lowest_toolchain, offered_by
@@ -148,7 +150,7 @@ if TYPE_CHECKING:
     from ecreview.repository.providers import Provider
     from ecreview.repository.repository import Repository
     from ecreview.repository.shared_checksums import SharedDigest
-    from ecreview.repository.siblings import merged_siblings, predecessors, successors, variant_of
+    from ecreview.repository.siblings import variant_of
     from ecreview.repository.toolchain_use import toolchain_use
     from ecreview.repository.traits import Trait, lost_traits
     from ecreview.storage.memory import remembered

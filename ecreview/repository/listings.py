@@ -9,13 +9,13 @@ from ecreview.model.easyconfig.sections import Extension
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.model.versions import version_key
 from ecreview.repository.entry import Entry, package_key
-from ecreview.repository.generations import Generations
+from ecreview.repository.repository import Repository
 from ecreview.storage.memory import remembered
 
 _GENERATIONS = 3
 
 
-def listings_of(extension: Extension, repository: Generations) -> list[Entry]:
+def listings_of(extension: Extension, repository: Repository) -> list[Entry]:
     """The other easyconfigs that have it as an extension, in its file's generation and the two before, newest first.
 
     This reads all bundles of those generations, which is slow while the cache is empty.
@@ -28,7 +28,7 @@ def listings_of(extension: Extension, repository: Generations) -> list[Entry]:
 
 
 @remembered
-def _recent_labels(repository: Generations, gcc: str) -> Sequence[str]:
+def _recent_labels(repository: Repository, gcc: str) -> Sequence[str]:
     """By their GCC, since a new generation has files before it has a foss."""
     labels = reversed(repository.generation_labels)
     older = (one for one in labels if version_key(repository._gcc_of_foss(one) or "") <= version_key(gcc))
@@ -36,7 +36,7 @@ def _recent_labels(repository: Generations, gcc: str) -> Sequence[str]:
 
 
 @remembered
-def _by_extension(repository: Generations, label: str) -> Mapping[str, Sequence[Entry]]:
+def _by_extension(repository: Repository, label: str) -> Mapping[str, Sequence[Entry]]:
     generation = repository.generation(Toolchain("foss", label))
     found: dict[str, list[Entry]] = {}
     for entry in sorted(generation._bundles() if generation else (), key=lambda one: one.file_name):

@@ -8,8 +8,9 @@ from ecreview.knowledge.tables import table
 from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
-from ecreview.repository.graph import Graph
-from ecreview.repository.siblings import merged_siblings, nearest_first
+from ecreview.repository.entry import Entry
+from ecreview.repository.lineage import merged_siblings
+from ecreview.repository.repository import Repository
 from ecreview.repository.toolchain_use import is_prebuilt, toolchain_use
 from ecreview.storage.memory import remembered
 
@@ -18,28 +19,31 @@ _LIBRARIES = frozenset(_PARTS["libraries"])
 
 
 @remembered
-def _offered(repository: Graph, toolchain: Toolchain) -> frozenset[str]:
+def _offered(repository: Repository, toolchain: Toolchain) -> frozenset[str]:
     names = {entry.name for entry in repository.toolchain_modules(toolchain)}
     kinds = [kind for kind, libraries in _PARTS["libraries"].items() if not names.isdisjoint(libraries)]
     return frozenset(kinds if toolchain.is_system or toolchain.name == "GCCcore" else [*kinds, "compiler"])
 
 
-def offered_by(toolchain: Toolchain, repository: Graph) -> frozenset[str]:
+def offered_by(toolchain: Toolchain, repository: Repository) -> frozenset[str]:
     """Which of `compiler`, `MPI` and `BLAS` it has. GCCcore has none: it is for what all compilers share."""
     return _offered(repository, toolchain)
 
 
-def lowest_toolchain(easyconfig: Easyconfig, repository: Graph) -> Toolchain | None:
+def lowest_toolchain(
+    easyconfig: Easyconfig, repository: Repository, *, moving: Collection[Entry] = ()
+) -> Toolchain | None:
     """Its own toolchain or the lowest one below that has all dependencies and offers all that the build uses.
 
     That is `SYSTEM` only for a prebuilt package. A dependency that has no easyconfig yet is taken to sit where its
-    nearest one does. None if the answer cannot be told.
+    nearest one does, and one among `moving` where it could itself be lowered to. None if the answer
+    cannot be told.
     """
     toolchain = easyconfig.toolchain
     hierarchy = toolchain and repository.hierarchy(toolchain)
     if toolchain is None or not hierarchy or not easyconfig.knows_all_dependencies:
         return None
-    needed = {_level_of(one.requirement, toolchain, repository) for one in easyconfig.all_dependencies}
+    needed = {_level_of(one.requirement, toolchain, repository, moving) for one in easyconfig.all_dependencies}
     if toolchain in needed:
         return toolchain
     used = None if None in needed else toolchain_use(easyconfig, repository)
@@ -60,22 +64,25 @@ def lowest_toolchain(easyconfig: Easyconfig, repository: Graph) -> Toolchain | N
     return min(fitting, key=lambda one: len(offered_by(one, repository)), default=toolchain)
 
 
-def _has_cuda(toolchain: Toolchain, repository: Graph) -> bool:
+def _has_cuda(toolchain: Toolchain, repository: Repository) -> bool:
     """Such a toolchain is never chosen out of habit."""
     return any(entry.name in ("CUDA", "CUDAcore") for entry in repository.toolchain_modules(toolchain))
 
 
-def _level_of(requirement: Requirement | None, toolchain: Toolchain, repository: Graph) -> Toolchain | None:
+def _level_of(
+    requirement: Requirement | None, toolchain: Toolchain, repository: Repository, moving: Collection[Entry]
+) -> Toolchain | None:
     if requirement is None:
         return None
     if entry := repository.resolve(requirement, toolchain):
-        return entry.toolchain
-    nearest = nearest_first(repository, requirement._replace(toolchain=toolchain))[:1]
+        dependency = repository.load(entry) if entry in moving else None
+        return lowest_toolchain(dependency, repository) if dependency else entry.toolchain
+    nearest = repository.siblings(requirement._replace(toolchain=toolchain))[:1]
     levels = [*(repository.hierarchy(toolchain) or ()), SYSTEM]
     return next((level for entry in nearest for level in levels if level.name == entry.toolchain.name), None)
 
 
-def _wanted(easyconfig: Easyconfig, used: frozenset[str], offered: frozenset[str], repository: Graph) -> set[str]:
+def _wanted(easyconfig: Easyconfig, used: frozenset[str], offered: frozenset[str], repository: Repository) -> set[str]:
     """What it uses, and what compiled code may well use without a sign, unless its nearest sibling does without."""
     wanted = set(used)
     if "compiler" in used:

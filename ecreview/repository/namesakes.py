@@ -6,13 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ecreview.model.easyconfig.sections import Easyconfig
-from ecreview.repository.lookup import Lookup
+from ecreview.repository.repository import Repository
 from ecreview.storage.memory import remembered
 
 _LANGUAGE = re.compile(r"^(?:python|py|lib)|(?:python|py)$")
 
 
-def namesakes(easyconfig: Easyconfig, repository: Lookup) -> list[str]:
+def namesakes(easyconfig: Easyconfig, repository: Repository) -> list[str]:
     """The names of other software that is called like this, or like the last word of its homepage. No file is read.
 
     Case and punctuation do not count, and neither does `lib`, `py` or `python` at an end.
@@ -27,7 +27,7 @@ def _stem(name: str) -> str:
 
 
 @remembered
-def _by_stem(repository: Lookup) -> Mapping[str, Sequence[str]]:
+def _by_stem(repository: Repository) -> Mapping[str, Sequence[str]]:
     found: dict[str, list[str]] = {}
     for name in repository.software_names:
         found.setdefault(_stem(name), []).append(name)

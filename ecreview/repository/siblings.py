@@ -1,10 +1,8 @@
-"""How near two easyconfigs of one software are, and which of them a file follows."""
+"""How near two easyconfigs of one software are."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import Any
 
 from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.sections import Easyconfig
@@ -15,7 +13,6 @@ from ecreview.repository.resolution import Resolver
 from ecreview.storage.memory import remembered
 
 _OTHER_COMPILERS = ("iccifort", "NVHPC", "system")
-_MOST_PREDECESSORS = 3
 
 
 def variant_of(versionsuffix: str) -> str:
@@ -61,51 +58,3 @@ def _distances(own: str, others: set[str]) -> dict[str, tuple[bool, int, bool]]:
         version: (keys[version][0] != keys[own][0], abs(index - place), index > place)
         for index, version in enumerate(ordered)
     }
-
-
-def merged_siblings(easyconfig: Easyconfig, repository: Resolver) -> list[Entry]:
-    """The software's other easyconfigs, nearest first, without those that come with the same change.
-
-    If all are being checked, as in a run on a whole tree, all count. So do all of a site's, where nothing is merged.
-    """
-    siblings = nearest_first(repository, easyconfig)
-    outside = [entry for entry in siblings if not repository.is_checked(entry)]
-    return outside if outside and repository.is_upstream else siblings
-
-
-def age_of(own: Easyconfig | Entry, repository: Resolver) -> tuple[Any, Any]:
-    """Orders the easyconfigs of one software: by version, then by that of the GCC under the toolchain."""
-    gcc = repository.gcc_version(own.toolchain) if own.toolchain else None
-    return release_key(own.version or ""), release_key(gcc or "")
-
-
-@remembered
-def predecessors(easyconfig: Easyconfig, repository: Resolver) -> Sequence[Easyconfig]:
-    """Up to three older easyconfigs of the same variant and compilers, nearest first. This parses them.
-
-    In the review of a change, what the file was before comes first.
-    """
-    toolchain, suffix, previous = easyconfig.toolchain, easyconfig.versionsuffix, easyconfig.previous
-    if toolchain is None or suffix is None or not easyconfig.version:
-        return []
-    own = age_of(easyconfig, repository)
-    older = [
-        entry
-        for entry in merged_siblings(easyconfig, repository)
-        if variant_of(entry.versionsuffix) == variant_of(suffix)
-        and compilers_of(repository, entry.toolchain) == compilers_of(repository, toolchain)
-        and age_of(entry, repository) < own
-    ]
-    loaded = [previous, *map(repository.load, older[:_MOST_PREDECESSORS])]
-    return [one for one in loaded if one is not None and one.name == easyconfig.name][:_MOST_PREDECESSORS]
-
-
-def successors(easyconfig: Easyconfig, repository: Resolver) -> list[Entry]:
-    """The merged easyconfigs of the same variant that are newer, in version or toolchain, and older in neither."""
-    own, variant = age_of(easyconfig, repository), variant_of(easyconfig.versionsuffix or "")
-    ages = {entry: age_of(entry, repository) for entry in merged_siblings(easyconfig, repository)}
-    return [
-        entry
-        for entry, age in ages.items()
-        if variant_of(entry.versionsuffix) == variant and age > own and age[1] >= own[1]
-    ]

@@ -11,7 +11,7 @@ from ecreview.model.commands import commands_of
 from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.repository.entry import package_key
 from ecreview.repository.local_files import path_for
-from ecreview.repository.resolution import Resolver
+from ecreview.repository.repository import Repository
 from ecreview.storage.memory import remembered
 
 _PARTS = table("toolchain_parts")
@@ -26,7 +26,7 @@ _COMPILED_LANGUAGE = re.compile(r"\b(?:C|Cython|Fortran|Rust)\b")
 
 
 @remembered
-def toolchain_use(easyconfig: Easyconfig, repository: Resolver) -> frozenset[str] | None:
+def toolchain_use(easyconfig: Easyconfig, repository: Repository) -> frozenset[str] | None:
     """Which of `compiler`, `MPI` and `BLAS` the build itself shows signs of using. Its dependencies do not count.
 
     `BLAS` stands for LAPACK and FFTW too. A Python or Perl package is taken to compile nothing unless a
@@ -73,7 +73,7 @@ def _is_plain(section: Section) -> bool:
     return easyblock.is_generic or (easyblock.is_a(python.name) and easyblock.options.keys() <= python.options.keys())
 
 
-def _compiles(easyconfig: Easyconfig, sections: list[Section], repository: Resolver) -> bool:
+def _compiles(easyconfig: Easyconfig, sections: list[Section], repository: Repository) -> bool:
     if re.search(r"header[- ]only|single[- ](?:file )?header", easyconfig.source.text, re.IGNORECASE):
         return False
     if any(_COMPILER.search(command.text) for command in commands_of(easyconfig)):
@@ -107,7 +107,7 @@ def _settings(easyconfig: Easyconfig) -> Iterator[str]:
         yield from (name for name, setting in section.settings.items() if setting.value.plain is True)
 
 
-def _patched_lines(easyconfig: Easyconfig, repository: Resolver) -> Iterator[str]:
+def _patched_lines(easyconfig: Easyconfig, repository: Repository) -> Iterator[str]:
     for name in {patch.filename for section in easyconfig.sections for patch in section.patches if patch.filename}:
         path = path_for(repository, easyconfig, name)
         lines = ((path and repository.read(path)) or b"").decode(errors="replace").splitlines()

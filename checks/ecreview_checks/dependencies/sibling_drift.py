@@ -10,6 +10,7 @@ from ecreview.api import (
     Severity,
     Value,
     downloads_of,
+    merged_siblings,
     predecessors,
     rule,
     successors,
@@ -50,6 +51,7 @@ def sibling_drift(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
         patches = ['widget-1.0_fix-overflow.patch']
         dependencies = [('zlib', '1.3.1')]
     """
+    yield from _other_site(easyconfig, _twins_with_other_compilers(easyconfig, repository))
     if not _is_open_to_review(easyconfig, repository) or not (siblings := predecessors(easyconfig, repository)):
         return
     if siblings[0].version == easyconfig.version:
@@ -77,6 +79,18 @@ def _is_open_to_review(easyconfig: Easyconfig, repository: Repository) -> bool:
     return all(one.easyblock_name != easyconfig.easyblock_name for one in successors(easyconfig, repository))
 
 
+def _twins_with_other_compilers(easyconfig: Easyconfig, repository: Repository) -> list[Easyconfig]:
+    """The first build with its compilers has no predecessor, but the sources of its version are the same for all."""
+    siblings, toolchain = merged_siblings(easyconfig, repository), easyconfig.toolchain
+    used = {repository.compilers(one.toolchain) for one in siblings}
+    if toolchain is None or repository.compilers(toolchain) in used:
+        return []
+    twins = [one for one in siblings if one.requirement[1:3] == (easyconfig.version, easyconfig.versionsuffix)]
+    # A prebuilt package does not come from where the sources do.
+    alike = [one for one in twins if one.easyblock_name == easyconfig.easyblock_name]
+    return list(filter(None, map(repository.load, alike[:1])))
+
+
 def _other_easyblock(easyconfig: Easyconfig, siblings: Sequence[Easyconfig]) -> Iterator[Finding]:
     new, old, is_same_version = easyconfig.easyblock, siblings[0].easyblock, siblings[0].version == easyconfig.version
     if new is None or old is None or any(one.easyblock_name != old.name for one in siblings):
@@ -98,6 +112,8 @@ def _other_easyblock(easyconfig: Easyconfig, siblings: Sequence[Easyconfig]) -> 
 
 
 def _other_site(easyconfig: Easyconfig, siblings: Sequence[Easyconfig]) -> Iterator[Finding]:
+    if not siblings:
+        return
     own, others = _sites(easyconfig), [_sites(sibling) for sibling in siblings]
     is_same_version = siblings[0].version == easyconfig.version
     if not own or not (shared := set.intersection(*others)) or any(own & one for one in others):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ecreview.api import (
     Easyconfig,
+    Entry,
     Finding,
     Repository,
     Severity,
@@ -44,36 +45,53 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
         dependencies = [('SciPy-bundle', '2024.05')]
     """
     toolchain = easyconfig.toolchain
-    if toolchain is None or toolchain.is_system or easyconfig.text("moduleclass") in ("compiler", "mpi", "toolchain"):
+    if toolchain is None or toolchain.is_system or not _is_free_to_move(easyconfig):
         return
-    if not (easyconfig.sources or easyconfig.extensions or easyconfig.components):
-        return
-    lower, setting = lowest_toolchain(easyconfig, repository), easyconfig.settings["toolchain"]
-    if lower is None or lower == toolchain or easyconfig.source.comments_about(setting.span):
+    moving = _moving_along(easyconfig, toolchain, repository)
+    lower = lowest_toolchain(easyconfig, repository, moving=moving)
+    if lower is None or lower == toolchain:
         return
     siblings, offered = merged_siblings(easyconfig, repository), offered_by(toolchain, repository)
     # A build beside one with the smaller toolchain is there for a reason.
     if any(one.version == easyconfig.version and one.toolchain == lower for one in siblings if not lower.is_system):
         return
-    nearest = siblings[0] if siblings else None
-    sits_lower = nearest is not None and nearest.toolchain.name == lower.name
     compiles = "compiler" in (toolchain_use(easyconfig, repository) or ())
     unused = sorted(offered - offered_by(lower, repository) - {"compiler"}, reverse=True)
-    if compiles and not (unused or sits_lower):
-        return
-    if lower.is_system:
-        message = f"Nothing is compiled and no dependency needs {toolchain}. Use `SYSTEM`"
-    else:
+    if siblings and siblings[0].toolchain.name == lower.name:
+        reason = f"{siblings[0].file_name} is built with {lower.name}"
+    elif unused or not compiles:
         reason = f"nothing here uses {' or '.join(unused)}" if unused else "nothing here shows compiled code"
-        reason = f"{nearest.file_name} is built with {lower.name}" if nearest and sits_lower else reason
-        advice = f"Use it in place of {toolchain}{_binutils(easyconfig, lower, repository)}"
-        advice += ", or say in a comment what the build needs" if compiles else ""
-        message = f"{lower} has all the dependencies and {reason}. {advice}"
-    is_habit = nearest is not None and offered_by(nearest.toolchain, repository) >= offered
+    else:
+        return
+    message = _message(easyconfig, lower, reason, moving, repository)
+    message += ", or say in a comment what the build needs" if compiles else ""
+    is_habit = bool(siblings) and offered_by(siblings[0].toolchain, repository) >= offered
     # Maintainers move compiled code from GCCcore up to GCC as often as down.
-    is_open = compiles and not unused
-    is_asked_for = not (is_habit or is_open) and not successors(easyconfig, repository)
-    yield Finding(setting.value, message, notable=is_asked_for)
+    is_taste = is_habit or (compiles and not unused) or moving or successors(easyconfig, repository)
+    yield Finding(easyconfig.settings["toolchain"].value, message, notable=not is_taste)
+
+
+def _is_free_to_move(easyconfig: Easyconfig) -> bool:
+    if easyconfig.text("moduleclass") in ("compiler", "mpi", "toolchain"):
+        return False
+    builds = easyconfig.sources or easyconfig.extensions or easyconfig.components
+    return bool(builds) and not easyconfig.source.comments_about(easyconfig.settings["toolchain"].span)
+
+
+def _moving_along(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> list[Entry]:
+    """The one dependency that holds it at this toolchain, if the nearest sibling shows that a lower one has done."""
+    holding = [entry for entry in repository.direct_dependencies(easyconfig) if entry.toolchain == toolchain]
+    offered = offered_by(toolchain, repository)
+    nearest = merged_siblings(easyconfig, repository)[:1] if len(holding) == 1 and len(offered) > 1 else []
+    return holding if any(offered_by(one.toolchain, repository) < offered for one in nearest) else []
+
+
+def _message(easyconfig: Easyconfig, lower: Toolchain, reason: str, moving: list[Entry], repository: Repository) -> str:
+    if lower.is_system:
+        return f"Nothing is compiled and no dependency needs {easyconfig.toolchain}. Use `SYSTEM`"
+    save = "".join(f" but {entry.name}, which could move there too," for entry in moving)
+    advice = f"Use it in place of {easyconfig.toolchain}{_binutils(easyconfig, lower, repository)}"
+    return f"{lower} has all the dependencies{save} and {reason}. {advice}"
 
 
 def _binutils(easyconfig: Easyconfig, lower: Toolchain, repository: Repository) -> str:

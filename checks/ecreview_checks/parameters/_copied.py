@@ -22,7 +22,8 @@ _FOR_PARTS = {
     "exts_list": ("exts_classmap", "exts_default_options", "exts_defaultclass"),
     "components": ("default_component_specs", "default_easyblock"),
 }
-_SHOWN_TO_USERS = ("description", "docurls", "homepage", "modloadmsg", "whatis")
+_ADDRESSES = ("docurls", "homepage")
+_SHOWN_TO_USERS = (*_ADDRESSES, "description", "modloadmsg", "whatis")
 _VERSION = re.compile(r"(?<![\d.])\d+(?:\.\d+)+(?!\.?\d)")
 _SUBJECT = re.compile(r"\s*(?:The )?([\w+-]{3,})")
 
@@ -65,11 +66,16 @@ def _needs_no_address(download: Download, repository: Repository) -> bool:
 
 def other_versions(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """In what users read. Elsewhere an old number may well be that of a library or a folder."""
-    own = [f"{one.version}." for one in (*easyconfig.sections, *easyconfig.all_dependencies)]
+    own = [f"{one.version}." for one in easyconfig.sections]
+    own += [f"{one.version}." for one in easyconfig.all_dependencies]
     for name in _SHOWN_TO_USERS:
         value = easyconfig.get(name)
         for string, text in value.strings() if value else ():
             numbers = [one for one in _VERSION.findall(text) if not any(it.startswith(f"{one}.") for it in own)]
+            # Prose may tell of an older version. An address or the name with a number stands for this one.
+            named = text.lower().replace(" v", " ").replace("-", " ")
+            software = (easyconfig.name or "").lower().replace("-", " ")
+            numbers = [one for one in numbers if name in _ADDRESSES or f"{software} {one}" in named]
             others = {one.version: one for one in repository.named(easyconfig.name or "")} if numbers else {}
             for number in [one for one in numbers if one in others][:1]:
                 message = f"`{name}` has the version of {others[number].file_name}. Bring it up to date"
