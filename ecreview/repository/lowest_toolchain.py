@@ -36,8 +36,7 @@ def lowest_toolchain(
     """Its own toolchain or the lowest one below that has all dependencies and offers all that the build uses.
 
     That is `SYSTEM` only for a prebuilt package. A dependency that has no easyconfig yet is taken to sit where its
-    nearest one does, and one among `moving` where it could itself be lowered to. None if the answer
-    cannot be told.
+    nearest one does, and one among `moving` where it could itself be lowered to. None if that cannot be told.
     """
     toolchain = easyconfig.toolchain
     hierarchy = toolchain and repository.hierarchy(toolchain)

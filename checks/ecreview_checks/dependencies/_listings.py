@@ -1,4 +1,4 @@
-"""An extension against the other easyconfigs that list it."""
+"""An extension against the other easyconfigs that install it."""
 
 from __future__ import annotations
 
@@ -36,7 +36,9 @@ def unlike_other_listings(easyconfig: Easyconfig, repository: Repository) -> Ite
     known = {package_key(one.name or "") for sibling in older[:1] for one in sibling.extensions}
     for extension in bare:
         key = package_key(extension.name or "")
-        listings = [] if key in known else listings_of(extension, repository)[:_MOST_LISTINGS]
+        if key in known:
+            continue
+        listings = listings_of(extension, repository)[:_MOST_LISTINGS] or repository.named(extension.name or "")[-1:]
         if not listings or not (name := _modulenames(repository, listings[0]).get(key)):
             continue
         is_agreed = all(_modulenames(repository, one).get(key) == name for one in listings[1:])
@@ -47,7 +49,11 @@ def unlike_other_listings(easyconfig: Easyconfig, repository: Repository) -> Ite
 @remembered
 def _modulenames(repository: Repository, entry: Entry) -> Mapping[str, str | None]:
     bundle = repository.load(entry) if b"modulename" in (repository.read(entry.path) or b"") else None
-    return {package_key(one.name or ""): one.text("modulename") for one in bundle.extensions} if bundle else {}
+    if bundle is None:
+        return {}
+    options = bundle.get("options")
+    own = {package_key(entry.name): bundle.resolved(options and options.get("modulename"))}
+    return {**own, **{package_key(one.name or ""): one.text("modulename") for one in bundle.extensions}}
 
 
 def _is_default(section: Section, modulename: str) -> bool:

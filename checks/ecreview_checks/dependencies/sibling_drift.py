@@ -32,7 +32,7 @@ def sibling_drift(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     sanity command, `modulename` or alternative checksum, and another easyblock or download site. One sibling of the
     same version is precedent enough. A new version may well need less, so there up to three siblings must agree, and
     the weaker signs are left to the strict profile. That also compares a new extension's `modulename` with other
-    bundles that list it.
+    easyconfigs that install it.
 
     A file that has a successor with the same easyblock is left alone, and files that come with the same change are no
     precedent. A comment that names what was dropped settles it. The unsafe fix restores a `modulename`, or a
@@ -128,7 +128,9 @@ def _other_site(easyconfig: Easyconfig, siblings: Sequence[Easyconfig]) -> Itera
 def _sites(easyconfig: Easyconfig) -> set[str]:
     """The last two labels of each host, so that mirrors count as one."""
     urls = [url for download in downloads_of(easyconfig) for url in download.written_urls]
-    hosts = [url.split("/")[2] for url in urls or easyconfig.source_urls if url.count("/") >= 2]
+    # Of a pair, which EasyBuild puts the file's name between, the first half has the host.
+    urls += [easyconfig.fill(text) for item in easyconfig.items("source_urls") for _, text in item.strings()[:1]]
+    hosts = [url.split("/")[2] for url in urls if url.count("/") >= 2]
     return {".".join(host.split(".")[-2:]).replace("python.org", "pythonhosted.org") for host in hosts}
 
 
