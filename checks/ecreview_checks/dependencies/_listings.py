@@ -23,9 +23,11 @@ from ecreview.api import (
 _MOST_LISTINGS = 3
 
 
-def lost_modulename(section: Section, value: Value, who_has: str) -> Iterator[Finding]:
+def lost_modulename(section: Section, value: Value, sibling: Easyconfig, who_has: str) -> Iterator[Finding]:
+    """A new version may be imported under a new name."""
     if value.text and not _is_default(section, value.text):
-        yield _finding(section, value.text, who_has)
+        is_same = any((one.name, one.version) == (section.name, section.version) for one in sibling.extensions)
+        yield _finding(section, value.text, who_has, notable=is_same)
 
 
 def unlike_other_listings(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
@@ -61,10 +63,10 @@ def _is_default(section: Section, modulename: str) -> bool:
     return default is None or section.fill(modulename).partition(".")[0] == section.fill(str(default.data))
 
 
-def _finding(section: Section, modulename: str, who_has: str) -> Finding:
+def _finding(section: Section, modulename: str, who_has: str, *, notable: bool = False) -> Finding:
     quote = section.easyconfig.source.quote
     entry = f"{quote('modulename')}: {quote(modulename)}"
     options = section.options_value if isinstance(section, Extension) else None
     fix = Fix.unsafe("Add `modulename`", options.insert(entry, 0)) if options else None
-    message = f"{who_has} `{entry}` for `{section.name}`. Add it, or the sanity check imports another name"
-    return Finding(section, message, fix=fix)
+    message = f"{who_has} `{entry}` for `{section.name}`. Add it, unless the import name has changed"
+    return Finding(section, message, fix=fix, notable=notable)

@@ -40,7 +40,7 @@ def losses(easyconfig: Easyconfig, siblings: Sequence[Easyconfig], repository: R
     has, is_same_version = subject(siblings, "has", "have"), siblings[0].version == easyconfig.version
     for trait in lost:
         if (trait.kind, trait.name) == ("parameter", "modulename"):
-            yield from lost_modulename(trait.section, trait.value, has)
+            yield from lost_modulename(trait.section, trait.value, siblings[0], has)
     if is_same_version:
         yield from _patches(easyconfig, siblings[0], [one for one in lost if one.kind == "patch"], has)
     lost = [trait for trait in lost if trait.section is easyconfig]
