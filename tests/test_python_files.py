@@ -164,3 +164,27 @@ def test_a_list_that_grows_is_not_known_to_its_end(more, text, knowledge):
     code = f"def parse_hook(ec):\n    words = ['a', 'b']\n    {more}\n    ec['buildopts'] = ' '.join(words)\n"
     (file,) = subjects(code, knowledge)
     assert file.placed_text(file.accesses[0].value).text == text
+
+
+@pytest.mark.parametrize(
+    ("body", "names"),
+    [
+        ("if 'a' == ec['name']:\n        here", ["a"]),
+        ("if ec.name != 'a':\n        pass\n    else:\n        here", ["a"]),
+        ("if ec.name == 'a':\n        pass\n    else:\n        here", []),
+        ("name = ec.get('name').lower()\n    if name in ('a', 'b') and ec.version == '1':\n        here", ["a", "b"]),
+        ("if ec.name == 'a' or ec.version == '1':\n        here", []),
+        ("if ec.name not in {'a': 1}:\n        return\n    here", ["a"]),
+        ("here\n    if ec.name != 'a':\n        return", []),
+        ("if ec.toolchain.name == 'a':\n        here", []),
+        ("names = ['a']\n    names += more\n    if ec.name in names:\n        here", []),
+        ("def tune():\n        here\n    if ec.name == 'a':\n        tune()", ["a"]),
+        ("def tune():\n        here\n        tune()\n    if ec.name == 'a':\n        tune()\n    tune()", []),
+        ("def tune():\n        here\n    table = {'a': tune, 'b': [tune]}\n    table[ec.name]", ["a", "b"]),
+        ("def tune():\n        here\n    table = {'a': tune}\n    table[ec.version]", []),
+    ],
+)
+def test_the_software_that_code_is_for(body, names, knowledge):
+    (file,) = subjects(f"def parse_hook(ec):\n    {body}\n", knowledge)
+    (here,) = (node for node in file.nodes if getattr(node, "id", None) == "here")
+    assert file.software_at(here) == names

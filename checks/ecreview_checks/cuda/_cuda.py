@@ -20,7 +20,7 @@ def known_release(cuda_version: str | None) -> str | None:
 
 
 def toolchain_has_cuda(easyconfig: Easyconfig) -> bool:
-    return any(map(_brings_cuda, easyconfig.toolchain or ()))
+    return any(map(brings_cuda, easyconfig.toolchain or ()))
 
 
 @remembered
@@ -31,11 +31,11 @@ def may_have_cuda(easyconfig: Easyconfig, repository: Repository) -> bool:
         return True
     names = [easyconfig.name, easyconfig.versionsuffix, *toolchain]
     names += [name for one in easyconfig.all_dependencies for name in (one.name, one.versionsuffix)]
-    if any(name is None or _brings_cuda(name) for name in names):
+    if any(name is None or brings_cuda(name) for name in names):
         return True
     return any(entry.name in TOOLKITS for entry in repository.closure(easyconfig))
 
 
-def _brings_cuda(name: str) -> bool:
+def brings_cuda(name: str) -> bool:
     is_listed = name in FACTS["toolchains_with_cuda"] or name.startswith("PGI")
     return is_listed or any(word in name.lower() for word in FACTS["words_of_names_with_cuda"])

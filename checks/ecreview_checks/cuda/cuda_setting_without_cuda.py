@@ -54,7 +54,7 @@ def _in_command(command: Command, easyconfig: Easyconfig, repository: Repository
 
 def _deletion(easyconfig: Easyconfig, command: Command, piece: Value, match: re.Match[str]) -> Fix | None:
     word = next(one for one in command.words if one.start <= match.start() < one.end)
-    if word.written.removeprefix("-") != match[0] or command.placed.literal_at(word.start, word.end) is None:
+    if word.written != match[0] or command.placed.literal_at(word.start, word.end) is None:
         return None
     is_all = [one for one in CommandLine(piece.text or "", command.parameter).words if one != "export"] == [word]
     for assignment in (one for one in easyconfig.assignments if is_all and one.value is piece):

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ecreview.api import Dependency, Easyconfig, Finding, Fix, Severity, Value, only_dependencies_read, rule
-from ecreview_checks.cuda._cuda import CUDA_IN_SUFFIX, SUFFIX, TOOLKITS, toolchain_has_cuda
+from ecreview_checks.cuda._cuda import CUDA_IN_SUFFIX, SUFFIX, TOOLKITS, brings_cuda, toolchain_has_cuda
 
 
 @rule(Severity.WARNING, mentions=["CUDA"])
@@ -43,13 +43,15 @@ def cuda_versionsuffix(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _has_cuda_otherwise(easyconfig: Easyconfig) -> bool:
     is_external = any(one.is_external for one in easyconfig.all_dependencies)
-    return is_external or not easyconfig.knows_all_dependencies or _needs_no_suffix(easyconfig)
+    is_included = brings_cuda((easyconfig.name or "").lower().replace("cuda", ""))  # as in NVIDIA's compilers
+    return is_external or is_included or not easyconfig.knows_all_dependencies or _needs_no_suffix(easyconfig)
 
 
 def _needs_no_suffix(easyconfig: Easyconfig) -> bool:
     """It is a toolchain, or has one that brings CUDA."""
     name = easyconfig.name or ""
-    return toolchain_has_cuda(easyconfig) or name in TOOLKITS or name in easyconfig.knowledge.toolchain_names
+    is_toolchain = name in easyconfig.knowledge.toolchain_names or easyconfig.easyblock_name == "Toolchain"
+    return is_toolchain or name in TOOLKITS or toolchain_has_cuda(easyconfig)
 
 
 def _missing(easyconfig: Easyconfig, cuda: Dependency, suffix: Value | None) -> Finding:

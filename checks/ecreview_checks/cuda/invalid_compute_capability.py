@@ -40,7 +40,7 @@ def invalid_compute_capability(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield from _check_item(easyconfig, item, is_alone=len(value.items) == 1)
 
 
-@invalid_compute_capability.also(Severity.HINT, mentions=[_PARAMETER])
+@invalid_compute_capability.also(Severity.HINT, notable=True, mentions=[_PARAMETER])
 def narrow_capabilities(easyconfig: Easyconfig) -> Iterator[Finding]:
     for setting in easyconfig.find(_PARAMETER):
         texts = list({item.text for item in setting.value.items if item.text})

@@ -20,7 +20,7 @@ def capabilities_in_easystack(stack: Easystack) -> Iterator[Finding]:
                 yield Finding(span, fault.message)
 
 
-@invalid_compute_capability.also(Severity.HINT, mentions=[_OPTION])
+@invalid_compute_capability.also(Severity.HINT, notable=True, mentions=[_OPTION])
 def narrow_capabilities_in_easystack(stack: Easystack) -> Iterator[Finding]:
     for entry in stack.entries:
         listed = dict(_capabilities(stack, entry))

@@ -4,10 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ecreview.api import Access, Edit, Finding, Fix, PythonFile, Severity, rule
-
-_CHANGING_METHODS = frozenset(
-    ["append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "update", "setdefault", "popitem"]
-)
+from ecreview_checks.hooks._changes import is_changed, missed_hook
 
 
 @rule(Severity.ERROR, site=True)
@@ -31,7 +28,7 @@ def lost_mutation(file: PythonFile) -> Iterator[Finding]:
     """
     followed = set()
     for access in filter(_gives_copy, file.accesses):
-        if _is_changed(file, access.node):
+        if is_changed(file, access.node):
             yield _finding(file, access, access.node)
         elif (name := _variable_for(file, access)) and (
             variable := (file.function_of(access.node), name)
@@ -52,19 +49,6 @@ def _gives_copy(access: Access) -> bool:
     )
 
 
-def _is_changed(file: PythonFile, node: ast.AST) -> bool:
-    """Whether this value, or an item of it at any depth, is changed by a statement that does nothing else."""
-    parent = file.parent(node)
-    while isinstance(parent, ast.Subscript) and parent.value is node:
-        if not isinstance(parent.ctx, ast.Load):
-            return True
-        node, parent = parent, file.parent(parent)
-    if not isinstance(parent, ast.Attribute) or parent.attr not in _CHANGING_METHODS:
-        return False
-    call = file.parent(parent)
-    return isinstance(call, ast.Call) and call.func is parent and isinstance(file.parent(call), ast.Expr)
-
-
 def _variable_for(file: PythonFile, access: Access) -> str | None:
     """The name that gets the copy, or each of its items in turn."""
     parent = file.parent(access.node)
@@ -75,7 +59,7 @@ def _variable_for(file: PythonFile, access: Access) -> str | None:
 
 def _only_changed(file: PythonFile, uses: list[ast.Name]) -> ast.Name | None:
     """The first change to a variable that is otherwise read only to decide on its changes."""
-    changes = [use for use in uses if _is_changed(file, use)]
+    changes = [use for use in uses if is_changed(file, use)]
     tests = {parent.test for use in changes for parent in file.ancestors(use) if isinstance(parent, ast.If)}
     others = set(uses).difference(changes)
     is_used = any(tests.isdisjoint([use, *file.ancestors(use)]) for use in others)
@@ -91,6 +75,8 @@ def _finding(file: PythonFile, access: Access, changed: ast.expr) -> Finding:
     start = f"Templating is on {where}, so {what}, and this change is lost"
     if access.name and access.name.endswith("dependencies"):
         return Finding(file.source.span_of(changed), f"{start}. Change dependencies in `parse_hook`")
+    if last := missed_hook(file, access):
+        return Finding(file.source.span_of(changed), f"{start}. It is too late as well: update it in `{last}`")
     return Finding(
         file.source.span_of(changed),
         f"{start}. Change `{reference}` instead",

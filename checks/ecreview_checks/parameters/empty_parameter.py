@@ -6,15 +6,17 @@ from ._wording import removal
 
 # Other rules say what these should hold.
 _NEVER_EMPTY = table("parameter_customs")["without_real_default"]
+_LISTS = table("parameter_customs")["lists_to_leave_out"]
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, notable=True)
 def empty_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A parameter is set to an empty list, dict or string, which changes nothing.
 
     It makes the reader wonder what is missing. An empty value is fine where it replaces a default that is not empty,
     where other lines read or extend it, and where a comment goes with it, as one does with a blank for sites to fill
-    in. The fix is safe.
+    in. It is only a hint for an extension or component, for the `sources` beside `crates`, and for a list of sources,
+    patches or dependencies with a comment. The fix is safe.
 
     Bad:
         patches = []
@@ -25,14 +27,27 @@ def empty_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     if "checksums" in easyconfig.settings and not easyconfig.sources:
         settings.append(easyconfig.settings["checksums"])
     for setting in settings:
-        if setting.value.is_empty and _changes_nothing(easyconfig, setting):
-            message = f"`{setting.spelling}` is empty, which changes nothing. Remove it"
-            yield Finding(setting, message, fix=removal(setting, is_safe=True))
+        is_blank = setting.name.endswith("opts") and (setting.value.text or "").isspace()
+        if not (setting.value.is_empty or is_blank) or not _changes_nothing(easyconfig, setting):
+            continue
+        has_comment, is_top = bool(easyconfig.source.comments_about(setting.span)), setting.section is easyconfig
+        if has_comment and not (is_top and setting.name in _LISTS):
+            continue
+        is_taste = has_comment or (setting.name == "sources" and "crates" in easyconfig.settings)
+        yield Finding(
+            setting,
+            f"`{setting.spelling}` is empty, which changes nothing. Remove it",
+            fix=None if has_comment else removal(setting, is_safe=True),
+            severity=None if is_top and not is_taste else Severity.HINT,
+            notable=not is_taste,
+        )
 
 
 def _changes_nothing(easyconfig: Easyconfig, setting: Setting) -> bool:
     default, easyblock = default_of(setting.section, setting.name), setting.section.easyblock
-    if default is None or (easyblock and setting.name in easyblock.mandatory_options):
+    if default is None:  # no easyblock has these filled in beforehand
+        return setting.section is easyconfig and setting.name in _LISTS and setting.is_fixed
+    if easyblock and setting.name in easyblock.mandatory_options:
         return False
     if not setting.is_fixed or (default.setting and not default.setting.is_fixed):
         return False
@@ -42,5 +57,8 @@ def _changes_nothing(easyconfig: Easyconfig, setting: Setting) -> bool:
         return False
     # An easyblock may tell an empty value from `None`. The framework does not, for its lists and dicts.
     is_plain = setting.name == "toolchainopts" or default.data in ([], {})
-    is_same = setting.value.equals(default.data) or (is_plain and setting.name in easyconfig.knowledge.parameters)
-    return is_same and not easyconfig.source.comments_about(setting.span)
+    if is_plain and setting.name in easyconfig.knowledge.parameters:
+        return True
+    if setting.value.text is not None:
+        return default.data == ""
+    return setting.value.equals(default.data) or (default.data == () and setting.value.type is list)

@@ -26,7 +26,7 @@ def import_statement(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield Finding(easyconfig.source.span_of(statement), message)
 
 
-@import_statement.also(Severity.HINT, mentions=["import"])
+@import_statement.also(Severity.HINT, notable=True, mentions=["import"])
 def _tolerated(easyconfig: Easyconfig) -> Iterator[Finding]:
     for statement, strays in _imports(easyconfig):
         if not strays:

@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 import ast
 from collections.abc import Iterator
 
@@ -10,8 +12,10 @@ from ecreview.api import (
     Edit,
     Finding,
     Fix,
+    Setting,
     Severity,
     Span,
+    default_of,
     literals_in,
     rule,
 )
@@ -21,14 +25,16 @@ from ecreview.api import (
 def overwritten_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A parameter that accumulates, such as `configopts`, is assigned again and loses its value.
 
-    That also happens through an alias, such as `configure_opts`. An assignment after a read of the old value, or inside
-    an `if` or a loop, is taken to be deliberate. As a hint, the rule reports an extension or component whose options
-    replace, and do not add to, those in `exts_default_options` or `default_component_specs`.
+    That also happens through an alias, such as `configure_opts`. An assignment after a read of the old value, or in
+    another branch, is taken to be deliberate. As a hint, the rule reports an extension or component whose options
+    replace, and do not add to, those that its bundle gives to all.
 
     The fix, which is unsafe, writes `+=` with the right separator.
 
     In a hook or an easyblock, assigning such a parameter without first reading it is a warning. There the fix adds to
-    the easyconfig's value in the way that its type and the hook need.
+    the easyconfig's value in the way that its type and the hook need. If the code is only for software that it names,
+    and no easyconfig of that sets the parameter, nothing is lost yet: the site profile is silent, and for a parameter
+    of the module file it is a hint.
 
     Bad:
         configopts = '--enable-shared'
@@ -45,11 +51,20 @@ def overwritten_options(easyconfig: Easyconfig) -> Iterator[Finding]:
             continue
         earlier = history.setdefault(name, [])
         if not later.is_augmented:
-            lost = [] if later.is_nested else [one.value.plain for one in earlier]
+            if later.is_nested:
+                earlier[:] = [one for one in earlier if _comes_before_in_block(easyconfig, one, later)]
+            lost = [one.value.plain for one in earlier]
             if any(lost) and lost != [later.value.plain] and not easyconfig.reads_between(earlier[-1], later):
                 yield _finding(easyconfig, name, earlier, later)
             earlier.clear()
         earlier.append(later)
+
+
+def _comes_before_in_block(easyconfig: Easyconfig, first: Assignment, second: Assignment) -> bool:
+    holder = easyconfig.parent(second.statement)
+    blocks = (getattr(holder, "body", ()), getattr(holder, "orelse", ()))
+    is_in_order = first.statement.lineno < second.statement.lineno
+    return is_in_order and any(first.statement in block and second.statement in block for block in blocks)
 
 
 def _finding(easyconfig: Easyconfig, name: str, earlier: list[Assignment], later: Assignment) -> Finding:
@@ -102,16 +117,26 @@ def _aliases_among_options(easyconfig: Easyconfig) -> Iterator[Finding]:
                 yield Finding(setting.name_span, message)
 
 
-@overwritten_options.also(Severity.HINT)
+@overwritten_options.also(Severity.HINT, notable=True, mentions=["exts_list", "components"])
 def _replaced_defaults(easyconfig: Easyconfig) -> Iterator[Finding]:
-    for defaults in filter(None, (easyconfig.extension_defaults, easyconfig.component_defaults)):
-        for name in sorted(ACCUMULATING_PARAMETERS.intersection(defaults.settings)):
-            shared = (defaults.settings[name].value.text or "").strip()
-            for setting in (part.settings[name] for part in defaults.members if name in part.settings):
-                own = setting.value.text
-                if not shared or not own or f" {shared} " in f" {own} ":
-                    continue
-                if not set(CommandLine(shared, name).words) <= set(CommandLine(own, name).words):
-                    fault = f"This replaces the `{name}` in `{defaults.setting.spelling}`"
-                    effect = f"{setting.section.name} is built without `{shared}`"
-                    yield Finding(setting.name_span, f"{fault}, so {effect}. Repeat that here if it is needed")
+    for setting in easyconfig.find(*sorted(ACCUMULATING_PARAMETERS)):
+        name, own = setting.name, setting.value.text
+        inherited = _given_to_all(setting) if own and setting.section is not easyconfig else None
+        shared = (inherited.value.text or "").strip() if inherited else ""
+        if not (inherited and own and shared) or f" {shared} " in f" {own} ":
+            continue
+        if not set(CommandLine(shared, name).words) <= set(CommandLine(own, name).words):
+            holders = {"extension": "in `exts_default_options`", "component": "in `default_component_specs`"}
+            fault = f"This replaces the `{name}` {holders.get(inherited.section.kind, 'of the top level')}"
+            effect = f"{setting.section.name} is built without `{shared}`"
+            yield Finding(setting.name_span, f"{fault}, so {effect}. Repeat that here if it is needed")
+
+
+def _given_to_all(setting: Setting) -> Setting | None:
+    """A bundle builds nothing itself, so the options at its top level can only be meant for its parts."""
+    section, easyblock = setting.section, setting.section.easyconfig.easyblock
+    if section.defaults is not None and setting.name in section.defaults.settings:
+        return section.defaults.settings[setting.name]
+    is_handed_down = easyblock and easyblock.is_a("Bundle") and setting.name in section.easyconfig.settings
+    default = default_of(section, setting.name) if is_handed_down and section in section.members else None
+    return default.setting if default else None

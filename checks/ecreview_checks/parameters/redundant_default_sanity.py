@@ -17,31 +17,33 @@ _IMPORT_ONLY = r"import ([\w.]+)(?:; ?print\(\1\.__version__\))?;?"
 @redundant_default.also(Severity.HINT, mentions=["modulename"])
 def _module_name(easyconfig: Easyconfig) -> Iterator[Finding]:
     options, default = easyconfig.settings.get("options"), default_of(easyconfig, "modulename")
-    if options is None or default is None or not options.is_fixed:
+    if options is None or default is None:
         return
     for key, value in options.value.entries:
-        if key.text == "modulename" and value.text and easyconfig.fill(value.text) == default.data:
+        is_settled = options.is_fixed or (options.can_remove and value.code in ("name", "name.lower()"))
+        if is_settled and key.text == "modulename" and value.text and easyconfig.fill(value.text) == default.data:
             yield removable_entry(options, key, value, f"`{default.data}` is the default `modulename`")
 
 
-@redundant_default.also(Severity.WARNING, mentions=["site-packages"])
+@redundant_default.also(Severity.HINT, notable=True, mentions=["site-packages"])
 def _only_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
     setting = easyconfig.settings.get("sanity_check_paths")
     if setting is None or easyconfig.easyblock_name not in _EASYBLOCKS or len(setting.value.entries) != 2:
         return
     files, folders = setting.value.get("files"), setting.value.get("dirs")
-    if not (files and files.equals([]) and folders and len(folders.items) == 1):
+    if not (files and files.equals([]) and folders and folders.items):
         return
-    folder = (folders.items[0].text or "").rstrip("/")
-    module = easyconfig.fill(folder.rpartition("/")[2])
-    if folder == _SITE_PACKAGES and setting.is_fixed:
+    site_packages = easyconfig.fill(_SITE_PACKAGES)
+    paths = [easyconfig.fill(one.text or "").rstrip("/") for one in folders.items]
+    modules = [path.removeprefix(f"{site_packages}/") for path in paths if path != site_packages]
+    if not modules and setting.is_fixed:
         reason = f"`{easyconfig.easyblock_name}` checks for `site-packages` by default"
         yield removable(setting, reason, is_safe="components" not in easyconfig.settings)
-    elif folder.startswith(f"{_SITE_PACKAGES}/") and module in map(_imported, [easyconfig, *easyconfig.extensions]):
-        reason = f"The sanity check imports `{module}`, which shows that its folder is there"
-        finding = removable(setting, reason, is_safe=False)
-        finding.severity = Severity.HINT
-        yield finding
+    elif modules and all(path.startswith(site_packages) for path in paths):
+        imported = [_imported(one) for one in (easyconfig, *easyconfig.extensions)]
+        if all(module in imported for module in modules):
+            reason = f"The sanity check imports `{modules[0]}`, which shows that its folder is there"
+            yield removable(setting, reason, is_safe=False, notable=False)
 
 
 @redundant_default.also(Severity.HINT, mentions=["import "])
@@ -57,6 +59,17 @@ def _import_command(command: Command, easyconfig: Easyconfig) -> Iterator[Findin
     if is_python and command.words[1:] in (["-c", match[0]], ["-s", "-c", match[0]]):
         fix = Fix.unsafe("Remove the command", lambda: setting.remove_member(value))
         yield Finding(value, f"The sanity check imports `{match[1]}` anyway. Remove this command", fix=fix)
+
+
+@redundant_default.also(Severity.HINT, notable=True, mentions=["pip check"])
+def _pip_check(command: Command, easyconfig: Easyconfig) -> Iterator[Finding]:
+    setting, value = easyconfig.settings.get("sanity_check_commands"), command.value
+    if not (setting and value and value in setting.value.items) or easyconfig.easyblock_name not in _EASYBLOCKS:
+        return
+    is_switched = any(not one.value.equals(True) for one in easyconfig.find("sanity_pip_check"))
+    if len(command.calls) == 1 and command.calls[0].words[-2:] == ("pip", "check") and not is_switched:
+        fix = Fix.unsafe("Remove the command", lambda: setting.remove_member(value))
+        yield Finding(value, f"`{easyconfig.easyblock_name}` runs `pip check` anyway. Remove this command", fix=fix)
 
 
 def _imported(section: Section) -> object:

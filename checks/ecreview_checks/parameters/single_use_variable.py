@@ -14,6 +14,7 @@ from ecreview.api import (
     Fix,
     Repository,
     Severity,
+    Value,
     is_helper_name,
     rule,
     table,
@@ -26,9 +27,9 @@ _OPAQUE = "|".join([*table("parameter_customs")["words_for_opaque_values"], "id$
 _DIGEST = r"[0-9a-f]{7,}"
 
 
-@rule(Severity.HINT)
+@rule(Severity.HINT, notable=True)
 def single_use_variable(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    """A helper variable holds a short string and is read only once.
+    """A helper variable holds a short value and is read only once.
 
     The reader has to look the value up, and gains nothing for it. A helper is welcome where its name explains a commit,
     a date or one piece of a longer string, where a comment goes with it, where the line would grow too long without it,
@@ -43,7 +44,7 @@ def single_use_variable(easyconfig: Easyconfig, repository: Repository) -> Itera
     source, strays = easyconfig.source, {setting.name for setting in stray_names(easyconfig)}
     for assignment in easyconfig.assignments if easyconfig.easyblock_name != "Toolchain" else ():
         name, value = assignment.name, assignment.value
-        if not (is_helper_name(name) or name in strays) or not (value.is_literal and value.type is str):
+        if not (is_helper_name(name) or name in strays) or not _is_simple(value):
             continue
         if assignment.is_nested or not assignment.stands_alone or "\n" in source[source.span_of(assignment.statement)]:
             continue
@@ -58,6 +59,12 @@ def single_use_variable(easyconfig: Easyconfig, repository: Repository) -> Itera
             message = f"`{name}` is read only once, on line {use.lineno}. Write {value.brief} there"
             fix = Fix.safe(f"Inline `{name}`", partial(_inlined, easyconfig, assignment, use))
             yield Finding(source.span_of(assignment.target), message, fix=fix)
+
+
+def _is_simple(value: Value) -> bool:
+    """A string, another name, or a list that is spelled out. A number or a switch needs its name."""
+    is_display = isinstance(value.node, (ast.List, ast.Dict)) or (value.type is tuple and value.code[0] == "(")
+    return (value.is_literal and value.type is str) or isinstance(value.node, ast.Name) or is_display
 
 
 def _only_use(easyconfig: Easyconfig, name: str) -> ast.Name | None:

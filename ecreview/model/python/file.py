@@ -10,8 +10,10 @@ from typing import Literal, NamedTuple
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.python.flow import PARSE_HOOK, Flow
 from ecreview.model.python.guards import VersionGuards
+from ecreview.model.python.items import Items
 from ecreview.model.python.reads import Reads
 from ecreview.model.python.scopes import Function, Scopes, module_level
+from ecreview.model.python.selection import Selection, texts_in
 from ecreview.model.python.strings import Strings
 from ecreview.storage.memory import Memory
 from ecreview.syntax.lazy import lazy
@@ -178,14 +180,64 @@ class PythonFile:
         """The strings that go into a value, also through variables, lists and branches, but not through calls."""
         return list(Strings(self.source, self._scopes).all_in(node))
 
+    def possible_texts(self, node: ast.expr) -> frozenset[str]:
+        """What a string may be: a literal, or each of those that its loop goes over. Empty if that is not shown."""
+        if (text := self.literal_text(self.resolve(node))) is not None:
+            return frozenset([text])
+        for loop in self.ancestors(node) if isinstance(node, ast.Name) else ():
+            for one in getattr(loop, "generators", [loop]):
+                if isinstance(one, (ast.For, ast.comprehension)) and self.code(one.target) == self.code(node):
+                    return texts_in(self._scopes, one.iter) or frozenset()
+        return frozenset()
+
+    def items_of(self, node: ast.expr) -> list[ast.expr]:
+        """The expressions that hold an item of this list, and the targets that unpack one.
+
+        It follows loops, variables, copies, and calls of the file's own functions.
+        """
+        return Items(self._scopes, self.uses).of(node)
+
+    def software_at(self, node: ast.expr) -> list[str]:
+        """The names of the software for which this code runs. Empty if the file shows no such limit.
+
+        It follows tests, early returns, calls and dispatch tables. An easyblock such as `EB_zlib` is for `zlib`.
+        """
+        classes = (one.name for one in self.ancestors(node) if isinstance(one, ast.ClassDef))
+        own = [name[3:].replace("_minus_", "-") for name in classes if name.startswith("EB_")]
+        return sorted(self._by_name.at(node) or own)
+
+    def may_run_for(self, node: ast.expr, version: str) -> bool:
+        """False if this code runs only for other versions of the software, which it spells out."""
+        versions = self._by_version.at(node)
+        return versions is None or version in versions
+
+    @lazy
+    def _by_name(self) -> Selection:
+        return Selection(self._scopes, "name", self.is_easyconfig)
+
+    @lazy
+    def _by_version(self) -> Selection:
+        return Selection(self._scopes, "version", self.is_easyconfig)
+
+    def is_easyconfig(self, node: ast.expr) -> bool:
+        """Whether it is any `.cfg` or the argument of `parse_hook`, also where a function has been given that."""
+        return self._flow.is_easyconfig(node)
+
+    def reached_from(self, node: ast.AST) -> frozenset[str]:
+        """The hooks and easyblock methods that lead to this code, as `Access.reached_from` has them."""
+        return frozenset(route.entry for route in self._flow.routes.get(self.function_of(node), ()))
+
+    @lazy
+    def _flow(self) -> Flow:
+        return Flow(self._scopes, self.knowledge.hooks if self.is_hook_file else ())
+
     @lazy
     def accesses(self) -> list[Access]:
         """Every use of an easyconfig's parameter, in the order of the file."""
-        flow = Flow(self._scopes, self.knowledge.hooks if self.is_hook_file else ())
-        found = (self._access(node, flow) for node in self.nodes if isinstance(node, (ast.Subscript, ast.Call)))
+        found = (self._access(node) for node in self.nodes if isinstance(node, (ast.Subscript, ast.Call)))
         return sorted(filter(None, found), key=lambda access: access.span)
 
-    def _access(self, node: ast.Subscript | ast.Call, flow: Flow) -> Access | None:
+    def _access(self, node: ast.Subscript | ast.Call) -> Access | None:
         kind: Kind = "read"
         value = None
         if isinstance(node, ast.Subscript):
@@ -198,10 +250,10 @@ class PythonFile:
             value = node.args[1] if kind == "update" and len(node.args) > 1 else None
         else:
             return None
-        if not flow.is_easyconfig(config):
+        if not self.is_easyconfig(config):
             return None
         name = self.literal_text(self.resolve(key))
-        routes = flow.routes.get(self.function_of(node), set())
+        routes = self._flow.routes.get(self.function_of(node), set())
         return Access(
             kind,
             name and self.knowledge.parameter_aliases.get(name, name),
@@ -210,6 +262,6 @@ class PythonFile:
             config,
             key,
             value,
-            frozenset(route.entry for route in routes),
+            self.reached_from(node),
             any(route.is_templated for route in routes) and not self._scopes.disables_templating(node),
         )
