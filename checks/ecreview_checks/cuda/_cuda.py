@@ -33,7 +33,7 @@ def may_have_cuda(easyconfig: Easyconfig, repository: Repository) -> bool:
     names += [name for one in easyconfig.all_dependencies for name in (one.name, one.versionsuffix)]
     if any(name is None or brings_cuda(name) for name in names):
         return True
-    return any(entry.name in TOOLKITS for entry in repository.closure(easyconfig))
+    return any(entry.name in TOOLKITS or not entry.is_complete for entry in repository.closure(easyconfig))
 
 
 def brings_cuda(name: str) -> bool:

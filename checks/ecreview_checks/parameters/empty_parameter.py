@@ -15,8 +15,8 @@ def empty_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     It makes the reader wonder what is missing. An empty value is fine where it replaces a default that is not empty,
     where other lines read or extend it, and where a comment goes with it, as one does with a blank for sites to fill
-    in. It is only a hint for an extension or component, for the `sources` beside `crates`, and for a list of sources,
-    patches or dependencies with a comment. The fix is safe.
+    in. So is the `sources` beside `crates`. It is only a hint in an extension or component, and for a list of sources,
+    patches or dependencies that has a comment. The fix is safe.
 
     Bad:
         patches = []
@@ -33,13 +33,12 @@ def empty_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
         has_comment, is_top = bool(easyconfig.source.comments_about(setting.span)), setting.section is easyconfig
         if has_comment and not (is_top and setting.name in _LISTS):
             continue
-        is_taste = has_comment or (setting.name == "sources" and "crates" in easyconfig.settings)
         yield Finding(
             setting,
             f"`{setting.spelling}` is empty, which changes nothing. Remove it",
             fix=None if has_comment else removal(setting, is_safe=True),
-            severity=None if is_top and not is_taste else Severity.HINT,
-            notable=not is_taste,
+            severity=None if is_top and not has_comment else Severity.HINT,
+            notable=not has_comment,
         )
 
 
@@ -50,6 +49,8 @@ def _changes_nothing(easyconfig: Easyconfig, setting: Setting) -> bool:
     if easyblock and setting.name in easyblock.mandatory_options:
         return False
     if not setting.is_fixed or (default.setting and not default.setting.is_fixed):
+        return False
+    if setting.name == "sources" and "crates" in setting.section.settings:  # `--inject-checksums` writes below it
         return False
     # Extensions inherit the options of a build, to which hooks may add. Clearing those is a precaution.
     is_bundle = easyconfig.easyblock and easyconfig.easyblock.is_a("Bundle")

@@ -23,7 +23,8 @@ def _worked_out(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield former_default(setting)
         elif setting.name == "modulename" and section.name:
             reason = f"`{default.data}` is the default, which follows from the extension's name"
-            yield removable(setting, reason, notable=False)
+            # Merged files often have it, but hardly ever where it only repeats the software's own name.
+            yield removable(setting, reason, notable=default.data == easyconfig.name)
         elif setting.name == "easyblock" and section.name:
             reason = f"`{section.name}` is installed with `{default.data}` anyway"
             # Among the parts of a bundle, it spares the reader a look at the default.

@@ -35,7 +35,7 @@ def _only_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     site_packages = easyconfig.fill(_SITE_PACKAGES)
     paths = [easyconfig.fill(one.text or "").rstrip("/") for one in folders.items]
-    modules = [path.removeprefix(f"{site_packages}/") for path in paths if path != site_packages]
+    modules = [path.rpartition("/")[2] for path in paths if path != site_packages]
     if not modules and setting.is_fixed:
         reason = f"`{easyconfig.easyblock_name}` checks for `site-packages` by default"
         yield removable(setting, reason, is_safe="components" not in easyconfig.settings)

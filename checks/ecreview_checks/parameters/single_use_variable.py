@@ -58,7 +58,7 @@ def single_use_variable(easyconfig: Easyconfig, repository: Repository) -> Itera
         if len(source.lines[use.lineno - 1]) - len(name) + len(value.code) <= MAX_LINE_LENGTH:
             message = f"`{name}` is read only once, on line {use.lineno}. Write {value.brief} there"
             fix = Fix.safe(f"Inline `{name}`", partial(_inlined, easyconfig, assignment, use))
-            yield Finding(source.span_of(assignment.target), message, fix=fix)
+            yield Finding(source.span_of(assignment.target), message, fix=fix, notable=value.type is str)
 
 
 def _is_simple(value: Value) -> bool:

@@ -124,7 +124,7 @@ class Selection:
             is_argument = owner is not None and isinstance(self._scopes.bindings[owner][0], ast.arg)
             return is_argument or self._is_easyconfig(node.value)
         holder = getattr(getattr(node, "func", node), "value", None)
-        is_named = _text(self._scopes, _key(node)) == {self._parameter}
+        is_named = _text(self._scopes, _key(node)) == frozenset([self._parameter])
         return is_named and isinstance(holder, ast.expr) and self._is_easyconfig(holder)
 
 
