@@ -170,3 +170,48 @@ def test_the_build_type_stays_what_it_was(mend, options, flag, expected):
     _, fixed = mend(snippet, {}, "managed-option")
     assert expected in fixed
     assert ("build_type" in fixed) == bool(options)
+
+
+def other_software(name, snippet):
+    return {
+        f"../../{name[0]}/{name}/{name}-2.0-GCC-13.3.0.eb": completed(f"name = '{name}'\nversion = '2.0'\n{snippet}")
+    }
+
+
+ADDRESS = "source_urls = ['https://example.org/files']\n"
+SQUEEZE = other_software("squeeze", f"{ADDRESS}{SOURCES}checksums = ['{OTHER}']\n")
+
+
+def test_a_known_checksum_is_added_below_the_sources(mend):
+    _, text = mend(f"{ADDRESS}sources = ['squeeze-2.0.tar.gz']\n\nmoduleclass = 'lib'\n", SQUEEZE)
+    assert f"sources = ['squeeze-2.0.tar.gz']\nchecksums = ['{OTHER}']\n" in text
+
+
+def test_a_known_checksum_that_is_listed_already_is_not_added_again(mend):
+    _, text = mend(f"{ADDRESS}sources = [SOURCE_TAR_GZ, 'squeeze-2.0.tar.gz']\nchecksums = ['{OTHER}']\n", SQUEEZE)
+    assert text.count(OTHER) == 1
+
+
+def test_a_file_of_that_name_from_elsewhere_tells_nothing(mend):
+    messages, text = mend("source_urls = ['https://example.org/fork']\nsources = ['squeeze-2.0.tar.gz']\n", SQUEEZE)
+    assert OTHER not in messages + text
+
+
+@pytest.mark.parametrize(
+    ("rule", "snippet", "sibling", "is_shown"),
+    [
+        ("insecure-url", "homepage = 'http://github.com/example/demo'\n", "", True),
+        ("insecure-url", "homepage = 'http://example.org/demo'\n", "", False),
+        ("insecure-url", f"homepage = 'http://example.org/demo'\n{ADDRESS}", "", True),
+        ("commit-named-source", "sources = ['0a1b2c3.tar.gz']\n", "", True),
+        ("commit-named-source", "sources = ['0a1b2c3.tar.gz']\n", "sources = ['4e1f07c.tar.gz']\n", False),
+    ],
+)
+def test_the_default_profile_has_the_hints_that_get_acted_on(ecreview, tmp_path, rule, snippet, sibling, is_shown):
+    (tmp_path / "demo-1.0-GCC-13.3.0.eb").write_text(completed(snippet))
+    if sibling:
+        (tmp_path / "demo-0.9-GCC-13.3.0.eb").write_text(
+            completed(f"version = '0.9'\n{sibling}checksums = ['{OTHER}']\n")
+        )
+    result = ecreview("check", "--format", "json", "demo-1.0-GCC-13.3.0.eb")
+    assert (rule in [finding["rule"] for finding in json.loads(result.stdout)["findings"]]) == is_shown

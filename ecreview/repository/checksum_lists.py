@@ -19,9 +19,11 @@ from ecreview.model.easyconfig.checksums import (
 from ecreview.model.easyconfig.downloads import Download
 from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig, Section
 from ecreview.model.easyconfig.sources import Checksum
+from ecreview.repository.contradictions import Contradiction, contradictions
 from ecreview.repository.exceptions import exempts
+from ecreview.repository.known_digests import KnownDigest, known_digest
 from ecreview.repository.local_files import ALGORITHMS_BY_LENGTH, local_file, patches_by_digest, stored_checksums
-from ecreview.repository.lookup import Lookup
+from ecreview.repository.resolution import Resolver
 from ecreview.storage.memory import remembered
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.span import Edit
@@ -32,7 +34,7 @@ _ARCHES = ("x86_64", "aarch64", "ppc64le", "riscv64")
 class Pairing:
     """A file, and the entry of `checksums` that was meant for it."""
 
-    def __init__(self, repository: Lookup, download: Download) -> None:
+    def __init__(self, repository: Resolver, download: Download) -> None:
         patch = local_file(download.section.easyconfig, repository, download) if download.kind == "patch" else None
         self._repository, self._patch = repository, patch
         self.download = download
@@ -45,6 +47,21 @@ class Pairing:
         """Where in the list the entry stands."""
         self.stray: Checksum | None = None
         """An entry for another file that holds this one's name or digest too."""
+
+    @property
+    def known(self) -> KnownDigest | None:
+        """What other easyconfigs have for the same download. This loads them, so ask only on finding a fault."""
+        return known_digest(self.download.section.easyconfig, self._repository, self.download)
+
+    @property
+    def contradiction(self) -> Contradiction | None:
+        """Another download, here or in the repository, whose checksum does not go with this one's."""
+        return contradictions(self.download.section.easyconfig, self._repository).get(self.download)
+
+    @property
+    def is_patch_checked(self) -> bool:
+        """Whether it is a patch among the files of this run, which gets findings of its own."""
+        return self._patch is not None and self._repository._catalogue.is_checked(self._patch.path)
 
     @property
     def needs_json(self) -> bool:
@@ -114,7 +131,7 @@ class Pairing:
 class ChecksumList:
     """A section's `checksums`, and the files for which upstream's CI wants one entry each."""
 
-    def __init__(self, repository: Lookup, section: Section, files: Sequence[Download]) -> None:
+    def __init__(self, repository: Resolver, section: Section, files: Sequence[Download]) -> None:
         easyconfig, entries = section.easyconfig, section.checksums
         self.section = section
         """Whose list it is. Its `checksums` are the entries."""
@@ -242,12 +259,13 @@ def _is_certainly_for(entry: Checksum, file: Pairing) -> bool:
     return file.sha256 is not None and file.sha256 in [digest.text for digest in entry.digests]
 
 
-def checksum_list(repository: Lookup, section: Section) -> ChecksumList | None:
+def checksum_list(repository: Resolver, section: Section) -> ChecksumList | None:
     files = counted_files(section)
     return ChecksumList(repository, section, files) if files or (files is not None and section.checksums) else None
 
 
 @remembered
-def checksum_lists(easyconfig: Easyconfig, repository: Lookup) -> Sequence[ChecksumList]:
-    sections = (easyconfig, *easyconfig.components, *doubtful_extensions(easyconfig))
+def checksum_lists(easyconfig: Easyconfig, repository: Resolver) -> Sequence[ChecksumList]:
+    doubtful = {*doubtful_extensions(easyconfig), *(one.section for one in contradictions(easyconfig, repository))}
+    sections = (easyconfig, *easyconfig.components, *(one for one in easyconfig.extensions if one in doubtful))
     return [found for section in sections if (found := checksum_list(repository, section))]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, Optional
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Literal, Optional, Union
 
 from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.sections import Component, Easyconfig
@@ -18,6 +18,8 @@ _SEPARATOR = "\t"
 _ITEM_SEPARATOR = "\n"
 
 _Package = tuple[Literal["module", "extension", "component"], str, Optional[str]]
+Label = Union[str, tuple[Optional[str], Optional[str]]]
+"""What tells a source in the index: its file name, or its section's `package_key` (None for any) and version."""
 
 
 def package_key(name: str) -> str:
@@ -117,6 +119,22 @@ class Entry:
         """
         rows = _decode(self._parts)[0] if self._parts else ()
         return [(digest, row[2]) for row in rows for digest in row[3:]]
+
+    @lazy
+    def _digests_by_label(self) -> Mapping[Label, Collection[str]]:
+        """The starts of its sources' digests, under each label that the index has for them."""
+        found: dict[Label, set[str]] = {}
+        for name, digests in self.checksums.items():
+            for label in (name, (package_key(self.name), self.version), (None, self.version)):
+                found.setdefault(label, set()).update(one[: self.DIGEST_PREFIX] for one in digests if len(one) == 64)
+        for _, name, version, *prefixes in _decode(self._parts)[0] if self._parts else ():
+            for label in ((package_key(name), version), (None, version)) if name and prefixes else ():
+                found.setdefault(label, set()).update(prefixes)
+        return found
+
+    @lazy
+    def _all_digests(self) -> Collection[str]:
+        return {prefix for prefixes in self._digests_by_label.values() for prefix in prefixes}
 
 
 _decode = json.JSONDecoder().raw_decode

@@ -18,13 +18,14 @@ from ecreview.repository.local_files import (
     patches_within_reach,
 )
 from ecreview.repository.lookup import Lookup
+from ecreview.repository.resolution import Resolver
 from ecreview.storage.memory import remembered
 
 _VERSION = r"(?<=[-_])v?(\d[\da-z]*(?:\.[\da-z]+)*)(?![^-_])"
 _LONGEST_NAME = 255
 
 
-def meant_patch(repository: Lookup, download: Download) -> LocalFile | None:
+def meant_patch(repository: Resolver, download: Download) -> LocalFile | None:
     """A checksum decides. Only without one does the name count, and only if it singles out one content."""
     digests = _digests(download.section.easyconfig, repository).get(download) or digests_of(repository, download)
     elsewhere = repository.path_of(download.name or "")
@@ -39,7 +40,7 @@ def meant_patch(repository: Lookup, download: Download) -> LocalFile | None:
 
 
 @remembered
-def _digests(easyconfig: Easyconfig, repository: Lookup) -> Mapping[Download, Sequence[str]]:
+def _digests(easyconfig: Easyconfig, repository: Resolver) -> Mapping[Download, Sequence[str]]:
     """Under whatever key, which may well be the right name, and wherever a gap has shifted them."""
     return {
         file.download: [digest.text for digest in file.own_digests if digest.text]

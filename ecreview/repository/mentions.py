@@ -22,6 +22,22 @@ def _package_words(content: bytes) -> Iterable[bytes]:
     return [*re.findall(_WORD, content), *filter(content.__contains__, map(str.encode, HAS_PARTS))]
 
 
+def any_easyconfig(_: str) -> bool:
+    """The group of all files. Its words are the extensions and crates that they download, as `name-version`."""
+    return True
+
+
+def _download_words(content: bytes) -> Iterable[bytes]:
+    extensions = re.findall(rb"""\(['"]([\w+.:-]{1,80})['"], ['"]([\w+.-]{1,48})['"], \{""", content)
+    return [*map(b"-".join, extensions), *(name for name, _ in crate_digests(content))]
+
+
+def crate_digests(content: bytes) -> list[tuple[bytes, bytes]]:
+    """What looks like a crate's name and version, with its digest: as `eb --inject-checksums` writes them."""
+    pattern = rb"""\{['"]([\w+.-]{1,120})\.tar\.gz['"]:\s+['"]([0-9a-f]{64})"""
+    return re.findall(pattern, content) if b"crates" in content else []
+
+
 class Mentions:
     """The words in a group of files. Collecting them costs a tenth of a summary, and they are cached file by file."""
 
@@ -41,7 +57,7 @@ class Mentions:
         self._files = files
         self._stamp = index.stamp
         self._cache = cache
-        self._words_in = words_in
+        self._words_in = _download_words if is_member is any_easyconfig else words_in
         self._questions = 0
 
     def files_with(self, word: str) -> Iterator[str]:

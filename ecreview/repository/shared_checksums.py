@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ecreview.evaluation.value import Value
+from ecreview.model.easyconfig.checksums import source_digests
 from ecreview.model.easyconfig.downloads import Download, downloads_of
 from ecreview.model.easyconfig.revisions import commit_in, differ_in_numbers
 from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.repository.entry import Entry
+from ecreview.repository.known_digests import KnownDigest, known_digest
 from ecreview.repository.resolution import Resolver
 from ecreview.repository.siblings import nearest_first
 from ecreview.storage.memory import remembered
@@ -19,7 +21,10 @@ _PREFIX = Entry.DIGEST_PREFIX
 class SharedDigest:
     """A source's only digest, which a source of another version has too."""
 
-    def __init__(self, download: Download, name: str, digest: Value, other: Download, entry: Entry | None) -> None:
+    def __init__(
+        self, resolver: Resolver, download: Download, name: str, digest: Value, other: Download, entry: Entry | None
+    ) -> None:
+        self._resolver = resolver
         self.download = download
         """The source in this file."""
         self.name = name
@@ -30,6 +35,11 @@ class SharedDigest:
         """The other source. It may have moved into or out of a bundle, and have another name there."""
         self.entry = entry
         """The easyconfig that has the other. None for this file as it was before the change under review."""
+
+    @property
+    def known(self) -> KnownDigest | None:
+        """What other easyconfigs have for this file's download. This loads them, so ask only on finding a fault."""
+        return known_digest(self.download.section.easyconfig, self._resolver, self.download)
 
     @property
     def may_be_one_file(self) -> bool:
@@ -57,7 +67,7 @@ def shared_digests(resolver: Resolver, easyconfig: Easyconfig) -> Iterator[Share
     """The index narrows it down to digests that are listed under another version; only those files are parsed."""
     users, previous = _users_by_digest(resolver, easyconfig.name or ""), easyconfig.previous
     unchanged = {(section.name, section.version) for section in previous.sections} if previous else set()
-    for section, index, digest, text in _source_digests(easyconfig) if users or previous else ():
+    for section, index, digest, text in source_digests(easyconfig) if users or previous else ():
         listed = users.get(text[:_PREFIX], {})
         has_others = len(listed) > (section.version in listed)
         is_bumped = previous is not None and len(text) == 64 and (section.name, section.version) not in unchanged
@@ -78,7 +88,7 @@ def shared_digests(resolver: Resolver, easyconfig: Easyconfig) -> Iterator[Share
             for other in _sources_with(file, text) if file else ():
                 if other.section.version != section.version:
                     seen.add(other.section.version if entry else None)
-                    yield SharedDigest(download, name, digest, other, entry)
+                    yield SharedDigest(resolver, download, name, digest, other, entry)
 
 
 def _sources_with(easyconfig: Easyconfig, digest: str) -> list[Download]:
@@ -101,19 +111,10 @@ def _users_by_digest(resolver: Resolver, software: str) -> Mapping[str, Mapping[
     return users
 
 
-def _source_digests(easyconfig: Easyconfig) -> Iterator[tuple[Section, int, Value, str]]:
-    """Each string in the entries for sources, with the entry's position. Crates and patches follow those."""
-    for section in (easyconfig, *easyconfig.components, *easyconfig.extensions):
-        entries = section.items("checksums") if section.version else ()
-        for index, entry in enumerate(entries[: len(section.items("sources")) or 1] if entries[1:] else entries):
-            for value, text in entry.strings():
-                yield section, index, value, text
-
-
 @remembered
 def _by_digest(easyconfig: Easyconfig) -> Mapping[str, Sequence[tuple[Section, int, Value]]]:
     found: dict[str, list[tuple[Section, int, Value]]] = {}
-    for section, index, value, text in _source_digests(easyconfig):
+    for section, index, value, text in source_digests(easyconfig):
         found.setdefault(text, []).append((section, index, value))
     return found
 

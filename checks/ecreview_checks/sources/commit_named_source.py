@@ -27,12 +27,16 @@ _SHORT = 7
 _MOST_URLS = 50
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, notable=True)
 def commit_named_source(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A source is stored under a bare commit hash.
 
     Sources of all versions share a folder, where nobody can tell what such a file holds. Download it by its hash and
     store it under the project's name. A name of digits only is taken for a date.
+
+    It is a warning where the source shares the `source_urls` of several projects, so that not even the easyconfig says
+    whose commit it is. Otherwise it is a hint, and only for the strict profile if the software's other easyconfigs
+    store their sources so too.
 
     The fix is unsafe, since sites have to download the file again. It takes the project from the folder that the file
     is extracted to, or from its URL, and renames the checksum's key and comment too. There is none if a command
@@ -59,7 +63,15 @@ def commit_named_source(easyconfig: Easyconfig, repository: Repository) -> Itera
             f"`{download.name}` does not say what it holds. Download it with `download_filename`, "
             f"and store it with a `filename` such as `{name}`",
             fix=None if is_stored or is_used else Fix.unsafe(f"Store it as `{name}`", store_as(download, name, code)),
+            severity=None if len(_projects(download)) > 1 else Severity.HINT,
+            notable=not _is_customary(easyconfig, repository),
         )
+
+
+@remembered
+def _is_customary(easyconfig: Easyconfig, repository: Repository) -> bool:
+    others = (entry for entry in repository.named(easyconfig.name or "") if entry.file_name != easyconfig.source.name)
+    return any(_HASH_NAME.fullmatch(name) for entry in others for name in entry.checksums)
 
 
 @remembered
@@ -72,11 +84,15 @@ def _helpers_by_text(easyconfig: Easyconfig) -> Mapping[str | None, str]:
     return {value.text: name for name, value in reversed([*easyconfig.variables.items()]) if name != "version"}
 
 
+def _projects(download: Download) -> list[str]:
+    matches = (re.search(_PROJECT, split_url(url).path) for url in download.written_urls[:_MOST_URLS])
+    return sorted({str(match[1]) for match in matches if match})
+
+
 def _project(download: Download) -> str:
     command = download.section.resolved(download.value.get("extract_cmd"))
     folder = _extraction_folder(command) if command else None
-    matches = (re.search(_PROJECT, split_url(url).path) for url in download.written_urls[:_MOST_URLS])
-    projects = sorted({str(match[1]) for match in matches if match})
+    projects = _projects(download)
     if len(projects) == 1 and (not folder or download.value.get("source_urls")):
         return projects[0]
     if folder:  # it may have a short name for the project: `clang` for clang-cindex

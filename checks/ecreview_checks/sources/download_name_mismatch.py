@@ -3,19 +3,38 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, commit_in, rule, sources_in, table
+from ecreview.api import (
+    Download,
+    Easyconfig,
+    Finding,
+    Repository,
+    Severity,
+    commit_in,
+    rule,
+    sources_in,
+    table,
+)
+from ecreview_checks.sources._checksums import reaching
+from ecreview_checks.sources._names import VERSION, other_platform, other_version, simplified
 
-_VERSION = r"(?<![\d.])\d+(?:\.\d+)+"
-_PLATFORMS = table("downloads")["platforms_that_exclude_each_other"]
+_UNPACKING = table("downloads")["easyblocks_that_only_unpack"]
+_NAMED_ARCHIVE = (
+    r"(?:/(?P<project>[^/]+)/archive(?:/refs/tags)?/|/(?P<name>[^/]+)[-_])"
+    r"v?(?P<version>\d+(?:\.\d+)+)(?:\.(?:tar\.\w+|tgz|zip)|-py[\w.-]+\.whl)$"
+)
 
 
-@rule(Severity.WARNING, mentions=["download_filename"])
+@rule(Severity.WARNING, site=True, mentions=["download_filename"])
 def download_name_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
-    """A source is stored under a name that gives another version or platform than its download, or no version.
+    """A source is stored under a name that gives another version, platform or packing than its download.
 
     EasyBuild takes any file of the stored name that is in its source path. When `filename` says 1.0 and
     `download_filename` 0.9, one of the two was forgotten in an update, and the module holds another version than it
     claims. Names that differ only in detail, such as 1.0 and 1.0.0, or that have no scheme in common, are fine.
+    The same goes for a download that is named after the software, with another version than `version`.
+
+    The stored name tells EasyBuild how to unpack the file, so it needs an ending, and the right one. And if
+    `filename` is a whole address, EasyBuild ignores `download_filename`. Only these are in the site profile.
 
     A stored name with no version at all is a hint: the next version finds this one's file and fails on the checksum.
 
@@ -28,36 +47,55 @@ def download_name_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
         written, stored, remote = download.value.get("download_filename"), download.name, download.remote_name
         if not written or not stored or not remote or "%(" in stored + remote:
             continue
-        if difference := _other_version(remote, stored) or _other_platform(remote, stored):
+        if stored != download.filename:
+            message = f"`filename` is a whole address, so EasyBuild ignores `download_filename`, and fetches `{stored}`"
+            yield Finding(
+                written, f"{message}. Put the folder in `source_urls`, and only the name to store in `filename`"
+            )
+        elif difference := other_version(remote, stored) or other_platform(remote, stored):
             message = f"`{remote}` is stored as `{stored}`: one says {difference[0]}, the other {difference[1]}"
-            yield Finding(written, f"{message}. Make the two agree")
+            yield Finding(written, f"{message}. Make the two agree", site=False)
+        elif _is_unpacked_wrongly(download):
+            message = f"`{remote}` is stored as `{stored}`, and EasyBuild unpacks it by that ending"
+            yield Finding(written, f"{message}. Give both names the same one")
 
 
-def _other_version(remote: str, stored: str) -> tuple[str, str] | None:
-    theirs, ours = re.findall(_VERSION, remote), re.findall(_VERSION, stored)
-    if not theirs or not ours or any(_agree(first, second) for first in theirs[:5] for second in ours[:5]):
-        return None
-    is_same_scheme = (theirs[0].index(".") >= 4) == (ours[0].index(".") >= 4)  # not a year against a plain number
-    return (theirs[0], ours[0]) if is_same_scheme else None
+def _is_unpacked_wrongly(download: Download) -> bool:
+    packings = {Download.packing_of(download.remote_name), Download.packing_of(download.name)}
+    is_unpacked = not download.value.get("extract_cmd") and not download.is_clone
+    return is_unpacked and len(packings) == 2 and packings.isdisjoint((None, "whl"))
 
 
-def _agree(first: str, second: str) -> bool:
-    return all(one.lstrip("0") == other.lstrip("0") for one, other in zip(first.split("."), second.split(".")))
+@download_name_mismatch.also(Severity.WARNING, site=True)
+def name_without_ending(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for download in sources_in(easyconfig):
+        section, name = download.section, download.filename or ""
+        is_unpacked = section.easyblock and section.easyblock.name in _UNPACKING and not section.get("skipsteps")
+        is_packed = download.is_clone or download.value.get("extract_cmd") or Download.packing_of(name)
+        if is_unpacked and not is_packed and name.endswith(f"-{section.version}"):
+            message = f"`{name}` has no ending, so EasyBuild cannot tell how to unpack it"
+            yield Finding(download.name_value, f"{message}. Add the archive's, such as `.tar.gz`")
 
 
-def _other_platform(remote: str, stored: str) -> tuple[str, str] | None:
-    for group in _PLATFORMS:
-        theirs, ours = (
-            {pattern: match[0] for pattern in group if (match := re.search(rf"(?i)(?<![a-z])({pattern})", name))}
-            for name in (remote, stored)
-        )
-        if theirs and ours and not theirs.keys() & ours.keys():
-            return next(iter(theirs.values())), next(iter(ours.values()))
-    return None
+@download_name_mismatch.also(Severity.WARNING)
+def download_of_another_version(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for download in sources_in(easyconfig):
+        section, address = download.section, next(iter(download.own_urls), "")
+        match = re.search(_NAMED_ARCHIVE, address) if download.index == 0 else None
+        if not match or simplified(match["name"] or match["project"]) != simplified(section.name):
+            continue
+        if not re.fullmatch(VERSION, section.version or "") or other_version(address, download.filename or ""):
+            continue
+        is_respelt = simplified(match["version"]) == simplified(section.version)
+        if not is_respelt and other_version(match["version"], section.version or ""):
+            written = download.value.get("download_filename") or download.name_value
+            place = reaching(easyconfig, written.span, download.checksum.span if download.checksum else None)
+            message = f"This downloads version {match['version']} of `{section.name}`, not {section.version}"
+            yield Finding(place, f"{message}. Write `%(version)s` in its name, and renew the checksum")
 
 
-@download_name_mismatch.also(Severity.HINT)
-def unversioned_name(easyconfig: Easyconfig) -> Iterator[Finding]:
+@download_name_mismatch.also(Severity.HINT, notable=True)
+def unversioned_name(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     if not easyconfig.sources or not easyconfig.version:
         return
     source, version = easyconfig.sources[0], easyconfig.version
@@ -73,4 +111,8 @@ def unversioned_name(easyconfig: Easyconfig) -> Iterator[Finding]:
     if source.download_filename is None and source.git_config is None:
         advice = "Give that name as `download_filename`, and a `filename` with the version"
     message = f"`{name}` has no version in its name, so EasyBuild will take it for any other version's source"
-    yield Finding(source.filename_value or source, f"{message}. {advice}")
+    # If it has been merged under this name, and there has never been another version, nobody will rename it.
+    siblings = [one for one in repository.named(easyconfig.name or "") if one.file_name != easyconfig.source.name]
+    is_settled = bool(siblings) and all(one.version == version for one in siblings)
+    place = source.filename_value or source
+    yield Finding(place, f"{message}. {advice}", notable=not is_settled, yields_to="unpinned-source")

@@ -3,12 +3,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Clone, Download, Finding, Severity, Value, nearest, rule, table
+from ecreview.api import Clone, Download, Finding, Fix, Severity, Value, nearest, rule, split_url, table
+from ecreview_checks.sources._checksums import reaching
 
 _KEYS = table("downloads")["git_config_keys"]
 
 
-@rule(Severity.HINT, mentions=["git_config"])
+@rule(Severity.HINT, notable=True, mentions=["git_config"])
 def git_config(download: Download) -> Iterator[Finding]:
     """A source is cloned although an archive would do, is packed with no stable checksum, or cannot be cloned.
 
@@ -19,7 +20,7 @@ def git_config(download: Download) -> Iterator[Finding]:
     `keep_git_dir` no form is reproducible, so any name is fine and the checksum must be `None`.
 
     A `git_config` that EasyBuild refuses is an error: it needs `url`, `repo_name`, and either `tag` or `commit`, and
-    takes no unknown keys.
+    takes no unknown keys. It joins `url` and `repo_name` and appends `.git`, so `url` ends with the account.
 
     Bad:
         sources = [{
@@ -33,17 +34,18 @@ def git_config(download: Download) -> Iterator[Finding]:
     clone, name = download.clone, download.name or ""
     if clone is None or _refusal(download, clone):
         return
+    easyconfig, checksum = download.section.easyconfig, download.checksum.span if download.checksum else None
     if clone.has("keep_git_dir"):
         if any(digest.text for digest in download.digests):
             message = "With `keep_git_dir` every clone has another checksum. Drop it, or make the checksum `None`"
-            yield Finding(_key(clone.value, "keep_git_dir"), message)
+            yield Finding(reaching(easyconfig, _key(clone.value, "keep_git_dir").span, checksum), message)
     # A further clone unpacks into a folder of a known name, as a submodule must.
     elif clone.archive_url and download.index == 0 and not _has_reason(download):
         message = f"This clone has no submodules and no `.git`, so it is simpler to download `{clone.archive_url}`"
         yield Finding(_key(download.value, "git_config"), message)
     elif not clone.is_reproducible and (ending := re.search(r"\.(tar\.\w+|t[gb]z2?)$", name)):
         message = f"A clone packed as `{ending[0]}` has no stable checksum. Name it `{name[: ending.start()]}.tar.xz`"
-        yield Finding(download.name_value, f"{message}, and renew the checksum")
+        yield Finding(reaching(easyconfig, download.name_value.span, checksum), f"{message}, and renew the checksum")
 
 
 @git_config.also(Severity.ERROR, site=True, mentions=["git_config"])
@@ -64,6 +66,25 @@ def _refusal(download: Download, clone: Clone) -> Finding | None:
         return Finding(place, "EasyBuild cannot clone without a revision. Add `tag` or `commit` to `git_config`")
     if all((value := clone.value.get(name)) and value.text for name in ("tag", "commit")):
         return Finding(_key(clone.value, "commit"), "EasyBuild takes either `tag` or `commit`. Remove one of them")
+    return _wrong_address(download, clone)
+
+
+def _wrong_address(download: Download, clone: Clone) -> Finding | None:
+    values = [clone.value.get(key) for key in ("url", "repo_name")]
+    url, name = map(download.section.resolved, values)
+    if not (values[0] and values[1] and url and name):
+        return None
+    fault, parts = f"EasyBuild would clone `{url}/{name}.git`", split_url(url)
+    account, _, last = url.rstrip("/").rpartition("/")
+    if name.endswith(".git"):
+        fix = Fix.unsafe("Drop `.git`", values[1].replace_with_string(name.removesuffix(".git")))
+        return Finding(values[1], f"{fault}. Drop `.git` from `repo_name`", fix=fix)
+    # Only GitLab has groups within groups, which are often named after their main project.
+    if last.endswith(".git") or (parts.netloc == "github.com" and parts.path.strip("/").count("/") == 1):
+        edits = values[0].replace_with_string(account) if last.removesuffix(".git").lower() == name.lower() else []
+        return Finding(
+            values[0], f"{fault}. End `url` with the account: `{account}`", fix=Fix.unsafe("Shorten it", edits)
+        )
     return None
 
 

@@ -2,15 +2,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Severity, Span, addresses_in, rule, split_url
+from ecreview.api import (
+    Easyconfig,
+    Edit,
+    Finding,
+    Fix,
+    Repository,
+    Severity,
+    Span,
+    addresses_in,
+    rule,
+    split_url,
+    table,
+)
+
+_SECURE_HOSTS = tuple(f".{host}" for host in table("downloads")["hosts_with_https"])
 
 
-@rule(Severity.HINT, mentions=["http://"])
+@rule(Severity.HINT, notable=True, mentions=["http://"])
 def insecure_url(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """The homepage or a download address uses `http://`.
 
     Anyone on the way can read and change such traffic, and some sites' firewalls block it. Nearly every server answers
     on `https://` as well, but ecreview does not go online to ask. So the fix is unsafe: try the new address.
+    Upstream's CI does ask, and rejects the file if it is so. Most such addresses in merged files have no other form, so
+    the default profile names only a host that is known to have it, or that the file reaches by `https://` elsewhere.
 
     An `http://` mirror in a list that has an `https://` one is left alone, and so are local addresses and
     those that upstream's tests list.
@@ -36,4 +52,5 @@ def insecure_url(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fin
         places = f" ({len(spans)} places)" if len(spans) > 1 else ""
         fix = Fix.unsafe("Use https", [Edit(span, "https://") for span in sorted(spans)])
         message = f"`http://{host}` is not encrypted{places}. Write `https://` if the site has it"
-        yield Finding(min(spans), message, fix=fix)
+        is_certain = f".{host}".endswith(_SECURE_HOSTS) or f"https://{host}/" in easyconfig.source.text
+        yield Finding(min(spans), message, fix=fix, notable=is_certain)

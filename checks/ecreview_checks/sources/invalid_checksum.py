@@ -1,10 +1,12 @@
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Collection, Iterator
 
 from ecreview.api import (
     ChecksumList,
+    Download,
     Easyconfig,
     Extension,
     Finding,
@@ -17,12 +19,14 @@ from ecreview.api import (
     is_sha256,
     literals_in,
     rule,
-    version_key,
+    sources_in,
 )
+from ecreview_checks.sources._checksums import correction
+from ecreview_checks.sources._checksums_json import about_stored
+from ecreview_checks.sources._contradictions import about_architectures, about_other_downloads
 from ecreview_checks.sources._names import label
 
-_INJECT = "`eb --inject-checksums --force`"
-_PACKINGS = {"gz": "gz", "tgz": "gz", "bz2": "bz2", "tbz2": "bz2", "xz": "xz", "txz": "xz", "zip": "zip", "whl": "whl"}
+_OF_NOTHING = hashlib.sha256().hexdigest()
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -30,14 +34,18 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
     """A checksum is not SHA256, or cannot be that of its file.
 
     It is keyed by another file's name, stands in another file's place, differs from the patch in the repository, or is
-    the one that another version of the same source has. All of these stop the build. The first and the last are what a
+    the one that another version or another file has. All of these stop the build. The first and the last are what a
     version bump leaves behind, and `eb --check-contrib` sees neither.
 
+    It is a warning if another easyconfig has another checksum for the same download. Those compared are the software's
+    own, and those that a source, an extension or a component is named after.
+
     MD5 and other algorithms still work, so the site profile accepts them, but upstream's CI does not. `None`, a tuple
-    of alternatives, and a dict with a key for each architecture are fine. A change that drops an alternative is a hint.
+    of alternatives, and a dict with a key for each architecture are fine. A hint is given for a dropped alternative,
+    and for one checksum where each architecture downloads another file.
 
     The fixes are unsafe: check that a patch was meant to change before you take its new checksum. Nothing is
-    downloaded, so the checksum of a source is never replaced.
+    downloaded, so that of a source is replaced only by what another easyconfig has for the same download.
 
     Bad:
         sources = [SOURCE_TAR_GZ]
@@ -46,8 +54,9 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
         sources = [SOURCE_TAR_GZ]
         checksums = [{'demo-1.0.tar.gz': 'c2b1a0918273645546372819a0f1e2d3c4b5a6d7e8f9c0b16284d70eb9a1c3f5'}]
     """
+    has_empty = _OF_NOTHING in easyconfig.source.text
     for checksums in repository.checksum_lists(easyconfig):
-        doubtful = [file for file in checksums.files if not file.is_plainly_right]
+        doubtful = [file for file in checksums.files if not file.is_plainly_right or has_empty]
         names = {file.download.filename for file in checksums.files} if doubtful else ()
         faults = [fault for file in doubtful if (fault := _fault(checksums, file, names))]
         yield from faults or _out_of_order(checksums)
@@ -60,38 +69,27 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
 
 def _fault(checksums: ChecksumList, file: Pairing, names: Collection[str | None]) -> Finding | None:
     if file.checksum is None or not file.checksum.value.is_known or file.checksum.value.plain is None:
-        return _in_json(file, file.stored)
+        return about_stored(file, file.stored)
     # An unknown easyblock may add files of its own, and so shift the entries.
     if checksums.is_balanced or checksums.section.easyconfig.easyblock is not None:
         if file.checksum.keys and not file.is_keyed and (finding := _wrong_key(file, file.checksum.keys, names)):
             return finding
-        if digest := file.wrong_digest:
+        if wrong := file.wrong_digest:
             message = f"This is not the checksum of {label(file.download)}, which is `{file.sha256}`"
-            return Finding(digest, message, fix=Fix.unsafe("Take the patch's checksum", file.write(file.sha256)))
+            return Finding(wrong, message, fix=Fix.unsafe("Take the patch's checksum", file.write(file.sha256)))
+    if empty := next((one for one in file.own_digests if one.text == _OF_NOTHING and not file.sha256), None):
+        advice, digest = correction(file)
+        message = f"This is the checksum of an empty file, so the download of {label(file.download)} had failed"
+        return Finding(
+            empty,
+            f"{message}. Delete that file. {advice}",
+            fix=Fix.unsafe("Take the known checksum", file.write(digest)),
+        )
     if (refused := file.refused) is None:
         return None
     if refused[1] is None and refused[0].type not in (list, tuple, dict):
         return _malformed(file, refused[0])
     return None if checksums.is_exempt else _not_for_upstream(file, *refused)
-
-
-def _in_json(file: Pairing, digest: object) -> Finding | None:
-    place, name = file.download.name_value, label(file.download)
-    if isinstance(digest, dict) and file.download.filename in digest:
-        return _in_json(file, digest[file.download.filename])
-    if isinstance(digest, list) and all(isinstance(one, (str, dict)) for one in digest):
-        texts = [one for one in digest if isinstance(one, str)]
-        if len({len(one) for one in texts}) < len({*texts}):
-            message = f"`checksums.json` has a list for {name}, and EasyBuild wants all of a list to match. Keep one"
-            return Finding(place, message)
-        return next(filter(None, (_in_json(file, one) for one in digest)), None)
-    if digest is None or (isinstance(digest, str) and is_sha256(digest) and file.sha256 in (None, digest)):
-        return None
-    if not isinstance(digest, str):
-        return Finding(place, f"EasyBuild cannot use what `checksums.json` has for {name}. Write one SHA256, in quotes")
-    if is_sha256(digest):
-        return Finding(place, f"`checksums.json` has the wrong checksum for {name}: it is `{file.sha256}`")
-    return Finding(place, f"The checksum of {name} in `checksums.json` is not a SHA256", site=len(digest) != 32)
 
 
 def _wrong_key(file: Pairing, keys: list[Value], names: Collection[str | None]) -> Finding | None:
@@ -103,16 +101,16 @@ def _wrong_key(file: Pairing, keys: list[Value], names: Collection[str | None]) 
     message = f"This checksum is for `{key}`, but the {'patch' if is_patch else 'source'} is `{name}`"
     if file.stray is not None and file.stray.value.get(name):
         return Finding(keys[0], f"{message}. Its checksum is in another entry: give each file one of its own")
-    if file.sha256 is None and (key in names or differ_in_numbers(name, key) or _packing(name) != _packing(key)):
-        return Finding(keys[0], f"{message}. Get the new one with {_INJECT}")
     edits = keys[0].replace(section.easyconfig.source.quote(name)) if len(keys) == 1 and keys[0].is_literal else []
+    is_repacked = Download.packing_of(name) != Download.packing_of(key)
+    if file.sha256 is None and (key in names or differ_in_numbers(name, key) or is_repacked):
+        advice, digest = correction(file)
+        renewal = file.write(digest) if edits and key not in names else []
+        return Finding(
+            keys[0], f"{message}. {advice}", fix=Fix.unsafe("Take the known checksum", renewal and edits + renewal)
+        )
     fix = Fix.unsafe("Correct the key", edits and edits + file.write(file.sha256))
     return Finding(keys[0], f"{message}. Use that name as the key", fix=fix)
-
-
-def _packing(name: str) -> str:
-    """The same files, packed in another way, have another checksum."""
-    return _PACKINGS.get(name.rpartition(".")[2], "")
 
 
 def _not_for_upstream(file: Pairing, value: Value, algorithm: str | None) -> Finding:
@@ -121,10 +119,10 @@ def _not_for_upstream(file: Pairing, value: Value, algorithm: str | None) -> Fin
         form = "a list" if value.type is list else f"a {'dict' if value.type is dict else 'tuple'} inside a tuple"
         message = f"Upstream's CI takes one SHA256 for {name}, or a tuple of alternatives, but not {form}"
         return Finding(value, message, site=False)
-    advice = f"Write `{file.sha256}`" if file.sha256 else f"Replace it with {_INJECT}"
+    advice, digest = correction(file)
     kind = "a size" if algorithm == "size" else algorithm.upper()
     message = f"The checksum of {name} is {kind}, not SHA256. {advice}"
-    return Finding(value, message, fix=_taking(file, "Write the patch's SHA256"), site=False)
+    return Finding(value, message, fix=Fix.unsafe("Write the known SHA256", file.write(digest)), site=False)
 
 
 def _malformed(file: Pairing, value: Value) -> Finding:
@@ -138,12 +136,9 @@ def _malformed(file: Pairing, value: Value) -> Finding:
     problem = f"is `{' '.join(value.code.split())[:80]}`, not 64 hexadecimal digits"
     if re.fullmatch(r"[0-9a-f]+", text):
         problem = f"has {len(text)} digits, and a SHA256 has 64"
-    advice = f"Write `{file.sha256}`" if file.sha256 else f"Get it with {_INJECT}"
-    return Finding(value, f"The checksum of {name} {problem}. {advice}", fix=_taking(file, "Take the patch's checksum"))
-
-
-def _taking(file: Pairing, title: str) -> Fix | None:
-    return Fix.unsafe(title, file.write(file.sha256)) if file.sha256 else None
+    advice, digest = correction(file)
+    fix = Fix.unsafe("Take the known checksum", file.write(digest))
+    return Finding(value, f"The checksum of {name} {problem}. {advice}", fix=fix)
 
 
 def _out_of_order(checksums: ChecksumList) -> Iterator[Finding]:
@@ -158,26 +153,19 @@ def _out_of_order(checksums: ChecksumList) -> Iterator[Finding]:
         )
 
 
-@invalid_checksum.also(Severity.ERROR, site=True)
-def copied_from_another_version(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    reported = set()
-    for shared in repository.shared_digests(easyconfig):
-        # A source that is kept in the repository, such as a makefile, is often copied for each version.
-        if shared.digest in reported or shared.may_be_one_file or repository.local_file(shared.download):
-            continue
-        ours, theirs, entry = shared.download.section.version or "", shared.other.section.version or "", shared.entry
-        is_newer = entry is None or version_key(theirs) < version_key(ours)
-        if entry and not is_newer and repository.is_checked(entry):
-            continue  # copies usually go from old to new, so it is left to the newer file
-        fault = f"still has the checksum of version {theirs}"
-        if entry:
-            fault = f"has the same checksum as version {theirs} in {entry.file_name}"
-            fault += "" if is_newer else ", so one of the two is wrong"
-        reported.add(shared.digest)
-        yield Finding(shared.digest, f"`{shared.name}` {fault}. Get the right one with {_INJECT}", site=is_newer)
+@invalid_checksum.also(Severity.ERROR, site=True, notable=True)
+def against_other_downloads(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    return about_other_downloads(easyconfig, repository)
 
 
-@invalid_checksum.also(Severity.HINT)
+@invalid_checksum.also(Severity.HINT, notable=True, mentions=["arch)s", "ARCH"])
+def one_for_all_architectures(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for download in sources_in(easyconfig):
+        if finding := about_architectures(download):
+            yield finding
+
+
+@invalid_checksum.also(Severity.HINT, notable=True)
 def dropped_alternatives(easyconfig: Easyconfig) -> Iterator[Finding]:
     """`eb --inject-checksums --force` keeps only the digest of the file that it has."""
     before = easyconfig.previous.find("checksums") if easyconfig.previous else ()

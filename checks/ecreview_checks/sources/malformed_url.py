@@ -13,10 +13,13 @@ from ecreview.api import (
     Span,
     Value,
     addresses_in,
+    patches_in,
     remembered,
     rule,
+    sources_in,
     table,
 )
+from ecreview_checks.sources._web_pages import about_web_page
 
 _RETIRED = table("source_tests")["retired_addresses"]
 _WELL_FORMED = re.compile(r"[a-z][a-z+]*://(?!https?:)\S+|[\w.-]+@\S+")
@@ -24,11 +27,14 @@ _WELL_FORMED = re.compile(r"[a-z][a-z+]*://(?!https?:)\S+|[\w.-]+@\S+")
 
 @rule(Severity.WARNING)
 def malformed_url(easyconfig: Easyconfig) -> Iterator[Finding]:
-    """An address has whitespace or no scheme, repeats the file name, or is one of EasyBuild's retired ones.
+    """An address has whitespace or no scheme, is that of a web page or a folder, or repeats the file name.
 
     EasyBuild appends the file name to each entry of `source_urls`, so an entry that ends in that name asks for it
     twice. Such faults stay hidden from an author who has the file in their source path already. An address that ends
     in `#` or `=` on purpose is fine.
+
+    The address in a browser's bar, such as a repository's front page, `releases/tag/...` or a project at PyPI or CRAN,
+    leads to no download. That is only a hint if EasyBuild has another address to fall back on.
 
     EasyBuild left the `hpcugent` organisation on GitHub. Upstream's CI rejects those addresses even in a comment, so
     they are errors. The fixes change a value or the words of a comment, and are unsafe.
@@ -76,11 +82,14 @@ def _repeats_file_name(section: Section, value: Value) -> Iterator[Finding]:
     if last in ("%(name)s", "%(namelower)s", "%(version)s", "v%(version)s"):
         return
     url, name = section.fill(value.text or ""), section.fill(last)
-    if (
-        "#" in url
-        or "?" in url
-        or not any(url in urls for urls in _urls_by_name(section.easyconfig, section).get(name, ()))
-    ):
+    by_name = _urls_by_name(section.easyconfig, section)
+    users = [one for one, lists in by_name.items() if one and any(url in urls for urls in lists)]
+    if "#" in url or "?" in url or not users:
+        return
+    if name not in users:
+        if re.search(r"\w\.(tar\.\w+|tgz|zip|whl)$", name):
+            message = f"This is the address of a file, and EasyBuild appends `{users[0]}` to it"
+            yield Finding(value, f"{message}. Give only its folder, and `{name}` as the source's `download_filename`")
         return
     edits = value.replace(section.easyconfig.source.quote(folder)) if value.is_literal else []
     message = f"EasyBuild appends `{name}` to this address, which ends in that name already. Give only its folder"
@@ -95,6 +104,24 @@ def _urls_by_name(_: Easyconfig, section: Section) -> Mapping[str | None, Collec
         urls = shared if source.urls is section.source_urls else frozenset(source.urls)
         found.setdefault(source.remote_name, set()).add(urls)
     return found
+
+
+@malformed_url.also(Severity.WARNING, site=True, notable=True, mentions=["://"])
+def leads_to_no_file(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for setting, value, _ in addresses_in(easyconfig):
+        if finding := about_web_page(setting.section, value):
+            yield finding
+    for download in (*sources_in(easyconfig), *patches_in(easyconfig)):
+        name, place = download.name or "", download.name_value
+        remote = download.value.get("download_filename")
+        if "://" in name and (finding := about_web_page(download.section, place, download)):
+            yield finding
+        elif name.endswith("/"):
+            message = f"`{name}` is a folder, so EasyBuild has no name to store a file under"
+            yield Finding(place, f"{message}. Move it to `source_urls`, and give the file's name here")
+        elif remote and name == download.filename and re.match(r"(https?|ftp)://", download.remote_name or ""):
+            message = "EasyBuild appends `download_filename` to each of `source_urls`, so it cannot be a whole address"
+            yield Finding(remote, f"{message}. Move all but the file's name there")
 
 
 @malformed_url.also(Severity.ERROR, when_touched=True, mentions=["hpcugent"])

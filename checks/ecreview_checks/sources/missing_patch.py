@@ -81,7 +81,7 @@ def _shared(easyconfig: Easyconfig) -> Collection[object]:
     return {node for node, count in uses.items() if count > 1}
 
 
-@missing_patch.also(Severity.HINT, mentions=["patch"])
+@missing_patch.also(Severity.HINT, notable=True, mentions=["patch"])
 def copy_of_older_patch(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     for patch in patches_in(easyconfig):
         name, version = patch.name or "", f"-{patch.section.version}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ecreview.api import Comment, Easyconfig, Finding, Repository, Severity, Span, nearest, rule, table
 
 _CI = table("source_tests")
+_FETCHING = ("sources", "data_sources", "patches", "crates", "exts_list", "components")
 _NEEDS_LOGIN = rf"\w/({'|'.join(table('downloads')['folders_behind_a_login'])})(/|$)"
 _BY_HAND = (
     r"(?i)manual(ly)? download|download(ed)? (\w+ ){0,3}manually|(must|needs? to|has to) be downloaded"
@@ -26,7 +27,7 @@ def missing_source_location(easyconfig: Easyconfig, repository: Repository) -> I
 
     For a download behind a login or a licence, write `download_instructions`: EasyBuild shows them when it cannot find
     the file, whereas nobody sees a comment. In a file that passes the CI, such a comment or an address behind a login
-    is a hint.
+    is a hint. It is a warning if there are `source_urls`, but nothing to fetch from them.
 
     Bad:
         # Log in to download the sources.
@@ -45,7 +46,7 @@ def missing_source_location(easyconfig: Easyconfig, repository: Repository) -> I
         yield Finding(defaults.name_span, message)
     elif name and "://" in name:
         message = f"Upstream's CI does not see the address in `{name}`. Move all but the file name to `source_urls`"
-        yield Finding(easyconfig.sources[0], message)
+        yield Finding(easyconfig.sources[0], message, yields_to="malformed-url")
     else:
         setting = easyconfig.settings.get("sources") or easyconfig.settings.get("data_sources")
         subject = f"`{name}` comes" if name else "the sources come"
@@ -55,7 +56,19 @@ def missing_source_location(easyconfig: Easyconfig, repository: Repository) -> I
         yield Finding(setting.name_span if setting else easyconfig, f"Nothing says where {subject} from. {advice}")
 
 
-@missing_source_location.also(Severity.HINT)
+@missing_source_location.also(Severity.WARNING, mentions=["source_urls"])
+def nothing_to_fetch(easyconfig: Easyconfig) -> Iterator[Finding]:
+    setting, easyblock = easyconfig.settings.get("source_urls"), easyconfig.easyblock
+    if not (setting and setting.value.items and easyblock and easyblock.is_generic and easyconfig.is_complete):
+        return
+    if not any(map(easyconfig.get, _FETCHING)) and not nearest(
+        "sources", easyconfig.settings.keys() - {"source_urls"}, 0.8
+    ):
+        message = "There are `source_urls` but no `sources`, so EasyBuild downloads nothing"
+        yield Finding(setting.name_span, f"{message}. List the file's name in `sources`, and keep only its folder here")
+
+
+@missing_source_location.also(Severity.HINT, notable=True)
 def instructions_in_comment(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     if not easyconfig.sources or easyconfig.get("download_instructions") or not _passes_ci(easyconfig, repository):
         return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,12 @@ def split_url(url: str) -> SplitResult:
         return urlsplit(url.strip())
     except ValueError:
         return SplitResult("", "", url, "", "")
+
+
+def plain_address(url: str) -> str:
+    """Without what differs between the spellings of one address. Forges ignore the case of a project's name."""
+    rest = re.sub(r"/{2,}", "/", url.rpartition("://")[2].removeprefix("www.")).lower()
+    return rest.replace("/archive/refs/tags/", "/archive/")
 
 
 def addresses_in(easyconfig: Easyconfig) -> Iterator[String]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.downloads import Download, downloads_of
@@ -81,6 +81,15 @@ def _is_plainly_right(extension: Extension, template: str) -> bool:
         name = template.replace("%(name)s", extension.name or "").replace("%(version)s", extension.version or "")
         digest = checksums[0].get(name)
     return digest is not None and is_sha256(digest.text)
+
+
+def source_digests(easyconfig: Easyconfig) -> Iterator[tuple[Section, int, Value, str]]:
+    """Each string in the entries for sources, with the entry's position. Crates and patches follow those."""
+    for section in (easyconfig, *easyconfig.components, *easyconfig.extensions):
+        entries = section.items("checksums") if section.version else ()
+        for index, entry in enumerate(entries[: len(section.items("sources")) or 1] if entries[1:] else entries):
+            for value, text in entry.strings():
+                yield section, index, value, text
 
 
 def refused_part(checksum: Checksum) -> tuple[Value, str | None] | None:

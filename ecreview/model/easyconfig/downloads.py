@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from ecreview.evaluation.value import UNKNOWN, Value
+from ecreview.model.easyconfig.addresses import plain_address
 from ecreview.model.easyconfig.defaults import effective_value
 from ecreview.model.easyconfig.revisions import Clone, Commit, commit_among
-from ecreview.model.easyconfig.sections import Easyconfig, Extension, Section, Setting
+from ecreview.model.easyconfig.sections import ARCHES, DEFAULT_ARCH, Easyconfig, Extension, Section, Setting
 from ecreview.model.easyconfig.sources import Checksum, Patch, Source, as_list, filename_of
 from ecreview.storage.memory import remembered
 from ecreview.syntax.lazy import lazy
@@ -18,6 +19,8 @@ from ecreview.syntax.span import Span
 Kind = Literal["source", "patch", "crate"]
 
 CTYPES_PATCH = "patch_ctypes_ld_library_path"
+_USUAL = re.compile(r"%\(name(lower)?\)s[-_]%\(version\)s(\.[a-z.]+2?|-(py2\.)?py3-none-any\.whl)")
+_PACKINGS = {"gz": "gz", "tgz": "gz", "bz2": "bz2", "tbz2": "bz2", "xz": "xz", "txz": "xz", "zip": "zip", "whl": "whl"}
 
 
 class Download:
@@ -79,6 +82,11 @@ class Download:
     def remote_name(self) -> str | None:
         """The name under which it is downloaded. None if it is unknown."""
         return self._text("download_filename") if self._spec.get("download_filename") else self.name
+
+    @staticmethod
+    def packing_of(name: str | None) -> str | None:
+        """`gz`, `bz2`, `xz`, `zip` or `whl`, by a file's ending. Packed in another way, files have another checksum."""
+        return _PACKINGS.get((name or "").rpartition(".")[2])
 
     def is_named(self, key: Value) -> bool:
         """Whether a checksum's key is for this file, once an easyblock has filled in templates like `%(cudaarch)s`."""
@@ -188,6 +196,50 @@ class Download:
             names.append(f"{(self.section.name or '').replace('-', '_')}-{self.section.version}.tar.gz")
         return list(dict.fromkeys(_joined(base, one) for one in names for base in bases))
 
+    @lazy
+    def own_urls(self) -> Sequence[str]:
+        """Those of `urls` that are meant for it: not the mirror, nor the top level's if it has others."""
+        if not self.urls or _is_address(self.name or ""):
+            return self.urls or ()
+        easyconfig, own = self.section.easyconfig, _filled(self.section, self._spec.get("source_urls"))
+        bases = own or _filled(easyconfig, _value(easyconfig, "source_urls")) or ()
+        return [_joined(base, self.remote_name or "") for base in bases]
+
+    def is_same_as(self, other: Download) -> bool:
+        """Whether both fetch one file, under whatever names they store it. The other may be in any easyconfig."""
+        return not self._origins.isdisjoint(other._origins)
+
+    def shares_file_with(self, other: Download) -> bool:
+        """Whether `eb`, having stored one of the two, takes that file for the other."""
+        if not self.filename or (self.location, self.filename) != (other.location, other.filename):
+            return False
+        # Extensions have a folder of their own. Only one that gives a whole address looks nowhere else.
+        extensions = [one for one in (self, other) if isinstance(one.section, Extension)]
+        return len(extensions) != 1 or not _is_address(extensions[0].name or "")
+
+    @lazy
+    def _origins(self) -> frozenset[object]:
+        if clone := self.clone:
+            config = sorted((key, self.section.fill(str(value))) for key, value in clone.value.plain.items() if value)
+            is_fixed = clone.value.is_known and clone.is_reproducible
+            return frozenset([(*config, self.packing_of(self.name))] if is_fixed else ())
+        if self.own_urls:
+            return frozenset(map(plain_address, self.own_urls))
+        # What is fetched by hand, or is a crate from git, has only its name.
+        return frozenset([(self.location, self.name)] if self.name and self.urls is not None else ())
+
+    @property
+    def on_other_architectures(self) -> Mapping[str, Download]:
+        """What stands in its place on each of those, where that is another file."""
+        easyconfig, found = self.section.easyconfig, {}
+        for variant in _on_other_architectures(easyconfig):
+            section = next((one for one in variant.sections if one.span == self.section.span), None)
+            for other in downloads_of(section) if section else ():
+                is_in_place = (other.kind, other.index) == (self.kind, self.index) and self.name and other.name
+                if is_in_place and (other.remote_name, other.own_urls[:1]) != (self.remote_name, self.own_urls[:1]):
+                    found[variant.arch] = other
+        return found
+
 
 class _NamedAfterExtension(Download):
     @property
@@ -231,6 +283,16 @@ class _Crate(Download):
             return {"git_config": len(self.value.items) == 4}
         registry = self.section.easyconfig.knowledge._facts["addresses"]["crates"]
         return {"download_filename": "{}/{}/download".format(*self.value.plain), "source_urls": [registry]}
+
+
+@remembered
+def _on_other_architectures(easyconfig: Easyconfig) -> Sequence[Easyconfig]:
+    if easyconfig.arch != DEFAULT_ARCH:
+        return ()
+    variants = easyconfig._variants()
+    if not variants and "%(arch)s" in easyconfig.source.text:
+        return [Easyconfig(easyconfig._file, easyconfig.knowledge, ARCHES[1])]
+    return variants
 
 
 def _is_address(name: str) -> bool:
@@ -295,12 +357,10 @@ def patches_in(easyconfig: Easyconfig) -> Iterator[Download]:
 
 
 def sources_in(easyconfig: Easyconfig) -> Iterator[Download]:
-    """Those of all sections, but for the many that are only a file named after its section, and for crates."""
+    """Those of all sections, but for crates and the many extensions that have only a file named after themselves."""
     settings = easyconfig.find("sources", "data_sources", "source_tmpl")
-    unusual = [
-        one for one in settings if not all((item.text or "").startswith("%(name") for item in as_list(one.value))
-    ]
-    for section in _sections_with(easyconfig, unusual):
+    unusual = [one for one in settings if not all(_USUAL.fullmatch(item.text or "") for item in as_list(one.value))]
+    for section in dict.fromkeys([easyconfig, *easyconfig.components, *_sections_with(easyconfig, unusual)]):
         yield from (download for download in downloads_of(section) if download.kind == "source")
 
 

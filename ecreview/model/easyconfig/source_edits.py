@@ -67,6 +67,8 @@ def _new_list(section: Section, new: Mapping[int, tuple[Download, str]]) -> list
 
 def _whole_list(section: Section, new: Mapping[int, tuple[Download, str]], outer: str) -> str:
     codes = [checksum.value.code for checksum in section.checksums]
+    if not codes and len(new) == 1 and section.get(CTYPES_PATCH) is None:
+        return f"[{section.easyconfig.source.quote(new[0][1])}]"
     for position in sorted(new):
         codes.insert(position, _entry(*new[position], outer + _INDENT))
     return _list_of(codes, outer)
