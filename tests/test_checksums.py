@@ -135,14 +135,14 @@ KEYED = {"aa-1.tar.gz": FIRST}
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
-        ("sources = ['aa-1.tar.gz']\n", [KEYED]),
-        ("sources = ['aa-1.tar.gz']\nchecksums = []\n", [KEYED]),
+        ("sources = ['aa-1.tar.gz']\n", [FIRST]),
+        ("sources = ['aa-1.tar.gz']\nchecksums = []\n", [FIRST]),
         (f"sources = ['b', 'aa-1.tar.gz']\nchecksums = ['{SECOND}']\n", [SECOND, FIRST]),
         (f"sources = ['aa-1.tar.gz', 'b']\nchecksums = [\n    {{'b': '{SECOND}'}},\n]\n", [KEYED, {"b": SECOND}]),
-        (f"sources = ['{'long' * 15}']\n", [{"long" * 15: FIRST}]),
-        ("exts_list = [\n    ('aa', '1'),\n]\n", [KEYED]),
-        ("exts_list = [\n    ('aa', '1', {}),\n]\n", [KEYED]),
-        ("exts_list = [\n    ('aa', '1', {\n        'modulename': 'a',\n    }),\n]\n", [KEYED]),
+        (f"sources = ['aa-1.tar.gz', '{'long' * 15}']\n", [KEYED, {"long" * 15: FIRST}]),
+        ("exts_list = [\n    ('aa', '1'),\n]\n", [FIRST]),
+        ("exts_list = [\n    ('aa', '1', {}),\n]\n", [FIRST]),
+        ("exts_list = [\n    ('aa', '1', {\n        'modulename': 'a',\n    }),\n]\n", [FIRST]),
     ],
 )
 def test_an_entry_is_added_in_the_form_of_the_others(tree, knowledge, code, expected):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from ecreview.api import ChecksumList, Download, Finding, Fix, Pairing, Span
+from ecreview.api import ChecksumList, Component, Download, Extension, Finding, Fix, Pairing, Span
 from ecreview_checks.sources._checksums import how_to_get, reaching
 from ecreview_checks.sources._names import label
 
@@ -37,7 +37,7 @@ def about_gaps(checksums: ChecksumList) -> Iterator[Finding]:
         advice = f"Add `{digests[files[0].download]}` to `checksums`" + (
             f", as in {known.entry.file_name}" if known else ""
         )
-    elif (clone := files[0].download.clone) and clone.has("keep_git_dir"):
+    elif len(files) == 1 and (clone := files[0].download.clone) and clone.has("keep_git_dir"):
         advice = "With `keep_git_dir` it can have none, so add `None` to `checksums`"
     else:
         advice = how_to_get(files[0].download, "them" if files[1:] else "it")
@@ -66,8 +66,10 @@ def _gap(checksums: ChecksumList, file: Pairing) -> Span | None:
     if written := section.settings.get("checksums"):
         earlier = [one.checksum for one in checksums.files[: checksums.files.index(file)] if one.checksum]
         return earlier[-1].span if earlier else written.name_span
+    if isinstance(section, (Extension, Component)):
+        return section.value.span
     lists = [setting.span for name in ("source_urls", *LISTS) if (setting := section.settings.get(name))]
-    return max(lists, default=None) if section is section.easyconfig else section.value.span
+    return max(lists, default=None)
 
 
 def _labels(files: list[Pairing]) -> list[str]:

@@ -68,10 +68,7 @@ def _one_name(download: Download, first: Download) -> Finding | None:
     differ = _have_other_checksums(download, first)
     if not download.shares_file_with(first) or download.is_same_as(first):
         return None
-    # A part often names the file of another so as to use it, and then its address is whatever it inherits.
-    takes_given_name = first.remote_name != first.name and download.remote_name == download.name
-    is_meant_apart = _has_own_address(download) and first.own_urls and _project(download) != _project(first)
-    if not differ and (takes_given_name or not is_meant_apart):
+    if not differ and not _are_meant_apart(download, first):
         return None
     message = f"`{download.filename}` is also the name of {_origin(first)}, so EasyBuild takes that file for this one"
     return Finding(_place(download), f"{message}. {_RENAME}", severity=None if differ else Severity.WARNING)
@@ -95,16 +92,20 @@ def _have_other_checksums(download: Download, other: Download) -> bool:
     return bool(ours and theirs) and lengths == {64} and ours.isdisjoint(theirs)
 
 
-def _has_own_address(download: Download) -> bool:
+def _are_meant_apart(download: Download, first: Download) -> bool:
+    """A part often names the file of another so as to use it, and then its address is whatever it inherits."""
+    if not _project(download) or not first.own_urls:
+        return False
+    if download.remote_name != first.remote_name:
+        return download.remote_name != download.name
     is_part = download.section is not download.section.easyconfig
-    is_written = download.value.get("source_urls") or (is_part and "source_urls" in download.section.settings)
-    return bool(is_written or download.value.get("download_filename")) and _project(download) is not None
+    has_own_urls = download.value.get("source_urls") or (is_part and "source_urls" in download.section.settings)
+    return bool(has_own_urls) and _project(download) != _project(first)
 
 
-def _project(download: Download) -> tuple[str, str | None] | None:
-    """Other hosts may be mirrors of each other."""
-    project = _project_at(download.own_urls[0]) if download.own_urls else None
-    return (project, download.remote_name) if project else None
+def _project(download: Download) -> str | None:
+    """On a forge. Other hosts may be mirrors of each other."""
+    return _project_at(download.own_urls[0]) if download.own_urls else None
 
 
 def _project_at(url: str) -> str | None:
@@ -128,7 +129,7 @@ def name_that_says_nothing(easyconfig: Easyconfig) -> Iterator[Finding]:
         name, section = download.filename or "", download.section
         project = _project(download) if _ONLY_A_VERSION.fullmatch(name) and section is not easyconfig else None
         own = simplified(easyconfig.name)
-        if project and project[0] not in own and own not in project[0] and simplified(section.name) != own:
+        if project and project not in own and own not in project and simplified(section.name) != own:
             message = f"`{name}` of `{section.name}` is stored among the sources of `{easyconfig.name}`"
             message += f", where any other project may have that name. {_RENAME}"
             yield Finding(_place(download), message)

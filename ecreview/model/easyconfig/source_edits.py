@@ -52,7 +52,8 @@ def split_checksums(section: Section, shared: Collection[Checksum], order: Mappi
 
 def _new_list(section: Section, new: Mapping[int, tuple[Download, str]]) -> list[Edit]:
     if isinstance(section, Easyconfig):
-        return section.add_setting("checksums", _whole_list(section, new, ""))
+        code = _whole_list(section, new, "")
+        return _below_files(section, f"checksums = {code}\n") or section.add_setting("checksums", code)
     assert isinstance(section, (Extension, Component))
     source, options = section.easyconfig.source, section.options_value
     outer = source.indentation(section.value.span.start)
@@ -63,6 +64,16 @@ def _new_list(section: Section, new: Mapping[int, tuple[Download, str]]) -> list
     if options is None:
         return section.value.insert(display) if section.value.is_literal else []
     return options.replace(display) if options.is_literal and not source.comments_in(options.span) else []
+
+
+def _below_files(easyconfig: Easyconfig, line: str) -> list[Edit]:
+    """With no blank line in between. The long list of `crates` is a group of its own."""
+    names, source = ("source_urls", "sources", "data_sources", "patches"), easyconfig.source
+    assignments = [one for name in names for one in easyconfig.assignments_to(name)]
+    if not assignments or any(one.is_nested for one in assignments) or easyconfig.get("crates"):
+        return []
+    end = max(source.whole_lines(source.span_of(one.statement)).end for one in assignments)
+    return [Edit.insert(end, line)] if source.text[:end].endswith("\n") else []
 
 
 def _whole_list(section: Section, new: Mapping[int, tuple[Download, str]], outer: str) -> str:
