@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from weakref import WeakSet
 
 from ecreview.knowledge.facts import Knowledge
@@ -11,7 +11,7 @@ from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.entry import Entry
 from ecreview.repository.index import Index
 from ecreview.repository.listing import sorted_names
-from ecreview.repository.mentions import Mentions
+from ecreview.repository.mentions import Mentions, package_words
 from ecreview.repository.names import Names, SortedNames
 from ecreview.repository.trees import Root, installed_easyconfigs
 from ecreview.storage.cache import Cache
@@ -124,12 +124,19 @@ class Catalogue:
         note(("checked", path))
         return path in self._checked
 
-    def mentioning(self, word: str, group: object, is_member: Callable[[str], object]) -> Iterator[str]:
-        """The names of the easyconfigs in a group that may have the word. `group` must tell what `is_member` does."""
+    def mentioning(
+        self,
+        word: str,
+        group: object,
+        is_member: Callable[[str], object],
+        words_in: Callable[[bytes], Iterable[bytes]] = package_words,
+    ) -> Iterator[str]:
+        """The names of the easyconfigs in a group that may have the word. `group` must stand for the two functions."""
         note(("word", word))
         if group not in self._mentions:
             paths = self._names.paths_where(is_member, ".eb")
-            self._mentions[group] = Mentions((self.roots, group), is_member, paths, self.files, self.index, self._cache)
+            key = (self.roots, group)
+            self._mentions[group] = Mentions(key, is_member, paths, self.files, self.index, self._cache, words_in)
         return self._mentions[group].files_with(word)
 
     def check_only(self, paths: Sequence[str]) -> set[Fact]:

@@ -11,7 +11,7 @@ from ecreview.model.easyconfig.checksums import is_sha256
 from ecreview.model.easyconfig.downloads import Download, downloads_of
 from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.repository.entry import Entry, Label, package_key
-from ecreview.repository.mentions import any_easyconfig
+from ecreview.repository.mentions import download_words
 from ecreview.repository.resolution import Resolver
 from ecreview.repository.siblings import nearest_first
 from ecreview.storage.memory import remembered
@@ -58,7 +58,7 @@ def _likely_holders(resolver: Resolver, download: Download) -> Iterator[Sequence
             yield nearest_first(resolver, easyconfig)[:_MOST_LOADED]
     if download.kind == "crate" or section is not easyconfig:
         word = f"{section.name}-{section.version}" if download.kind == "source" else download.name or ""
-        names = sorted(resolver._catalogue.mentioning(word.removesuffix(".tar.gz"), "downloads", any_easyconfig))
+        names = sorted(resolver._catalogue.mentioning(word.removesuffix(".tar.gz"), "downloads", bool, download_words))
         yield [entry for entry in map(resolver.entry, names[-2 * _MOST_LOADED :]) if entry]
 
 

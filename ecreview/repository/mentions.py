@@ -18,16 +18,12 @@ HAS_PARTS = ("exts_list", "components")
 _QUESTIONS_WORTH_AN_INDEX = 60
 
 
-def _package_words(content: bytes) -> Iterable[bytes]:
+def package_words(content: bytes) -> Iterable[bytes]:
     return [*re.findall(_WORD, content), *filter(content.__contains__, map(str.encode, HAS_PARTS))]
 
 
-def any_easyconfig(_: str) -> bool:
-    """The group of all files. Its words are the extensions and crates that they download, as `name-version`."""
-    return True
-
-
-def _download_words(content: bytes) -> Iterable[bytes]:
+def download_words(content: bytes) -> Iterable[bytes]:
+    """The extensions and crates that a file downloads, as `name-version`."""
     extensions = re.findall(rb"""\(['"]([\w+.:-]{1,80})['"], ['"]([\w+.-]{1,48})['"], \{""", content)
     return [*map(b"-".join, extensions), *(name for name, _ in crate_digests(content))]
 
@@ -49,7 +45,7 @@ class Mentions:
         files: Files,
         index: Index,
         cache: Cache,
-        words_in: Callable[[bytes], Iterable[bytes]] = _package_words,
+        words_in: Callable[[bytes], Iterable[bytes]],
     ) -> None:
         self._name = "words-" + digest(key, _WORD, HAS_PARTS)
         self._is_member = is_member
@@ -57,7 +53,7 @@ class Mentions:
         self._files = files
         self._stamp = index.stamp
         self._cache = cache
-        self._words_in = _download_words if is_member is any_easyconfig else words_in
+        self._words_in = words_in
         self._questions = 0
 
     def files_with(self, word: str) -> Iterator[str]:
