@@ -16,6 +16,7 @@ from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
 
 if TYPE_CHECKING:
+    from ecreview.knowledge.facts import Easyblock
     from ecreview.model.python.file import Access, PythonFile
     from ecreview.syntax.placement import PlacedText
 
@@ -89,6 +90,19 @@ class Command(CommandLine):
     def span(self) -> Span:
         """The whole string."""
         return self.placed.span
+
+    @lazy
+    def step_call(self) -> Call | None:
+        """What the easyblock runs in this parameter's step: `make install` for `preinstallopts` and `installopts`.
+
+        Where a `*_cmd` parameter replaces that, it is the last call in there. It lacks the options that the easyblock
+        adds, and is no place for a finding. None if it cannot be told, as under most easyblocks for one program.
+        """
+        from ecreview.model.step_commands import step_command
+
+        text = self.setting and step_command(self.setting)
+        calls = [call for call in CommandLine(text).calls if not call.is_nested] if text else []
+        return calls[-1] if calls and calls[-1].program and calls[-1].is_top_level else None
 
     def locate(self, start: int, end: int) -> Span:
         """Where a part of the text is written in the file."""
@@ -176,18 +190,23 @@ def _of_easyconfig(easyconfig: Easyconfig) -> Iterator[Command]:
 
 
 def _parts(setting: Setting) -> Iterator[tuple[Value, Role]]:
-    name, value, easyblock = setting.name, setting.value, setting.section.easyblock
+    name, value = setting.name, setting.value
     if name == "cmds_map":  # pairs of a pattern for the source's name, and a command
         yield from ((command, "whole") for pair in value.items for command in pair.items[1:])
     elif name == "sanity_check_commands" and value.items:
         for item in value.items:
             yield from zip(item.items or (item,), ("whole", "arguments"))
-    elif name == "runtest" and easyblock is not None and "test_cmd" in easyblock.options:
-        yield value, "whole" if easyblock.is_a("PythonPackage", "MesonNinja") else "arguments"
-    elif name == "runtest" and easyblock is not None and easyblock.is_a("PerlModule"):
-        yield value, "arguments"
+    elif name == "runtest":
+        easyblocks = [one.easyblock for one in setting.section.members]
+        yield value, "arguments" if easyblocks and all(map(_appends_runtest, easyblocks)) else "whole"
     else:
         yield value, _role_of(name)
+
+
+def _appends_runtest(easyblock: Easyblock | None) -> bool:
+    if easyblock is None or easyblock.is_a("CMakeMake", "PerlModule", "SCons"):
+        return easyblock is not None
+    return "test_cmd" in easyblock.options and not easyblock.is_a("PythonPackage", "MesonNinja")
 
 
 def _of_python(file: PythonFile) -> Iterator[Command]:

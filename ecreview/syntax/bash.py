@@ -21,6 +21,7 @@ _HEREDOC = re.compile(r"""(?<!<)<<(?!<)-?\s*((?:"[^"\n]*|'[^'\n]*|\\.|\S)*)""", 
 # of a plain variable, since the grammar cuts a word such as `a$B/c$D-e` in two.
 _MASKED = re.compile(r"(\\[\\$]|\$\$)|%\(\w+\)s|[^\x01-\x7f]|\$(?=[A-Za-z_]|%\(\w+\)s)")
 _VARIABLE = re.compile(r"\\[\\$]|\$\$|\$((?:[A-Za-z_]|%\(\w+\)s)(?:[A-Za-z0-9_]|%\(\w+\)s)*)")
+_SPECIAL = re.compile(r"\\[\\$]|\$\$|\$([@*#?0-9])|\$\{([@*#?0-9])(?:\}|(?=\W))")
 _EXPANSION = re.compile(r"\$\{[#!]?((?:\w|%\(\w+\)s)+)(:?[-=+?]|.?)")
 _CLOSERS = {'"': '"', "'": "'", "`": "`", ")": "$(", ')"': "$("}
 
@@ -56,7 +57,8 @@ class Parsed:
         self.substitutions: list[Span] = []
         self.blocks: list[Span] = []
         self.comments: list[Span] = []
-        self.heredocs: list[Span] = []
+        self.heredocs: dict[int, Span] = {}
+        """The body of each here-document, by the start of its `<<`."""
         self.variables: list[tuple[Span, Span, str]] = []
         """The whole, the name, and the operator that follows the name within braces."""
         self.quoted_variables: list[tuple[Span, Span, str]] = []
@@ -125,7 +127,7 @@ class Parsed:
         elif kind == "heredoc_redirect":
             parts = {child.type: _span(child) for child in node.children}
             if body := parts.get("heredoc_body"):
-                self.heredocs.append(body)
+                self.heredocs[span.start] = body
                 is_quoted = re.search(r"""['"\\]""", self._text[slice(*parts.get("heredoc_start", (0, 0)))])
                 self._inert += [body] if is_quoted else []
         elif kind == "expansion" and (match := _EXPANSION.match(self._text, *span)):
@@ -156,8 +158,17 @@ class Parsed:
             (Span(start, end), Span(*name), rest) for start, end, name, rest in sorted(plain + braced)
         ]
 
+    def special_variables(self) -> list[tuple[Span, Span, str]]:
+        """`$@`, `$1` and their kin, in the form of `variables`."""
+        inert = self._inert_offsets()
+        matches = (one for one in _SPECIAL.finditer(self._text) if one.lastindex and one.start() not in inert)
+        return [(Span(*one.span()), Span(*one.span(one.lastindex or 0)), "") for one in matches]
+
+    def _inert_offsets(self) -> set[int]:
+        return {offset for span in self._inert for offset in range(*span)}
+
     def _read_plain_variables(self) -> None:
-        inert = {offset for span in self._inert for offset in range(*span)}
+        inert = self._inert_offsets()
         for match in _VARIABLE.finditer(self._text):
             if match[1] and match.start() not in inert:
                 self.variables.append((Span(*match.span()), Span(*match.span(1)), ""))

@@ -124,6 +124,14 @@ class Redirection:
         self.target = target
         """The file, the descriptor or the end mark of a here-document."""
 
+    @property
+    def document(self) -> Word | None:
+        """The text of a here-document, as it is written."""
+        script = self.operator._script
+        body = script._parsed.heredocs.get(self.operator.start + script._offset)
+        places = script._own([body] if body else [])
+        return next((script._word(script.text[start:end], start, end) for start, end in places), None)
+
 
 class Call:
     """One simple command: a program with its arguments, or only assignments."""
@@ -173,12 +181,16 @@ class Call:
         """False within a loop, a condition, a group, a subshell or a substitution."""
         return not self.is_nested and not self._script._blocks.hold(*self._whole)
 
-    def options(self, with_value: Collection[str] = ()) -> list[Word]:
-        """Its assignments and arguments. Those in `with_value` take in the next word: `-j 4` reads as `-j=4`."""
+    def options(self, with_value: Collection[str] = (), joined: Collection[str] = ()) -> list[Word]:
+        """Its assignments and arguments. Those in `with_value` take in the next word: `-j 4` reads as `-j=4`.
+
+        Those in `joined` do so with nothing between: `-D X=1` reads as `-DX=1`.
+        """
         found: list[Word] = []
         for word in sorted({one.start: one for one in (*self.assignments, *self.arguments)}.values(), key=_start):
-            if found and found[-1] in with_value and not word.startswith("-"):
-                found[-1] = self._script._word(f"{found[-1]}={word}", found[-1].start, word.end)
+            if found and (found[-1] in with_value or found[-1] in joined) and not word.startswith("-"):
+                gap = "" if found[-1] in joined else "="
+                found[-1] = self._script._word(f"{found[-1]}{gap}{word}", found[-1].start, word.end)
             else:
                 found.append(word)
         return found
@@ -308,6 +320,11 @@ class Script:
         return self._variables(self._parsed.variables) if "$" in self.text else []
 
     @lazy
+    def special_variables(self) -> Sequence[Variable]:
+        """Each `$@`, `$*`, `$#`, `$?` and `$0` to `$9` that the shell expands, in order."""
+        return self._variables(self._parsed.special_variables()) if "$" in self.text else []
+
+    @lazy
     def passed_variables(self) -> Sequence[Variable]:
         """Those in single quotes, which `make`, `sh -c` or a file that `sed` edits may expand later.
 
@@ -361,12 +378,12 @@ class Script:
 
     @lazy
     def _enclosures(self) -> _Spans:
-        documents = [(start - 1, end + 1) for start, end in self._parsed.heredocs]
+        documents = [(start - 1, end + 1) for start, end in self._parsed.heredocs.values()]
         return _Spans([*self._parsed.quoted, *self._parsed.substitutions, *documents])
 
     @lazy
     def _prose(self) -> _Spans:
-        return _Spans([*self._parsed.comments, *self._parsed.heredocs])
+        return _Spans([*self._parsed.comments, *self._parsed.heredocs.values()])
 
     def _variables(self, found: Iterable[tuple[Span, Span, str]]) -> list[Variable]:
         return [

@@ -13,9 +13,8 @@ STANDALONE = frozenset(PROGRAMS["never_an_argument"])
 
 def flags_in(line: CommandLine, with_value: Collection[str] = ()) -> list[Word]:
     """The options of the build. What `sed` or `echo` is given is a pattern or a message."""
-    return [
-        flag for call in line.calls if call.program not in PROGRAMS["text_tools"] for flag in call.options(with_value)
-    ]
+    calls = (call for call in line.calls if call.program not in PROGRAMS["text_tools"])
+    return [flag for call in calls for flag in call.options(with_value, joined=["-D"])]
 
 
 def swallowing_call(line: CommandLine, offset: int, right: str) -> Call | None:
@@ -38,3 +37,18 @@ def option_subjects(text: str) -> set[str]:
     if not words or not (words[0].written.startswith("-") or words[0].is_assignment):
         return set()
     return {re.sub(r"^(?:-D|-+(?:(?:enable|disable|with|without|no)-)?)", "", word.key).lower() for word in words}
+
+
+def written_paths(call: Call) -> list[Word]:
+    """The files and folders that it makes or overwrites, as far as its program is known."""
+    paths = [word for word in call.arguments if not word.startswith("-")]
+    targets = [one.target for one in call.redirections if ">" in one.operator and not one.operator.endswith("&")]
+    options = [word for word in call.arguments if word.startswith("-")]
+    if call.program in PROGRAMS["write_every_argument"] or (call.program == "install" and "-d" in options):
+        return [*targets, *paths]
+    if call.program in PROGRAMS["write_their_last_argument"] and "-t" in call.arguments[:-1]:
+        return [*targets, call.arguments[call.arguments.index("-t") + 1]]
+    is_in_place = call.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in options)
+    if (is_in_place or call.program in PROGRAMS["write_their_last_argument"]) and len(paths) > 1:
+        return [*targets, paths[-1]]
+    return targets

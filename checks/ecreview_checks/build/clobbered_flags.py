@@ -21,17 +21,21 @@ from ecreview_checks.build._wording import brief
 
 _BUILD_PARAMETERS = (
     *("preconfigopts", "configopts", "configure_cmd", "configure_cmd_prefix", "prebuildopts", "buildopts"),
-    *("build_cmd", "preinstallopts", "installopts"),
+    *("build_cmd", "preinstallopts", "installopts", "install_cmd", "install_cmds", "cmds_map"),
 )
 _KNOWN = table("compilers")
-_PROGRAMS = _KNOWN["variable_and_toolchain_by_program"]
+_PROGRAMS: dict[str, list[str]] = _KNOWN["variable_and_toolchain_by_program"]
 _LIBRARIES = [f"-l{name}" for name in _KNOWN["linear_algebra_libraries"]]
 # Spares the parser the usual `CFLAGS="$CFLAGS ..."`.
 _FINE = r"""(?<!\w)\w*FLAGS=["']?\$\{?\w*FLAGS"""
-_SIGNS = [*_KNOWN["variable_by_flags_setting"], *_PROGRAMS, *_LIBRARIES, "-std="]
+_SIGNS = [*_KNOWN["variable_by_flags_setting"], *_PROGRAMS, *_LIBRARIES, "-lmkl_", "-std=", "-O", "=native", "-xHost"]
+_OPTIMISATION = r"(?<!\S)(?:-O[0-3s]|-Ofast|-xHost|-m(?:arch|cpu|tune)=native)(?!\S)"
+# Makefiles have many names for their compilers and flags.
+_NAMES_A_COMPILER = r"(?i)(?:-D|--with-|--)?(?:\w*compiler|(?:mpi[_-]?)?(?:cc|cxx|cpp|fc|f77|f9[05])|ld|linker)"
+_NAMES_FLAGS = r"(?i)(?:--(?:with-)?)?(?!\w*(?:extra|add|user|nvcc|cu|host|build))\w*(?:flags|opts?|optimi[sz]\w*)"
 
 
-@rule(Severity.HINT, mentions=_SIGNS)
+@rule(Severity.HINT, notable=True, mentions=_SIGNS)
 def clobbered_flags(command: Command) -> Iterator[Finding]:
     """Literal compilers, flags or libraries take the place of the toolchain's.
 
@@ -53,29 +57,43 @@ def clobbered_flags(command: Command) -> Iterator[Finding]:
     if setting is None or setting.name not in _BUILD_PARAMETERS or not toolchain or toolchain.is_system:
         return
     rest = re.sub(_FINE, "", command.text)
-    for flag in flags_in(command) if any(sign in rest for sign in _SIGNS) else ():
+    if not any(sign in rest for sign in _SIGNS):
+        return
+    for word in (call.words[0] for call in command.calls if call.program and not call.is_nested):
+        if word in _PROGRAMS and (variable := _variable_for(word, setting, toolchain)):
+            message = f"`{word}` will not follow the toolchain. Write `${variable}`, with its flags"
+            yield Finding(word, message, notable=command.role == "whole")  # else it likely builds only a helper
+    for flag in flags_in(command):
         advice = _flags_advice(flag, setting, toolchain) or _compiler_advice(flag, setting, toolchain)
         if message := advice or _library_advice(flag, command, toolchain):
-            yield Finding(flag, message)
+            # A standard that is added to the toolchain's flags is merged every day.
+            yield Finding(flag, message, notable="cstd" not in message, yields_to="unexpanded-variable")
 
 
-@clobbered_flags.also(Severity.HINT, mentions=["build_type"])
+@clobbered_flags.also(Severity.HINT, notable=True, mentions=["build_type"])
 def debug_build(easyconfig: Easyconfig) -> Iterator[Finding]:
     toolchain = easyconfig.toolchain
     if toolchain is None or toolchain.is_system or re.search("debug|dbg", (easyconfig.versionsuffix or "").lower()):
         return
     for setting in easyconfig.find("build_type"):
-        if setting.value.text in ("Debug", "debug"):
+        if (setting.value.text or "").lower() == "debug":
             yield Finding(setting, "This is an unoptimised debug build. Remove `build_type`, or add a `-debug` suffix")
 
 
 def _flags_advice(flag: Word, setting: Setting, toolchain: Toolchain) -> str | None:
     variable = _KNOWN["variable_by_flags_setting"].get(flag.key)
-    if variable is None or not flag.argument.strip() or flag.startswith(f"{flag.key}+="):
+    if not flag.argument.strip() or flag.startswith(f"{flag.key}+="):
         return None
+    if variable is None:
+        literal = re.search(_OPTIMISATION, flag.argument) if re.fullmatch(_NAMES_FLAGS, flag.key) else None
+        if literal is None or re.search(r"`|\$(?!\{?EBROOT)", flag.argument):
+            return None
+        return f"`{flag.key}` has `{literal[0]}` in place of the toolchain's flags. Pass `$CFLAGS` or its kin"
     # A command, or a variable that is no installation's root, may well hold the toolchain's flags. `make` expands too.
     if not re.search(r"`|\$(?!\{?EBROOT)", flag.argument):
         return f"`{brief(flag.written)}` replaces the toolchain's optimisation flags. Start it with `${variable}`"
+    if native := re.search(r"-m(?:arch|cpu)=native|-xHost", flag.argument):
+        return f"`{native[0]}` overrides the site's `--optarch`. Remove it: `${variable}` has what fits the machine"
     standard = re.search(r"(?<!\S)-std=((?:c|gnu)(?:\+\+)?\d\w)", flag.argument)
     easyconfig = setting.section.easyconfig
     if standard is None or setting.section is not easyconfig:
@@ -96,16 +114,24 @@ def _may_name_two_standards(easyconfig: Easyconfig) -> bool:
 
 def _compiler_advice(flag: Word, setting: Setting, toolchain: Toolchain) -> str | None:
     program = next(iter(flag.argument.split()), "")
-    if program not in _PROGRAMS or flag.key not in _KNOWN["compiler_settings"]:
+    is_setting = flag.key in _KNOWN["compiler_settings"] or re.fullmatch(_NAMES_A_COMPILER, flag.key)
+    # `COMPILER=gcc` picks a family of settings more often than a program.
+    if program not in _PROGRAMS or not is_setting or flag.key.lstrip("-D").lower() in ("compiler", "with-compiler"):
         return None
+    variable = _variable_for(program, setting, toolchain)
+    return variable and f"`{flag.key}` names `{program}` itself, and will not follow the toolchain. Write `${variable}`"
+
+
+def _variable_for(program: str, setting: Setting, toolchain: Toolchain) -> str | None:
+    """None if the program is not the toolchain's."""
     variable, provider = _PROGRAMS[program]
-    if not is_based_on(toolchain.name, provider, setting.section.easyconfig.knowledge):
-        return None
-    return f"`{flag.key}` names `{program}` itself, and will not follow the toolchain. Write `${variable}`"
+    return variable if is_based_on(toolchain.name, provider, setting.section.easyconfig.knowledge) else None
 
 
 def _library_advice(flag: Word, command: Command, toolchain: Toolchain) -> str | None:
-    library = next((one for one in re.findall(r"(?<![\w-])-l\w+", flag) if one in _LIBRARIES), None)
+    library = next(
+        (one for one in re.findall(r"(?<![\w-])-l\w+", flag) if one in _LIBRARIES or one.startswith("-lmkl_")), None
+    )
     if library is None or toolchain.name in _KNOWN["toolchains_without_blas"] or "ilp64" in command.text:
         return None
     variable = "LIBLAPACK" if "lapack" in flag.lower() else "LIBBLAS"

@@ -44,6 +44,8 @@ def glued_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     A `VAR=value` prefix and a wrapper such as `env` or `xvfb-run` need no `&&`. Pieces that make up one word, such as
     a path or a `sed` script, are fine.
 
+    In hooks and easyblocks, it warns of an option that is added to the easyconfig's own with no space between them.
+
     The fixes add what is missing. They are unsafe, since the command changes.
 
     Bad:

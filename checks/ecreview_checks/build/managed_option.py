@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from ecreview.api import (
     Command,
-    Easyconfig,
     Edit,
     Finding,
     Fix,
@@ -14,7 +13,6 @@ from ecreview.api import (
     Severity,
     Word,
     default_of,
-    remembered,
     rule,
     table,
 )
@@ -22,22 +20,27 @@ from ecreview_checks.build._signs import flags_in
 
 _INSTALLDIR = "%(installdir)s"
 _KNOWN = table("managed_options")
-_PARAMETERS, _PASSED = _KNOWN["easyblock_parameter_and_default"], _KNOWN["passed_in"]
-_FOR_DEPENDENCY = _KNOWN["passed_by_cmake_for_dependency"]
-_VERBOSE, _PIC = "-DCMAKE_VERBOSE_MAKEFILE", "-DCMAKE_POSITION_INDEPENDENT_CODE"
-_CMAKE_HINTS = [_VERBOSE, _PIC, *(flag.partition("=")[0] for flag in _FOR_DEPENDENCY)]
+_PARAMETERS = _KNOWN["easyblock_parameter_and_default"]
 
 
-@rule(Severity.ERROR, when_touched=True, mentions=[*_PARAMETERS, "-DCMAKE_INSTALL_PREFIX", "--prefix"])
+@rule(
+    Severity.ERROR,
+    notable=True,
+    when_touched=True,
+    mentions=[*_PARAMETERS, "-D ", "-DCMAKE_INSTALL_PREFIX", "--prefix"],
+)
 def managed_option(command: Command) -> Iterator[Finding]:
     """A flag is passed by hand, although a parameter controls it or the easyblock passes it anyway.
 
     Upstream's CI rejects CMake's build type and library folder, and Meson's build type, in `configopts`: use
     `build_type` and `install_libdir`, and leave the build type out if it should follow `toolchainopts`. In a component
-    or an extension the same is a warning, as is the installation prefix, which the easyblock always passes.
+    or an extension the same is a hint, as is the installation prefix, which the easyblock always passes.
 
-    As hints: what the generic easyblocks pass for a dependency, for `pip` or for parallel builds, and
-    position-independent code, which `toolchainopts = {'pic': True}` turns on for all compilers.
+    Other hints: what the generic easyblocks pass for a dependency, for `pip` or for the log, a fixed number of jobs,
+    and position-independent code, which `toolchainopts = {'pic': True}` turns on for all compilers.
+
+    A flag that works against the easyblock is a warning: a build folder or generator with which its `make` or `ninja`
+    finds nothing to build, and a value that it overrides.
 
     The fix removes the flag and sets the parameter where one is needed. It is unsafe, since the command changes.
 
@@ -59,37 +62,17 @@ def managed_option(command: Command) -> Iterator[Finding]:
     unreported = set(rejected)
     for flag in flags_in(command, _KNOWN["take_the_next_word"]):
         if flag.key in _PARAMETERS and easyblock.is_a(_PARAMETERS[flag.key][0]):
-            if flag.key in rejected or not _has_own_command(section):
-                severity = Severity.ERROR if flag.key in rejected else Severity.WARNING
+            if flag.key in rejected or not has_own_command(section):
+                severity = Severity.ERROR if flag.key in rejected else Severity.HINT
                 yield _for_parameter(command, setting, flag, severity)
                 unreported.discard(flag.key)
         elif flag.key == _prefix_flag(section) and flag.argument.rstrip("/") == _INSTALLDIR:
-            yield _redundant(command, section, flag, Severity.WARNING)
+            yield redundant(command, section, flag, Severity.HINT)
     # What is left is inside another word, or under an easyblock that lacks the parameter.
     for name in unreported:
         (owner, parameter, _), start = _PARAMETERS[name], command.text.index(name)
         message = f"Upstream's CI rejects `{name}` in `configopts`. Use `{parameter}`, of {owner}"
         yield Finding(command.locate(start, start + len(name)), message)
-
-
-@managed_option.also(
-    Severity.HINT, mentions=[*_CMAKE_HINTS, *(flag for one in _PASSED.values() for flag in one["flags"])]
-)
-def passed_anyway(command: Command) -> Iterator[Finding]:
-    setting, passed = command.setting, _PASSED.get(command.parameter)
-    easyblock = setting and setting.section.easyblock
-    if not setting or not passed or not easyblock or not easyblock.is_generic:
-        return
-    section = setting.section
-    if setting.name == "configopts" and easyblock.is_a("CMakeMake") and not _has_own_command(section):
-        yield from filter(None, (_cmake_hint(command, setting, flag) for flag in flags_in(command)))
-    if easyblock.name not in passed["easyblocks"] or section.easyconfig.find(*passed["unless_set"]):
-        return
-    if setting.name == "buildopts" and (command.operators or "make" in command.words):
-        return  # a later command or an inner `make` has to be told by itself
-    for flag in flags_in(command, _KNOWN["take_the_next_word"]):
-        if flag.written in passed["flags"]:
-            yield _redundant(command, section, flag, Severity.HINT)
 
 
 def _rejected_by_upstream(command: Command, setting: Setting) -> list[str]:
@@ -102,7 +85,7 @@ def _rejected_by_upstream(command: Command, setting: Setting) -> list[str]:
     return found if setting.section is easyconfig else []
 
 
-def _has_own_command(section: Section) -> bool:
+def has_own_command(section: Section) -> bool:
     """CMakeMake adds nothing to a configure command other than its own."""
     own, easyblock = section.get("configure_cmd"), section.easyblock
     return own is not None and easyblock is not None and own.plain != easyblock.options.get("configure_cmd")
@@ -113,17 +96,23 @@ def _prefix_flag(section: Section) -> str | None:
     if easyblock is None or not easyblock.is_generic:
         return None
     if easyblock.is_a("CMakeMake"):
-        return None if _has_own_command(section) or section.get("install_target_subdir") else "-DCMAKE_INSTALL_PREFIX"
+        return None if has_own_command(section) or section.get("install_target_subdir") else "-DCMAKE_INSTALL_PREFIX"
     if section.get("prefix_opt") or section.get("configure_without_installdir"):
         return None
     return "--prefix" if easyblock.name in ("ConfigureMake", "MakeCp", "MesonNinja") else None
 
 
-def _redundant(command: Command, section: Section, flag: Word, severity: Severity, reason: str = "anyway") -> Finding:
+def redundant(
+    command: Command, section: Section, flag: Word, severity: Severity, reason: str = "anyway", *, notable: bool = True
+) -> Finding:
     message = (
         f"The {section.easyblock and section.easyblock.name} easyblock passes `{flag.written}` {reason}. Remove it"
     )
-    return Finding(flag, message, fix=Fix.unsafe("Remove the flag", lambda: command.remove(flag)), severity=severity)
+    return Finding(flag, message, fix=removal(command, flag), severity=severity, notable=notable)
+
+
+def removal(command: Command, flag: Word) -> Fix:
+    return Fix.unsafe("Remove the flag", lambda: command.remove(flag))
 
 
 def _for_parameter(command: Command, setting: Setting, flag: Word, severity: Severity) -> Finding:
@@ -132,8 +121,8 @@ def _for_parameter(command: Command, setting: Setting, flag: Word, severity: Sev
     if parameter == "build_type" and default is not None:  # CMake's follows `toolchainopts`, and ignores case
         follows = default_of(section, parameter)
         default = wanted if follows and str(follows.data).lower() == wanted.lower() else None
-    if wanted == default and section.get(parameter) is None and not _has_own_command(section):
-        return _redundant(command, section, flag, severity, f"by default, under the control of `{parameter}`")
+    if wanted == default and section.get(parameter) is None and not has_own_command(section):
+        return redundant(command, section, flag, severity, f"by default, under the control of `{parameter}`")
     if not re.fullmatch(r"[\w./-]+", wanted) or not flag.unquoted.endswith(wanted):  # a template is not written out
         return Finding(flag, f"Set `{parameter}` in place of `{flag.key}`", severity=severity)
     code = command.source.quote(wanted)
@@ -145,36 +134,12 @@ def _move_to_parameter(command: Command, setting: Setting, flag: Word, parameter
     section, easyconfig = setting.section, setting.section.easyconfig
     places = [command.source.span_of(one.statement) for one in setting.assignments] or [setting.span]
     is_in_helper = not any(place.contains(flag.span) for place in places)  # which may feed other settings too
-    if section.get(parameter) or _has_own_command(section) or setting.value.items or is_in_helper:
+    if section.get(parameter) or has_own_command(section) or setting.value.items or is_in_helper:
         return []
     if setting.value.is_literal and command.text.strip() == flag.written and not easyconfig.is_read(setting.spelling):
         return [*setting.rename(parameter), *setting.value.replace(code)]
-    if section is not easyconfig or not (removal := command.remove(flag)):
+    if section is not easyconfig or not (taken_out := command.remove(flag)):
         return []
     addition = easyconfig.add_setting(parameter, code)
-    collides = any(old.span.start <= new.span.start < old.span.end for old in removal for new in addition)
-    return [] if collides else [*removal, *addition]
-
-
-def _cmake_hint(command: Command, setting: Setting, flag: Word) -> Finding | None:
-    section, easyconfig = setting.section, setting.section.easyconfig
-    is_on = flag.argument.upper() in ("ON", "TRUE", "YES", "1")
-    if flag.key == _VERBOSE and is_on:
-        return _redundant(command, section, flag, Severity.HINT)
-    if flag.key == _PIC and is_on:
-        options = easyconfig.get("toolchainopts")
-        if options and (pic := options.get("pic")) and pic.plain is True:
-            return _redundant(command, section, flag, Severity.HINT, "because of `pic` in `toolchainopts`")
-        # One build of several, or one component, may be meant to differ.
-        is_for_all = section is easyconfig and _is_pic_in_every_build(easyconfig, setting)
-        if is_for_all and easyconfig.toolchain and not easyconfig.toolchain.is_system:
-            return Finding(flag, f"Set `'pic': True` in `toolchainopts` in place of `{flag.written}`")
-    needed = _FOR_DEPENDENCY.get(f"{flag.key}={re.sub('[{}]', '', flag.argument)}")
-    if needed and easyconfig.dependency(needed) and not section.get("allow_system_boost"):
-        return _redundant(command, section, flag, Severity.HINT, f"anyway, since {needed} is a dependency")
-    return None
-
-
-@remembered
-def _is_pic_in_every_build(_: Easyconfig, setting: Setting) -> bool:
-    return all(_PIC in text for _, text in setting.value.strings())
+    collides = any(old.span.start <= new.span.start < old.span.end for old in taken_out for new in addition)
+    return [] if collides else [*taken_out, *addition]

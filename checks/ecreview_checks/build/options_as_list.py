@@ -57,20 +57,31 @@ def options_as_list(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield Finding(setting, separate_builds_message(setting.spelling, items), fix=fix)
 
 
-@options_as_list.also(Severity.HINT)
+@options_as_list.also(Severity.HINT, notable=True)
 def needless_list(easyconfig: Easyconfig) -> Iterator[Finding]:
     lists = _lists(easyconfig)
     for setting, items in lists:
-        if len(set(items)) != 1 or not setting.value.is_literal:
+        if len(set(items)) != 1:
             continue
         if len(items) == 1:
             message = f"`{setting.spelling}` is a list of one item, and a list means one build each. Write the string"
         elif any(len(set(others)) > 1 for _, others in lists):
             message = f"`{setting.spelling}` repeats one item {len(items)} times. One string applies to every build"
-        else:
+        elif _is_built_twice_for_a_reason(setting):
             continue
-        edits = _in_place_of_list(setting, setting.value.items[0].code)
+        else:
+            message = (
+                f"`{setting.spelling}` repeats one item, so the same build runs {len(items)} times. Write one string"
+            )
+        edits = _in_place_of_list(setting, setting.value.items[0].code) if setting.value.is_literal else []
         yield Finding(setting, message, fix=Fix.unsafe("Write one string", edits))
+
+
+def _is_built_twice_for_a_reason(setting: Setting) -> bool:
+    easyconfig = setting.section.easyconfig
+    has_unknown_list = any(not one.value.is_known for one in easyconfig.find(*ITERATED_OPTIONS))
+    is_iterated = any(one.iteration for one in easyconfig.all_dependencies)
+    return has_unknown_list or is_iterated or bool(easyconfig.source.comments_about(setting.span))
 
 
 def is_one_command_line(parameter: str, items: Sequence[str]) -> bool:

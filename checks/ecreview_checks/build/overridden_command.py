@@ -2,7 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import CommandLine, Easyblock, Finding, Setting, Severity, rule
+from ecreview.api import CommandLine, Easyblock, Edit, Finding, Fix, Setting, Severity, rule
+from ecreview_checks.build._signs import PROGRAMS
 
 # What goes before each command, and what after it.
 _OPTIONS = {
@@ -11,15 +12,21 @@ _OPTIONS = {
     "test_cmd": ("pretestopts", "testopts"),
     "install_cmd": ("preinstallopts", "installopts"),
 }
+_OTHER_WORDS = {
+    "build_cmd": {"CMakeMake": ("cmake", "--build", "."), "MesonNinja": ("meson", "compile")},
+    "install_cmd": {"CMakeMake": ("cmake", "--install", "."), "MesonNinja": ("meson", "install")},
+}
 
 
-@rule(Severity.HINT, mentions=["_cmd"])
+@rule(Severity.HINT, notable=True, mentions=["_cmd"])
 def overridden_command(setting: Setting) -> Iterator[Finding]:
-    """A `*_cmd` parameter only wraps the command that the easyblock runs anyway.
+    """A `*_cmd` parameter only wraps the command that the easyblock runs anyway, or stands in for `skipsteps`.
 
     `preconfigopts`, `configopts` and their kin add to a command, and are where readers and hooks look. Replacing the
     command can also cost what the easyblock adds: with its own `configure_cmd`, a CMake build gets no installation
     prefix and no build type, and `./configure` gets no build and host type.
+
+    A command that does nothing, such as `true` or `exit`, is better said with `skipsteps`. That has an unsafe fix.
 
     A really different command or install target is fine, and so is `test_cmd = 'make check'`.
 
@@ -34,8 +41,34 @@ def overridden_command(setting: Setting) -> Iterator[Finding]:
     easyblock, text = setting.section.easyblock, setting.value.text
     if not text or easyblock is None or not easyblock.is_generic or setting.name not in easyblock.options:
         return
-    if message := _advice(setting, easyblock, text):
-        yield Finding(setting.name_span, message)
+    if setting.name in _OPTIONS and _does_nothing(text):
+        yield from _skipped_step(setting)
+    elif message := _advice(setting, easyblock, text):
+        yield Finding(setting.name_span, message, yields_to="wrong-install-prefix")
+
+
+def _does_nothing(text: str) -> bool:
+    first, *rest = text.split() or ["#"]
+    return first.startswith("#") or (first in PROGRAMS["do_nothing"] and not set("".join(rest)) & set("&;|>$`"))
+
+
+def _skipped_step(setting: Setting) -> Iterator[Finding]:
+    section, step = setting.section, setting.name.removesuffix("_cmd")
+    # Then the step is there to run those. Only the top level has `skipsteps` in full.
+    if section is not section.easyconfig or any(
+        map(section.get, (*_OPTIONS[setting.name], "runtest" if step == "test" else ""))
+    ):
+        return
+    code = section.easyconfig.source.quote(step)
+
+    def edits() -> list[Edit]:
+        if steps := section.get("skipsteps"):
+            added = steps.insert(code) if step not in [one.text for one in steps.items] else []
+            return added and [*setting.remove(), *added]
+        return [*setting.rename("skipsteps"), *setting.value.replace(f"[{code}]")]
+
+    message = f"`{setting.spelling}` does nothing. To leave the step out, list `{code}` in `skipsteps`"
+    yield Finding(setting, message, fix=Fix.unsafe("Use `skipsteps`", edits) if setting.is_fixed else None)
 
 
 def _advice(setting: Setting, easyblock: Easyblock, text: str) -> str | None:
@@ -46,11 +79,21 @@ def _advice(setting: Setting, easyblock: Easyblock, text: str) -> str | None:
         return None
     if setting.name == "test_cmd":
         return _test_advice(easyblock, text)
+    if advice := _same_in_other_words(setting, easyblock, text):
+        return advice
     default = easyblock.options[setting.name]
     if not isinstance(default, str) or not default.strip() or text.strip() == default:
         return None
     moves = _moves(setting.name, default, text)
     return moves and f"`{setting.spelling}` only wraps the default `{default}`. Remove it, and put {moves}"
+
+
+def _same_in_other_words(setting: Setting, easyblock: Easyblock, text: str) -> str | None:
+    calls, options = CommandLine(text).calls, _OPTIONS[setting.name][1]
+    starts = [start for name, start in _OTHER_WORDS.get(setting.name, {}).items() if easyblock.is_a(name)]
+    if len(calls) != 1 or not starts or calls[0].words[: len(starts[0])] != starts[0]:
+        return None
+    return f"`{setting.spelling}` does what the easyblock does anyway. Remove it, and put any options in `{options}`"
 
 
 def _test_advice(easyblock: Easyblock, text: str) -> str | None:
@@ -71,9 +114,9 @@ def _moves(parameter: str, default: str, text: str) -> str | None:
         return None
     calls = [call for call in line.calls if not call.is_nested]
     matching = [
-        call for call in calls if [word for word in call.words if not word.is_assignment][: len(program)] == program
+        call for call in calls if call.words[:1] == tuple(program[:1]) and set(program[1:]) <= set(call.arguments)
     ]
-    if len(matching) != 1 or not matching[0].is_top_level or matching[0].launchers:
+    if len(matching) != 1 or not matching[0].is_top_level or set(matching[0].launchers) - {"sh", "bash", "env"}:
         return None
     call, (before, after) = matching[0], _OPTIONS[parameter]
     if call is not calls[-1] and parameter != "install_cmd":
@@ -81,7 +124,7 @@ def _moves(parameter: str, default: str, text: str) -> str | None:
     moves = []
     if call is not calls[0] or call.assignments:
         moves.append(f"what precedes it in `{before}`")
-    if call.words[-1] != program[-1] or call.redirections:
+    if len(call.words) > len(program) or call.redirections:
         moves.append(f"its arguments in `{after}`")
     if call is not calls[-1]:
         moves.append("what follows it in `postinstallcmds`")

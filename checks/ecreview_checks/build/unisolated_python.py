@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from ecreview.api import (
     Command,
@@ -13,10 +13,14 @@ from ecreview.api import (
     Severity,
     SourceFile,
     Span,
+    Word,
     remembered,
     rule,
 )
+from ecreview_checks.build._signs import PROGRAMS
 from ecreview_checks.build._wording import brief
+
+_PYTHON = r"python(?:[23](?:\.\d+)?|%\(py\w+\)s)?"
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["python "])
@@ -39,24 +43,37 @@ def unisolated_python(easyconfig: Easyconfig, repository: Repository) -> Iterato
         yield from (_finding(easyconfig.source, calls) for calls in _rejected_by_line(easyconfig).values())
 
 
-@unisolated_python.also(Severity.HINT, mentions=["python ", "python2 ", "python3 "])
+@unisolated_python.also(Severity.HINT, notable=True, mentions=["python"])
 def overlooked_calls(command: Command) -> Iterator[Finding]:
-    source, easyconfig = command.source, command.setting and command.setting.section.easyconfig
-    if not easyconfig or command.setting is not easyconfig.settings.get("sanity_check_commands"):
+    if command.setting is None:
         return
-    if easyconfig.easyblock is None or easyconfig.easyblock.is_a("PythonPackage", "PythonBundle"):
+    source, section = command.source, command.setting.section
+    easyblocks = (section.easyconfig.easyblock, section.easyblock)
+    if any(one is None or one.is_a("PythonPackage", "PythonBundle") for one in easyblocks):
         return
-    if _isolates_by_variable(easyconfig) or command.text.count("python") == command.text.count("python -s "):
+    if _isolates_by_variable(section.easyconfig) or command.text.count("python") == command.text.count("python -s "):
         return
-    # Any word may be the program, behind a wrapper such as `mpirun`.
-    for word, following in (pair for call in command.calls for pair in zip(call.words, call.words[1:])):
-        program, is_option = word.rpartition("/")[2], following in ("-c", "-m")
-        start, end = word.end - len(program), following.end + is_option
-        if re.fullmatch("python[23]?", program) and (is_option or following.endswith(".py")):
-            span = command.locate(start, end)
+    for call in command.calls:
+        # Any word may be the program, behind a wrapper such as `mpirun`.
+        for index, word in enumerate(call.words if call.program not in PROGRAMS["text_tools"] else ()):
+            program = word.written.rpartition("/")[2]
+            job = _job(call.words[index + 1 :], is_program=index == 0) if re.fullmatch(_PYTHON, program) else None
+            if job is None:
+                continue
+            span = command.locate(word.end - len(program), job.end + job.startswith("-"))
             is_whole = source[span].startswith(f"{program} ") and source[span].strip() != program
-            if is_whole and source.line_of(span.start) not in _rejected_by_line(easyconfig):
-                yield _finding(source, [span])
+            if is_whole and source.line_of(span.start) not in _rejected_by_line(section.easyconfig):
+                yield _finding(source, [span], notable=command.parameter == "sanity_check_commands")
+
+
+def _job(arguments: Sequence[Word], *, is_program: bool) -> Word | None:
+    """The `-c`, `-m` or script that Python is given, unless an option isolates it."""
+    for word in arguments:
+        if word in ("-c", "-m") or word.endswith(".py") or (is_program and not word.startswith("-") and "/" in word):
+            return word
+        if not re.fullmatch(r"-[BEOubqv]+", word):
+            break
+    return None
 
 
 @remembered
@@ -82,7 +99,7 @@ def _rejected_calls(line: str) -> list[re.Match[str]]:
     return list(re.finditer(r"\bpython (?:-[cm]|cc|[^ ]*\w.py)(?= )", code))
 
 
-def _finding(source: SourceFile, calls: list[Span]) -> Finding:
+def _finding(source: SourceFile, calls: list[Span], *, notable: bool = True) -> Finding:
     program, _, rest = source[calls[0]].strip().partition(" ")
     shown = brief(rest, keep_end=True)
     edits = [Edit.insert(call.start + len(program), " -s") for call in calls]
@@ -90,4 +107,5 @@ def _finding(source: SourceFile, calls: list[Span]) -> Finding:
         calls[0],
         f"`{program} {shown}` also sees the packages in the user's home directory. Write `{program} -s {shown}`",
         fix=Fix.unsafe("Add `-s`", edits),
+        notable=notable,
     )
