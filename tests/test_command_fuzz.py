@@ -95,12 +95,14 @@ WORDS = [
         "1.2.3",
     ),
     *("-DCMAKE_BUILD_TYPE=", "Debug ", "--prefix ", "-DCMAKE_VERBOSE_MAKEFILE=ON", "-j ", "--with-a", "%(parallel)s"),
+    *("sudo ", "cmake ", "pip install ", "cat ", "tee ", "cp ", "mkdir ", "module load ", "$@", "EBROOTZLIB", "$(CC)"),
+    *("-D ", "-DA=ON ", "A=1 ", "--enable-a ", "--disable-a ", "PREFIX=/usr ", "DESTDIR=", "/tmp/a ", "\u2013", "bin"),
     *("%(installdir)s", "%(builddir)s/demo-1.2.3", "cd %(start_dir)s", "cd %(builddir)s/demo-1.2.3 && "),
 ]
 TEXTS = st.lists(st.sampled_from(SYNTAX) | st.sampled_from(WORDS), max_size=12).map("".join)
 PARAMETERS = [
     *("preconfigopts", "configopts", "configure_cmd", "configure_cmd_prefix", "prebuildopts", "buildopts", "test_cmd"),
-    *("install_cmd", "runtest", "postinstallcmds", "sanity_check_commands"),
+    *("install_cmd", "installopts", "runtest", "postinstallcmds", "sanity_check_commands"),
 ]
 FORMS = [
     "{0} = {1!r}",
@@ -126,7 +128,14 @@ def fixed(text, knowledge, folder):
 @given(TEXTS, st.sampled_from(["", "prebuildopts", "buildopts", "configure_cmd_prefix"]))
 def test_answers_by_place_agree_with_the_parts(text, parameter):
     line = CommandLine(text, parameter)
-    for part in (*line.calls, *line.words, *line.operators, *line.variables, *line.passed_variables):
+    for part in (
+        *line.calls,
+        *line.words,
+        *line.operators,
+        *line.variables,
+        *line.passed_variables,
+        *line.special_variables,
+    ):
         assert 0 <= part.start < part.end <= len(text)
     assert line.unclosed is None or text[line.unclosed] in "\"'`$<>"
     for word in line.words:
@@ -142,7 +151,9 @@ def test_answers_by_place_agree_with_the_parts(text, parameter):
 
 
 @settings(max_examples=100)
-@given(st.sampled_from(["ConfigureMake", "CMakeMake"]), st.lists(SETTINGS, min_size=1, max_size=3))
+@given(
+    st.sampled_from(["ConfigureMake", "CMakeMake", "MesonNinja", "Binary"]), st.lists(SETTINGS, min_size=1, max_size=3)
+)
 def test_no_rule_crashes_and_the_fixes_settle(knowledge, tmp_path_factory, easyblock, lines):
     text = completed(
         "\n".join([f"easyblock = '{easyblock}'\nversion = '1.2.3'\nsources = [SOURCE_TAR_GZ]", *lines, ""])
@@ -159,6 +170,8 @@ def test_no_rule_crashes_and_the_fixes_settle(knowledge, tmp_path_factory, easyb
         ("checksums = [{}]", "{{'{}.zip': None}}"),
         ("source_urls = [{0}]\nsources = [{0}]", "'https://example.org/{}.tar.gz'"),
         ("configopts = [{}]", "'--with-{} CFLAGS=\"$A -std=c99\"'"),
+        ("configopts = [{}]", "'--with-a={} --with-a=b'"),
+        ("postinstallcmds = [{}]", "'echo \"#!/bin/sh $HOME\" > a{}'"),
         ("sanity_check_commands = [{}]", "'python3 -c a{}'"),
         ("buildopts = '$EBROOTGCC/bin/gcc ' + ' '.join([{}])", "\"'$A{}' $B;\""),
     ],

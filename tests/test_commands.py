@@ -326,3 +326,37 @@ def test_removing_a_word_changes_nothing_else(knowledge, code, expected):
     easyconfig = read(code, knowledge)
     (edits,) = [one.remove(word) for one in commands_of(easyconfig) for word in one.words if word == "--debug"]
     assert expected in easyconfig.source.edited(edits).text if expected else not edits
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("installopts = 'V=1'", ("make", "install")),
+        ("configure_cmd = './autogen.sh && ../configure'\nconfigopts = '--x'", ("../configure",)),
+        ("runtest = 'check'\ntestopts = 'V=1'", ("make", "check")),
+        ("easyblock = 'CMakeMake'\nruntest = True\ntestopts = '-V'", ("ctest",)),
+        ("easyblock = 'CMakeNinja'\nruntest = 'test'", ("ninja",)),
+        ("easyblock = 'MesonNinja'\nruntest = 'meson test'\ntestopts = '-v'", ("meson", "test")),
+        (
+            "easyblock = 'PythonBundle'\nexts_default_options = {'installopts': '-v'}\nexts_list = ['a']",
+            ("pip", "install"),
+        ),
+        ("easyblock = 'MakeCp'\nconfigopts = '--x'", None),
+        ("easyblock = 'EB_HDF5'\nbuildopts = 'V=1'", None),
+        ("postinstallcmds = ['true']", None),
+    ],
+)
+def test_the_command_of_a_step(knowledge, code, expected):
+    commands = sorted(commands_of(read(f"{code}\n", knowledge)), key=lambda command: command.span)
+    assert (commands[-1].step_call and commands[-1].step_call.words) == expected
+
+
+def test_special_variables_and_here_documents():
+    line = CommandLine("""echo "$@ \\$1 $$" '$2' ${3:-x} && cat > a <<EOF\n$0 $A\nEOF\ncat <<'EOF'\n$*\nEOF""")
+    assert [one.name for one in line.special_variables] == ["@", "3", "0"]
+    assert [one.document for one in line.calls[1].redirections] == [None, "$0 $A\n"]
+
+
+def test_options_that_are_joined_to_the_next_word():
+    call = CommandLine("cmake -D A=1 -j 4").calls[0]
+    assert call.options(["-j"], joined=["-D"]) == ["-DA=1", "-j=4"]

@@ -197,7 +197,7 @@ def _parts(setting: Setting) -> Iterator[tuple[Value, Role]]:
         for item in value.items:
             yield from zip(item.items or (item,), ("whole", "arguments"))
     elif name == "runtest":
-        easyblocks = [one.easyblock for one in setting.section.members]
+        easyblocks = [one.easyblock for one in setting.section.members if one.get(name) is value]
         yield value, "arguments" if easyblocks and all(map(_appends_runtest, easyblocks)) else "whole"
     else:
         yield value, _role_of(name)

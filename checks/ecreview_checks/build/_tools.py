@@ -29,7 +29,7 @@ def own_arguments(command: Command) -> Sequence[Word]:
 
 def invocations(command: Command) -> Iterator[Invocation]:
     """The easyblock's own, and those that the command spells out."""
-    calls = [(call, call.arguments) for call in command.calls]
+    calls: list[tuple[Call, Sequence[Word]]] = [(call, call.arguments) for call in command.calls]
     if (arguments := own_arguments(command)) and command.step_call:
         calls.insert(0, (command.step_call, arguments))
     for call, arguments in calls:

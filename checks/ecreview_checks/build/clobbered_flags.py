@@ -32,7 +32,7 @@ _SIGNS = [*_KNOWN["variable_by_flags_setting"], *_PROGRAMS, *_LIBRARIES, "-lmkl_
 _OPTIMISATION = r"(?<!\S)(?:-O[0-3s]|-Ofast|-xHost|-m(?:arch|cpu|tune)=native)(?!\S)"
 # Makefiles have many names for their compilers and flags.
 _NAMES_A_COMPILER = r"(?i)(?:-D|--with-|--)?(?:\w*compiler|(?:mpi[_-]?)?(?:cc|cxx|cpp|fc|f77|f9[05])|ld|linker)"
-_NAMES_FLAGS = r"(?i)(?:--(?:with-)?)?(?!\w*(?:extra|add|user|nvcc|cu|host|build))\w*(?:flags|opts?|optimi[sz]\w*)"
+_NAMES_FLAGS = r"(?i)(?:--(?:with-)?)?(?!\w*(?:extra|add|user|nvcc|cu|hip|host|build))\w*(?:flags|opts?|optimi[sz]\w*)"
 
 
 @rule(Severity.HINT, notable=True, mentions=_SIGNS)
@@ -61,8 +61,8 @@ def clobbered_flags(command: Command) -> Iterator[Finding]:
         return
     for word in (call.words[0] for call in command.calls if call.program and not call.is_nested):
         if word in _PROGRAMS and (variable := _variable_for(word, setting, toolchain)):
-            message = f"`{word}` will not follow the toolchain. Write `${variable}`, with its flags"
-            yield Finding(word, message, notable=command.role == "whole")  # else it likely builds only a helper
+            remark = f"`{word}` will not follow the toolchain. Write `${variable}`, with its flags"
+            yield Finding(word, remark, notable=command.role == "whole")  # else it likely builds only a helper
     for flag in flags_in(command):
         advice = _flags_advice(flag, setting, toolchain) or _compiler_advice(flag, setting, toolchain)
         if message := advice or _library_advice(flag, command, toolchain):
@@ -78,6 +78,18 @@ def debug_build(easyconfig: Easyconfig) -> Iterator[Finding]:
     for setting in easyconfig.find("build_type"):
         if (setting.value.text or "").lower() == "debug":
             yield Finding(setting, "This is an unoptimised debug build. Remove `build_type`, or add a `-debug` suffix")
+
+
+@clobbered_flags.also(Severity.HINT, mentions=["_COMPILER=$MPI", '_COMPILER="$MPI'])
+def mpi_compiler(command: Command) -> Iterator[Finding]:
+    section = command.setting and command.setting.section
+    if not section or section.kind != "top" or command.parameter != "configopts" or not section.easyblock:
+        return
+    is_the_only_build = command.setting and command.setting.value.type is str and not section.get("exts_list")
+    for flag in flags_in(command) if is_the_only_build and section.easyblock.is_a("CMakeMake") else ():
+        if re.fullmatch(r"-DCMAKE_\w+_COMPILER=\$MPI\w+", flag):
+            yield Finding(flag, f"With `'usempi': True` in `toolchainopts`, CMake finds `{flag.argument}` by itself")
+            return
 
 
 def _flags_advice(flag: Word, setting: Setting, toolchain: Toolchain) -> str | None:

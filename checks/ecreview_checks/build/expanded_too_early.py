@@ -45,7 +45,7 @@ def expanded_too_early(command: Command) -> Iterator[Finding]:
             continue
         special = [one for one in _within(command.special_variables, texts) if _is_for_script(command, call, one)]
         is_script = bool(special) or (call.program != "sed" and _is_script(command, target, texts))
-        named = [one for one in _within(command.variables, texts) if is_script and _is_for_later(command, one, texts)]
+        named = [one for one in _within(command.variables, texts) if _is_for_later(command, one, texts, is_script)]
         if early := sorted([*special, *named], key=lambda one: one.start):
             yield _finding(command, call, early, target)
 
@@ -80,9 +80,7 @@ def _is_for_script(command: Command, call: Call, variable: Variable) -> bool:
 
 
 def _is_script(command: Command, target: Word, texts: Sequence[Word]) -> bool:
-    if any("#!" in text for text in texts) or (
-        target.endswith((".sh", ".bash")) and target.startswith("%(installdir)s")
-    ):
+    if any("#!" in text for text in texts) or re.fullmatch(r"%\(installdir\)s/(?:bin/[\w-]+|.*\.(?:ba)?sh)", target):
         return True
     return command.setting is not None and target in _scripts(command.setting.section.easyconfig)
 
@@ -97,16 +95,20 @@ def _scripts(easyconfig: Easyconfig) -> frozenset[str]:
     return frozenset([*begun, *(word for call in calls if call.program == "chmod" for word in call.arguments)])
 
 
-def _is_for_later(command: Command, variable: Variable, texts: Sequence[Word]) -> bool:
+def _is_for_later(command: Command, variable: Variable, texts: Sequence[Word], is_script: bool) -> bool:
     name, section = variable.name, command.setting and command.setting.section
     if any(word.key == name for call in command.calls for word in call.assignments):
         return False
     if section and section.kind == "top" and name == root_variable(section.name or ""):
-        return command.parameter != "sanity_check_commands"
-    is_the_scripts_own = any(re.search(rf"(?:(?<![\w-])|\\n){name}=|\bfor {name} in", text) for text in texts)
-    is_extended = name.endswith("PATH") or name in PROGRAMS["variables_of_the_user"]
-    is_copied = any(re.search(rf"""{name}=[\\"']*\$\{{?{name}\b""", text.written) for text in texts)
-    return name in PROGRAMS["variables_of_the_user"] or (is_the_scripts_own and (is_extended or not is_copied))
+        return command.parameter != "sanity_check_commands" and not section.get("components")
+    if not is_script or name in PROGRAMS["variables_of_the_user"]:
+        return is_script
+    if not any(re.search(rf"(?:(?<![\w-])|\\n){name}=|\bfor {name} in", text) for text in texts):
+        return False
+    # `CC=$CC` records the build's value on purpose, but a search path is meant to be extended.
+    return name.endswith("PATH") or not any(
+        re.search(rf"""{name}=[\\"']*\$\{{?{name}\b""", one.written) for one in texts
+    )
 
 
 def _finding(command: Command, call: Call, early: Sequence[Variable], target: Word) -> Finding:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ecreview.api import (
+    Call,
     Command,
     Easyconfig,
     Edit,
@@ -44,7 +45,8 @@ def glued_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     A `VAR=value` prefix and a wrapper such as `env` or `xvfb-run` need no `&&`. Pieces that make up one word, such as
     a path or a `sed` script, are fine.
 
-    In hooks and easyblocks, it warns of an option that is added to the easyconfig's own with no space between them.
+    In hooks and easyblocks, it warns of an option that is added to the easyconfig's own with no space between them, and
+    of a prefix that lacks its `&&`.
 
     The fixes add what is missing. They are unsafe, since the command changes.
 
@@ -165,12 +167,15 @@ def _unclosed_command(command: Command, setting: Setting) -> str | None:
     if (keyword := re.search(r"(?<=[\s;])(?:done|fi|esac)$", text)) and not command.is_valid:
         return keyword[0]
     call = command.open_call
-    if call is None or call.program is None:
-        return None
+    return text[(call.launchers or call.words)[0].start :] if call and runs_no_argument(call) else None
+
+
+def runs_no_argument(call: Call) -> bool:
+    if call.program is None:
+        return False
     writes_a_file = call.program in ("echo", "printf") and any(">" in one.operator for one in call.redirections)
     is_script = re.sub(r"\.\w+$", "", call.program) in PROGRAMS["setup_scripts"]
-    is_closed = writes_a_file or is_script or call.program in (*STANDALONE, *PROGRAMS["no_wrapper"])
-    return text[(call.launchers or call.words)[0].start :] if is_closed else None
+    return writes_a_file or is_script or call.program in (*STANDALONE, *PROGRAMS["no_wrapper"])
 
 
 def _is_followed_by_a_command(setting: Setting) -> bool:

@@ -6,9 +6,19 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ecreview.api import ITERATED_OPTIONS, UNKNOWN_TEXT, Access, Finding, Fix, PlacedText, PythonFile, Severity
+from ecreview.api import (
+    UNKNOWN_TEXT,
+    Access,
+    CommandLine,
+    Finding,
+    Fix,
+    PlacedText,
+    PythonFile,
+    Severity,
+)
+from ecreview_checks.build._tools import STEPS
 from ecreview_checks.build._wording import brief
-from ecreview_checks.build.glued_options import glued_options
+from ecreview_checks.build.glued_options import glued_options, runs_no_argument
 
 _STARTS_AN_OPTION = r"-{1,2}[A-Za-z]|[A-Za-z_]\w*="
 
@@ -17,7 +27,7 @@ _STARTS_AN_OPTION = r"-{1,2}[A-Za-z]|[A-Za-z_]\w*="
 def glued_in_python(file: PythonFile) -> Iterator[Finding]:
     ends_in_blank: dict[tuple[object, str], bool] = {}
     for access in file.accesses:
-        if access.name not in ITERATED_OPTIONS or access.name.startswith("pre") or access.value is None:
+        if access.name not in STEPS or access.value is None:
             continue
         placed, key = file.placed_text(access.value), (file.function_of(access.node), access.name)
         if placed is not None and access.kind == "add" and not ends_in_blank.get(key):
@@ -26,6 +36,23 @@ def glued_in_python(file: PythonFile) -> Iterator[Finding]:
             yield from _around_old_value(file, access, placed)
         # `update` puts a blank on each side.
         ends_in_blank[key] = access.kind == "update" or placed is None or placed.text[-1:] in ("", " ", UNKNOWN_TEXT)
+
+
+@glued_options.also(Severity.WARNING, site=True, mentions=["opts"])
+def unclosed_in_python(file: PythonFile) -> Iterator[Finding]:
+    # A later statement may go on with the text.
+    last = {(file.function_of(one.node), one.name): one for one in file.accesses if one.kind != "read"}
+    for access in last.values():
+        is_prefix = access.name in [f"pre{name}" for name in STEPS]
+        placed = file.placed_text(access.value) if is_prefix and access.value else None
+        if placed is None or placed.text.rstrip().endswith(UNKNOWN_TEXT):
+            continue
+        if (call := CommandLine(placed.text, access.name or "").open_call) and runs_no_argument(call):
+            message = (
+                f"EasyBuild's own command becomes an argument of `{brief(placed.text[call.start :])}`. End it with `&&`"
+            )
+            edits = placed.insert(len(placed.text), "&& " if placed.text.endswith(" ") else " && ")
+            yield Finding(placed.locate(call.start, call.end), message, fix=Fix.unsafe("Add `&&`", edits))
 
 
 def _around_old_value(file: PythonFile, access: Access, placed: PlacedText) -> Iterator[Finding]:

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from ecreview.api import Command, Finding, Fix, Severity, Word, rule
 from ecreview_checks.build._tools import SYSTEMS, TOOLS, invocations, own_arguments
@@ -25,12 +25,15 @@ _STARTS = {
     "configure": {r"(?:---+)?(?=(?:enable|disable|with|without)-\w)": "--"},
     "pip": {r"-?(?=no-(?:deps|build-isolation|index)$|config-settings\b)": "--"},
 }
+_TWO_IN_ONE = re.compile(
+    rf"-D{_NAME}=(?:ON|OFF|true|false)(?=-D\w)|--(?:enable|disable|with|without)-[\w-]*?\w(?=--(?:enable|disable|with))"
+)
 _ENVIRONMENT = r"CC|CXX|FC|F77|F90|\w*FLAGS|LIBS|\w*PATH"
 
 
 @rule(Severity.ERROR, site=True, mentions=["=", "-"])
 def malformed_option(command: Command) -> Iterator[Finding]:
-    """An option has lost its dash or has one too many, is split by a space, or has typographic characters.
+    """An option has a dash or a space too many or too few, or has typographic characters.
 
     CMake takes `WITH_X=ON` for a folder and only warns, so the build goes on without the option. It does the same with
     the parts of `-DWITH_X = ON`, and `-DDWITH_X=ON` sets a variable that nothing reads. Long dashes and curly quotes
@@ -56,7 +59,8 @@ def malformed_option(command: Command) -> Iterator[Finding]:
                 yield _rewritten(command, tool, *parts)
                 index += len(parts[0])
                 continue
-            if finding := _wrong_start(command, tool, word):
+            follows_glued_flag = index and arguments[index - 1].endswith("-D")
+            if not follows_glued_flag and (finding := _wrong_start(command, tool, word)):
                 yield finding
             index += 2 if word in SYSTEMS["take_the_next_word"] else 1
 
@@ -92,6 +96,9 @@ def _wrong_start(command: Command, tool: str, word: Word) -> Finding | None:
         return Finding(word, message, yields_to="command-in-options")
     if re.fullmatch(r"--(?:enable|disable|with|without)-[\w-]+,|-D\w+=(?:ON|OFF|true|false),", word.written):
         return _rewritten(command, tool, [word], word.written[:-1])
+    # Where two strings meet, glued-options speaks.
+    if (seam := _TWO_IN_ONE.match(word.written)) and command.placed.literal_at(word.start, word.end):
+        return _rewritten(command, tool, [word], f"{seam[0]} {word.written[seam.end() :]}")
     for pattern, start in _STARTS[tool].items():
         if match := re.match(pattern, word.written):
             return _rewritten(command, tool, [word], start + word.written[match.end() :])
@@ -102,7 +109,7 @@ def _rewritten(command: Command, tool: str, words: Sequence[Word], option: str) 
     start, end = words[0].start, words[-1].end
     written = command.text[start:end]
     # Only the part that differs is replaced: the rest may come from a helper or a template.
-    common = min(len(commonprefix([written[::-1], option[::-1]])), len(written) - 1)
+    common = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(written[:0:-1], option[::-1]))))
     edits = command.placed.replace(start, end - common, option[: len(option) - common])
     message = (
         f"{TOOLS[tool]['title']} does not read `{brief(written)}` as the option that is meant. Write `{brief(option)}`"

@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Call, Easyconfig, Finding, Severity, Word, commands_of, rule
+from ecreview.api import Call, Command, Easyconfig, Finding, Fix, Severity, Word, commands_of, lines_fit, rule
 from ecreview_checks.build._signs import written_paths
 from ecreview_checks.build._tools import skips
 
@@ -13,12 +13,14 @@ _IN_ORDER = ("preinstallopts", "install_cmd", "install_cmds", "postinstallcmds")
 _PLAIN = ("cd", "chmod", "cp", "mv", "ln", "install", "mkdir", "echo", "printf", "cat", "sed", "rm", "touch", "export")
 
 
-@rule(Severity.WARNING, site=True, mentions=["install_cmd", "'Binary'", "'JAR'"])
+@rule(Severity.WARNING, site=True, mentions=["install_cmd", "Binary", "JAR"])
 def missing_install_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A command puts a file into a folder of the installation that nothing has made.
 
     The installation starts empty. So `cp demo %(installdir)s/bin` makes a file called `bin`, and with a slash at the
     end it fails. The rule speaks only where it can follow everything that has been installed so far.
+
+    The fix adds the `mkdir`. It is unsafe, since the command changes.
 
     Bad:
         install_cmd = 'cp demo %(installdir)s/bin'
@@ -28,20 +30,18 @@ def missing_install_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
     if not _starts_without_folders(easyconfig):
         return
     commands = [one for one in commands_of(easyconfig) if one.setting and one.setting.section is easyconfig]
-    if any(
-        _INSTALLDIR in one.text and one.parameter.startswith(("pre", "build")) and one.parameter not in _IN_ORDER
-        for one in commands
-    ):
+    earlier = (one for one in commands if one.parameter not in (*_IN_ORDER, "sanity_check_commands"))
+    if any(_INSTALLDIR in one.text for one in earlier):
         return
     named: set[str] = set()
-    for call in (call for name in _IN_ORDER for one in commands if one.parameter == name for call in one.calls):
+    ordered = [one for name in _IN_ORDER for one in commands if one.parameter == name]
+    for command, call in ((one, call) for one in ordered for call in one.calls):
         if call.program not in _PLAIN:
             return
         for path in written_paths(call):
             folder = _needed_folder(call, path)
             if folder and folder not in named:
-                message = f"Nothing has made the folder `{folder}` by now. Run `mkdir -p {_INSTALLDIR}/{folder}` first"
-                yield Finding(path, message)
+                yield _finding(command, call, path, folder)
                 return
             if not path.startswith(_INSTALLDIR):
                 continue
@@ -51,6 +51,14 @@ def missing_install_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
             named.add(name)
         if call.program == "cd" and _INSTALLDIR in " ".join(call.arguments):
             return
+
+
+def _finding(command: Command, call: Call, path: Word, folder: str) -> Finding:
+    remedy = f"mkdir -p {_INSTALLDIR}/{folder}"
+    edits = command.placed.replace(call.start, call.start + 1, f"{remedy} && {command.text[call.start]}")
+    is_simple = command.text[: call.start].rstrip()[-2:] in ("", "&&") and lines_fit(command.source, edits)
+    message = f"Nothing has made the folder `{folder}` by now. Run `{remedy}` first"
+    return Finding(path, message, fix=Fix.unsafe("Make the folder", edits if is_simple else []))
 
 
 def _starts_without_folders(easyconfig: Easyconfig) -> bool:

@@ -17,7 +17,7 @@ from ecreview.api import (
 )
 
 
-@rule(Severity.HINT, mentions=["ln -"])
+@rule(Severity.HINT, notable=True, mentions=["ln -"])
 def symlink_into_dependency(easyconfig: Easyconfig) -> Iterator[Finding]:
     """A command links from this installation into another, and no comment says why.
 
@@ -36,7 +36,7 @@ def symlink_into_dependency(easyconfig: Easyconfig) -> Iterator[Finding]:
     return _unexplained_links(easyconfig, root_variable(easyconfig.name or ""))
 
 
-@symlink_into_dependency.also(Severity.HINT, mentions=["ln -"])
+@symlink_into_dependency.also(Severity.HINT, notable=True, mentions=["ln -"])
 def symlink_in_python(file: PythonFile) -> Iterator[Finding]:
     return _unexplained_links(file, None)
 

@@ -63,11 +63,7 @@ def wrong_install_prefix(command: Command) -> Iterator[Finding]:
         elif is_own and _names_a_module(command, flag, overrides):
             message = f"`{written}` is not this software's folder: while it is built, only others have an `$EBROOT...`"
             yield _elsewhere(command, flag, message, overrides)
-        elif (
-            (overrides or (is_own and flag.key == "DESTDIR"))
-            and re.match(_TEMPORARY, flag.argument)
-            and _ends_with_make_install(section)
-        ):
+        elif (overrides or (is_own and flag.key == "DESTDIR")) and _is_temporary(section, flag):
             message = f"`{written}` installs into a folder that the module knows nothing of"
             yield _elsewhere(command, flag, message, overrides, Severity.WARNING)
         elif flag.key == "DESTDIR" and flag.argument.startswith(_INSTALLDIR) and _nests(command, section):
@@ -111,6 +107,15 @@ def _names_a_module(command: Command, flag: Word, overrides: bool) -> bool:
     if not section or section.kind != "top" or not re.match(r"\$\{?EBROOT", flag.argument) or not flag.variables:
         return False
     return overrides or flag.variables[0].name == root_variable(section.name or "")
+
+
+def _is_temporary(section: Section, flag: Word) -> bool:
+    """Or a variable from the software's instructions, which nothing sets."""
+    easyconfig = section.easyconfig
+    is_set = any(re.search(rf"(?<![\w-]){one.name}=", easyconfig.source.text) for one in flag.variables)
+    if is_set or easyconfig.get("buildininstalldir") or not _ends_with_make_install(section):
+        return False
+    return re.match(_TEMPORARY, flag.argument) is not None
 
 
 def _passes_prefix(section: Section, parameter: str) -> bool:
