@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import glob
-import os
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ecreview.knowledge.conduct import ANY, STARTS, ClassCode, Start
@@ -31,48 +28,12 @@ def constants_in(tree: ast.Module) -> dict[str, object]:
 def _constant(node: ast.expr, constants: Mapping[str, object]) -> Any:
     if isinstance(node, ast.Name):
         return constants.get(node.id, _UNKNOWN)
+    if isinstance(node, (ast.List, ast.Tuple)):
+        items = [_constant(one, constants) for one in node.elts]
+        return _UNKNOWN if _UNKNOWN in items else items if isinstance(node, ast.List) else tuple(items)
     with contextlib.suppress(TypeError, ValueError):
         return ast.literal_eval(node)
     return _UNKNOWN
-
-
-def read_installed(folders: Iterable[str]) -> dict[str, ClassCode]:
-    """Every class below these folders, less the changes that the model follows by itself."""
-    paths = [path for one in folders for path in glob.glob(os.path.join(glob.escape(one), "*", "*.py"))]
-    by_module = {os.path.basename(path).removesuffix(".py"): path for path in paths}
-    exported: dict[str, Mapping[str, object]] = {}
-
-    def with_imported(tree: ast.Module) -> dict[str, object]:
-        constants = constants_in(tree)
-        for statement in (one for one in tree.body if isinstance(one, ast.ImportFrom)):
-            names, module = [one.name for one in statement.names if one.name.isupper()], statement.module or ""
-            if names and ".easyblocks." in module and (path := by_module.get(module.rpartition(".")[2])):
-                if path not in exported:
-                    exported[path] = {}  # in case they import each other
-                    exported[path] = with_imported(_read(path)[1])
-                constants.update({name: value for name, value in exported[path].items() if name in names})
-        return constants
-
-    followed, found = _TABLE["followed_by_the_model"], {}
-    for text, tree in map(_read, paths):
-        constants = with_imported(tree)
-        for node in (node for node in tree.body if isinstance(node, ast.ClassDef)):
-            code = read_class(node, tree, text, constants)
-            if node.name in followed:
-                changed = [name for name in code.changed if name not in followed[node.name]]
-                code = code._replace(changed=changed, changed_in_parts=[])
-            found[node.name] = code
-    return found
-
-
-def _read(path: str) -> tuple[str, ast.Module]:
-    """The harvest imports the same files, and it is the one to report a broken one."""
-    with open(path, encoding="utf-8", errors="replace") as stream:
-        text = stream.read()
-    with warnings.catch_warnings(), contextlib.suppress(SyntaxError, ValueError):
-        warnings.simplefilter("ignore")
-        return text, ast.parse(text)
-    return "", ast.parse("")
 
 
 def read_class(node: ast.ClassDef, module: ast.Module, text: str, constants: Mapping[str, object]) -> ClassCode:
@@ -222,7 +183,7 @@ def _unconditional(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
 def _install_variables(statement: ast.stmt) -> Iterator[str]:
     """From `set_environment(name, self.installdir)`, alone or as the argument of a call."""
     call = getattr(statement, "value", None)
-    for one in (call, *getattr(call, "args", ())):
+    for one in (call, *call.args) if isinstance(call, ast.Call) else ():
         if isinstance(one, ast.Call) and getattr(one.func, "attr", None) == "set_environment" and len(one.args) == 2:
             name = _constant(one.args[0], {})
             if isinstance(name, str) and _path(one.args[1]) == ("self.installdir", []):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ecreview.knowledge.conduct import ClassCode, Conduct, conduct_of
 from ecreview.knowledge.encoding import decode
+from ecreview.knowledge.workings import Method, Workings
 
 UNKNOWN_DEFAULT = "<unknown>"
 """Equal to no value that an easyconfig sets, so that nothing is called redundant on a guess."""
@@ -52,6 +53,12 @@ class ToolchainClass(NamedTuple):
     """The keys of `toolchainopts`, with their defaults."""
     is_composite: bool
     """Whether it joins several parts, as foss does."""
+    variables: Sequence[str] = ()
+    """The environment variables that it may set for a build, such as `CFLAGS`. Empty for a site's own toolchain."""
+    idle_options: Mapping[str, str] = MappingProxyType({})
+    """The options that it accepts and never reads, each with the flags that it was meant to give, if any."""
+    exclusive_options: Sequence[Sequence[str]] = ()
+    """Groups of options in which only the first that is switched on counts."""
 
 
 class Knowledge:
@@ -82,6 +89,8 @@ class Knowledge:
         """The constants for `software_license`."""
         self.steps: Sequence[str] = facts["steps"]
         """The steps of a build, in order."""
+        self.skippable_steps: Sequence[str] = facts["skippable_steps"]
+        """Those on which `skipsteps` has an effect."""
         self.hooks: Sequence[str] = facts["hooks"]
         """The names of all hooks."""
         self.constants: Mapping[str, object] = facts["constants"]
@@ -119,6 +128,7 @@ class Knowledge:
         self._escapes = str.maketrans(facts["class_name_escapes"])
         self._easyblocks: dict[str, Easyblock] = {}
         self._conducts: dict[tuple[str, ...], Conduct] = {}
+        self._workings: dict[str, Workings | None] = {}
         self._toolchains: dict[str, ToolchainClass] = {}
 
     def easyblock(self, name: str) -> Easyblock | None:
@@ -143,6 +153,18 @@ class Knowledge:
             self._conducts[key] = conduct_of([ClassCode._make(decode(line)) for line in lines])
         return self._conducts[key]
 
+    def workings(self, easyblock: Easyblock | None) -> Workings | None:
+        """What its code does with an easyconfig. None if it is unknown, or leaves the work to another easyblock."""
+        if easyblock is None:
+            return None
+        if easyblock.name not in self._workings:
+            texts = [self._facts["methods"].get(name, "{}") for name in easyblock.ancestors]
+            tables = [decode(text) for text in texts if text]
+            classes = [{name: Method._make(one) for name, one in table.items()} for table in tables]
+            is_known = all(texts) and not self._conduct(easyblock.ancestors).hands_over
+            self._workings[easyblock.name] = Workings(classes) if is_known else None
+        return self._workings[easyblock.name]
+
     def easyblocks_with(self, option: str) -> list[Easyblock]:
         """Those that have this parameter of their own: the generic ones first, parents before their heirs."""
         quoted = f'"{option}":'
@@ -158,7 +180,7 @@ class Knowledge:
         """By the name that easyconfigs write. None if there is none."""
         if name not in self._toolchains and name in self.toolchain_names:
             facts = decode(self._facts["toolchains"][name])
-            self._toolchains[name] = ToolchainClass(name, *(facts[field] for field in ToolchainClass._fields[1:]))
+            self._toolchains[name] = ToolchainClass(name, **{key: facts[key] for key in ToolchainClass._fields[1:] if key in facts})
         return self._toolchains.get(name)
 
     def supported_since(self, toolchain: str) -> str | None:

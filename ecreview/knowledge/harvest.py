@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from ecreview.knowledge import harvest_toolchains
 from ecreview.knowledge.encoding import encode
 
 Facts = dict[str, Any]
@@ -84,6 +85,10 @@ def toolchains() -> Facts:
         facts["subtoolchains"] += [choice for choice in choices if choice not in facts["subtoolchains"]]
         facts["options"].update({name: spec[0] for table in tables if table for name, spec in table.items()})
         facts["is_composite"] |= len(toolchain.__bases__) > 1
+        facts["variables"] = sorted({*facts.get("variables", ()), *harvest_toolchains.variables(toolchain)})
+        facts["exclusive_options"] = harvest_toolchains.option_groups(toolchain)
+        idle = harvest_toolchains.idle_options(toolchain, facts["options"])
+        facts["idle_options"] = {name: idle[name] for name in idle if name in facts.get("idle_options", idle)}
     return {
         "toolchains": {name: json.dumps(encode(facts)) for name, facts in found.items()},
         "toolchains_by_class": {toolchain.__name__: toolchain.NAME for toolchain in classes},
@@ -133,6 +138,7 @@ def easyblocks() -> Facts:
         "easyblocks": found,
         "class_name_escapes": {key: word for key, word in filetools.STRING_ENCODING_CHARMAP.items() if len(key) == 1},
         "steps": list(hooks.STEP_NAMES),
+        "skippable_steps": [name for name, *_, is_skippable in easyblock.EasyBlock.get_steps() if is_skippable],
         "hooks": list(hooks.KNOWN_HOOKS),
     }
 

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import functools
 import json
-import os
 from collections.abc import Callable, Mapping
 from itertools import chain
 from typing import Any
 
-from ecreview.knowledge.encoding import decode, encode
+from ecreview.knowledge.encoding import decode
 from ecreview.knowledge.facts import Knowledge
 from ecreview.knowledge.installation import Installation, find_installation
 from ecreview.storage.cache import Cache, digest
 
-_LARGE_TABLES = ("easyblocks", "classes", "toolchains")
+_LARGE_TABLES = ("easyblocks", "classes", "methods", "toolchains")
 
 
 def load_knowledge(cache: Cache, announce: Callable[[str], None] = lambda _: None) -> Knowledge:
@@ -62,8 +61,7 @@ def _harvested(installation: Installation) -> dict[str, Any]:
 
     harvest = Harvest("harvest", installation)
     # While that process imports EasyBuild.
-    from ecreview.knowledge.class_reading import read_installed
+    from ecreview.knowledge.installed_classes import read_installed
 
-    classes = read_installed([os.path.join(installation.easyblocks.folder, "easyblocks")])
-    texts = {name: json.dumps(encode(code)) for name, code in classes.items()}
-    return {**json.loads(harvest.result()), "classes": texts}
+    tables = read_installed(installation)
+    return {**json.loads(harvest.result()), **tables}

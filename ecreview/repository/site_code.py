@@ -73,6 +73,7 @@ def _tables(files: Iterator[ParsedFile], installed: Knowledge) -> dict[str, dict
             name: "\n".join([*(json.dumps(encode(one)) for one in easyblocks.code(name)), known.get(name, "")])
             for name in definitions
         },
+        "methods": {name: easyblocks.methods(name) for name in definitions},
         "toolchains": {
             one.name: json.dumps(encode({key: value for key, value in one._asdict().items() if key != "name"}))
             for one in toolchain_classes(parts, installed)

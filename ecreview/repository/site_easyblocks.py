@@ -12,6 +12,7 @@ from ecreview.knowledge.class_reading import read_class
 from ecreview.knowledge.conduct import STARTS, ClassCode, Start
 from ecreview.knowledge.encoding import encode
 from ecreview.knowledge.facts import UNKNOWN_DEFAULT, Knowledge
+from ecreview.knowledge.method_reading import read_methods
 from ecreview.syntax.flow import bound_name
 from ecreview.syntax.parsing import ParsedFile
 
@@ -52,6 +53,13 @@ class SiteEasyblocks:
         if len(found) == 1 and name not in self._installed.easyblock_names:
             return found
         return [one._replace(starts=dict.fromkeys(STARTS, Start({}, False, {}))) for one in found]
+
+    def methods(self, name: str) -> str:
+        """Empty if there are several classes of this name: which of them runs cannot be told."""
+        (file, node, constants), *others = self._definitions[name]
+        if others or name in self._installed.easyblock_names:
+            return ""
+        return json.dumps(read_methods(node, file.tree, constants))
 
     def _find(self, name: str) -> _Declared | None:
         if name not in self._declared:

@@ -1,0 +1,84 @@
+"""What an easyblock's steps read, accept and insist on, put together from the methods that it really runs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from ecreview.knowledge.conduct import ANY
+
+Use = Literal["pasted", "tested", "typed", "set", "other"]
+MODULE_LEVEL = "<module>"
+"""Stands for the functions beside a class, which may be handed the easyblock."""
+
+
+class Method(NamedTuple):
+    """Of one method alone."""
+
+    uses: Mapping[str, Sequence[Use]]
+    compared: Mapping[str, Sequence[str]]
+    """The strings that each parameter is compared with. `ANY` among them stands for what cannot be told."""
+    refusing: Sequence[str]
+    """The parameters for which it raises an error if no comparison holds."""
+    needs: Sequence[Sequence[str]]
+    words: Sequence[str]
+    calls: Sequence[str]
+    """The methods that it always calls. One with a dot in front is a parent's."""
+    inherits: Sequence[str]
+    """The methods of its parents that it may call."""
+
+
+class Workings:
+    """What the code of an easyblock does with an easyconfig. Methods that it overrides and never calls do not count."""
+
+    def __init__(self, classes: Sequence[Mapping[str, Method]]) -> None:
+        self._classes = classes
+        self._methods = list(_live_methods(classes))
+
+    def uses(self, parameter: str) -> Collection[Use]:
+        """What it does with a parameter. Empty if its code never names it.
+
+        `pasted`: into a string or a command. `tested`: for truth. `typed`: it tells `True` or a type from other
+        values. `set`: it assigns to it. `other`: anything else.
+        """
+        return {use for method in self._methods for use in method.uses.get(parameter, ())}
+
+    def choices(self, parameter: str) -> Sequence[str]:
+        """The only strings that it accepts for a parameter. Empty if it takes any, or if that cannot be told."""
+        if not any(parameter in method.refusing for method in self._methods):
+            return ()
+        found = {text for method in self._methods for text in method.compared.get(parameter, ())}
+        return () if ANY in found else sorted(found)
+
+    def names(self, word: str) -> bool:
+        """Whether its code names this environment variable or toolchain option."""
+        return any(word in method.words for method in self._methods)
+
+    def needed_software(self, *, as_extension: bool = False) -> Sequence[Sequence[str]]:
+        """What it stops without, whatever the easyconfig says. Of each item, one must be loaded."""
+        names = {name for methods in self._classes for name in methods}
+        starts = ["install_extension"] if as_extension else sorted(name for name in names if name.endswith("_step"))
+        pending, seen, found = [(name, 0) for name in starts], set(), []
+        while pending:
+            name, first = call = pending.pop()
+            level = next((one for one in range(first, len(self._classes)) if name in self._classes[one]), None)
+            if level is not None and call not in seen:
+                seen.add(call)
+                method = self._classes[level][name]
+                found += [one for one in method.needs if one not in found]
+                pending += [(one.lstrip("."), level + 1 if one[0] == "." else 0) for one in method.calls]
+        return found
+
+    def has_own(self, method: str) -> bool:
+        """Whether the class itself defines this method, such as `build_step`."""
+        return method in self._classes[0]
+
+
+def _live_methods(classes: Sequence[Mapping[str, Method]]) -> Iterator[Method]:
+    hidden: set[str] = set()
+    called: set[str] = {MODULE_LEVEL}
+    for methods in classes:
+        live = [method for name, method in methods.items() if name not in hidden or name in called]
+        yield from live
+        hidden.update(methods)
+        called.update(name for method in live for name in method.inherits)
