@@ -115,6 +115,12 @@ class Knowledge:
         """What a patch may have, when it is a dict."""
         self.patch_endings: Sequence[str] = facts["patch_endings"]
         """Of the files that are applied, and not copied."""
+        self.archive_endings: Sequence[str] = facts["archive_endings"]
+        """Of the sources that EasyBuild can unpack without an `extract_cmd`, in lower case."""
+        self.toolchain_option_choices: Mapping[str, Sequence[str]] = facts["toolchain_option_choices"]
+        """For the keys of `toolchainopts` that take one of a few strings, those strings."""
+        self.module_variables: Mapping[str, Sequence[str]] = facts["module_variables"]
+        """For variables such as `MKLROOT`, the easyblocks whose modules set them."""
         self.extension_keys: Sequence[str] = facts["extension_keys"]
         """What the framework reads from an extension's options themselves, such as `source_tmpl`."""
         self.reset_for_extensions: Sequence[str] = facts["reset_for_extensions"]
@@ -180,7 +186,9 @@ class Knowledge:
         """By the name that easyconfigs write. None if there is none."""
         if name not in self._toolchains and name in self.toolchain_names:
             facts = decode(self._facts["toolchains"][name])
-            self._toolchains[name] = ToolchainClass(name, **{key: facts[key] for key in ToolchainClass._fields[1:] if key in facts})
+            self._toolchains[name] = ToolchainClass(
+                name, **{key: facts[key] for key in ToolchainClass._fields[1:] if key in facts}
+            )
         return self._toolchains.get(name)
 
     def supported_since(self, toolchain: str) -> str | None:

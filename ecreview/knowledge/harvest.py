@@ -65,6 +65,7 @@ def templates() -> Facts:
 
 
 def toolchains() -> Facts:
+    from easybuild.tools.toolchain.toolchain import SEARCH_PATH
     from easybuild.tools.toolchain.utilities import search_toolchain
 
     found: Facts = {}
@@ -91,6 +92,9 @@ def toolchains() -> Facts:
         facts["idle_options"] = {name: idle[name] for name in idle if name in facts.get("idle_options", idle)}
     return {
         "toolchains": {name: json.dumps(encode(facts)) for name, facts in found.items()},
+        "toolchain_option_choices": {
+            f"search-path-{kind.replace('_', '-')}": list(choices) for kind, choices in SEARCH_PATH.items()
+        },
         "toolchains_by_class": {toolchain.__name__: toolchain.NAME for toolchain in classes},
     }
 
@@ -196,6 +200,7 @@ def keys() -> Facts:
         "git_config_keys": _asked_of(filetools.get_source_tarball_from_git, "git_config.pop"),
         "patch_keys": _bound_to(filetools.create_patch_info, "valid_keys"),
         "patch_endings": [f".patch{ending}" for ending in ("", *filetools.ZIPPED_PATCH_EXTS)],
+        "archive_endings": sorted(filetools.EXTRACT_CMDS),
         "extension_keys": [*_asked_of(EasyBlock.collect_exts_file_info, "ext_options.get"), "modulename"],
         "reset_for_extensions": _emptied_by(Extension.__init__, "self.cfg"),
         "reset_for_components": _emptied_by(Bundle.__init__, "comp_cfg"),

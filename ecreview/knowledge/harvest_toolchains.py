@@ -35,8 +35,6 @@ def option_groups(toolchain: Any) -> list[list[str]]:
 
 def idle_options(toolchain: Any, options: Iterable[str]) -> dict[str, str]:
     """Those that no list of flags has and no method names, each with the flags that it was meant to give."""
-    if toolchain.NAME == "system":  # which prepares no environment
-        return {name: "" for name in options if name != "rpath"}
     lists = [getattr(toolchain, one) for one in dir(toolchain) if re.fullmatch(r"COMPILER\w*_(OPTIONS|FLAGS)", one)]
     methods = [one for owner in toolchain.__mro__ for one in vars(owner).values() if hasattr(one, "__code__")]
     named = {*(name for one in lists for name in one or ()), *_strings(one.__code__ for one in methods)}

@@ -8,7 +8,7 @@ import glob
 import json
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ecreview.knowledge.class_reading import constants_in, read_class
 from ecreview.knowledge.encoding import encode
@@ -20,8 +20,8 @@ from ecreview.knowledge.tables import table
 _FRAMEWORK_CONSTANTS = os.path.join("tools", "config.py")
 
 
-def read_installed(installation: Installation) -> dict[str, dict[str, str]]:
-    """The tables `classes` and `methods`, less the changes that the model follows by itself."""
+def read_installed(installation: Installation) -> dict[str, object]:
+    """The tables `classes`, `methods` and `module_variables`, less the changes that the model follows by itself."""
     framework = installation.framework.folder
     paths = glob.glob(os.path.join(glob.escape(installation.easyblocks.folder), "easyblocks", "*", "*.py"))
     by_module = {os.path.basename(path).removesuffix(".py"): path for path in paths}
@@ -44,6 +44,7 @@ def read_installed(installation: Installation) -> dict[str, dict[str, str]]:
         return constants
 
     followed, classes, methods = table("easyblocks")["followed_by_the_model"], {}, {}
+    setters: dict[str, list[str]] = {}
     for text, tree in map(_read, paths):
         constants = with_imported(tree)
         for node in (node for node in tree.body if isinstance(node, ast.ClassDef)):
@@ -52,8 +53,17 @@ def read_installed(installation: Installation) -> dict[str, dict[str, str]]:
                 changed = [name for name in code.changed if name not in followed[node.name]]
                 code = code._replace(changed=changed, changed_in_parts=[])
             classes[node.name] = json.dumps(encode(code))
-            methods[node.name] = json.dumps(read_methods(node, tree, constants), separators=(",", ":"))
-    return {"classes": classes, "methods": {**methods, "EasyBlock": _default_test_step(framework)}}
+            read = read_methods(node, tree, constants)
+            methods[node.name] = json.dumps(read, separators=(",", ":"))
+            for variable in {name for method in read.values() for name in method.exports}:
+                setters.setdefault(variable, []).append(node.name)
+    methods["EasyBlock"] = _default_test_step(framework)
+    return {"classes": classes, "methods": methods, "module_variables": _of_one_program(setters)}
+
+
+def _of_one_program(setters: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """Not what a base class sets, which any of its heirs may."""
+    return {name: sorted(found) for name, found in setters.items() if all(one.startswith("EB_") for one in found)}
 
 
 def _default_test_step(framework: str) -> str:

@@ -13,6 +13,7 @@ from ecreview.knowledge.workings import MODULE_LEVEL, Method, Use
 _STEP_PARAMETER = re.compile(r"\w+opts|runtest|\w+_cmd")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]+")
 _MESSAGES = ("debug", "info", "warning", "deprecated", "print_warning", "print_msg")
+_ONLY_READING = ("get", "getenv", "get_variable", "get_software_root", "get_software_version")
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set)
 
 
@@ -64,21 +65,25 @@ class _Reader:
         stored = [one for one in self._nodes if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store)]
         counts = Counter(one.id for one in stored)
         self._locals = {
-            one.id: parent.value if isinstance(parent := self._parents[one], ast.Assign) and counts[one.id] == 1 else one
+            one.id: parent.value
+            if isinstance(parent := self._parents[one], ast.Assign) and counts[one.id] == 1
+            else one
             for one in stored
         }
 
     def method(self) -> Method:
         uses: dict[str, set[Use]] = {}
         compared: dict[str, set[str]] = {}
-        words, inherits, refusing = set(), set(), set()
+        variables, exports, options, inherits, refusing = set(), set(), set(), set(), set()
         for node in self._nodes:
             if isinstance(node, (ast.Subscript, ast.Call, ast.Name)) and (name := self._parameter(node)):
                 uses.setdefault(name, set()).update(self._use(node))
             elif (text := _text(node)) is not None:
                 owner, key = _look_up(self._parents[node])
-                if _VARIABLE.fullmatch(text) or (owner == "options" and key == text):
-                    words.add(text)
+                if owner == "options" and key == text:
+                    options.add(text)
+                elif _VARIABLE.fullmatch(text) and (taker := _called(self._parents[node])) not in _ONLY_READING:
+                    (exports if taker == "set_environment" else variables).add(text)
                 if _STEP_PARAMETER.fullmatch(text) and (owner != "cfg" or key != text):
                     uses.setdefault(text, set()).update(self._mention(node))
             elif isinstance(node, ast.Compare) and (name := self._parameter(node.left)):
@@ -92,7 +97,9 @@ class _Reader:
             {name: sorted(found) for name, found in compared.items() if found},
             sorted(refusing),
             [names for one in self._certain() if isinstance(one, ast.If) and (names := self._needed(one))],
-            sorted(words),
+            sorted(variables),
+            sorted(exports),
+            sorted(options),
             [name for one in self._certain() if (name := self._own_call(getattr(one, "value", None)))],
             sorted(inherits),
         )
@@ -150,13 +157,19 @@ class _Reader:
         if not isinstance(test, ast.Compare) or not (name := self._parameter(test.left)):
             return None
         if isinstance(test.ops[0], ast.NotIn):
-            return name if _raises(branch.body) and not isinstance(self._resolved(test.comparators[0]), ast.Constant) else None
+            return (
+                name
+                if _raises(branch.body) and not isinstance(self._resolved(test.comparators[0]), ast.Constant)
+                else None
+            )
         chain = [branch]
         while isinstance(above := self._parents.get(chain[-1]), ast.If) and above.orelse == [chain[-1]]:
             chain.append(above)
         tests = [one.test for one in chain]
         is_plain = all(isinstance(one, ast.Compare) and self._parameter(one.left) == name for one in tests)
-        return name if is_plain and _raises(branch.orelse) and isinstance(test.ops[0], (ast.Eq, ast.In, ast.Is)) else None
+        return (
+            name if is_plain and _raises(branch.orelse) and isinstance(test.ops[0], (ast.Eq, ast.In, ast.Is)) else None
+        )
 
     def _certain(self) -> Iterator[ast.stmt]:
         """The statements that always run."""

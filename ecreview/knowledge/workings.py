@@ -21,7 +21,11 @@ class Method(NamedTuple):
     refusing: Sequence[str]
     """The parameters for which it raises an error if no comparison holds."""
     needs: Sequence[Sequence[str]]
-    words: Sequence[str]
+    variables: Sequence[str]
+    """The environment variables that it may set for the build."""
+    exports: Sequence[str]
+    """Those that it may set in the module."""
+    toolchain_options: Sequence[str]
     calls: Sequence[str]
     """The methods that it always calls. One with a dot in front is a parent's."""
     inherits: Sequence[str]
@@ -50,9 +54,13 @@ class Workings:
         found = {text for method in self._methods for text in method.compared.get(parameter, ())}
         return () if ANY in found else sorted(found)
 
-    def names(self, word: str) -> bool:
-        """Whether its code names this environment variable or toolchain option."""
-        return any(word in method.words for method in self._methods)
+    def sets(self, variable: str) -> bool:
+        """Whether it may set this environment variable, for the build or in the module."""
+        return any(variable in method.variables or variable in method.exports for method in self._methods)
+
+    def reads_toolchain_option(self, name: str) -> bool:
+        """Whether its own code looks at this key of `toolchainopts`."""
+        return any(name in method.toolchain_options for method in self._methods)
 
     def needed_software(self, *, as_extension: bool = False) -> Sequence[Sequence[str]]:
         """What it stops without, whatever the easyconfig says. Of each item, one must be loaded."""

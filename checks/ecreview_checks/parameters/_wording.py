@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from ecreview.api import Finding, Fix, Setting, Value
+from ecreview.api import Finding, Fix, Setting, Value, nearest, table
+
+_RENAMED_STEPS = table("parameter_types")["renamed_steps"]
+_LONGEST_LIST = 30
 
 
 def listed(words: Iterable[str], conjunction: str = "or") -> str:
@@ -15,6 +18,23 @@ def listed(words: Iterable[str], conjunction: str = "or") -> str:
 def misspelt(value: Value, fault: str, match: str) -> Finding:
     fix = Fix.unsafe(f"Write `{match}`", value.replace_with_string(match))
     return Finding(value, f"{fault}. Did you mean `{match}`?", fix=fix)
+
+
+def unknown_value(value: Value, what: str, known: Collection[str], *, is_extensible: bool = False) -> Finding:
+    text = value.text or ""
+    match = _RENAMED_STEPS[text] if _RENAMED_STEPS.get(text) in known else nearest(text, known, 0.75)
+    match = match or max((one for one in known if len(one) > 2 and text.startswith(one)), key=len, default=None)
+    fault = f"`{text}` is not {what}" if text else f"{value.brief} is not {what}"
+    choices = f". Choose from {listed(sorted(known))}" if 0 < len(known) <= _LONGEST_LIST else ""
+    finding = misspelt(value, fault, match) if match else Finding(value, fault + choices)
+    finding.fix = finding.fix if value.is_literal else None
+    finding.site = not is_extensible or (match is not None and text.lower() == match.lower())
+    return finding
+
+
+def other_easyblock(written: Value, name: str, reason: str, *, site: bool = True) -> Finding:
+    fix = Fix.unsafe(f"Write `{name}`", written.replace_with_string(name))
+    return Finding(written, f"{reason}. Use `{name}` in place of `{written.text}`", fix=fix, site=site)
 
 
 def removal(setting: Setting, *, is_safe: bool) -> Fix | None:

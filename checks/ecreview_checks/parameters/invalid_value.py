@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from ecreview.api import (
     SYSTEM,
@@ -20,10 +20,9 @@ from ecreview.api import (
 )
 
 from ._keys import keyed_dicts
-from ._wording import listed, misspelt
+from ._wording import listed, misspelt, unknown_value
 
-_RENAMED_STEPS = table("parameter_types")["renamed_steps"]
-_LONGEST_LIST = 30
+_PACKAGES = {bundle: one for one, bundle in table("easyblocks")["bundle_by_package"].items() if bundle != "Bundle"}
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -34,6 +33,9 @@ def invalid_value(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     an ordinary one; a bundle with sources of its own; `git_config` with both a tag and a commit. Upstream's CI also
     rejects the module class `base`, skipping the `fetch` step, in which checksums are verified, and `'%s' % [a, b]`,
     which writes out the list with its brackets.
+
+    The choices for an easyblock's own options, such as `install_type`, are read from its code. A command in `cmds_map`
+    is formatted twice, so it needs `%%(source)s`. A `start_dir` outside the source is a warning.
 
     Sites add module classes and toolchains, so the site profile reports those only if they look like typos. A toolchain
     that has an easyconfig may be newer than the installed EasyBuild. In upstream's repository that is an error, since
@@ -51,21 +53,37 @@ def invalid_value(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     if value and value.text == "base":
         yield Finding(value, "`base` is only the fallback. Choose a real module class, such as `tools`", site=False)
     elif value and value.type and not _is_module_class(value.text, easyconfig, repository):
-        yield _unknown(value, "a module class", {*knowledge.module_classes} - {"base"}, is_extensible=True)
+        yield unknown_value(value, "a module class", {*knowledge.module_classes} - {"base"}, is_extensible=True)
     if (value := easyconfig.get("software_license")) and value.text and value.text not in knowledge.licenses:
         # Licences with like names are not alike, so only the spelling may differ.
         same = [one for one in knowledge.licenses if _letters(one) == _letters(value.text)]
-        finding = _unknown(value, "a licence that EasyBuild knows", same or knowledge.licenses)
+        finding = unknown_value(value, "a licence that EasyBuild knows", same or knowledge.licenses)
         finding.fix = finding.fix if same else None
         yield finding
     if (value := easyconfig.get("stop")) and value.text and value.text not in knowledge.steps:
-        yield _unknown(value, "a step that EasyBuild knows", knowledge.steps)
+        yield unknown_value(value, "a step that EasyBuild knows", knowledge.steps)
     easyblock = easyconfig.easyblock
     # With Cargo, the sources are the crates.
     if easyblock and easyblock.is_generic and easyblock.is_a("Bundle") and not easyblock.is_a("Cargo"):
         for name in filter(easyconfig.items, ("sources", "patches")):
-            message = f"`{easyblock.name}` refuses `{name}` of its own. Move them to an extension or a component"
-            yield Finding(easyconfig.settings[name].name_span, message)
+            yield _refused_by_bundle(easyconfig, easyblock.name, name)
+
+
+def _refused_by_bundle(easyconfig: Easyconfig, bundle: str, name: str) -> Finding:
+    place, fault = easyconfig.settings[name].name_span, f"`{bundle}` refuses `{name}` of its own"
+    package, written = _PACKAGES.get(bundle) or easyconfig.text("exts_defaultclass"), easyconfig.get("easyblock")
+    if easyconfig.extensions:
+        where = (
+            f"Add `(name, version, {{...}})` at the end of `exts_list`, and move `{name}` and their `checksums` there"
+        )
+        is_listed = any(one.name == easyconfig.name for one in easyconfig.extensions)
+        return Finding(place, f"{fault}. {f'Move them to the extension `{easyconfig.name}`' if is_listed else where}")
+    if easyconfig.components:
+        return Finding(place, f"{fault}. Move them to a component")
+    if package is None or written is None:
+        return Finding(place, f"{fault}. Name an easyblock that installs them, such as `ConfigureMake` or `Tarball`")
+    fix = Fix.unsafe(f"Write `{package}`", written.replace_with_string(package))
+    return Finding(place, f"{fault}. For a single package, use `{package}`", fix=fix)
 
 
 def _is_module_class(text: str | None, easyconfig: Easyconfig, repository: Repository) -> bool:
@@ -76,18 +94,6 @@ def _is_module_class(text: str | None, easyconfig: Easyconfig, repository: Repos
 
 def _letters(licence: str) -> str:
     return re.sub(r"licen[cs]e|v(?=\d)|\.0|[\W_]", "", licence.lower())
-
-
-def _unknown(value: Value, what: str, known: Collection[str], *, is_extensible: bool = False) -> Finding:
-    text = value.text or ""
-    match = _RENAMED_STEPS[text] if _RENAMED_STEPS.get(text) in known else nearest(text, known, 0.75)
-    match = match or max((one for one in known if len(one) > 2 and text.startswith(one)), key=len, default=None)
-    fault = f"`{text}` is not {what}" if text else f"{value.brief} is not {what}"
-    choices = f". Choose from {listed(sorted(known))}" if 0 < len(known) <= _LONGEST_LIST else ""
-    finding = misspelt(value, fault, match) if match else Finding(value, fault + choices)
-    finding.fix = finding.fix if value.is_literal else None
-    finding.site = not is_extensible or (match is not None and text.lower() == match.lower())
-    return finding
 
 
 @invalid_value.also(Severity.ERROR, site=True, when_touched=True)
@@ -106,7 +112,7 @@ def _toolchain(easyconfig: Easyconfig, repository: Repository) -> Iterator[Findi
             if _is_option_elsewhere(option, knowledge):
                 yield Finding(keys[option], f"`{option}` is not {what}. Drop it, or use a toolchain that has it")
             else:
-                yield _unknown(keys[option], what, facts.options.keys() - keys)
+                yield unknown_value(keys[option], what, facts.options.keys() - keys)
     elif repository.is_newer("toolchain", toolchain.name, easyconfig):
         return
     elif repository.toolchain_entry(toolchain) is None:
@@ -162,7 +168,7 @@ def _steps(easyconfig: Easyconfig) -> Iterator[Finding]:
     for setting in easyconfig.find("skipsteps"):
         for step in setting.value.items:
             if step.text is not None and step.text not in easyconfig.knowledge.steps:
-                yield _unknown(step, "a step", easyconfig.knowledge.steps)
+                yield unknown_value(step, "a step", easyconfig.knowledge.steps)
             elif step.text == "fetch" and setting.section is easyconfig and easyconfig.checksums:
                 message = "Without the `fetch` step no checksum is verified. Do not skip it"
                 yield Finding(step, message, fix=Fix.unsafe("Keep the step", step.remove()), site=False)

@@ -1,13 +1,29 @@
+from __future__ import annotations
+
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Easyblock, Easyconfig, Edit, Finding, Fix, Repository, Severity, Span, nearest, rule, table
+from ecreview.api import (
+    Easyblock,
+    Easyconfig,
+    Edit,
+    Extension,
+    Finding,
+    Fix,
+    Repository,
+    Severity,
+    Span,
+    nearest,
+    rule,
+    table,
+)
 
 from ._keys import keyed_dicts
 from ._names import PROBABLE_LIKENESS, is_meant_as_parameter, similar_parameter, stray_names
 from ._wording import listed
 
 _NEEDED_KEYS = table("parameter_types")["needed_keys"]
+_FACTS = table("easyblocks")
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -17,6 +33,7 @@ def missing_parameter(easyconfig: Easyconfig, repository: Repository) -> Iterato
     EasyBuild needs `name`, `version`, `homepage`, `description`, `toolchain` and whatever the easyblock declares
     mandatory; an easyblock for each extension and component; sources for each component; and certain keys in the dict
     of a source, a patch or `git_config`. Upstream's CI also asks for `moduleclass`, which the site profile does not.
+    A Cargo build without `crates` is a warning, or for Python packages a hint: it only works if none are needed.
 
     Bad:
         easyblock = 'MakeCp'
@@ -54,11 +71,47 @@ def missing_parameter(easyconfig: Easyconfig, repository: Repository) -> Iterato
                 yield Finding(value, f"{what} has no {listed(choices)}, and EasyBuild needs that key")
 
 
+def _without_easyblock(extension: Extension, easyblock: Easyblock) -> Finding | None:
+    easyconfig, fault = extension.easyconfig, f"No easyblock installs `{extension.name}`"
+    bundle = _FACTS["bundle_by_package"].get(easyblock.name)
+    if bundle and not easyconfig.plain("sources"):  # wrong-easyblock asks for the bundle
+        return None
+    if bundle and bundle != "Bundle":
+        advice = f"Use `{bundle}`, with `{easyconfig.name}` itself as the last item of `exts_list`"
+        return Finding(extension, f"{fault}. {advice}: the others are then installed before it")
+    languages = _FACTS["language_by_easyblock"]
+    fitting = [one for one in _FACTS["bundle_by_package"] if one in languages and easyconfig.dependency(languages[one])]
+    if not bundle and len(fitting) != 1:
+        return Finding(extension, f"{fault}. Set `exts_defaultclass`")
+    package = easyblock.name if bundle else fitting[0]
+    better = _FACTS["bundle_by_package"][package]
+    if easyblock.name == "Bundle" and better != "Bundle" and (written := easyconfig.get("easyblock")):
+        fix = Fix.unsafe(f"Write `{better}`", written.replace_with_string(better))
+        return Finding(extension, f"{fault}. Use `{better}` in place of `Bundle`", fix=fix)
+    code = easyconfig.source.quote(package)
+    fix = Fix.unsafe("Set `exts_defaultclass`", lambda: easyconfig.add_setting("exts_defaultclass", code))
+    return Finding(extension, f"{fault}. Set `exts_defaultclass = {code}`", fix=fix)
+
+
+@missing_parameter.also(Severity.WARNING, site=True, notable=True, mentions=["Cargo"])
+def _crates(easyconfig: Easyconfig) -> Iterator[Finding]:
+    easyblock, written = easyconfig.easyblock, easyconfig.get("easyblock")
+    if written is None or easyblock is None or not easyblock.is_a("Cargo") or not easyconfig.is_complete:
+        return
+    if not easyconfig.get("crates") and easyconfig.plain("offline") is None and easyconfig.dependency("Rust"):
+        advice = "`python -m easybuild.easyblocks.generic.cargo FOLDER` prints them for the unpacked source"
+        message = f"`{easyblock.name}` builds offline, and no `crates` are listed. {advice}"
+        # Python packages may list Rust only for a build backend that is written in it.
+        is_python = easyblock.is_a("PythonBundle", "PythonPackage")
+        yield Finding(written, message, severity=Severity.HINT if is_python else None)
+
+
 def _parts(easyconfig: Easyconfig, easyblock: Easyblock, repository: Repository) -> Iterator[Finding]:
     if not (easyblock.extension_class or easyconfig.get("exts_defaultclass") or easyconfig.get("exts_classmap")):
         for extension in easyconfig.extensions:
             if extension.name and extension.is_complete and not (extension.easyblock or extension.get("easyblock")):
-                yield Finding(extension, f"No easyblock installs `{extension.name}`. Set `exts_defaultclass`")
+                if finding := _without_easyblock(extension, easyblock):
+                    yield finding
                 break
     has_default = easyconfig.get("default_easyblock") or easyblock.options.get("default_easyblock")
     for component in easyconfig.components if easyblock.is_a("Bundle") else ():

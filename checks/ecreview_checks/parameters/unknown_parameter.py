@@ -81,6 +81,10 @@ def _top_level(easyconfig: Easyconfig, setting: Setting) -> Finding:
         return finding
     if name in knowledge.extension_keys:
         message = f"`{name}` is an option of extensions. Move it to `exts_default_options`, or remove it"
+    elif heirs := [one for one in owners if one.is_generic and one.name == f"Cargo{easyconfig.easyblock_name}"]:
+        message = (
+            f"`{name}` is a parameter of `{heirs[0].name}`, not of `{easyconfig.easyblock_name}`. Use that easyblock"
+        )
     elif owners and (not fatal or owners[0].is_generic):
         message = f"`{name}` is a parameter of `{owners[0].name}`, not of `{easyconfig.easyblock_name}`"
         message += ". Use an easyblock that has it, or remove it"

@@ -1,6 +1,10 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, Repository, Severity, Value, rule, table, version_key
+from ecreview.api import Dependency, Easyconfig, Finding, Fix, Repository, Severity, rule, table, version_key
+
+from ._wording import other_easyblock
 
 # These wrap or gather what is installed elsewhere, under the same name.
 _WRAPPERS = table("parameter_customs")["wrapping_easyblocks"]
@@ -14,6 +18,10 @@ def wrong_easyblock(easyconfig: Easyconfig) -> Iterator[Finding]:
     Rust is a dependency: those fetch the crates beforehand, so that the build is reproducible and works offline.
     EasyBuild itself refuses an extension's easyblock that cannot install extensions, and `Bundle` for a component.
 
+    The build also fails if a package's easyblock has only `exts_list` to install, if an easyblock must unpack a source
+    that is no archive, or if the name of an extension picks an easyblock that cannot install it.
+
+    As a warning: a Cargo variant with neither crates nor Rust, and `Binary` for an archive that nothing unpacks.
     As a hint: a generic easyblock, although the software has its own and its neighbouring versions use that.
     The fix is unsafe, and there is none if the file's parameters do not fit that easyblock.
 
@@ -25,14 +33,14 @@ def wrong_easyblock(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     written = easyconfig.get("easyblock")
     if written and written.text == "Bundle" and easyconfig.text("exts_defaultclass") == "PythonPackage":
-        yield _better(written, "PythonBundle", "This is a bundle of Python packages")
-    if written and written.text in ("PythonBundle", "PythonPackage"):
-        for dependency in easyconfig.all_dependencies:
-            if dependency.name == "Rust" or "-Rust-" in (dependency.versionsuffix or ""):
-                yield _better(
-                    written, f"Cargo{written.text}", f"With `{dependency.name}`, the build needs its `crates`"
-                )
-                break
+        yield other_easyblock(written, "PythonBundle", "This is a bundle of Python packages", site=False)
+    if written and written.text in ("PythonBundle", "PythonPackage") and (rust := _rust_in(easyconfig)):
+        finding = other_easyblock(
+            written, f"Cargo{written.text}", f"With `{rust.name}`, the build needs its `crates`", site=False
+        )
+        if not easyconfig.get("crates"):
+            finding.message += f", or drop `{rust.name}` if nothing here is written in Rust"
+        yield finding
     for setting in easyconfig.find("easyblock"):
         section, easyblock = setting.section, setting.section.easyblock
         if easyblock and section.kind == "extension" and not easyblock.is_a("Extension"):
@@ -43,12 +51,21 @@ def wrong_easyblock(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield Finding(setting.value, message)
 
 
-def _better(written: Value, name: str, reason: str) -> Finding:
-    fix = Fix.unsafe(f"Write `{name}`", written.replace_with_string(name))
-    return Finding(written, f"{reason}. Use `{name}` in place of `{written.text}`", fix=fix, site=False)
+@wrong_easyblock.also(Severity.WARNING, mentions=["Cargo"])
+def _without_crates(easyconfig: Easyconfig) -> Iterator[Finding]:
+    written = easyconfig.get("easyblock")
+    if written is None or written.text not in ("CargoPythonBundle", "CargoPythonPackage"):
+        return
+    if not (easyconfig.plain("crates") or _rust_in(easyconfig)) and easyconfig.knows_all_dependencies:
+        yield other_easyblock(written, written.text.removeprefix("Cargo"), "This file has neither `crates` nor Rust")
 
 
-@wrong_easyblock.also(Severity.HINT)
+def _rust_in(easyconfig: Easyconfig) -> Dependency | None:
+    dependencies = easyconfig.all_dependencies
+    return next((one for one in dependencies if one.name == "Rust" or "-Rust-" in (one.versionsuffix or "")), None)
+
+
+@wrong_easyblock.also(Severity.HINT, notable=True)
 def _software_has_its_own(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     setting, easyblock, name = easyconfig.settings.get("easyblock"), easyconfig.easyblock, easyconfig.name
     if setting is None or easyblock is None or name is None or easyblock.is_a(*_WRAPPERS):

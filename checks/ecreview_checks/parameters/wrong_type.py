@@ -3,11 +3,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, Value, rule
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, Value, nearest, rule
 
-from . import _shapes
+from . import _easyblock_shapes, _shapes
+from ._names import PROBABLE_LIKENESS
 from ._shapes import TABLE, kind
 
+_TRUTHS = {word: truth for truth, words in TABLE["words_for_truth"].items() for word in words}
 _TYPES = {name: one for one in (str, list, dict, object) for name in TABLE["types"][one.__name__]}
 
 
@@ -18,9 +20,11 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
     EasyBuild checks the types of a dozen parameters as it loads a file. The others fail during the build or, worse, do
     not: a string is taken for a list of its letters, `'False'` for true and `1.10` for `1.1`, and a set loads its
     dependencies in a new order each time. The rule also knows the shapes of toolchains, dependencies, extensions,
-    components, sources and patches, and that the lists of an iterated build must be equally long.
+    components, sources, patches, crates, `files_to_copy` and `cmds_map`, and that the lists of an iterated build must
+    be equally long.
 
-    A list of one `modulename` is a hint. The fixes are unsafe, except for quotes that change nothing.
+    A list of one `modulename` is a hint, and so is `'True'` where it does what `True` does.
+    The fixes are unsafe, except for quotes that change nothing.
 
     Bad:
         source_urls = 'https://example.org/downloads'
@@ -34,25 +38,31 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield _python_error(easyconfig, problem.node, problem.message)
     defaults = easyconfig.knowledge.parameters
     for name, settings in easyconfig.all_settings.items():
-        expected = _TYPES.get(name) or type(defaults.get(name))
+        is_known = name in _TYPES or name in defaults or name in easyconfig.knowledge.extension_keys
         for setting in settings:
+            expected = _TYPES.get(name) or type(defaults.get(name)) if is_known else _type_of_option(setting)
             if expected in (list, str, dict) and setting.value.type is not expected and not _is_accepted(setting):
                 yield from _mismatch(easyconfig, setting, expected)
-            elif setting.value.text in ("True", "False") and _is_switch(setting):
+            elif _truth(setting.value) and _is_switch(setting):
                 yield _quoted_truth(setting.value, name)
     for key, value in easyconfig.entries("toolchainopts"):
-        if value.text in ("True", "False") and key.text:
+        if _truth(value) and key.text:
             yield _quoted_truth(value, key.text)
     if (toolchain := easyconfig.get("toolchain")) is not None:
         yield from _shapes.toolchain_findings(toolchain, is_pin=False)
     yield from _iterations(easyconfig)
-    for find in (_shapes.dependency_findings, _shapes.part_findings, _shapes.download_findings):
+    for find in (
+        _shapes.dependency_findings,
+        _shapes.part_findings,
+        _shapes.download_findings,
+        _easyblock_shapes.findings,
+    ):
         for finding in find(easyconfig):
             finding.yields_to = "missing-comma"  # `('zlib' '1.3.1')` is malformed too
             yield finding
 
 
-@wrong_type.also(Severity.HINT, mentions=["modulename"])
+@wrong_type.also(Severity.HINT, notable=True, mentions=["modulename"])
 def _list_of_one_module(easyconfig: Easyconfig) -> Iterator[Finding]:
     options = easyconfig.get("options")
     for value in [options and options.get("modulename"), *(one.value for one in easyconfig.find("modulename"))]:
@@ -70,18 +80,48 @@ def _python_error(easyconfig: Easyconfig, node: ast.expr, message: str) -> Findi
     return Finding(easyconfig.source.span_of(node), f"Python cannot compute this: {message}")
 
 
+def _type_of_option(setting: Setting) -> type | None:
+    """Of an easyblock's own parameter, where its code leaves no doubt; or of the one that a misspelt key means."""
+    section, easyblock = setting.section, setting.section.easyblock
+    knowledge, value = section.easyconfig.knowledge, setting.value
+    if easyblock is None or section.parameter_names is None:
+        return None
+    if setting.name not in section.parameter_names:
+        meant = nearest(setting.name, section.parameter_names, PROBABLE_LIKENESS) if section.kind != "top" else None
+        return list if meant in ("checksums", "patches", "source_urls") else None
+    if setting.name not in easyblock.options or value.type is str:
+        return None
+    workings = knowledge.workings(easyblock)
+    uses = set(workings.uses(setting.name)) - {"tested"} if workings else None
+    is_text = isinstance(easyblock.options[setting.name], str) or easyblock.is_generic
+    return str if uses == {"pasted"} and is_text and value.type in (bool, list, tuple, dict) else None
+
+
+def _truth(value: Value) -> str | None:
+    """`True` or `False`, for a string that says so."""
+    return _TRUTHS.get((value.text or "").lower())
+
+
 def _is_switch(setting: Setting) -> bool:
     easyblock = setting.section.easyblock or setting.section.easyconfig.easyblock
     defaults = {**(easyblock.options if easyblock else {}), **setting.section.easyconfig.knowledge.parameters}
-    return type(defaults.get(setting.name)) is bool
+    if type(defaults.get(setting.name)) is not bool:
+        return False
+    # An easyblock may hand `'no'` on to the build.
+    workings = setting.section.easyconfig.knowledge.workings(easyblock)
+    is_only_tested = workings is not None and set(workings.uses(setting.name)) <= {"tested"}
+    return setting.value.text in ("True", "False") or is_only_tested
 
 
 def _quoted_truth(value: Value, name: str) -> Finding:
-    is_false = value.text == "False"
-    fix = Fix.unsafe("Drop the quotes", value.replace(value.text or ""))
+    truth = _truth(value) or ""
+    is_false = truth == "False"
+    fix = Fix.unsafe("Drop the quotes", value.replace(truth))
     effect = ", which counts as true" if is_false else ""
-    message = f"`{name}` is the string {value.brief}{effect}. Write `{value.text}` without quotes"
-    return Finding(value, message, fix=fix, site=is_false, severity=None if is_false else Severity.WARNING)
+    message = f"`{name}` is the string {value.brief}{effect}. Write `{truth}` without quotes"
+    if is_false or name in TABLE["toolchain_options_looked_up"]:
+        return Finding(value, message, fix=fix)
+    return Finding(value, message, fix=fix, site=False, severity=Severity.HINT, notable=False)
 
 
 def _unwrap(easyconfig: Easyconfig, value: Value) -> Fix | None:

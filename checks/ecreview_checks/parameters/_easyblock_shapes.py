@@ -1,0 +1,44 @@
+"""The shapes of the generic easyblocks' lists, for wrong-type."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ecreview.api import Easyconfig, Finding, Fix, Value
+
+_PAIR = "`(['file'], 'folder')`"
+
+
+def findings(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for setting in easyconfig.find("files_to_copy"):
+        easyblock = setting.section.easyblock
+        if easyblock and easyblock.is_a("MakeCp"):
+            yield from _files_to_copy(setting.value)
+    for setting in easyconfig.find("cmds_map"):
+        if any(pair.type is not None and len(pair.items) != 2 for pair in setting.value.items):
+            yield Finding(
+                setting.value, "`cmds_map` takes pairs of a pattern and a command. Write `[('.*', 'command')]`"
+            )
+    for crate in easyconfig.items("crates"):
+        if crate.type is not None and len(crate.items) not in (2, 4):
+            message = f"{crate.brief} is not a crate. Write `('name', 'version')`, or add its repository and commit"
+            yield Finding(crate, message, yields_to="missing-comma")
+            break
+
+
+def _files_to_copy(value: Value) -> Iterator[Finding]:
+    if len(value.items) == 2 and [one.type for one in value.items] == [list, str] and value.is_literal:
+        pair = f"({value.code[1:-1].strip().rstrip(',')})"
+        fix = Fix.unsafe("Make it a list of one pair", [] if "\n" in value.code else value.replace(f"[{pair}]"))
+        yield Finding(value, f"`files_to_copy` takes a list of pairs. Write `[{_PAIR.strip('`')}]`", fix=fix)
+        return
+    for item in value.items:
+        types = [one.type for one in item.items]
+        if item.type in (str, None) or (
+            item.type is tuple and len(types) == 2 and types[0] in (list, None) and types[1] in (str, None)
+        ):
+            continue
+        fix = None
+        if item.type is tuple and types == [str, str]:
+            fix = Fix.unsafe("Put the file in a list", item.items[0].replace(f"[{item.items[0].code}]"))
+        yield Finding(item, f"`MakeCp` refuses {item.brief}. Write a name, or a tuple such as {_PAIR}", fix=fix)
