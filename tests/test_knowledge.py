@@ -1,13 +1,17 @@
 """These facts are read from EasyBuild's code: a release that writes it differently must not go unnoticed."""
 
 import ast
+import textwrap
 from pathlib import Path
 
 import easybuild.easyblocks
 import pytest
 
 from ecreview.evaluation.extra_options import declared_options
+from ecreview.knowledge.class_reading import constants_in, read_class
 from ecreview.knowledge.encoding import is_plain
+from ecreview.knowledge.method_reading import read_methods
+from ecreview.knowledge.workings import Workings
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.source import SourceFile
 
@@ -24,6 +28,10 @@ from ecreview.syntax.source import SourceFile
         ("extension_keys", "modulename"),
         ("reset_for_extensions", "postinstallcmds"),
         ("reset_for_components", "source_urls"),
+        ("skippable_steps", "configure"),
+        ("archive_endings", ".tar.gz"),
+        ("module_variables", "MKLROOT"),
+        ("toolchain_option_choices", "search-path-linker"),
     ],
 )
 def test_table_is_found(knowledge, table, member):
@@ -65,3 +73,69 @@ def test_reading_the_installed_easyblocks_as_a_sites_gives_their_real_options(kn
                 assert options is None or options.keys() == real.keys(), owner.name
                 assert all(real[name] == data for name, data in (options or {}).items() if is_plain(data)), owner.name
     assert len(read) > 20 * len(unread)
+
+
+def test_what_toolchains_set_and_ignore(knowledge):
+    assert {"CFLAGS", "MPICC", "LIBSCALAPACK", "LIBFFT"} <= {*knowledge.toolchain("foss").variables}
+    assert {"MPICC", "LIBSCALAPACK"}.isdisjoint(knowledge.toolchain("gfbf").variables)
+    assert knowledge.toolchain("system").variables == ["CC", "CXX"]
+    assert knowledge.toolchain("GCC").idle_options.keys() == {"loop", "lto"}
+
+
+def test_what_installed_easyblocks_insist_on(knowledge):
+    def workings(name):
+        return knowledge.workings(knowledge.easyblock(name))
+
+    assert workings("CargoPythonBundle").needed_software() == [["Python"]]
+    assert workings("PythonPackage").needed_software() == []
+    assert workings("ConfigureMake").choices("unrecognized_configure_options") == ["error", "ignore", "warn"]
+    assert "pasted" in workings("Tarball").uses("runtest")  # by the framework's own step
+    assert workings("MakeCp").uses("buildopts")
+    assert not workings("MakeCp").uses("installopts")
+
+
+def workings_of(*steps):
+    """Of classes with one `build_step` each, the heir first."""
+    texts = [f"class A:\n def build_step(self):\n{textwrap.indent(step, '  ')}" for step in steps]
+    trees = [ast.parse(f"KINDS = ('a', 'b')\n{text}") for text in texts]
+    return Workings([read_methods(tree.body[1], tree, constants_in(tree)) for tree in trees])
+
+
+@pytest.mark.parametrize(
+    ("code", "choices"),
+    [
+        ("if self.cfg['kind'] not in KINDS: raise E", ["a", "b"]),
+        ("kind = self.cfg.get('kind')\nif kind == 'a': pass\nelif kind in ['b']: pass\nelse: raise E", ["a", "b"]),
+        ("if self.cfg['kind'] != 'auto':\n if self.cfg['kind'] not in KINDS: raise E", ["a", "auto", "b"]),
+        ("if self.cfg['kind'] == 'a': pass", ()),
+        ("if self.cfg['kind'] not in self.kinds(): raise E", ()),
+        ("if self.is_old: pass\nelif self.cfg['kind'] == 'a': pass\nelse: raise E", ()),
+        ("kind = self.cfg['kind']\nkind = kind.lower()\nif kind not in KINDS: raise E", ()),
+    ],
+)
+def test_choices_are_read_only_where_all_else_is_refused(code, choices):
+    assert workings_of(code).choices("kind") == choices
+
+
+NEEDS_GO = "if get_software_root('Go') is None: raise E"
+
+
+@pytest.mark.parametrize(
+    ("steps", "needed"),
+    [
+        ([NEEDS_GO], [["Go"]]),
+        (["root = get_software_root('A') or get_software_root('B')\nif not root: raise E"], [["A", "B"]]),
+        ([f"if self.cfg['with_go']:\n {NEEDS_GO}"], []),
+        ([f"if self.is_old: return\n{NEEDS_GO}"], []),
+        (["super().build_step()", NEEDS_GO], [["Go"]]),
+        (["pass", NEEDS_GO], []),
+    ],
+)
+def test_software_is_needed_only_under_no_condition(steps, needed):
+    assert workings_of(*steps).needed_software() == needed
+
+
+def test_a_lambda_in_an_easyblock_is_no_call():
+    text = "class A(B):\n def build_step(self):\n  key = lambda one: one"
+    tree = ast.parse(text)
+    assert not read_class(tree.body[0], tree, text, {}).install_variables

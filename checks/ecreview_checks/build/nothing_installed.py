@@ -14,9 +14,9 @@ _OTHER_WAYS = ("exts_list", "components", "postinstallcmds", "postinstallpatches
 def nothing_installed(easyconfig: Easyconfig) -> Iterator[Finding]:
     """The easyblock has nothing to work on, or nothing tells the build where to install.
 
-    That is a file without `sources`, a bundle of packages without any, or `skipsteps` with a step that the easyblock
-    cannot do without: `install`, or `configure`, which is where the installation folder is handed over. The build then
-    fails, or installs into `/usr/local`.
+    That is a file without `sources`, a bundle of packages without any, an empty `files_to_copy`, or `skipsteps` with a
+    step that the easyblock cannot do without: `install`, or `configure`, which is where the installation folder is
+    handed over. The build then fails, or installs into `/usr/local`.
 
     A file whose commands speak of installing or of a prefix is left alone.
 
@@ -40,6 +40,9 @@ def nothing_installed(easyconfig: Easyconfig) -> Iterator[Finding]:
         if not may_fetch and (message := _without_sources(easyconfig, easyblock)):
             yield Finding(written, message, yields_to="wrong-easyblock")
     elif not any(re.search("install|prefix", one.text, re.IGNORECASE) for one in commands):
+        if (files := easyconfig.get("files_to_copy")) and files.is_empty and easyblock.is_a("MakeCp"):
+            advice = "List what the build makes, as in `[(['program'], 'bin')]`"
+            yield Finding(files, f"`{easyblock.name}` installs only what is in `files_to_copy`. {advice}")
         for step in easyconfig.items("skipsteps"):
             if message := _without_step(step.text, easyblock):
                 yield Finding(step, message)

@@ -53,6 +53,8 @@ def missing_language(easyconfig: Easyconfig, repository: Repository) -> Iterator
     The easyblocks of extensions and components count too. What comes with another dependency, is built by the file
     itself or is an OS dependency is fine, and so are the host's Python and Perl in a `SYSTEM` build.
 
+    `MesonNinja` also stops unless Meson and Ninja are under `builddependencies` themselves.
+
     The unsafe fix adds the version that most of the generation uses.
 
     Bad:
@@ -111,6 +113,9 @@ def _missing(easyconfig: Easyconfig, need: _Need, repository: Repository) -> Fin
         # Only a new parameter needs the CST, and that can always be added.
         fix = Fix.unsafe(f"Add {name}", add() if parameter in easyconfig.settings else add)
         code = f"`{dependency_code(easyconfig, choice.requirement)}`"
+    elif choice is None and is_plain and toolchain and (generation := repository.generation(toolchain)):
+        others = sorted({str(one.toolchain) for one in generation.builds(name) if not one.toolchain.is_system})
+        code = f"it, with a toolchain that has it such as `{others[0]}`," if others else code
     default = easyconfig.get("exts_defaultclass") if section.kind == "extension" else None
     fault = f"`{need.easyblock}` {'stops without' if need.is_checked else 'needs'} {' or '.join(need.names)}"
     return Finding(
@@ -120,3 +125,16 @@ def _missing(easyconfig: Easyconfig, need: _Need, repository: Repository) -> Fin
         severity=None if need.is_checked else Severity.WARNING,
         yields_to="wrong-easyblock" if name == "Rust" else None,
     )
+
+
+@missing_language.also(Severity.ERROR, site=True, mentions=["MesonNinja"])
+def _tools_at_run_time(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """Where they are absent, missing-build-dependency says so."""
+    easyblock, dependencies = easyconfig.easyblock, easyconfig.all_dependencies
+    if easyblock is None or "configure" in [step.text for step in easyconfig.items("skipsteps")]:
+        return
+    tools = _FACTS["only_as_build_dependencies"].get(easyblock.name, ())
+    for_build = {one.name for one in dependencies if one.parameter == "builddependencies"}
+    for dependency in (one for one in dependencies if one.name in tools and one.name not in for_build):
+        message = f"`{easyblock.name}` stops unless {dependency.name} is under `builddependencies`. Move it there"
+        yield Finding(dependency, message, yields_to="build-tool-at-run-time")

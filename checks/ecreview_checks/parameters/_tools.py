@@ -10,8 +10,13 @@ from ecreview.api import Easyblock, Repository, Section
 # Tools whose easyblocks do not start with their name.
 _STEMS = {
     **dict.fromkeys(("autoconf", "automake", "autotools"), ("Configure",)),
-    **dict.fromkeys(("pip", "poetry", "setuptools"), ("Python",)),
+    **dict.fromkeys(("pip", "poetry", "pypi", "setuptools", "wheel"), ("Python",)),
+    "java": ("JAR",),
     "make": ("MakeCp", "ConfigureMake"),
+    **dict.fromkeys(("gmake", "makefile"), ("MakeCp", "ConfigureMake")),
+    "cpan": ("Perl",),
+    "cran": ("R",),
+    "golang": ("Go",),
     "ninja": ("CMakeNinja", "MesonNinja"),
     "rust": ("Cargo",),
 }
@@ -35,6 +40,7 @@ def easyblocks_for(tool: str, section: Section, kind: str, repository: Repositor
         lambda one: all(section.get(name) for name in one.mandatory_options),
         lambda one: one.name in customary,
         lambda one: one.name.endswith("MakeCp") == bool(section.get("files_to_copy")),
+        lambda one: one.name.startswith("Python") or "Python" not in one.name or bool(easyconfig.dependency("Python")),
         lambda one: one.name.endswith("Ninja") == bool(easyconfig.dependency("Ninja")),
         lambda one: any(one.name.startswith(name) and easyconfig.dependency(name) for name in ("Meson", "CMake")),
         lambda one: "|" not in stems and all(other.is_a(one.name) for other in found),

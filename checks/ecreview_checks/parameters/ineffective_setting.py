@@ -11,6 +11,7 @@ _STEP_BY_PARAMETER = {
     **dict.fromkeys(("pretestopts", "testopts", "test_cmd", "runtest"), "test"),
     **dict.fromkeys(("preinstallopts", "installopts", "install_cmd"), "install"),
 }
+_COPYING = ("Binary", "JAR", "PackedBinary")
 
 
 @rule(Severity.WARNING, site=True, mentions=["opts", "_cmd", "runtest"])
@@ -53,6 +54,11 @@ def _why_unread(setting: Setting, easyblock: Easyblock) -> str | None:
         fault = f"`{easyblock.name}` never reads `{name}`"
     elif step == "configure" and is_unconfigured:
         fault = f"`{easyblock.name}` only reads `{name}` if `with_configure` is `True`"
+    elif (
+        step == "install" and easyblock.name in _COPYING and not any(map(section.get, ("install_cmd", "install_cmds")))
+    ):
+        fault = f"Without an `install_cmd`, `{easyblock.name}` only copies the files"
+        return f"{fault} and never reads `{name}`. Add one, or remove it"
     elif section.kind != "extension" and step != "test" and step in [one.text for one in section.items("skipsteps")]:
         return f"The `{step}` step is skipped, so `{name}` is never used. Move it to a step that runs, or remove it"
     else:

@@ -35,7 +35,9 @@ def _choices(easyconfig: Easyconfig) -> Iterator[Finding]:
                 usual = _BUILD_TYPES["CMakeMake"]
                 choices = usual if nearest(value.text, usual, 0.85) and not nearest(value.text, usual, 1) else []
             if choices and value.text not in (*choices, easyblock.options[name]):
-                yield unknown_value(value, f"a value that `{easyblock.name}` accepts for `{name}`", choices)
+                finding = unknown_value(value, f"a value that `{easyblock.name}` accepts for `{name}`", choices)
+                finding.yields_to = "redundant-default"  # which has `'Release'` removed
+                yield finding
                 break
 
 
@@ -54,9 +56,13 @@ def _toolchain_options(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield Finding(value, f"EasyBuild puts `-std=` in front of `cstd`. Write `'{standard}'`", fix=fix)
         elif text and re.fullmatch(r"extra_\w+flags", name) and text[0] not in "-%":
             yield Finding(value, f"EasyBuild refuses `{name}` unless it starts with a dash, and {value.brief} does not")
-        elif value.equals(True) and (name == "cstd" or re.fullmatch(r"extra_\w+flags", name)):
+        elif (
+            value.type in (bool, list, tuple)
+            and value.plain
+            and (name == "cstd" or re.fullmatch(r"extra_\w+flags", name))
+        ):
             example = "c++17" if name == "cstd" else "-fcommon"
-            yield Finding(value, f"`{name}` is no switch. Write a string, such as `'{example}'`")
+            yield Finding(value, f"`{name}` takes one string, such as `'{example}'`")
 
 
 @invalid_value.also(Severity.ERROR, site=True, when_touched=True, mentions=["cmds_map"])

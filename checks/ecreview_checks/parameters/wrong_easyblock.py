@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ecreview.api import Dependency, Easyconfig, Finding, Fix, Repository, Severity, rule, table, version_key
 
+from ._tools import easyblocks_for
 from ._wording import other_easyblock
 
 # These wrap or gather what is installed elsewhere, under the same name.
@@ -21,8 +22,12 @@ def wrong_easyblock(easyconfig: Easyconfig) -> Iterator[Finding]:
     The build also fails if a package's easyblock has only `exts_list` to install, if an easyblock must unpack a source
     that is no archive, or if the name of an extension picks an easyblock that cannot install it.
 
-    As a warning: a Cargo variant with neither crates nor Rust, and `Binary` for an archive that nothing unpacks.
-    As a hint: a generic easyblock, although the software has its own and its neighbouring versions use that.
+    As a warning: a Cargo variant with neither crates nor Rust; `Binary` for an archive that nothing unpacks; and the
+    easyblock that builds a tool, such as `EB_CMake`, for software that is built with it.
+
+    As a hint: another program's easyblock, or a generic one although the software has its own and its neighbouring
+    versions use that.
+
     The fix is unsafe, and there is none if the file's parameters do not fit that easyblock.
 
     Bad:
@@ -82,3 +87,24 @@ def _software_has_its_own(easyconfig: Easyconfig, repository: Repository) -> Ite
         lost = easyconfig.settings.keys() & easyblock.options.keys() - own.options.keys()
         fits = not lost and all(map(easyconfig.get, own.mandatory_options))
         yield Finding(setting.value, message, fix=Fix.unsafe(f"Use `{own.name}`", setting.remove) if fits else None)
+
+
+@wrong_easyblock.also(Severity.WARNING, notable=True, mentions=["EB_"])
+def _of_other_software(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    written, easyblock = easyconfig.get("easyblock"), easyconfig.easyblock
+    if written is None or easyblock is None or easyblock.is_generic or not easyconfig.name:
+        return
+    software = easyblock.name.removeprefix("EB_")
+    stem, name = software.partition("_")[0].lower(), easyconfig.name.lower()
+    if (
+        stem in name
+        or name in stem
+        or any(one.easyblock_name == easyblock.name for one in repository.siblings(easyconfig))
+    ):
+        return
+    fault = f"`{easyblock.name}` installs {software} itself"
+    if len(generic := easyblocks_for(software, easyconfig, "top", repository)) == 1:
+        yield other_easyblock(written, generic[0], fault)
+    elif repository.file_names_of(software):
+        message = f"{fault}. Unless {easyconfig.name} is a variant of that, name a generic easyblock"
+        yield Finding(written, message, severity=Severity.HINT)

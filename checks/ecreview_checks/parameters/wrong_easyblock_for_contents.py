@@ -12,6 +12,7 @@ from .wrong_easyblock import wrong_easyblock
 
 _FACTS = table("easyblocks")
 _ARCHIVE = r"\.(tar(\.\w+)?|tgz|tbz2?|txz|zip)$"
+_SOURCE_CODE = r"(?i)\.(c|cc|cpp|cxx|f|f90|go)$"
 _MAY_UNPACK = ("extract_sources", "install_cmd", "install_cmds", "postinstallcmds", "exts_list")
 
 
@@ -69,14 +70,15 @@ def _unpacking(easyconfig: Easyconfig) -> Iterator[Finding]:
         if easyblock.is_a(*_FACTS["unpack_all_sources"]) and not easyblock.is_a("PythonPackage"):
             if not name.lower().endswith(tuple(easyconfig.knowledge.archive_endings)):
                 fault = f"`{easyblock.name}` unpacks its sources, and `{name}` is no archive that EasyBuild knows"
-                yield Finding(source.value, f"{fault}. {_advice_for_file(name, is_alone=len(sources) == 1)}")
+                yield Finding(source.value, f"{fault}. {_advice_for_file(easyconfig, name)}")
         elif easyblock.name in ("Binary", "JAR") and len(sources) == 1 and _stays_packed(easyconfig, name):
             message = f"`{easyblock.name}` copies `{name}` without unpacking it. Use `Tarball`"
             yield Finding(written, f"{message}, or set `extract_sources = True`", severity=Severity.WARNING)
 
 
-def _advice_for_file(name: str, *, is_alone: bool) -> str:
+def _advice_for_file(easyconfig: Easyconfig, name: str) -> str:
     other = "JAR" if name.endswith(".jar") else "PythonPackage" if name.endswith(".whl") else "Binary"
+    is_alone = len(easyconfig.sources) == 1 and not re.search(_SOURCE_CODE, name)
     start = f"Use `{other}` to install it as it is, or give" if is_alone else "Give"
     return f"{start} it an `extract_cmd`, such as `'cp %s .'`"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, Value, nearest, rule
 
 from . import _easyblock_shapes, _shapes
-from ._names import PROBABLE_LIKENESS
+from ._names import PROBABLE_LIKENESS, is_meant_as_parameter
 from ._shapes import TABLE, kind
 
 _TRUTHS = {word: truth for truth, words in TABLE["words_for_truth"].items() for word in words}
@@ -62,13 +62,16 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield finding
 
 
-@wrong_type.also(Severity.HINT, notable=True, mentions=["modulename"])
-def _list_of_one_module(easyconfig: Easyconfig) -> Iterator[Finding]:
+@wrong_type.also(Severity.ERROR, site=True, notable=True, mentions=["modulename"])
+def _module_names(easyconfig: Easyconfig) -> Iterator[Finding]:
     options = easyconfig.get("options")
     for value in [options and options.get("modulename"), *(one.value for one in easyconfig.find("modulename"))]:
         if value is not None and value.type is list and len(value.items) == 1:
             message = f"One `modulename` needs no list. Write {value.items[0].brief}"
-            yield Finding(value, message, fix=_unwrap(easyconfig, value))
+            yield Finding(value, message, fix=_unwrap(easyconfig, value), severity=Severity.HINT, site=False)
+        elif value is not None and value.text == "False":
+            fix = Fix.unsafe("Drop the quotes", value.replace("False"))
+            yield Finding(value, "This imports a module named `False`. Write `False` without quotes", fix=fix)
 
 
 def _python_error(easyconfig: Easyconfig, node: ast.expr, message: str) -> Finding:
@@ -87,7 +90,10 @@ def _type_of_option(setting: Setting) -> type | None:
     if easyblock is None or section.parameter_names is None:
         return None
     if setting.name not in section.parameter_names:
-        meant = nearest(setting.name, section.parameter_names, PROBABLE_LIKENESS) if section.kind != "top" else None
+        if value.type is not str or knowledge.easyblocks_with(setting.name):
+            return None
+        is_key = section.kind != "top" or is_meant_as_parameter(section.easyconfig, setting.name)
+        meant = nearest(setting.name, section.parameter_names, PROBABLE_LIKENESS) if is_key else None
         return list if meant in ("checksums", "patches", "source_urls") else None
     if setting.name not in easyblock.options or value.type is str:
         return None
