@@ -76,10 +76,10 @@ def test_reading_the_installed_easyblocks_as_a_sites_gives_their_real_options(kn
 
 
 def test_what_toolchains_set_and_ignore(knowledge):
-    assert {"CFLAGS", "MPICC", "LIBSCALAPACK", "LIBFFT"} <= {*knowledge.toolchain("foss").variables}
-    assert {"MPICC", "LIBSCALAPACK"}.isdisjoint(knowledge.toolchain("gfbf").variables)
-    assert knowledge.toolchain("system").variables == ["CC", "CXX"]
-    assert knowledge.toolchain("GCC").idle_options.keys() == {"loop", "lto"}
+    assert {"CFLAGS", "MPICC", "LIBSCALAPACK", "LIBFFT"} <= {*knowledge.toolchain_workings("foss").variables}
+    assert {"MPICC", "LIBSCALAPACK"}.isdisjoint(knowledge.toolchain_workings("gfbf").variables)
+    assert knowledge.toolchain_workings("system").variables == ["CC", "CXX"]
+    assert knowledge.toolchain_workings("GCC").idle_options.keys() == {"loop", "lto"}
 
 
 def test_what_installed_easyblocks_insist_on(knowledge):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ecreview.knowledge.conduct import ClassCode, Conduct, conduct_of
 from ecreview.knowledge.encoding import decode
-from ecreview.knowledge.workings import Method, Workings
+from ecreview.knowledge.workings import Method, ToolchainWorkings, Workings
 
 UNKNOWN_DEFAULT = "<unknown>"
 """Equal to no value that an easyconfig sets, so that nothing is called redundant on a guess."""
@@ -53,12 +53,6 @@ class ToolchainClass(NamedTuple):
     """The keys of `toolchainopts`, with their defaults."""
     is_composite: bool
     """Whether it joins several parts, as foss does."""
-    variables: Sequence[str] = ()
-    """The environment variables that it may set for a build, such as `CFLAGS`. Empty for a site's own toolchain."""
-    idle_options: Mapping[str, str] = MappingProxyType({})
-    """The options that it accepts and never reads, each with the flags that it was meant to give, if any."""
-    exclusive_options: Sequence[Sequence[str]] = ()
-    """Groups of options in which only the first that is switched on counts."""
 
 
 class Knowledge:
@@ -135,6 +129,7 @@ class Knowledge:
         self._easyblocks: dict[str, Easyblock] = {}
         self._conducts: dict[tuple[str, ...], Conduct] = {}
         self._workings: dict[str, Workings | None] = {}
+        self._toolchain_workings: dict[str, ToolchainWorkings | None] = {}
         self._toolchains: dict[str, ToolchainClass] = {}
 
     def easyblock(self, name: str) -> Easyblock | None:
@@ -186,10 +181,16 @@ class Knowledge:
         """By the name that easyconfigs write. None if there is none."""
         if name not in self._toolchains and name in self.toolchain_names:
             facts = decode(self._facts["toolchains"][name])
-            self._toolchains[name] = ToolchainClass(
-                name, **{key: facts[key] for key in ToolchainClass._fields[1:] if key in facts}
-            )
+            self._toolchains[name] = ToolchainClass(name, *(facts[field] for field in ToolchainClass._fields[1:]))
         return self._toolchains.get(name)
+
+    def toolchain_workings(self, name: str) -> ToolchainWorkings | None:
+        """What a toolchain does with its options and the environment. None if it is unknown, or a site's own."""
+        if name not in self._toolchain_workings:
+            facts = decode(self._facts["toolchains"].get(name, "{}"))
+            found = [facts[field] for field in ToolchainWorkings._fields if field in facts]
+            self._toolchain_workings[name] = ToolchainWorkings._make(found) if found else None
+        return self._toolchain_workings[name]
 
     def supported_since(self, toolchain: str) -> str | None:
         """EasyBuild has deprecated its numbered versions before this one. Empty if none is, and None if all are."""

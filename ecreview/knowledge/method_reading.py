@@ -74,7 +74,7 @@ class _Reader:
     def method(self) -> Method:
         uses: dict[str, set[Use]] = {}
         compared: dict[str, set[str]] = {}
-        variables, exports, options, inherits, refusing = set(), set(), set(), set(), set()
+        variables, exports, options, inherits, refusing = (set[str]() for _ in range(5))
         for node in self._nodes:
             if isinstance(node, (ast.Subscript, ast.Call, ast.Name)) and (name := self._parameter(node)):
                 uses.setdefault(name, set()).update(self._use(node))
@@ -127,7 +127,8 @@ class _Reader:
             yield "set"
         elif isinstance(parent, ast.Assign):
             is_followed = self._locals.get(getattr(parent.targets[0], "id", "")) is node and _look_up(node)[1]
-            yield from () if is_followed else ("other",)
+            if not is_followed:
+                yield "other"
         elif isinstance(parent, ast.Compare):
             other = getattr(parent.comparators[0], "value", ANY)
             yield "typed" if other is True else "tested" if other is None or other is False else "other"

@@ -1,4 +1,4 @@
-"""What an easyblock's steps read, accept and insist on, put together from the methods that it really runs."""
+"""What easyblocks and toolchains read, accept and insist on, as far as their code shows it."""
 
 from __future__ import annotations
 
@@ -10,6 +10,17 @@ from ecreview.knowledge.conduct import ANY
 Use = Literal["pasted", "tested", "typed", "set", "other"]
 MODULE_LEVEL = "<module>"
 """Stands for the functions beside a class, which may be handed the easyblock."""
+
+
+class ToolchainWorkings(NamedTuple):
+    """What the code of a toolchain does, in all its versions."""
+
+    variables: Sequence[str]
+    """The environment variables that it may set for a build, such as `CFLAGS`."""
+    idle_options: Mapping[str, str]
+    """The options that it accepts and never reads, each with the flags that it was meant to give, if any."""
+    exclusive_options: Sequence[Sequence[str]]
+    """Groups of options in which only the first that is switched on counts."""
 
 
 class Method(NamedTuple):

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ecreview.api import Easyblock, Easyconfig, Finding, Fix, Section, Severity, Value, rule, table
 
@@ -58,7 +58,7 @@ def _takes_target(easyblock: Easyblock) -> bool:
     return easyblock.is_a("ConfigureMake", "SCons") and easyblock.name != "ConfigureMakePythonPackage"
 
 
-def _true(section: Section, easyblock: Easyblock, value: Value, uses: set[str]) -> Finding | None:
+def _true(section: Section, easyblock: Easyblock, value: Value, uses: Collection[str]) -> Finding | None:
     if "pasted" in uses and (easyblock.is_generic or "other" not in uses):
         return _with_advice(easyblock, value, f"`{easyblock.name}` puts `runtest` into a command, even if it is `True`")
     if easyblock.is_generic and _takes_target(easyblock) and not (section.get("test_cmd") or section.get("testopts")):

@@ -8,6 +8,8 @@ from ecreview.api import Easyblock, Easyconfig, Finding, Severity, nearest, rule
 _FACTS = table("easyblocks")
 # These put files into the installation too.
 _OTHER_WAYS = ("exts_list", "components", "postinstallcmds", "postinstallpatches", "buildininstalldir", "patches")
+# Without any of these the file may be meant to give an empty module.
+_EXPECT_FILES = ("source_urls", "checksums", "sanity_check_paths", "sanity_check_commands")
 
 
 @rule(Severity.WARNING, site=True)
@@ -50,6 +52,9 @@ def nothing_installed(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 
 def _without_sources(easyconfig: Easyconfig, easyblock: Easyblock) -> str | None:
+    is_package = easyblock.name in (*_FACTS["bundle_by_package"], *_FACTS["bundle_by_package"].values())
+    if not any(map(easyconfig.get, _EXPECT_FILES)) and not (is_package and easyconfig.get("dependencies")):
+        return None
     # unknown-parameter reports a misspelling.
     strays = easyconfig.settings.keys() - {*(easyconfig.parameter_names or ())}
     if any(nearest(name, strays, 0.8) for name in ("sources", "exts_list")) or "source_tmpl" in strays:

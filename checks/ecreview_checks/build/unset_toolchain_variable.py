@@ -29,8 +29,9 @@ def unset_toolchain_variable(easyconfig: Easyconfig, repository: Repository) -> 
         buildopts = 'CFLAGS="$CFLAGS -fcommon"'
     """
     knowledge, toolchain = easyconfig.knowledge, easyconfig.toolchain
-    facts, full = toolchain and knowledge.toolchain(toolchain.name), knowledge.toolchain(_FULL_TOOLCHAIN)
-    if not facts or not facts.variables or full is None:
+    facts = toolchain and knowledge.toolchain_workings(toolchain.name)
+    full = knowledge.toolchain_workings(_FULL_TOOLCHAIN)
+    if not facts or full is None:
         return
     options = easyconfig.get("toolchainopts")
     may_use_mpi = options is not None and (options.type is None or options.get("usempi") is not None)

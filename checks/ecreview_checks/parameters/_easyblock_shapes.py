@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Finding, Fix, Value
 
-_PAIR = "`(['file'], 'folder')`"
+_PAIR = "(['file'], 'folder')"
 
 
 def findings(easyconfig: Easyconfig) -> Iterator[Finding]:
@@ -30,15 +30,16 @@ def _files_to_copy(value: Value) -> Iterator[Finding]:
     if len(value.items) == 2 and [one.type for one in value.items] == [list, str] and value.is_literal:
         pair = f"({value.code[1:-1].strip().rstrip(',')})"
         fix = Fix.unsafe("Make it a list of one pair", [] if "\n" in value.code else value.replace(f"[{pair}]"))
-        yield Finding(value, f"`files_to_copy` takes a list of pairs. Write `[{_PAIR.strip('`')}]`", fix=fix)
+        yield Finding(value, f"`files_to_copy` takes a list of pairs. Write `[{_PAIR}]`", fix=fix)
         return
-    for item in value.items:
-        types = [one.type for one in item.items]
-        if item.type in (str, None) or (
-            item.type is tuple and len(types) == 2 and types[0] in (list, None) and types[1] in (str, None)
-        ):
-            continue
-        fix = None
-        if item.type is tuple and types == [str, str]:
-            fix = Fix.unsafe("Put the file in a list", item.items[0].replace(f"[{item.items[0].code}]"))
-        yield Finding(item, f"`MakeCp` refuses {item.brief}. Write a name, or a tuple such as {_PAIR}", fix=fix)
+    for item in (one for one in value.items if not _is_copyable(one)):
+        is_bare = item.type is tuple and [one.type for one in item.items] == [str, str]
+        fix = Fix.unsafe("Put the file in a list", item.items[0].replace(f"[{item.items[0].code}]") if is_bare else [])
+        yield Finding(item, f"`MakeCp` refuses {item.brief}. Write a name, or a tuple such as `{_PAIR}`", fix=fix)
+
+
+def _is_copyable(item: Value) -> bool:
+    if item.type is not tuple or len(item.items) != 2:
+        return item.type in (str, None)
+    files, folder = item.items
+    return files.type in (list, None) and folder.type in (str, None)

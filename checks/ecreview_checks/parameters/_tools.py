@@ -11,7 +11,6 @@ from ecreview.api import Easyblock, Repository, Section
 _STEMS = {
     **dict.fromkeys(("autoconf", "automake", "autotools"), ("Configure",)),
     **dict.fromkeys(("pip", "poetry", "pypi", "setuptools", "wheel"), ("Python",)),
-    "java": ("JAR",),
     "make": ("MakeCp", "ConfigureMake"),
     **dict.fromkeys(("gmake", "makefile"), ("MakeCp", "ConfigureMake")),
     "cpan": ("Perl",),

@@ -12,7 +12,7 @@ from .ineffective_setting import ineffective_setting
 @ineffective_setting.also(Severity.WARNING, site=True, mentions=["toolchainopts", "toolchain_opts"])
 def _toolchain_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     toolchain, knowledge = easyconfig.toolchain, easyconfig.knowledge
-    facts = toolchain and knowledge.toolchain(toolchain.name)
+    facts = toolchain and knowledge.toolchain_workings(toolchain.name)
     if toolchain is None or not facts:
         return
     for setting in easyconfig.find("toolchainopts"):
@@ -50,7 +50,7 @@ def _unwanted_variables(easyconfig: Easyconfig, repository: Repository) -> Itera
 
 def _setter(variable: str, easyconfig: Easyconfig, repository: Repository) -> str | None:
     knowledge, toolchain = easyconfig.knowledge, easyconfig.toolchain
-    facts = toolchain and knowledge.toolchain(toolchain.name)
+    facts = toolchain and knowledge.toolchain_workings(toolchain.name)
     # Which of the search paths for headers is set depends on the site's configuration.
     if facts and variable in facts.variables and not variable.endswith("INCLUDE_PATH"):
         return f"`{toolchain}`"

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, Value, nearest, rule
 
-from . import _easyblock_shapes, _shapes
+from . import _easyblock_shapes, _shapes, _truths
 from ._names import PROBABLE_LIKENESS, is_meant_as_parameter
 from ._shapes import TABLE, kind
 
-_TRUTHS = {word: truth for truth, words in TABLE["words_for_truth"].items() for word in words}
 _TYPES = {name: one for one in (str, list, dict, object) for name in TABLE["types"][one.__name__]}
 
 
@@ -43,11 +42,11 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
             expected = _TYPES.get(name) or type(defaults.get(name)) if is_known else _type_of_option(setting)
             if expected in (list, str, dict) and setting.value.type is not expected and not _is_accepted(setting):
                 yield from _mismatch(easyconfig, setting, expected)
-            elif _truth(setting.value) and _is_switch(setting):
-                yield _quoted_truth(setting.value, name)
+            elif _truths.truth_of(setting.value) and _truths.is_switch(setting):
+                yield _truths.quoted_truth(setting.value, name)
     for key, value in easyconfig.entries("toolchainopts"):
-        if _truth(value) and key.text:
-            yield _quoted_truth(value, key.text)
+        if _truths.truth_of(value) and key.text:
+            yield _truths.quoted_truth(value, key.text)
     if (toolchain := easyconfig.get("toolchain")) is not None:
         yield from _shapes.toolchain_findings(toolchain, is_pin=False)
     yield from _iterations(easyconfig)
@@ -101,33 +100,6 @@ def _type_of_option(setting: Setting) -> type | None:
     uses = set(workings.uses(setting.name)) - {"tested"} if workings else None
     is_text = isinstance(easyblock.options[setting.name], str) or easyblock.is_generic
     return str if uses == {"pasted"} and is_text and value.type in (bool, list, tuple, dict) else None
-
-
-def _truth(value: Value) -> str | None:
-    """`True` or `False`, for a string that says so."""
-    return _TRUTHS.get((value.text or "").lower())
-
-
-def _is_switch(setting: Setting) -> bool:
-    easyblock = setting.section.easyblock or setting.section.easyconfig.easyblock
-    defaults = {**(easyblock.options if easyblock else {}), **setting.section.easyconfig.knowledge.parameters}
-    if type(defaults.get(setting.name)) is not bool:
-        return False
-    # An easyblock may hand `'no'` on to the build.
-    workings = setting.section.easyconfig.knowledge.workings(easyblock)
-    is_only_tested = workings is not None and set(workings.uses(setting.name)) <= {"tested"}
-    return setting.value.text in ("True", "False") or is_only_tested
-
-
-def _quoted_truth(value: Value, name: str) -> Finding:
-    truth = _truth(value) or ""
-    is_false = truth == "False"
-    fix = Fix.unsafe("Drop the quotes", value.replace(truth))
-    effect = ", which counts as true" if is_false else ""
-    message = f"`{name}` is the string {value.brief}{effect}. Write `{truth}` without quotes"
-    if is_false or name in TABLE["toolchain_options_looked_up"]:
-        return Finding(value, message, fix=fix)
-    return Finding(value, message, fix=fix, site=False, severity=Severity.HINT, notable=False)
 
 
 def _unwrap(easyconfig: Easyconfig, value: Value) -> Fix | None:
