@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ecreview.knowledge.conduct import ClassCode, Conduct, conduct_of
 from ecreview.knowledge.encoding import decode
+from ecreview.knowledge.workings import Method, ToolchainWorkings, Workings
 
 UNKNOWN_DEFAULT = "<unknown>"
 """Equal to no value that an easyconfig sets, so that nothing is called redundant on a guess."""
@@ -82,6 +83,8 @@ class Knowledge:
         """The constants for `software_license`."""
         self.steps: Sequence[str] = facts["steps"]
         """The steps of a build, in order."""
+        self.skippable_steps: Sequence[str] = facts["skippable_steps"]
+        """Those on which `skipsteps` has an effect."""
         self.hooks: Sequence[str] = facts["hooks"]
         """The names of all hooks."""
         self.constants: Mapping[str, object] = facts["constants"]
@@ -106,6 +109,12 @@ class Knowledge:
         """What a patch may have, when it is a dict."""
         self.patch_endings: Sequence[str] = facts["patch_endings"]
         """Of the files that are applied, and not copied."""
+        self.archive_endings: Sequence[str] = facts["archive_endings"]
+        """Of the sources that EasyBuild can unpack without an `extract_cmd`, in lower case."""
+        self.toolchain_option_choices: Mapping[str, Sequence[str]] = facts["toolchain_option_choices"]
+        """For the keys of `toolchainopts` that take one of a few strings, those strings."""
+        self.module_variables: Mapping[str, Sequence[str]] = facts["module_variables"]
+        """For variables such as `MKLROOT`, the easyblocks whose modules set them."""
         self.extension_keys: Sequence[str] = facts["extension_keys"]
         """What the framework reads from an extension's options themselves, such as `source_tmpl`."""
         self.reset_for_extensions: Sequence[str] = facts["reset_for_extensions"]
@@ -119,6 +128,8 @@ class Knowledge:
         self._escapes = str.maketrans(facts["class_name_escapes"])
         self._easyblocks: dict[str, Easyblock] = {}
         self._conducts: dict[tuple[str, ...], Conduct] = {}
+        self._workings: dict[str, Workings | None] = {}
+        self._toolchain_workings: dict[str, ToolchainWorkings | None] = {}
         self._toolchains: dict[str, ToolchainClass] = {}
 
     def easyblock(self, name: str) -> Easyblock | None:
@@ -143,6 +154,18 @@ class Knowledge:
             self._conducts[key] = conduct_of([ClassCode._make(decode(line)) for line in lines])
         return self._conducts[key]
 
+    def workings(self, easyblock: Easyblock | None) -> Workings | None:
+        """What its code does with an easyconfig. None if it is unknown, or leaves the work to another easyblock."""
+        if easyblock is None:
+            return None
+        if easyblock.name not in self._workings:
+            texts = [self._facts["methods"].get(name, "{}") for name in easyblock.ancestors]
+            tables = [decode(text) for text in texts if text]
+            classes = [{name: Method._make(one) for name, one in table.items()} for table in tables]
+            is_known = all(texts) and not self._conduct(easyblock.ancestors).hands_over
+            self._workings[easyblock.name] = Workings(classes) if is_known else None
+        return self._workings[easyblock.name]
+
     def easyblocks_with(self, option: str) -> list[Easyblock]:
         """Those that have this parameter of their own: the generic ones first, parents before their heirs."""
         quoted = f'"{option}":'
@@ -160,6 +183,14 @@ class Knowledge:
             facts = decode(self._facts["toolchains"][name])
             self._toolchains[name] = ToolchainClass(name, *(facts[field] for field in ToolchainClass._fields[1:]))
         return self._toolchains.get(name)
+
+    def toolchain_workings(self, name: str) -> ToolchainWorkings | None:
+        """What a toolchain does with its options and the environment. None if it is unknown, or a site's own."""
+        if name not in self._toolchain_workings:
+            facts = decode(self._facts["toolchains"].get(name, "{}"))
+            found = [facts[field] for field in ToolchainWorkings._fields if field in facts]
+            self._toolchain_workings[name] = ToolchainWorkings._make(found) if found else None
+        return self._toolchain_workings[name]
 
     def supported_since(self, toolchain: str) -> str | None:
         """EasyBuild has deprecated its numbered versions before this one. Empty if none is, and None if all are."""

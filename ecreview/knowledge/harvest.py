@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from ecreview.knowledge import harvest_toolchains
 from ecreview.knowledge.encoding import encode
 
 Facts = dict[str, Any]
@@ -64,6 +65,7 @@ def templates() -> Facts:
 
 
 def toolchains() -> Facts:
+    from easybuild.tools.toolchain.toolchain import SEARCH_PATH
     from easybuild.tools.toolchain.utilities import search_toolchain
 
     found: Facts = {}
@@ -84,8 +86,15 @@ def toolchains() -> Facts:
         facts["subtoolchains"] += [choice for choice in choices if choice not in facts["subtoolchains"]]
         facts["options"].update({name: spec[0] for table in tables if table for name, spec in table.items()})
         facts["is_composite"] |= len(toolchain.__bases__) > 1
+        facts["variables"] = sorted({*facts.get("variables", ()), *harvest_toolchains.variables(toolchain)})
+        facts["exclusive_options"] = harvest_toolchains.option_groups(toolchain)
+        idle = harvest_toolchains.idle_options(toolchain, facts["options"])
+        facts["idle_options"] = {name: idle[name] for name in idle if name in facts.get("idle_options", idle)}
     return {
         "toolchains": {name: json.dumps(encode(facts)) for name, facts in found.items()},
+        "toolchain_option_choices": {
+            f"search-path-{kind.replace('_', '-')}": list(choices) for kind, choices in SEARCH_PATH.items()
+        },
         "toolchains_by_class": {toolchain.__name__: toolchain.NAME for toolchain in classes},
     }
 
@@ -133,6 +142,7 @@ def easyblocks() -> Facts:
         "easyblocks": found,
         "class_name_escapes": {key: word for key, word in filetools.STRING_ENCODING_CHARMAP.items() if len(key) == 1},
         "steps": list(hooks.STEP_NAMES),
+        "skippable_steps": [name for name, *_, is_skippable in easyblock.EasyBlock.get_steps() if is_skippable],
         "hooks": list(hooks.KNOWN_HOOKS),
     }
 
@@ -190,6 +200,7 @@ def keys() -> Facts:
         "git_config_keys": _asked_of(filetools.get_source_tarball_from_git, "git_config.pop"),
         "patch_keys": _bound_to(filetools.create_patch_info, "valid_keys"),
         "patch_endings": [f".patch{ending}" for ending in ("", *filetools.ZIPPED_PATCH_EXTS)],
+        "archive_endings": sorted(filetools.EXTRACT_CMDS),
         "extension_keys": [*_asked_of(EasyBlock.collect_exts_file_info, "ext_options.get"), "modulename"],
         "reset_for_extensions": _emptied_by(Extension.__init__, "self.cfg"),
         "reset_for_components": _emptied_by(Bundle.__init__, "comp_cfg"),
