@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository.catalogue import Catalogue
-from ecreview.repository.entry import Entry
+from ecreview.repository.entry import Entry, package_key
 from ecreview.repository.trail import Trail
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
@@ -69,6 +69,17 @@ class Lookup:
             longer = sorted({prefix + one for prefix in prefixes for one in (character.lower(), character.upper())})
             prefixes = list(filter(self._catalogue.may_have_name_starting, longer))
         return [one for one in prefixes if one != name and self.named(one)]
+
+    def spellings(self, name: str) -> Sequence[str]:
+        """The names of the software that has the same `package_key`, this very name included. No file is read."""
+        return self._names_by_key().get(package_key(name), ())
+
+    @remembered
+    def _names_by_key(self) -> Mapping[str, Sequence[str]]:
+        found: dict[str, list[str]] = {}
+        for name in sorted(self.software_names):
+            found.setdefault(package_key(name), []).append(name)
+        return found
 
     def has(self, file_name: str) -> bool:
         """Whether there is a file of this name, broken or not."""

@@ -49,12 +49,13 @@ class Pool:
         self._toolchains = toolchains
         self._allowances = allowances_of(repository)
 
-    def usual_instead_of(self, entry: Entry, file_name: str) -> Usage | None:
+    def usual_instead_of(self, entry: Entry | Requirement, file_name: str) -> Usage | None:
         """What the file of this name should use in place of the entry. None if the entry has the better claim.
 
         Files outside the change weigh most: what was merged already sets the version, however large the change is.
+        A requirement stands for an easyconfig that does not exist yet.
         """
-        variant = entry.requirement
+        variant = entry.requirement if isinstance(entry, Entry) else Requirement(*entry[:3])
         if self._allowances.is_excused(variant, file_name):
             return None
         rivals = [

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from ecreview.repository.entry import Entry, package_key
 from ecreview.repository.generations import Generation
 from ecreview.repository.lookup import Lookup
-from ecreview.storage.memory import remembered
 
 
 class Provider(NamedTuple):
@@ -25,7 +24,7 @@ class Provider(NamedTuple):
 
 
 def find_providers(lookup: Lookup, generation: Generation, name: str) -> list[Provider]:
-    spellings = {name, *_spellings(lookup).get(package_key(name), ())}
+    spellings = {name, *lookup.spellings(name)}
     modules = [entry for spelling in spellings for entry in generation.builds(spelling)]
     return providers_among({*modules, *generation._bundles()}, name)
 
@@ -35,11 +34,3 @@ def providers_among(entries: Iterable[Entry], name: str) -> list[Provider]:
     for entry in [entry for entry in entries if key in entry._by_package]:
         found += [Provider(entry, *package) for package in entry._by_package[key]]
     return sorted(found, key=lambda one: (one.kind != "module", one.name != name, one.entry.file_name))
-
-
-@remembered
-def _spellings(lookup: Lookup) -> Mapping[str, Sequence[str]]:
-    found: dict[str, list[str]] = {}
-    for name in lookup.software_names:
-        found.setdefault(package_key(name), []).append(name)
-    return found

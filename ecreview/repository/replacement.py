@@ -37,7 +37,7 @@ class _Line(NamedTuple):
 
 
 def replacement(easyconfig: Easyconfig, repository: Generations, dependency: Dependency, entry: Entry) -> Replacement:
-    wanted = dependency.requirement
+    wanted = dependency.requirement or dependency.open_requirement
     if wanted is None:
         return Replacement(entry, "it is not known what this line asks for")
     if entry.version != wanted.version:
@@ -77,14 +77,15 @@ def _against_the_file(
     names = {node.id for node in ast.walk(written.node) if isinstance(node, ast.Name)} if written else set()
     if "version" in names or (written and "%(version" in (written.text or "")):
         return "this line follows the file's own version"
-    if re.search(rf"(?<![\d.]){re.escape(wanted.version)}(?!\.?\d)", _own_suffix(easyconfig, entry.name)):
+    in_suffix = rf"(?<![\d.]){re.escape(wanted.version)}(?!\.?\d)"
+    if wanted.version and re.search(in_suffix, _own_suffix(easyconfig, entry.name)):
         return f"the file's suffix names {wanted.version}"
     return None
 
 
 def _against_the_comment(easyconfig: Easyconfig, dependency: Dependency, entry: Entry) -> str | None:
     source = easyconfig.source
-    if entry.version == dependency.version or not source.comments:
+    if entry.version == dependency.version or not (dependency.version and source.comments):
         return None
     text = " ".join(one.text for one in source.comments_about(dependency.span) if "ecreview" not in one.text)
     is_explained = _ABOUT_A_VERSION.search(text) or f" {dependency.version} " in f"{text} "

@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ecreview.api import (
     SYSTEM,
-    Choice,
     Dependency,
     Easyconfig,
+    Edit,
     Entry,
     Fix,
     Repository,
     Requirement,
     Toolchain,
-    nearest,
-    release_key,
     remembered,
-    switch_version,
-    variant_of,
+    table,
 )
 
-from ._wording import listed
+from ._adding import in_place_of
+from ._bundles import as_an_extension, from_a_bundle
+from ._other_names import misspelt, namesake
+from ._other_toolchains import from_a_sister, from_above, higher_toolchain, starting_point
+from ._other_versions import described, flavour_of, other_version, usual_choice
+from ._wording import Advice, listed
 
-Advice = tuple[str, "Fix | None"]
-# With this many users, a version is the generation's for good.
-_MANY_USERS = 10
+_SUCCESSORS = table("dependency_customs")["successors"]
+_NO_SUCH_NAME = "No software has that name: add an easyconfig for it"
 
 
 def advice_for(
@@ -43,40 +43,28 @@ def advice_for(
     choices = [one for one in _available(repository, wanted.name, pin or toolchain) if pin in (None, one.toolchain)]
     if pin and _is_foreign(pin, toolchain, repository) and _available(repository, wanted.name, toolchain):
         return f"Drop the pin, and take a version that {toolchain} has", None
-    if not pin and not choices and repository.resolve(wanted._replace(toolchain=SYSTEM), toolchain):
-        return _system_build(file, line, wanted, toolchain, repository)
-    higher = None if pin else _higher_toolchain(repository, wanted, toolchain)
-    if guess and not higher and (advice := _namesake(file, line, wanted, toolchain, repository)):
+    if not pin and not choices and (advice := _system_build(file, line, wanted, toolchain, repository)):
+        return advice
+    higher = None if pin else higher_toolchain(repository, wanted, toolchain)
+    if guess and not higher and (advice := namesake(file, line, wanted, toolchain, repository)):
         return advice
     if choices:
-        text, fix = _other_version(file, line, wanted, toolchain, choices, repository)
+        text, fix = other_version(file, line, wanted, toolchain, choices, repository)
+        has_flavour = any(flavour_of(one.versionsuffix) == flavour_of(wanted.versionsuffix) for one in choices)
+        if not (fix or has_flavour) and (moving := from_above(wanted, toolchain, repository)):
+            return f"{moving}. {toolchain} has only {listed([described(one, wanted) for one in choices])}", None
         return (f"{text}, or move this file up to {higher}" if higher else text), fix
-    bundles = repository.providers(wanted.name, repository.closure(file, run_time_only=True).keys()) if guess else ()
-    if bundle := next((one.entry for one in bundles if one.kind == "extension"), None):
-        return f"It comes with {bundle.module}, as an extension: remove this line", None
-    if higher:
-        return f"It needs a larger toolchain: move this file up to {higher}", None
-    if sibling := _nearest_sibling(repository, wanted._replace(toolchain=pin or toolchain)):
-        return f"Add one, perhaps starting from {sibling.file_name}", None
-    name = nearest(wanted.name, {*repository.software_names} - {file.name or ""}, 0.85) if guess else None
-    if name is None or name == wanted.name:
-        return "No software has that name: add an easyconfig for it", None
-    return f"The name is probably `{name}`", _renaming(file, line, wanted._replace(name=name), toolchain, repository)
+    if guess and (advice := _under_another_name(file, line, wanted, toolchain, repository)):
+        return advice
+    text = from_above(wanted, toolchain, repository) or from_a_sister(wanted, toolchain, repository)
+    if text := text or starting_point(repository, wanted, toolchain):
+        return text, None
+    return _unknown_name(file, line, wanted, toolchain, repository) if guess else (_NO_SUCH_NAME, None)
 
 
 @remembered
 def _available(repository: Repository, name: str, toolchain: Toolchain) -> Sequence[Entry]:
     return repository.available(name, toolchain)
-
-
-@remembered
-def _nearest_sibling(repository: Repository, wanted: Requirement) -> Entry | None:
-    return next(iter(repository.siblings(wanted)), None)
-
-
-@remembered
-def _choice(file: Easyconfig, repository: Repository, wanted: Requirement, toolchain: Toolchain) -> Choice | None:
-    return repository.choose(wanted, toolchain, file.source.name)
 
 
 def _is_foreign(pin: Toolchain, toolchain: Toolchain, repository: Repository) -> bool:
@@ -86,141 +74,75 @@ def _is_foreign(pin: Toolchain, toolchain: Toolchain, repository: Repository) ->
 
 def _system_build(
     file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
-) -> Advice:
+) -> Advice | None:
     """A library that other generations build for themselves is only waiting for this one's easyconfig."""
-    code = "SYSTEM" if line.versionsuffix_value else f"{file.source.quote('')}, SYSTEM"
-    builds = [one.toolchain.is_system for one in repository.named(wanted.name)]
-    if 2 * sum(builds) < len(builds) and not _choice(file, repository, wanted._replace(version=""), toolchain):
-        return f"Add one, as other toolchains have, or take the system's build: add `{code}` to the tuple", None
-    is_plain = line.value.is_literal and len(line.value.items) in (2, 3) and "\n" not in line.value.code
-    fix = Fix.unsafe("Pin it to `SYSTEM`", line.value.insert(code) if is_plain else [])
-    return f"It is built with the system toolchain: add `{code}` to the tuple", fix
-
-
-def _renaming(
-    file: Easyconfig, line: Dependency, meant: Requirement, toolchain: Toolchain, repository: Repository
-) -> Fix | None:
-    entry = repository.resolve(meant, toolchain)
-    if entry is None or line.name_value is None or repository.depends_on(entry, file) or file.dependency(meant.name):
+    pinned, builds = wanted._replace(toolchain=SYSTEM), repository.named(wanted.name)
+    of_system = [one for one in builds if one.toolchain.is_system]
+    if not of_system:
         return None
-    return Fix.unsafe(f"Write `{meant.name}`", line.name_value.replace_with_string(meant.name))
+    code = "SYSTEM" if line.versionsuffix_value else f"{file.source.quote('')}, SYSTEM"
+    is_found = repository.resolve(pinned, toolchain) is not None
+    if 2 * len(of_system) < len(builds) and not usual_choice(file, repository, wanted._replace(version=""), toolchain):
+        text = f"Add one, as other toolchains have, or take the system's build: add `{code}` to the tuple"
+        return (text, None) if is_found else None
+    is_plain = line.value.is_literal and len(line.value.items) in (2, 3) and "\n" not in line.value.code
+    text = f"It is built with the system toolchain: add `{code}` to the tuple"
+    pinning = line.value.insert(code) if is_plain else []
+    if is_found:
+        return text, Fix.unsafe("Pin it to `SYSTEM`", pinning)
+    rest, fix = other_version(file, line, pinned, toolchain, of_system, repository)
+    # Another suffix would be written where the pin goes.
+    keeps_suffix = all(line.version_value and line.version_value.span.contains(one.span) for one in _edits(fix))
+    return f"{text}. {rest}", _both("Pin it to `SYSTEM`", pinning, fix) if keeps_suffix else None
 
 
-def _namesake(
+def _under_another_name(
     file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
 ) -> Advice | None:
-    """Where the software has never had this version, and one of nearly its name has it, the name may be the slip."""
-    versions = {one.version for one in repository.named(wanted.name)}
-    if not versions or wanted.version in versions:
-        return None
-    marker, stem = f"-{wanted.version}", _stem(wanted.name)
-    names = {name.partition(marker)[0] for name in repository.file_names if marker in name} - {file.name, wanted.name}
-    alike = [one for one in sorted(names) if nearest(stem, [_stem(one)], 0.8) and not file.dependency(one)]
-    found = [meant for one in alike if repository.resolve(meant := wanted._replace(name=one), toolchain)]
-    if not found:
-        return None
-    meant, other = found[0], _stem(found[0].name)
-    is_alien = all(_series(one, 1) != _series(wanted.version, 1) for one in versions)
-    if is_alien and len(found) == 1 and (stem.startswith(other) or other.startswith(stem)):
-        text = f"That is a version of `{meant.name}`, which is probably meant"
-        return text, _renaming(file, line, meant, toolchain, repository)
-    return f"That is a version of `{meant.name}`: write that name, or choose a version that `{wanted.name}` has", None
+    successor = _SUCCESSORS.get(wanted.name)
+    if successor and not wanted.toolchain and (advice := in_place_of(file, line, successor, toolchain, repository)):
+        return f"`{successor}` has taken its place. {advice[0]}", advice[1]
+    spellings = () if repository.named(wanted.name) else repository.spellings(wanted.name)
+    names = [one for one in spellings if one != file.name and repository.named(one)]
+    if name := max(names, key=lambda one: bool(_available(repository, one, toolchain)), default=None):
+        return _renamed(file, line, wanted._replace(name=name), toolchain, repository)
+    return from_a_bundle(file, line, wanted, toolchain, repository)
 
 
-def _stem(name: str) -> str:
-    """The same for Qt5 and Qt6."""
-    return re.sub(r"[^a-z]", "", name.lower())
-
-
-def _series(version: str, length: int) -> list[str]:
-    return version.split(".")[:length]
-
-
-def _other_version(
-    file: Easyconfig,
-    line: Dependency,
-    wanted: Requirement,
-    toolchain: Toolchain,
-    choices: list[Entry],
-    repository: Repository,
+def _unknown_name(
+    file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
 ) -> Advice:
-    # System files of all ages list a package, so only a generation has a usual version.
-    usual = (
-        _choice(file, repository, wanted._replace(version=""), toolchain) if repository.generation(toolchain) else None
-    )
-    close = _closest(wanted, choices, usual.entry if usual and usual.users and line.iteration is None else None)
-    judged = dict(repository.replacement(file, line, one) for one in reversed(close))
-    fitting = list({one.requirement: one for one, objection in judged.items() if objection is None}.values())
-    if not fitting:
-        return _none_fits(wanted, judged), None
-    if len(fitting) > 1:
-        return f"Choose from {listed([_described(one, wanted) for one in fitting])}", None
-    entry, name = fitting[0], _described(fitting[0], wanted)
-    if _is_other_variant(wanted, entry, repository) or _may_be_awaited(wanted, entry, usual, toolchain, repository):
-        return f"Add one, or use {name} if that will do", None
-    suffix = entry.versionsuffix
-    if suffix != wanted.versionsuffix and (cuda := file.templates.get("cudaver")):
-        suffix = suffix.replace(f"-CUDA-{cuda}", "-CUDA-%(cudaver)s")
-    return f"Use {name}", Fix.unsafe(f"Use {name}", switch_version(file, line, entry.version, suffix))
+    if user := as_an_extension(file, wanted, toolchain, repository):
+        return f"{_NO_SUCH_NAME}, or make it an extension, as it is in {user.module}", None
+    name = misspelt(file, wanted, repository)
+    if name is None or not repository.named(name):
+        return _NO_SUCH_NAME, None
+    meant = wanted._replace(name=name)
+    text, fix = _renamed(file, line, meant, toolchain, repository)
+    # With a name that is only alike, it takes the version to make sure.
+    return text, fix if any(one.version == wanted.version for one in repository.named(name)) else None
 
 
-def _closest(wanted: Requirement, choices: list[Entry], usual: Entry | None) -> list[Entry]:
-    """Keep what is right: the suffix if some choice has it, or else the version."""
-    close = [one for one in choices if one.versionsuffix == wanted.versionsuffix]
-    close = close or [one for one in choices if variant_of(one.versionsuffix) == variant_of(wanted.versionsuffix)]
-    # A generation has one version at run time, but several for building.
-    series = [one for one in close if _series(one.version, 2) == _series(wanted.version, 2)]
-    if series and not wanted.is_run_time:
-        close = series
-    # Who asks for a Python 2 is not helped by the generation's Python 3.
-    kin = [one for one in close if _series(one.version, 1) == _series(wanted.version, 1)]
-    close = [one for one in kin or close if one is usual] or close
-    return [*close, *(one for one in choices if one.version == wanted.version)] or choices
+def _renamed(
+    file: Easyconfig, line: Dependency, meant: Requirement, toolchain: Toolchain, repository: Repository
+) -> Advice:
+    """The name, and what else is wrong with the line once it has that."""
+    text, title = f"The name is probably `{meant.name}`", f"Write `{meant.name}`"
+    written = None if file.dependency(meant.name) else line.name_value
+    renaming = written.replace_with_string(meant.name) if written else []
+    if entry := repository.resolve(meant, toolchain):
+        return text, None if repository.depends_on(entry, file) else Fix.unsafe(title, renaming)
+    rest, fix = advice_for(file, line, meant, toolchain, repository, guess=False)
+    return f"{text}. {rest}", _both(title, renaming, fix)
 
 
-def _described(entry: Entry, wanted: Requirement) -> str:
-    if entry.versionsuffix:
-        return f"`{entry.version}` with the suffix `{entry.versionsuffix}`"
-    return f"`{entry.version}` with no suffix" if wanted.versionsuffix else f"`{entry.version}`"
-
-
-def _none_fits(wanted: Requirement, judged: Mapping[Entry, str | None]) -> str:
-    entry, objection = next(iter(judged.items()))
-    return f"There is {_described(entry, wanted)}, but {objection}. Add the missing easyconfig"
-
-
-def _is_other_variant(wanted: Requirement, entry: Entry, repository: Repository) -> bool:
-    """A suffix that the software has elsewhere, such as `-serial`, is no slip. One that names a language may lapse."""
-    own, other = (
-        variant_of(re.sub(r"-(?:Python|Perl|Java|R)-[\d.]+", "", one)) for one in (wanted[2], entry.versionsuffix)
-    )
-    if own == other or nearest(own, [other], 0.8):
-        return False
-    is_real = any(variant_of(one.versionsuffix) == own for one in repository.named(wanted.name))
-    return entry.version != wanted.version or (is_real and other != "-CUDA")
-
-
-def _may_be_awaited(
-    wanted: Requirement, entry: Entry, usual: Choice | None, toolchain: Toolchain, repository: Repository
-) -> bool:
-    """Whoever asks for a later release than there is mostly needs it, and adds its easyconfig in another change."""
-    if release_key(wanted.version) <= release_key(entry.version) or entry.is_wrapper:
-        return False
-    if _series(wanted.version, 2) == _series(entry.version, 2) or entry in repository.toolchain_modules(toolchain):
-        return False
-    users = len(usual.users) if usual and usual.entry is entry else 0
-    is_copied = any(one.version == wanted.version for one in repository.named(wanted.name))
-    return users < (1 if is_copied else _MANY_USERS)
-
-
-@remembered
-def _higher_toolchain(repository: Repository, wanted: Requirement, toolchain: Toolchain) -> Toolchain | None:
-    """The smallest one above the file's that has the dependency, and rather not a trial such as gfbf/2023.09."""
-    if all(entry.requirement[:3] != wanted[:3] for entry in repository.named(wanted.name)):
+def _both(title: str, edits: Sequence[Edit], fix: Fix | None) -> Fix | None:
+    """Neither is of use alone."""
+    more = _edits(fix)
+    if fix is None or not (edits and more) or any(one.span.contains(edits[0].span) for one in more):
         return None
-    found = {}
-    for entry in repository.siblings(wanted._replace(toolchain=toolchain)):
-        hierarchy = repository.hierarchy(entry.toolchain) if entry.requirement[:3] == wanted[:3] else None
-        if hierarchy and toolchain in hierarchy and (generation := repository.generation(entry.toolchain)):
-            found[entry.toolchain] = len(hierarchy), not generation.is_common
-    return min(found, key=found.__getitem__, default=None)
+    return Fix.unsafe(f"{title}. {fix.title}", [*edits, *more])
+
+
+def _edits(fix: Fix | None) -> Sequence[Edit]:
+    return () if fix is None or callable(fix.edits) else tuple(fix.edits)

@@ -1,8 +1,12 @@
 """How messages give several things."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 
-from ecreview.api import Entry
+from ecreview.api import Entry, Fix
+
+Advice = tuple[str, "Fix | None"]
 
 
 def arrows(chain: Iterable[Entry]) -> str:

@@ -20,19 +20,21 @@ from ecreview.api import (
     table,
 )
 
+from ._precedents import precedents
+
 _FACTS = table("build_tools")
 
 
-@rule(Severity.HINT, mentions=_FACTS["tools"])
+@rule(Severity.HINT, notable=True, mentions=_FACTS["tools"])
 def build_tool_at_run_time(tool: Dependency, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A build tool is listed under `dependencies`.
 
-    Every user of the module then loads CMake, Meson or hatchling too, and the whole generation is tied to that version
-    of it. Software that really runs the tool says so in a comment on the line. Build tools and their plug-ins,
+    Every user of the module then loads CMake, binutils or hatchling too, and the whole generation is tied to that
+    version of it. Software that really runs the tool says so in a comment on the line. Build tools and their plug-ins,
     compilers and plain bundles are left alone, and so is a tool that another easyconfig of the software has at run
     time.
 
-    The unsafe fix moves the line to `builddependencies`.
+    The unsafe fix moves the line to `builddependencies`. There is none for Cython, which some packages import.
 
     Bad:
         sources = [SOURCE_TAR_GZ]
@@ -47,8 +49,16 @@ def build_tool_at_run_time(tool: Dependency, easyconfig: Easyconfig, repository:
     # Listed again, it is a duplicate or a conflict.
     if _times_listed(easyconfig)[tool.name] > 1 or easyconfig.source.comments_about(tool.span):
         return
-    elsewhere = (one for sibling in repository.siblings(easyconfig) for one in sibling.requirements)
-    if not any(one.name == tool.name and one.is_run_time for one in elsewhere):
+    toolchain = easyconfig.toolchain
+    if toolchain and any(one.name == tool.name for one in repository.toolchain_modules(toolchain)):
+        return
+    elsewhere = (one for sibling in precedents(easyconfig, repository) for one in sibling.requirements)
+    if any(one.name == tool.name and one.is_run_time for one in elsewhere):
+        return
+    if tool.name in _FACTS["imported_at_times"]:
+        message = f"`{tool.name}` mostly serves only the build. Move it to `builddependencies`"
+        yield Finding(tool, f"{message}, or say in a comment that the package requires it at run time")
+    else:
         message = f"`{tool.name}` is a build tool. Move it to `builddependencies`, or say in a comment what runs it"
         yield Finding(tool, message, fix=Fix.unsafe("Move it to `builddependencies`", _moving(easyconfig, tool)))
 

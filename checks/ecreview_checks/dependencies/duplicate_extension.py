@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ecreview.api import (
+    Component,
     Easyconfig,
     Entry,
     Extension,
@@ -13,16 +14,12 @@ from ecreview.api import (
     Section,
     Setting,
     Severity,
-    remembered,
     remove_extension,
     rule,
-    table,
     version_key,
 )
 
-_LANGUAGES: dict[str, str] = table("dependency_customs")["language_of_easyblock"]
-# These say where a package comes from and how it is checked, not how it is built.
-_PLAIN_OPTIONS = frozenset(["checksums", "modulename", "source_tmpl", "source_urls", "sources"])
+from ._packages import installs, is_plain, language_of
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["exts_list"])
@@ -31,11 +28,11 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     Upstream's CI rejects a name that occurs twice in `exts_list`: the later one replaces the earlier.
 
-    As a hint: a Python, R or Perl package that a run-time dependency has in the same or a newer version. The second
-    copy hides the first from everything else that is loaded. A newer version than the dependency's, a patched one and
-    one with a comment are taken to be meant.
+    As a hint: a Python, R or Perl package that a run-time dependency has too. This copy hides that one from everything
+    else that is loaded, which can break it if this one is older. If they are the same version, only the strict profile
+    says so. A newer version than the dependency's, a patched one and one with a comment are taken to be meant.
 
-    The unsafe fix drops the extension with its comments, unless it has options that the other copy may lack.
+    The unsafe fix drops a copy of the same version with its comments, unless it has options that the other may lack.
 
     Bad:
         exts_list = [('six', '1.16.0'), ('toml', '0.10.2'), ('six', '1.17.0')]
@@ -55,22 +52,37 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield Finding(extension, f"`{extension.name}` is already in `exts_list`, on line {line}. Keep one", fix=fix)
 
 
-@duplicate_extension.also(Severity.HINT, mentions=["exts_list"])
+@duplicate_extension.also(Severity.HINT, notable=True, mentions=["exts_list", "components"])
 def _supplied_by_dependency(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     run_time = repository.direct_dependencies(easyconfig, run_time_only=True)
     loaded = frozenset().union(*map(repository.loaded_with, run_time))
-    for extension in easyconfig.extensions:
-        if not (extension.name and extension.version) or extension.name == easyconfig.name or extension.get("patches"):
+    parts: list[Extension | Component] = [*easyconfig.extensions, *easyconfig.components]
+    for part in parts:
+        if not (part.name and part.version) or part.name == easyconfig.name or part.get("patches"):
             continue
-        found = repository.providers(extension.name, loaded)
-        enough = [one for one in found if one.version and version_key(one.version) >= version_key(extension.version)]
-        found.sort(key=lambda one: one.entry.module, reverse=True)
-        same = (one for one in found if enough and one.version and _is_same_package(extension, one, repository))
-        supplier = next(same, None)
-        if supplier and supplier in enough and not easyconfig.source.comments_about(extension.value.span):
-            message = f"`{extension.name}` {supplier.version} already comes with {supplier.entry.module}"
-            is_plain = extension.is_complete and _PLAIN_OPTIONS.issuperset(extension.settings)
-            yield Finding(extension, f"{message}. Drop this extension", fix=_removal(extension) if is_plain else None)
+        supplier = _supplier(part, loaded, repository)
+        if supplier is None or easyconfig.source.comments_about(part.value.span):
+            continue
+        module = supplier.entry.module
+        if version_key(supplier.version or "") > version_key(part.version):
+            message = f"`{part.name}` {part.version} hides the newer {supplier.version} that comes with {module}"
+            yield Finding(part, f"{message}. Drop it, or say in a comment why it must be the older one")
+        elif isinstance(part, Extension):
+            message = f"`{part.name}` {supplier.version} already comes with {module}. Drop this extension"
+            yield Finding(part, message, fix=_removal(part) if is_plain(part) else None, notable=False)
+
+
+def _supplier(part: Section, loaded: frozenset[Entry], repository: Repository) -> Provider | None:
+    """The dependency whose copy would be used without this one, unless that is older."""
+    name, own = part.name or "", version_key(part.version or "")
+    found = [one for one in repository.providers(name, loaded) if one.version]
+    enough = [one for one in found if version_key(one.version or "") >= own]
+    if not enough:
+        return None
+    found = [one for one in found if installs(one.entry, name, language_of(part), repository)]
+    # A module is loaded after those that it needs, and hides them.
+    top = max(found, key=lambda one: (len(repository.loaded_with(one.entry)), one.entry.module), default=None)
+    return top if top in enough else None
 
 
 def _is_same(setting: Setting, other: Extension) -> bool:
@@ -78,25 +90,6 @@ def _is_same(setting: Setting, other: Extension) -> bool:
     return value is not None and (
         value.code == setting.value.code or (value.is_known and value.plain == setting.value.plain)
     )
-
-
-def _is_same_package(extension: Extension, provider: Provider, repository: Repository) -> bool:
-    """Languages share names, and only Python takes several spellings for one."""
-    language = _language(extension)
-    if language is None or (language != "Python" and provider.name != extension.name):
-        return False
-    return (provider.name, language) in _packages(repository, provider.entry)
-
-
-@remembered
-def _packages(repository: Repository, entry: Entry) -> set[tuple[str | None, str | None]]:
-    other = repository.load(entry)
-    return {(one.name, _language(one)) for one in (other, *other.extensions)} if other else set()
-
-
-def _language(section: Section) -> str | None:
-    easyblock = section.easyblock
-    return next((name for base, name in _LANGUAGES.items() if easyblock and easyblock.is_a(base)), None)
 
 
 def _removal(extension: Extension) -> Fix:

@@ -1,6 +1,23 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Severity, rule, table, version_key
+from ecreview.api import (
+    SYSTEM,
+    Easyconfig,
+    Finding,
+    Fix,
+    Repository,
+    Requirement,
+    Severity,
+    Toolchain,
+    Value,
+    add_dependency,
+    dependency_code,
+    rule,
+    table,
+    version_key,
+)
+
+from ._wording import Advice
 
 _TESTS = table("dependency_tests")
 
@@ -11,7 +28,7 @@ def forbidden_dependency(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     XZ 5.6.0 and 5.6.1 contain a backdoor (CVE-2024-3094). An HDF5 1.x with an odd minor number is a development
     release. From generation 2021a on, OpenSSL comes through the `OpenSSL` wrapper, which uses the host's library where
-    there is one, and not through `osdependencies`.
+    there is one, and not through `osdependencies`; the unsafe fix makes that change.
 
     Bad:
         osdependencies = [OS_PKG_OPENSSL_DEV]
@@ -30,15 +47,32 @@ def forbidden_dependency(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 
 @forbidden_dependency.also(Severity.ERROR, when_touched=True, mentions=["osdependencies"])
-def _openssl_of_the_host(easyconfig: Easyconfig) -> Iterator[Finding]:
+def _openssl_of_the_host(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     toolchain = easyconfig.toolchain
     first = toolchain and _TESTS["first_with_openssl_wrapper"].get(toolchain.name)
     if toolchain is None or first is None or version_key(toolchain.version) < version_key(first):
         return
-    advice = "List the wrapper under `dependencies`, as in `('OpenSSL', '3', '', SYSTEM)`"
     for package in easyconfig.items("osdependencies"):
         if any("openssl" in text or "libssl" in text for _, text in package.strings()):
-            yield Finding(package, f"OpenSSL may not be an OS dependency with {toolchain}. {advice}")
+            advice, fix = _wrapper_for(easyconfig, package, toolchain, repository)
+            yield Finding(package, f"OpenSSL may not be an OS dependency with {toolchain}. {advice}", fix=fix)
+
+
+def _wrapper_for(easyconfig: Easyconfig, package: Value, toolchain: Toolchain, repository: Repository) -> Advice:
+    setting = easyconfig.settings["osdependencies"]
+    is_alone = len(setting.value.items) == 1
+    can_go = not easyconfig.source.comments_about(package.span) and (
+        setting.can_remove if is_alone else package.remove()
+    )
+    remove = setting.remove if is_alone else package.remove
+    if easyconfig.dependency("OpenSSL"):
+        return "Drop it, as the wrapper is listed", Fix.unsafe("Drop it", remove) if can_go else None
+    choice = repository.choose(Requirement("OpenSSL", "", "", SYSTEM), toolchain, easyconfig.source.name)
+    if choice is None or not choice.entry.toolchain.is_system:
+        return "List the wrapper under `dependencies`, as in `('OpenSSL', '3', '', SYSTEM)`", None
+    adding = add_dependency(easyconfig, choice.requirement) if "dependencies" in easyconfig.settings else []
+    fix = Fix.unsafe("Use the wrapper", lambda: [*adding, *remove()]) if can_go and adding else None
+    return f"List the wrapper under `dependencies`: `{dependency_code(easyconfig, choice.requirement)}`", fix
 
 
 def _is_development_release(version: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ecreview.api import Dependency, Easyconfig, Finding, Repository, Severity, rule, table, version_key
 
 _TESTS = table("dependency_tests")
+_WAY_OUT = ". Exceptions go in `exception_python_suffix` in test/easyconfigs/easyconfigs.py"
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["Python"])
@@ -13,7 +14,7 @@ def language_versionsuffix(easyconfig: Easyconfig, repository: Repository) -> It
     """The suffix names a language version that it should leave out, or lacks one that it should name.
 
     Since Python 3.8.6 a generation has one Python 3, and upstream's CI rejects a `-Python-3.x.y` suffix. With an older
-    Python, 2.7 included, it demands `-Python-%(pyver)s` in a new file. Its tests list exceptions, such as Tkinter.
+    Python, 2.7 included, it demands `-Python-%(pyver)s` in a new file. Exceptions, such as Tkinter, are in its tests.
 
     As hints: a `SYSTEM` package that runs on Java usually has `-Java-%(javaver)s`, as no generation implies the
     version; and a Perl suffix is not used for the only Perl of a generation.
@@ -41,7 +42,7 @@ def _old_python_without_suffix(easyconfig: Easyconfig, repository: Repository) -
         if _is_exempt(easyconfig, repository):
             return
         message = f"A file that uses Python {python.version} must say so. Add `-Python-%(pyver)s` to `versionsuffix`"
-        yield Finding(python, message + _renaming(easyconfig, ".eb", f"-Python-{python.version}.eb"))
+        yield Finding(python, message + _renaming(easyconfig, ".eb", f"-Python-{python.version}.eb") + _WAY_OUT)
 
 
 @language_versionsuffix.also(Severity.HINT, mentions=["Java", "Perl"])

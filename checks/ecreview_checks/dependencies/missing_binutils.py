@@ -1,8 +1,13 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, Toolchain, rule
+from ecreview.api import Easyconfig, Finding, Repository, Severity, Span, Toolchain, rule
 
 from ._adding import build_dependency
+
+_SOURCES = ("toolchainopts", "github_account", "source_urls", "sources", "patches", "checksums")
+_MOST_LINES = 12
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["GCCcore"])
@@ -33,8 +38,15 @@ def missing_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator
         return
     code, fix = build_dependency(easyconfig, toolchain, "binutils", repository, index=0)
     listing = easyconfig.settings.get("builddependencies")
-    place = listing.name_span if listing else easyconfig.settings["toolchain"]
+    place = listing.name_span if listing else _toolchain_and_sources(easyconfig)
     yield Finding(place, f"GCCcore has no assembler or linker. Add `{code}` to `builddependencies`", fix=fix)
+
+
+def _toolchain_and_sources(easyconfig: Easyconfig) -> Span:
+    """From the cause down to where `builddependencies` goes, if that is near."""
+    span, line_of = easyconfig.settings["toolchain"].span, easyconfig.source.line_of
+    end = max([span.end, *(one.span.end for name in _SOURCES if (one := easyconfig.settings.get(name)))])
+    return Span(span.start, end) if line_of(end) - line_of(span.start) <= _MOST_LINES else span
 
 
 def _builds_something(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> bool:

@@ -2,7 +2,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Section, Severity, Span, commands_of, rule, table
+from ecreview.api import (
+    Call,
+    CommandLine,
+    Easyconfig,
+    Finding,
+    Repository,
+    Section,
+    Severity,
+    Span,
+    commands_of,
+    rule,
+    table,
+)
 
 from ._adding import build_dependency
 
@@ -12,12 +24,12 @@ _AUTOTOOLS = _FACTS["parts_of_autotools"]
 
 @rule(Severity.WARNING)
 def missing_build_dependency(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    """The build runs CMake, Meson, Ninja or the Autotools, and no dependency provides them.
+    """The build runs CMake, Meson, the Autotools or another build tool, and no dependency provides it.
 
     It then works only on hosts that happen to have the tool, in a version that is new enough. The need follows from a
-    generic easyblock or from a command such as `autoreconf` or `./autogen.sh`, also in extensions and components. A
-    tool that comes with another dependency or is an OS dependency is fine, and so are the host's tools in a `SYSTEM`
-    build.
+    generic easyblock, from CMake's `-G Ninja`, or from a command such as `autoreconf`, `./autogen.sh`, `pkg-config` or
+    `patchelf`, also in extensions and components. A tool that comes with another dependency or is an OS dependency is
+    fine, and so are the host's tools in a `SYSTEM` build.
 
     The unsafe fix adds the version that most of the generation uses.
 
@@ -38,12 +50,15 @@ def missing_build_dependency(easyconfig: Easyconfig, repository: Repository) -> 
         return
     if any(dependency.is_external for dependency in dependencies):
         return
-    own = [one.name or "" for group in (repository.build_modules(easyconfig), easyconfig.sections) for one in group]
+    loaded = repository.build_modules(easyconfig)
+    own = [
+        _FACTS["older_names"].get(one.name, one.name or "") for group in (loaded, easyconfig.sections) for one in group
+    ]
     from_host = [text for item in easyconfig.items("osdependencies") for _, text in item.strings()]
     provided = {name.lower() for name in [*own, *from_host]}
     for tool, user, span in needs:
         package = "Autotools" if tool in _AUTOTOOLS else tool
-        if provided.isdisjoint([tool.lower(), package.lower()]):
+        if provided.isdisjoint([tool.lower(), package.lower()]) and not repository.providers(tool, loaded):
             provided.add(package.lower())
             code, fix = build_dependency(easyconfig, toolchain, package, repository)
             message = f"`{user}` needs {package}, which no dependency provides. Add `{code}` to `builddependencies`"
@@ -58,6 +73,8 @@ def _needs_of_easyblocks(easyconfig: Easyconfig, present: set[str | None]) -> It
         for tool in _FACTS["tools_of_easyblock"].get(name, ()):
             if tool not in present and not _is_bypassed(section, tool):
                 yield tool, name, (section.get("easyblock") or section).span
+        if (generator := section.get("generator")) and generator.text == "Ninja" and "Ninja" not in present:
+            yield "Ninja", "generator", generator.span
 
 
 def _is_bypassed(section: Section, tool: str) -> bool:
@@ -69,12 +86,25 @@ def _is_bypassed(section: Section, tool: str) -> bool:
 def _needs_of_commands(easyconfig: Easyconfig, present: set[str | None]) -> Iterator[tuple[str, str, Span]]:
     tools, text = _FACTS["tool_of_program"], easyconfig.source.text
     absent = [program for program, tool in tools.items() if tool not in present and program in text]
+    absent += ["Ninja"] if "Ninja" not in present and "Ninja" in text else []
     for command in commands_of(easyconfig) if absent else ():
         if command.parameter == "sanity_check_commands" or not any(program in command.text for program in absent):
             continue
         for call in command.calls:
-            program = call.program or ""
-            # A tool with a path is a copy that the file has found for itself. A script still runs the usual ones.
-            if program in absent and (call.words[0] == program or program.endswith(".sh")):
-                start = max(command.text.rfind(program, call.start, call.words[0].end), call.start)
-                yield tools[program], program, command.locate(start, start + len(program))
+            for program in sorted(set(_programs(call)).intersection(absent)):
+                start = max(command.text.find(program, call.words[0].start, call.end), call.start)
+                user = "-G Ninja" if program == "Ninja" else program
+                yield tools.get(program, program), user, command.locate(start, start + len(program))
+
+
+def _programs(call: Call) -> Iterator[str]:
+    """What the call takes from `$PATH`, with CMake's generator and what runs in `sh -c`."""
+    program = call.program or ""
+    # A tool with a path is a copy that the file has found for itself. A script still runs the usual ones.
+    if program and (call.words[0] == program or program.endswith(".sh")):
+        yield program
+    if any(one.replace("=", "", 1) == "-GNinja" for one in call.options(["-G"])):
+        yield "Ninja"
+    if program in ("sh", "bash") and call.arguments[:1] == ("-c",):
+        for inner in CommandLine("".join(call.arguments[1:2])).calls:
+            yield from _programs(inner)

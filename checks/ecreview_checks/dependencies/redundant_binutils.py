@@ -3,15 +3,16 @@ from collections.abc import Iterator
 from ecreview.api import Easyconfig, Finding, Repository, Severity, rule
 
 from ._dropping import dropping
+from ._precedents import precedents
 
 
-@rule(Severity.HINT, mentions=["binutils"])
+@rule(Severity.HINT, notable=True, mentions=["binutils"])
 def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """binutils is listed although the toolchain loads it.
 
     Only GCCcore comes without binutils. Above it the line is a leftover, and one more version to keep in step. Another
     version than the toolchain's is a `dependency-conflict`. A comment that speaks of the easyblock or of libbfd
-    settles it.
+    settles it. Where another easyconfig of the software has such a line, only the strict profile says so.
 
     The fix drops the line, with its comment. It is unsafe: an easyblock may look for the dependency by name.
 
@@ -28,4 +29,11 @@ def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterat
         return
     if repository.resolve(dependency.requirement, toolchain) in repository.toolchain_modules(toolchain):
         fix = dropping("Drop binutils", easyconfig, dependency)
-        yield Finding(dependency, f"{toolchain} already loads `{dependency.requirement}`. Drop it here", fix=fix)
+        message = f"{toolchain} already loads `{dependency.requirement}`. Drop it here"
+        yield Finding(dependency, message, fix=fix, notable=not _is_habit(easyconfig, repository))
+
+
+def _is_habit(easyconfig: Easyconfig, repository: Repository) -> bool:
+    """Maintainers have the line dropped from new software, and let it pass in an update."""
+    above = (one for one in precedents(easyconfig, repository) if one.toolchain.name not in ("GCCcore", "system"))
+    return any(use.name == "binutils" for one in above for use in one.requirements)

@@ -2,9 +2,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Dependency, Easyconfig, Entry, Finding, Fix, Repository, Severity, Usage, rule, switch_version
+from ecreview.api import (
+    SYSTEM,
+    Dependency,
+    Easyconfig,
+    Entry,
+    Finding,
+    Fix,
+    Repository,
+    Requirement,
+    Severity,
+    Usage,
+    release_key,
+    rule,
+    switch_version,
+)
 
+from ._other_toolchains import of_the_generation
+from ._other_versions import flavour_of
 from ._wording import arrows, listed
+
+_EXCEPTIONS = "`alt_dep_versions` in test/easyconfigs/easyconfigs.py"
+# With this many users, a version of CUDA or Java is the generation's.
+_ESTABLISHED = 3
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["dependencies"])
@@ -23,7 +43,9 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
 
     The finding is on the newcomer: the version that fewer files outside the change use, or in a tie the older version.
     The unsafe fix switches to the usual one, or in a CUDA build to the CUDA variant. There is none if that is built for
-    another Java or the like, would bring a conflict, or if a comment explains the version.
+    another Java or the like, is another variant, would bring a conflict, or if a comment explains the version.
+
+    As a hint: an older CUDA, Java or other `SYSTEM` package than the generation's, which no other of its files takes.
 
     Bad:
         dependencies = [('libdemo', '2.0')]
@@ -37,7 +59,7 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
     unusual = [(one, entry, usual) for one, entry in direct if (usual := pool.usual_instead_of(entry, file_name))]
     for dependency, entry, usual in unusual:
         advice, fix = _advice(easyconfig, dependency, entry, usual, repository)
-        yield Finding(dependency, f"{pool.label} {_uses(usual)}. {advice}", fix=fix)
+        yield Finding(dependency, f"{pool.label} {_uses(usual)}. {advice}. {_exception(entry.requirement)}", fix=fix)
     for dependency, entry in () if unusual else direct:
         for below in pool.passed_on(entry):
             if usual := pool.usual_instead_of(below, file_name):
@@ -46,6 +68,51 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
                     brought = f"`{dependency.name}` brings in `{below.requirement}` ({arrows(chain)})"
                     yield Finding(dependency, f"{brought}. {pool.label} {_uses(usual)}")
                     return
+
+
+@second_dependency_version.also(Severity.ERROR, when_touched=True, mentions=["dependencies"])
+def _yet_to_be_added(line: Dependency, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    """Only other toolchains of the generation have the software, so its easyconfig for this one must follow them."""
+    wanted, toolchain = line.requirement, easyconfig.toolchain
+    if wanted is None or toolchain is None or wanted.toolchain or line.parameter != "dependencies":
+        return
+    if repository.resolve(wanted, toolchain) or repository.available(wanted.name, toolchain):
+        return
+    builds, pool = of_the_generation(wanted, toolchain, repository), repository.pool(toolchain)
+    if pool is None or not builds or any(one.version == wanted.version for one in builds):
+        return
+    usual = pool.usual_instead_of(wanted, easyconfig.source.name)
+    entry = usual and next((one for one in builds if one.requirement == usual.requirement), None)
+    if usual and entry and not repository.toolchain_doubt(easyconfig):
+        is_barred = repository.replacement(easyconfig, line, entry).objection
+        edits = [] if is_barred else switch_version(easyconfig, line, entry.version, entry.versionsuffix)
+        message = f"{pool.label} {_uses(usual)}. Use that in place of `{wanted}`. {_exception(wanted)}"
+        yield Finding(line, message, fix=Fix.unsafe(f"Use `{entry.requirement}`", edits))
+
+
+@second_dependency_version.also(Severity.HINT, notable=True, mentions=["SYSTEM"])
+def _behind_the_generation(line: Dependency, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    """Upstream's CI lets each file choose its CUDA or Java, but users can then load it beside few others."""
+    wanted, toolchain, own_name = line.requirement, easyconfig.toolchain, easyconfig.source.name
+    if wanted is None or toolchain is None or wanted.toolchain != SYSTEM or not line.is_run_time:
+        return
+    generation, entry = repository.generation(toolchain), repository.resolve(wanted, toolchain)
+    if generation is None or entry is None or easyconfig.source.comments_about(line.span):
+        return
+    others = (one for one in generation.users(wanted.name) if one.file_name != own_name and not one.toolchain.is_system)
+    if any(use[:2] == wanted[:2] for one in others for use in one.requirements):
+        return
+    usual, pool = repository.choose(wanted, toolchain, own_name), repository.pool(toolchain)
+    if usual is None or len(usual.users) < _ESTABLISHED or (pool and pool.usual_instead_of(entry, own_name)):
+        return
+    if release_key(usual.entry.version) > release_key(wanted.version):
+        users = listed([user.module for user in usual.users], 2)
+        message = f"No other file of {generation.label} takes `{wanted}`: {users} take `{usual.requirement}`"
+        yield Finding(line, f"{message}. Use that, or say in a comment why it must be the older one")
+
+
+def _exception(needed: Requirement) -> str:
+    return f"If nothing but `{needed.version}{needed.versionsuffix}` will do, add it to {_EXCEPTIONS}"
 
 
 def _advice(
@@ -66,8 +133,9 @@ def _advice(
         return f"Use that, with a toolchain that has it, {old}", None
     found, objection = repository.replacement(easyconfig, line, found)
     if objection:
-        way_out = f"Resolve that, or add `{entry.requirement}` to `alt_dep_versions` in upstream's tests"
-        return f"It cannot simply be used here: {objection}. {way_out}", None
+        return f"It cannot simply be used here: {objection}. Resolve that", None
+    if (flavour := flavour_of(entry.versionsuffix)) and flavour not in found.versionsuffix:
+        return f"Use that {old} if this file can do without `{entry.versionsuffix}`", None
     wanted = found.requirement
     fix = Fix.unsafe(f"Use `{wanted}`", switch_version(easyconfig, line, wanted.version, wanted.versionsuffix))
     return f"Use {'that' if wanted == usual.requirement else f'`{wanted}`'} {old}", fix

@@ -1,22 +1,13 @@
 from collections.abc import Iterator
 
-from ecreview.api import (
-    Easyconfig,
-    Finding,
-    Fix,
-    Repository,
-    Requirement,
-    Severity,
-    dependency_code,
-    rule,
-    table,
-    version_key,
-)
+from ecreview.api import Easyconfig, Finding, Repository, Severity, rule, table, version_key
+
+from ._adding import in_place_of
 
 _FIRST_GCC = table("dependency_customs")["first_gcc_with_pkgconf"]
 
 
-@rule(Severity.HINT, mentions=["pkg-config", "pkgconfig"])
+@rule(Severity.HINT, notable=True, mentions=["pkg-config", "pkgconfig"])
 def superseded_dependency(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """`pkg-config` is used where upstream has moved on to `pkgconf`.
 
@@ -36,26 +27,15 @@ def superseded_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
         return
     if dependency.name == "pkgconfig" and (dependency.is_run_time or _may_install_python_package(easyconfig)):
         return
-    gcc, wanted = repository.gcc_version(toolchain), Requirement("pkgconf", "", parameter=dependency.parameter)
+    gcc = repository.gcc_version(toolchain)
     if gcc is None or version_key(gcc) < version_key(_FIRST_GCC):
         return
-    choice = repository.choose(wanted, toolchain, easyconfig.source.name)
-    if choice is None:
-        return
-    code = dependency_code(easyconfig, choice.requirement)
     if dependency.name == "pkgconfig":
         reason = "`pkgconfig` is a Python interface, not the `pkg-config` command"
     else:
         reason = "Upstream has replaced `pkg-config` with `pkgconf`"
-    if easyconfig.dependency("pkgconf"):
-        yield Finding(dependency, f"{reason}. Drop it, as `pkgconf` is listed too")
-        return
-    edits = [] if easyconfig.source.comments_in(dependency.span) else dependency.value.replace(code)
-    is_settled = (
-        dependency.iteration is None and dependency.value.is_literal and not repository.toolchain_doubt(easyconfig)
-    )
-    fix = Fix.unsafe("Use pkgconf", edits if is_settled else [])
-    yield Finding(dependency, f"{reason}. Write `{code}`", fix=fix)
+    if advice := in_place_of(easyconfig, dependency, "pkgconf", toolchain, repository):
+        yield Finding(dependency, f"{reason}. {advice[0]}", fix=advice[1], yields_to="unresolved-dependency")
 
 
 def _may_install_python_package(easyconfig: Easyconfig) -> bool:

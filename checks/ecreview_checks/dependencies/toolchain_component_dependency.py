@@ -6,9 +6,11 @@ from ._dropping import dropping
 
 # A toolchain also sets $LIBBLAS, $MPICC and the like for these.
 _LIBRARIES = table("toolchain_parts")["best_taken_from_a_toolchain"]
+_CUSTOMARY = table("toolchain_parts")["listed_by_custom"]
+_BEHIND_FLEXIBLAS = table("toolchain_parts")["libraries"]["BLAS"]
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, notable=True)
 def toolchain_component_dependency(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A toolchain, or a part of the file's own toolchain, is listed as a dependency.
 
@@ -16,7 +18,8 @@ def toolchain_component_dependency(easyconfig: Easyconfig, repository: Repositor
     toolchain that is listed as a dependency is loaded, but EasyBuild sets up no compilers or flags for it. Toolchains
     and compilers are made of such parts and are exempt, and so is a compiler that a `SYSTEM` file needs only to build.
 
-    As a hint: BLAS or MPI is listed where a larger toolchain has it, such as FlexiBLAS under GCC in place of gfbf.
+    As hints: BLAS or MPI is listed where a larger toolchain has it, such as FlexiBLAS under GCC in place of gfbf; and
+    OpenBLAS is listed where FlexiBLAS loads it. FFTW is merged so often that only the strict profile mentions it.
 
     The unsafe fix drops a part that the toolchain has, with its comment.
 
@@ -39,13 +42,29 @@ def toolchain_component_dependency(easyconfig: Easyconfig, repository: Repositor
         if wanted.name in parts and repository.resolve(wanted, toolchain) is parts[wanted.name]:
             if wanted.name.lower() not in easyconfig.knowledge.template_prefixes:  # CUDA gives %(cudaver)s
                 fix = dropping("Drop the dependency", easyconfig, dependency)
-                yield Finding(dependency, f"`{wanted}` is part of {toolchain} already. Drop it here", fix=fix)
+                message, is_custom = (
+                    f"`{wanted}` is part of {toolchain} already. Drop it here",
+                    wanted.name in _CUSTOMARY,
+                )
+                severity = Severity.HINT if is_custom else None
+                yield Finding(dependency, message, fix=fix, severity=severity, notable=not is_custom)
+        elif wanted.name in _BEHIND_FLEXIBLAS and repository.resolve(wanted, toolchain) in repository.toolchain_modules(
+            toolchain
+        ):
+            if not easyconfig.source.comments_about(dependency.span):
+                message = f"{toolchain} loads `{wanted}` already. Drop it here"
+                yield Finding(
+                    dependency,
+                    message,
+                    fix=dropping("Drop the dependency", easyconfig, dependency),
+                    severity=Severity.HINT,
+                )
         elif wanted.name in easyconfig.knowledge.toolchain_names and not _is_tolerated(easyconfig, dependency):
             message = f"`{wanted.name}` is a toolchain. Make it this file's `toolchain`, so that EasyBuild sets it up"
             yield Finding(dependency, message)
 
 
-@toolchain_component_dependency.also(Severity.HINT, mentions=_LIBRARIES)
+@toolchain_component_dependency.also(Severity.HINT, notable=True, mentions=_LIBRARIES)
 def _part_of_larger_toolchain(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     toolchain = easyconfig.toolchain
     if toolchain is None or easyconfig.dependency(*_LIBRARIES) is None or _is_assembly(easyconfig):

@@ -2,14 +2,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from string import digits
 
 from ecreview.api import (
     Command,
     Easyconfig,
+    Edit,
+    Entry,
     Finding,
+    Fix,
     Repository,
+    Requirement,
     Severity,
+    Value,
     commands_of,
+    dependency_code,
     nearest,
     placed_text,
     root_variable,
@@ -31,6 +38,8 @@ def undeclared_ebroot(easyconfig: Easyconfig, repository: Repository) -> Iterato
 
     In single quotes it counts too, since `make`, `sh -c` or a makefile that `sed` edits will expand it, unless it is
     only printed or searched for.
+
+    The unsafe fix mends the spelling of a dash, or writes the variable of the loaded bundle that has the software.
 
     Bad:
         configopts = '--with-python=$EBROOTPYTHON'
@@ -56,10 +65,53 @@ def undeclared_ebroot(easyconfig: Easyconfig, repository: Repository) -> Iterato
                 continue
             settled.add(name)
             if name not in texts and not repository.setters(name, loaded):
-                guess = nearest(name.removeprefix("EBROOT"), [one.removeprefix("EBROOT") for one in declared], 0.75)
-                advice = f"Write `$EBROOT{guess}` if that is meant, or add" if guess else "Add"
-                message = f"No loaded module sets `${name}`, so it is empty. {advice} the dependency or drop its use"
-                yield Finding(placed_text(value).locate(*match.span()), message)
+                advice, meant = _advice(easyconfig, name, declared, loaded, repository)
+                uses = [(one.value, one.text) for one in easyconfig.strings if name in one.text]
+                fix = Fix.unsafe(f"Write `${meant}`", _renaming(uses, name, meant)) if meant else None
+                message = f"No loaded module sets `${name}`, so it is empty. {advice}"
+                yield Finding(placed_text(value).locate(*match.span()), message, fix=fix)
+
+
+def _advice(
+    easyconfig: Easyconfig, variable: str, declared: set[str], loaded: frozenset[Entry], repository: Repository
+) -> tuple[str, str | None]:
+    """With the variable that is meant, where that is beyond doubt."""
+    bundles = {
+        one.name
+        for one in loaded
+        for kind, part, _ in one.parts
+        if kind == "component" and root_variable(part) == variable
+    }
+    if len(bundles) == 1:
+        meant = root_variable(bundle := bundles.pop())
+        return f"That software is a part of `{bundle}`: write `${meant}`", meant
+    if len(same := [one for one in declared if _letters(one) == _letters(variable)]) == 1:
+        return f"Write `${same[0]}`", same[0]
+    toolchain = easyconfig.toolchain
+    for name in sorted(one for one in repository.software_names if root_variable(one) == variable):
+        if choice := toolchain and repository.choose(Requirement(name, ""), toolchain, easyconfig.source.name):
+            return f"Add `{dependency_code(easyconfig, choice.requirement)}` as a dependency, or drop its use", None
+    numbered = [one.removeprefix("EBROOT") for one in sorted(declared) if one.rstrip(digits) == variable.rstrip(digits)]
+    alike = nearest(variable.removeprefix("EBROOT"), [one.removeprefix("EBROOT") for one in declared], 0.75)
+    guess = numbered[0] if numbered else alike
+    opening = f"Write `$EBROOT{guess}` if that is meant, or add" if guess else "Add"
+    return f"{opening} the dependency or drop its use", None
+
+
+def _letters(variable: str) -> str:
+    """The same however a dash is spelled."""
+    return re.sub(r"MINUS|MIN|_", "", variable.upper())
+
+
+def _renaming(uses: list[tuple[Value, str]], old: str, new: str) -> list[Edit]:
+    """No edits unless every use can be rewritten."""
+    steps = [
+        placed_text(value).replace(*match.span(match.lastindex or 0), new)
+        for value, text in uses
+        for match in re.finditer(_USE, text)
+        if old in match.groups()
+    ]
+    return list(dict.fromkeys(edit for step in steps for edit in step)) if all(steps) else []
 
 
 def _is_read(command: Command, offset: int) -> bool:

@@ -19,8 +19,8 @@ def unresolved_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
     with the file's toolchain and those below it, or with the one that it is pinned to. The system toolchain is searched
     only with a `SYSTEM` pin. Other files of the same change count, and external modules are not looked for.
 
-    The message says which versions exist for this toolchain, or which toolchain or pin would find the one asked for.
-    An unsafe fix switches to the only candidate, or to the one that the generation uses. There is none if that is
+    The message says what the generation has: the version, also for one that is left empty; the name's spelling; the
+    bundle that holds the package; or the toolchain or pin that it takes. An unsafe fix writes that. There is none for
     another variant, such as one without CUDA, if it would bring a conflict, or if it goes back from a release that may
     be waiting for its easyconfig. Where the dependencies fit the toolchain in the file's name, the finding and the fix
     are on `toolchain`. A fault further down, in a dependency that is not being checked itself, is reported once.
@@ -49,7 +49,15 @@ def unresolved_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
         advice, fix = advice_for(easyconfig, dependency, wanted, toolchain, repository, count < _MOST_GUESSES)
         message = f"There is no easyconfig for `{wanted}` with {wanted.toolchain or toolchain}. {advice}"
         yield Finding(dependency, message, fix=fix)
+    yield from _open_versions(easyconfig, toolchain, repository)
     yield from _faults_below(easyconfig, repository)
+
+
+def _open_versions(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> Iterator[Finding]:
+    lines = [(one, wanted) for one in easyconfig.all_dependencies if (wanted := one.open_requirement)]
+    for count, (line, wanted) in enumerate(lines if repository.hierarchy(toolchain) else ()):
+        advice, fix = advice_for(easyconfig, line, wanted, toolchain, repository, count < _MOST_GUESSES)
+        yield Finding(line, f"`{wanted.name}` has no version, and EasyBuild does not choose one. {advice}", fix=fix)
 
 
 def _missing(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> Iterator[Dependency]:

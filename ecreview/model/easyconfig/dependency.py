@@ -89,6 +89,18 @@ class Dependency:
             self.requirement = Requirement(name, version, suffix, self.toolchain, self.parameter)
 
     @property
+    def open_requirement(self) -> Requirement | None:
+        """What it asks for if its version is still to be filled in: empty, `None` or left out. The version is `''`."""
+        written = self.version_value
+        if written is None:
+            is_open = self.value.type in (tuple, list) and len(self.value.items) == 1
+        else:
+            is_open = written.is_known and written.plain in ("", None)
+        if not (is_open and self.name) or self.versionsuffix is None or (self.toolchain_value and not self.toolchain):
+            return None
+        return Requirement(self.name, "", self.versionsuffix, self.toolchain, self.parameter)
+
+    @property
     def span(self) -> Span:
         """The whole item."""
         return self.value.span

@@ -32,6 +32,9 @@ def switch_version(easyconfig: Easyconfig, dependency: Dependency, version: str,
     quote, steps = easyconfig.source.quote, []
     if _times_listed(easyconfig)[dependency.value.origin.node] > 1:
         return []  # a loop or a helper makes several of them
+    if dependency.version_value is None and dependency.open_requirement:
+        is_plain = dependency.value.is_literal and not versionsuffix
+        return dependency.value.replace(f"({quote(dependency.name or '')}, {quote(version)})") if is_plain else []
     if version != dependency.version:
         steps.append(_write_version(easyconfig, dependency.version_value, version) if dependency.version_value else [])
     if easyconfig.fill(versionsuffix) != dependency.versionsuffix:

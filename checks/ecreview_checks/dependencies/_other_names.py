@@ -1,0 +1,67 @@
+"""Which software is meant by a name that has no easyconfig, or none of that version."""
+
+from __future__ import annotations
+
+import re
+
+from ecreview.api import Dependency, Easyconfig, Fix, Repository, Requirement, Toolchain, nearest
+
+from ._other_versions import series_of
+from ._wording import Advice
+
+
+def misspelt(file: Easyconfig, wanted: Requirement, repository: Repository) -> str | None:
+    """A name one slip of the finger away, or a like one whose software has had this version."""
+    names = {*repository.software_names} - {file.name or "", wanted.name}
+    if slips := sorted(one for one in names if _is_one_slip(wanted.name.lower(), one.lower())):
+        names = set(slips)
+    name = nearest(wanted.name, names, 0.8 if slips else 0.85)
+    if name is None or slips:
+        return name
+    return name if any(one.version == wanted.version for one in repository.named(name)) else None
+
+
+def _is_one_slip(typed: str, name: str) -> bool:
+    """A letter too many, too few or wrong, or two that are swapped."""
+    if abs(len(typed) - len(name)) > 1:
+        return False
+    start = next(
+        (index for index, pair in enumerate(zip(typed, name)) if pair[0] != pair[1]), min(len(typed), len(name))
+    )
+    typed, name = typed[start:], name[start:]
+    return name in (typed[1:], typed[1::-1] + typed[2:]) or name[1:] in (typed, typed[1:])
+
+
+def namesake(
+    file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
+) -> Advice | None:
+    """Where the software has never had this version, and one of nearly its name has it, the name may be the slip."""
+    versions = {one.version for one in repository.named(wanted.name)}
+    if not (versions and wanted.version) or wanted.version in versions:
+        return None
+    marker, stem = f"-{wanted.version}", _stem(wanted.name)
+    names = {name.partition(marker)[0] for name in repository.file_names if marker in name} - {file.name, wanted.name}
+    alike = [one for one in sorted(names) if nearest(stem, [_stem(one)], 0.8) and not file.dependency(one)]
+    found = [meant for one in alike if repository.resolve(meant := wanted._replace(name=one), toolchain)]
+    if not found:
+        return None
+    meant, other = found[0], _stem(found[0].name)
+    is_alien = all(series_of(one, 1) != series_of(wanted.version, 1) for one in versions)
+    if is_alien and len(found) == 1 and (stem.startswith(other) or other.startswith(stem)):
+        text = f"That is a version of `{meant.name}`, which is probably meant"
+        return text, _renaming(file, line, meant, toolchain, repository)
+    return f"That is a version of `{meant.name}`: write that name, or choose a version that `{wanted.name}` has", None
+
+
+def _renaming(
+    file: Easyconfig, line: Dependency, meant: Requirement, toolchain: Toolchain, repository: Repository
+) -> Fix | None:
+    entry = repository.resolve(meant, toolchain)
+    if entry is None or line.name_value is None or repository.depends_on(entry, file) or file.dependency(meant.name):
+        return None
+    return Fix.unsafe(f"Write `{meant.name}`", line.name_value.replace_with_string(meant.name))
+
+
+def _stem(name: str) -> str:
+    """The same for Qt5 and Qt6."""
+    return re.sub(r"[^a-z]", "", name.lower())
