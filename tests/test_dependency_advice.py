@@ -312,3 +312,61 @@ def test_dropping_a_pin_is_safe_only_in_a_hierarchy_that_is_known_whole(tree, to
     path = tree.add("app", "1", toolchain, f"('lib', '1', '', {tuple(toolchain)})")
     (finding,) = tree.findings(path, rules="hardcoded-toolchain")
     assert finding["fix"] == {"title": "Drop the pin", "safety": safety}
+
+
+def test_a_version_that_only_a_sister_toolchain_has_is_the_one_to_add(tree):
+    gfbf = Toolchain("gfbf", "2026.1")
+    tree.add(*gfbf, SYSTEM, "('GCC', '15.2.0')")
+    tree.add("arrays", "1.0", gfbf)
+    tree.add("user", "1", gfbf, "('arrays', '1.0')")
+    path = tree.add("new", "1", Toolchain("gompi", "2026.1"), "('arrays', '1.1')")
+    assert "('arrays', '1.0')" in tree.fixed(path)
+    assert "move this file up to foss/2026.1" in tree.advice_without_fix(path)
+
+
+def test_a_second_version_that_is_another_variant_is_left_to_the_author(tree):
+    tree.add("lib", "1.0")
+    tree.add("lib", "0.9", suffix="-int32")
+    tree.add_users("('lib', '1.0')")
+    assert "`alt_dep_versions`" in tree.advice_without_fix(tree.add("new", "1", CORE, "('lib', '0.9', '-int32')"))
+
+
+@pytest.mark.parametrize(("comment", "count"), [("", 1), ("  # the kernels need it", 0)])
+def test_a_cuda_behind_the_generation_is_mentioned(tree, comment, count):
+    tree.add("CUDA", "12.8", SYSTEM)
+    tree.add_users(CUDA, 3, "-CUDA-13.0")
+    path = tree.add("new", "1", CORE, f"('CUDA', '12.8', '', SYSTEM),{comment}", "-CUDA-12.8")
+    assert [one["severity"] for one in tree.findings(path)] == ["hint"] * count
+
+
+def test_a_forgotten_language_suffix_is_written_as_the_template(tree):
+    tree.add("R", "4.6.1")
+    tree.add("genes", "3", CORE, "('R', '4.6.1')", "-R-4.6.1")
+    assert "('genes', '3', '-R-%(rver)s')" in tree.fixed(tree.add("new", "1", CORE, "('R', '4.6.1'), ('genes', '3')"))
+
+
+def test_an_old_version_of_like_named_software_is_not_swapped_for_this_one(tree):
+    tree.add("libseeker", "1.5.5")
+    tree.add("libseek", "2.2.0", OLD_CORE)
+    assert "`libseek`" in tree.advice_without_fix(tree.add("new", "1", CORE, "('libseeker', '2.2.0')"))
+
+
+def test_a_binding_in_a_bundle_does_not_stand_for_the_library(tree):
+    tree.add("squeeze", "1.0", OLD_CORE)
+    tree.add("Python-bundle", "1", code="exts_list = [('squeeze', '4.0')]", easyblock="PythonBundle")
+    assert "Add one" in tree.advice_without_fix(tree.add("new", "1", CORE, "('squeeze', '1.0')"))
+
+
+def test_software_that_is_always_built_higher_up_takes_the_file_along(tree):
+    tree.add("solver", "1", Toolchain("gompi", "2025b"))
+    assert "up to gompi/2026.1" in tree.advice_without_fix(tree.add("new", "1", CORE, "('solver', '1')"))
+
+
+@pytest.mark.parametrize("is_habit", [False, True])
+def test_a_redundant_binutils_is_told_by_default_only_where_it_is_new(tree, is_habit):
+    gcc, line = Toolchain("GCC", "15.2.0"), "builddependencies = [('binutils', '2.45')]"
+    tree.add("binutils", "2.45")
+    tree.add(*gcc, SYSTEM, "('GCCcore', '15.2.0'), ('binutils', '2.45', '', ('GCCcore', '15.2.0'))")
+    tree.add("new", "0.9", gcc, code=line if is_habit else "")
+    result = tree.run("check", "--format", "json", tree.add("new", "1", gcc, code=line))
+    assert ("redundant-binutils" in result.stdout) is not is_habit

@@ -10,7 +10,6 @@ from ecreview.api import (
     Repository,
     Requirement,
     Toolchain,
-    package_key,
     release_key,
 )
 
@@ -18,7 +17,7 @@ from ._adding import in_place_of
 from ._dropping import dropping
 from ._other_toolchains import higher_toolchain
 from ._other_versions import usual_choice
-from ._packages import language_in
+from ._packages import is_collection, language_in
 from ._wording import Advice
 
 # A bundle that this many files list is there for others to use, whatever it is called.
@@ -41,7 +40,7 @@ def from_a_bundle(
     ):
         return None
     parts = _parts(file, wanted, repository.providers(wanted.name, toolchain), repository)
-    merits = {one: _merit(file, one.entry, toolchain, repository) for one in parts if _is_collection(one.entry)}
+    merits = {one: _merit(file, one.entry, toolchain, repository) for one in parts if is_collection(one.entry)}
     for part in sorted((one for one in merits if any(merits[one][:2])), key=merits.__getitem__, reverse=True):
         bundle = part.entry
         if repository.resolve(bundle.requirement, toolchain) is bundle:
@@ -76,11 +75,6 @@ def _is_same_software(part: Provider, name: str, repository: Repository) -> bool
         return True
     language = language_in(part.entry, name, repository)
     return any(one.name == language and one.is_run_time for entry in own for one in entry.requirements)
-
-
-def _is_collection(entry: Entry) -> bool:
-    """Not an application that brings along what it needs."""
-    return all(package_key(name) != package_key(entry.name) for _, name, _ in entry.parts)
 
 
 def _merit(file: Easyconfig, bundle: Entry, toolchain: Toolchain, repository: Repository) -> tuple[int, ...]:

@@ -9,16 +9,18 @@ from ecreview.api import Dependency, Easyconfig, Fix, Repository, Requirement, T
 from ._other_versions import series_of
 from ._wording import Advice
 
+# Any shorter name is one slip away from some other.
+_SHORTEST = 5
+
 
 def misspelt(file: Easyconfig, wanted: Requirement, repository: Repository) -> str | None:
     """A name one slip of the finger away, or a like one whose software has had this version."""
     names = {*repository.software_names} - {file.name or "", wanted.name}
-    if slips := sorted(one for one in names if _is_one_slip(wanted.name.lower(), one.lower())):
-        names = set(slips)
-    name = nearest(wanted.name, names, 0.8 if slips else 0.85)
-    if name is None or slips:
-        return name
-    return name if any(one.version == wanted.version for one in repository.named(name)) else None
+    slips = sorted(one for one in names if _is_one_slip(wanted.name.lower(), one.lower()))
+    for name in filter(None, [*slips, nearest(wanted.name, names, 0.85)]):
+        if any(one.version == wanted.version for one in repository.named(name)):
+            return name
+    return nearest(wanted.name, slips, 0.8) if len(wanted.name) >= _SHORTEST else None
 
 
 def _is_one_slip(typed: str, name: str) -> bool:
@@ -43,10 +45,13 @@ def namesake(
     names = {name.partition(marker)[0] for name in repository.file_names if marker in name} - {file.name, wanted.name}
     alike = [one for one in sorted(names) if nearest(stem, [_stem(one)], 0.8) and not file.dependency(one)]
     found = [meant for one in alike if repository.resolve(meant := wanted._replace(name=one), toolchain)]
+    is_alien = all(series_of(one, 1) != series_of(wanted.version, 1) for one in versions)
     if not found:
+        owners = (one for one in alike if any(entry.version == wanted.version for entry in repository.named(one)))
+        if is_alien and (owner := next(owners, None)):
+            return f"That is a version of `{owner}`, and `{wanted.name}` is other software: check which is meant", None
         return None
     meant, other = found[0], _stem(found[0].name)
-    is_alien = all(series_of(one, 1) != series_of(wanted.version, 1) for one in versions)
     if is_alien and len(found) == 1 and (stem.startswith(other) or other.startswith(stem)):
         text = f"That is a version of `{meant.name}`, which is probably meant"
         return text, _renaming(file, line, meant, toolchain, repository)

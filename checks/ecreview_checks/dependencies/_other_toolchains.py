@@ -20,7 +20,9 @@ def _smallest_above(own: Toolchain, others: Iterable[Toolchain], repository: Rep
     """That reaches one of the others: foss for gompi and gfbf. Rather the same compilers, and no trial toolchain."""
     generation, found = repository.generation(own), {}
     for other in others:
-        for top in (other, *(generation.toolchains if generation else ())):
+        # A compiler that is out of reach is no part that a larger toolchain should bring.
+        joining = generation.toolchains if generation and other.version == generation.label else ()
+        for top in (other, *joining):
             hierarchy = repository.hierarchy(top) or ()
             if top != own and own in hierarchy and other in hierarchy and (home := repository.generation(top)):
                 is_foreign = repository.compilers(top) != repository.compilers(own)
@@ -47,8 +49,8 @@ def from_a_sister(wanted: Requirement, toolchain: Toolchain, repository: Reposit
         return f"Add one, perhaps starting from {same.file_name}"
     if not builds:
         return None
-    has = f"The generation has {described(builds[0], wanted)}"
-    return f"{has}: use that version, and add it for this toolchain, starting from {builds[0].file_name}"
+    text = f"Add one, perhaps starting from {builds[0].file_name}"
+    return f"{text}. The generation has {described(builds[0], wanted)}, so keep to that if it will do"
 
 
 def of_the_generation(wanted: Requirement, toolchain: Toolchain, repository: Repository) -> list[Entry]:

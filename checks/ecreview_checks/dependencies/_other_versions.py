@@ -51,10 +51,18 @@ def other_version(
     entry, name = fitting[0], described(fitting[0], wanted)
     if _is_other_variant(wanted, entry, repository) or _may_be_awaited(wanted, entry, usual, toolchain, repository):
         return f"Add one, or use {name} if that will do", None
-    suffix = entry.versionsuffix
-    if suffix != wanted.versionsuffix and (cuda := file.templates.get("cudaver")):
-        suffix = suffix.replace(f"-CUDA-{cuda}", "-CUDA-%(cudaver)s")
+    suffix = wanted.versionsuffix if entry.versionsuffix == wanted.versionsuffix else _templated(file, entry)
     return f"Use {name}", Fix.unsafe(f"Use {name}", switch_version(file, line, entry.version, suffix))
+
+
+def _templated(file: Easyconfig, entry: Entry) -> str:
+    """Its suffix, with `%(cudaver)s`, `%(rver)s` and the like for the versions that the file lists."""
+    suffix = entry.versionsuffix
+    for name, version in re.findall(r"-([A-Za-z]+)-(\d[\d.]*)", suffix):
+        template = f"{file.knowledge.template_prefixes.get(name.lower())}ver"
+        if file.templates.get(template) == version:
+            suffix = suffix.replace(f"-{name}-{version}", f"-{name}-%({template})s")
+    return suffix
 
 
 @remembered

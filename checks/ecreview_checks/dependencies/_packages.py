@@ -25,6 +25,11 @@ def language_in(entry: Entry, name: str, repository: Repository) -> str | None:
     return next((one for one in _LANGUAGES.values() if installs(entry, name, one, repository)), None)
 
 
+def is_collection(entry: Entry) -> bool:
+    """A bundle such as SciPy-bundle or X11, and not an application that brings along what it needs."""
+    return bool(entry.parts) and all(package_key(name) != package_key(entry.name) for _, name, _ in entry.parts)
+
+
 def is_plain(extension: Extension) -> bool:
     """Whether it is built as any other copy of the package is."""
     return extension.is_complete and _PLAIN_OPTIONS.issuperset(extension.settings)

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ecreview.api import (
-    SYSTEM,
     Dependency,
     Easyconfig,
-    Edit,
     Entry,
     Fix,
     Repository,
@@ -20,9 +18,11 @@ from ecreview.api import (
 
 from ._adding import in_place_of
 from ._bundles import as_an_extension, from_a_bundle
+from ._combining import both
 from ._other_names import misspelt, namesake
 from ._other_toolchains import from_a_sister, from_above, higher_toolchain, starting_point
-from ._other_versions import described, flavour_of, other_version, usual_choice
+from ._other_versions import described, flavour_of, other_version
+from ._system_builds import system_build
 from ._wording import Advice, listed
 
 _SUCCESSORS = table("dependency_customs")["successors"]
@@ -43,7 +43,7 @@ def advice_for(
     choices = [one for one in _available(repository, wanted.name, pin or toolchain) if pin in (None, one.toolchain)]
     if pin and _is_foreign(pin, toolchain, repository) and _available(repository, wanted.name, toolchain):
         return f"Drop the pin, and take a version that {toolchain} has", None
-    if not pin and not choices and (advice := _system_build(file, line, wanted, toolchain, repository)):
+    if not pin and not choices and (advice := system_build(file, line, wanted, toolchain, repository)):
         return advice
     higher = None if pin else higher_toolchain(repository, wanted, toolchain)
     if guess and not higher and (advice := namesake(file, line, wanted, toolchain, repository)):
@@ -56,9 +56,9 @@ def advice_for(
         return (f"{text}, or move this file up to {higher}" if higher else text), fix
     if guess and (advice := _under_another_name(file, line, wanted, toolchain, repository)):
         return advice
-    text = from_above(wanted, toolchain, repository) or from_a_sister(wanted, toolchain, repository)
-    if text := text or starting_point(repository, wanted, toolchain):
-        return text, None
+    elsewhere = from_above(wanted, toolchain, repository) or from_a_sister(wanted, toolchain, repository)
+    if adding := elsewhere or starting_point(repository, wanted, toolchain):
+        return adding, None
     return _unknown_name(file, line, wanted, toolchain, repository) if guess else (_NO_SUCH_NAME, None)
 
 
@@ -70,30 +70,6 @@ def _available(repository: Repository, name: str, toolchain: Toolchain) -> Seque
 def _is_foreign(pin: Toolchain, toolchain: Toolchain, repository: Repository) -> bool:
     own, other = repository.hierarchy(toolchain), repository.hierarchy(pin) or [pin]
     return own is not None and not (pin.is_system or toolchain.is_system) and other[-1] != own[-1]
-
-
-def _system_build(
-    file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
-) -> Advice | None:
-    """A library that other generations build for themselves is only waiting for this one's easyconfig."""
-    pinned, builds = wanted._replace(toolchain=SYSTEM), repository.named(wanted.name)
-    of_system = [one for one in builds if one.toolchain.is_system]
-    if not of_system:
-        return None
-    code = "SYSTEM" if line.versionsuffix_value else f"{file.source.quote('')}, SYSTEM"
-    is_found = repository.resolve(pinned, toolchain) is not None
-    if 2 * len(of_system) < len(builds) and not usual_choice(file, repository, wanted._replace(version=""), toolchain):
-        text = f"Add one, as other toolchains have, or take the system's build: add `{code}` to the tuple"
-        return (text, None) if is_found else None
-    is_plain = line.value.is_literal and len(line.value.items) in (2, 3) and "\n" not in line.value.code
-    text = f"It is built with the system toolchain: add `{code}` to the tuple"
-    pinning = line.value.insert(code) if is_plain else []
-    if is_found:
-        return text, Fix.unsafe("Pin it to `SYSTEM`", pinning)
-    rest, fix = other_version(file, line, pinned, toolchain, of_system, repository)
-    # Another suffix would be written where the pin goes.
-    keeps_suffix = all(line.version_value and line.version_value.span.contains(one.span) for one in _edits(fix))
-    return f"{text}. {rest}", _both("Pin it to `SYSTEM`", pinning, fix) if keeps_suffix else None
 
 
 def _under_another_name(
@@ -133,16 +109,4 @@ def _renamed(
     if entry := repository.resolve(meant, toolchain):
         return text, None if repository.depends_on(entry, file) else Fix.unsafe(title, renaming)
     rest, fix = advice_for(file, line, meant, toolchain, repository, guess=False)
-    return f"{text}. {rest}", _both(title, renaming, fix)
-
-
-def _both(title: str, edits: Sequence[Edit], fix: Fix | None) -> Fix | None:
-    """Neither is of use alone."""
-    more = _edits(fix)
-    if fix is None or not (edits and more) or any(one.span.contains(edits[0].span) for one in more):
-        return None
-    return Fix.unsafe(f"{title}. {fix.title}", [*edits, *more])
-
-
-def _edits(fix: Fix | None) -> Sequence[Edit]:
-    return () if fix is None or callable(fix.edits) else tuple(fix.edits)
+    return f"{text}. {rest}", both(title, renaming, fix)

@@ -49,8 +49,7 @@ def build_tool_at_run_time(tool: Dependency, easyconfig: Easyconfig, repository:
     # Listed again, it is a duplicate or a conflict.
     if _times_listed(easyconfig)[tool.name] > 1 or easyconfig.source.comments_about(tool.span):
         return
-    toolchain = easyconfig.toolchain
-    if toolchain and any(one.name == tool.name for one in repository.toolchain_modules(toolchain)):
+    if tool.name == "binutils" and not _is_only_the_linker(easyconfig, repository):
         return
     elsewhere = (one for sibling in precedents(easyconfig, repository) for one in sibling.requirements)
     if any(one.name == tool.name and one.is_run_time for one in elsewhere):
@@ -61,6 +60,14 @@ def build_tool_at_run_time(tool: Dependency, easyconfig: Easyconfig, repository:
     else:
         message = f"`{tool.name}` is a build tool. Move it to `builddependencies`, or say in a comment what runs it"
         yield Finding(tool, message, fix=Fix.unsafe("Move it to `builddependencies`", _moving(easyconfig, tool)))
+
+
+def _is_only_the_linker(easyconfig: Easyconfig, repository: Repository) -> bool:
+    """Profilers and debuggers link to libbfd. Where the toolchain has binutils, the line is redundant anyway."""
+    loaded = repository.toolchain_modules(easyconfig.toolchain) if easyconfig.toolchain else ()
+    if easyconfig.text("moduleclass") in _FACTS["moduleclasses_with_libbfd"] or "bfd" in easyconfig.source.text:
+        return False
+    return all(one.name != "binutils" for one in loaded)
 
 
 @remembered

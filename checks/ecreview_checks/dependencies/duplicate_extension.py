@@ -19,7 +19,8 @@ from ecreview.api import (
     version_key,
 )
 
-from ._packages import installs, is_plain, language_of
+from ._packages import installs, is_collection, is_plain, language_of
+from ._precedents import precedents
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["exts_list"])
@@ -29,8 +30,9 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
     Upstream's CI rejects a name that occurs twice in `exts_list`: the later one replaces the earlier.
 
     As a hint: a Python, R or Perl package that a run-time dependency has too. This copy hides that one from everything
-    else that is loaded, which can break it if this one is older. If they are the same version, only the strict profile
-    says so. A newer version than the dependency's, a patched one and one with a comment are taken to be meant.
+    else that is loaded, which can break it if this one is older. Of the same version, the default profile mentions only
+    what a general bundle has and the software's other easyconfigs do not. A newer version than the dependency's, a
+    patched one and one with a comment are taken to be meant.
 
     The unsafe fix drops a copy of the same version with its comments, unless it has options that the other may lack.
 
@@ -69,7 +71,19 @@ def _supplied_by_dependency(easyconfig: Easyconfig, repository: Repository) -> I
             yield Finding(part, f"{message}. Drop it, or say in a comment why it must be the older one")
         elif isinstance(part, Extension):
             message = f"`{part.name}` {supplier.version} already comes with {module}. Drop this extension"
-            yield Finding(part, message, fix=_removal(part) if is_plain(part) else None, notable=False)
+            yield Finding(
+                part,
+                message,
+                fix=_removal(part) if is_plain(part) else None,
+                notable=_is_news(part, supplier, repository),
+            )
+
+
+def _is_news(extension: Extension, supplier: Provider, repository: Repository) -> bool:
+    """Maintainers have a package of a general bundle dropped from new software, and let it pass in an update."""
+    if not is_collection(supplier.entry):
+        return False
+    return not repository.providers(supplier.name, precedents(extension.easyconfig, repository))
 
 
 def _supplier(part: Section, loaded: frozenset[Entry], repository: Repository) -> Provider | None:

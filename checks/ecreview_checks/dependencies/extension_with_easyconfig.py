@@ -1,10 +1,13 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Union
 
 from ecreview.api import (
     Choice,
+    Component,
     Easyconfig,
+    Entry,
     Extension,
     Finding,
     Fix,
@@ -22,12 +25,13 @@ from ecreview.api import (
 
 from ._packages import installs, is_plain, language_of
 
+_Part = Union[Extension, Component]
 _TOOLS = frozenset(map(package_key, table("build_tools")["tools"]))
 
 
-@rule(Severity.HINT, mentions=["exts_list"])
+@rule(Severity.HINT, mentions=["exts_list", "components"])
 def extension_with_easyconfig(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    """A package is installed as an extension, although the toolchain has an easyconfig for it.
+    """A package is installed as an extension or component, although the toolchain has an easyconfig for it.
 
     As a dependency it is built once, and users who load both modules get one version of it. A build tool, such as
     Cython or hatchling, belongs under `builddependencies`; for other packages only the strict profile says so. A newer
@@ -45,7 +49,7 @@ def extension_with_easyconfig(easyconfig: Easyconfig, repository: Repository) ->
         exts_list = [('demo', '1.0')]
     """
     others = [one for one in easyconfig.extensions if package_key(one.name or "") not in _TOOLS]
-    yield from _findings(easyconfig, others, "dependencies", repository)
+    yield from _findings(easyconfig, [*others, *easyconfig.components], "dependencies", repository)
 
 
 @extension_with_easyconfig.also(Severity.HINT, notable=True, mentions=["exts_list"])
@@ -55,34 +59,30 @@ def _build_tools(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fin
 
 
 def _findings(
-    easyconfig: Easyconfig, extensions: list[Extension], parameter: str, repository: Repository
+    easyconfig: Easyconfig, parts: Sequence[_Part], parameter: str, repository: Repository
 ) -> Iterator[Finding]:
     if "bundle" in (easyconfig.name or "").lower() or not easyconfig.knows_all_dependencies:
         return
-    for extension in extensions:
-        choice = _own_easyconfig(easyconfig, extension, parameter, repository)
-        if choice is None or easyconfig.source.comments_about(extension.value.span):
+    for part in parts:
+        choice = _own_easyconfig(easyconfig, part, parameter, repository)
+        if choice is None or easyconfig.source.comments_about(part.value.span):
             continue
         # With the tool at hand for the build, the extension is there for run time.
         is_listed = easyconfig.dependency(choice.entry.name)
-        if is_listed or repository.providers(extension.name or "", repository.build_modules(easyconfig)):
+        if is_listed or repository.providers(part.name or "", repository.build_modules(easyconfig)):
             continue
         code = dependency_code(easyconfig, choice.requirement)
-        message = (
-            f"`{extension.name}` has an easyconfig of its own. Add `{code}` to `{parameter}`, and drop this extension"
-        )
-        yield Finding(extension, message, fix=_swap(easyconfig, extension, choice.requirement))
+        message = f"`{part.name}` has an easyconfig of its own. Add `{code}` to `{parameter}`, and drop it here"
+        yield Finding(part, message, fix=_swap(easyconfig, part, choice.requirement))
 
 
-def _own_easyconfig(
-    easyconfig: Easyconfig, extension: Extension, parameter: str, repository: Repository
-) -> Choice | None:
-    name, version, toolchain = extension.name, extension.version, easyconfig.toolchain
-    if not (name and version and toolchain) or toolchain.is_system or extension.get("patches"):
+def _own_easyconfig(easyconfig: Easyconfig, part: _Part, parameter: str, repository: Repository) -> Choice | None:
+    name, version, toolchain = part.name, part.version, easyconfig.toolchain
+    if not (name and version and toolchain) or toolchain.is_system or part.get("patches"):
         return None
     if package_key(name) == package_key(easyconfig.name or ""):
         return None
-    for spelling in repository.spellings(name):
+    for spelling in repository.spellings(name.replace("::", "-")):
         if not any(
             version_key(one.version) >= version_key(version) for one in repository.available(spelling, toolchain)
         ):
@@ -90,21 +90,29 @@ def _own_easyconfig(
         wanted = Requirement(spelling, "", parameter=parameter)
         choice = repository.choose(wanted, toolchain, easyconfig.source.name, may_pin=False)
         is_enough = choice and version_key(choice.entry.version) >= version_key(version)
-        if choice and is_enough and installs(choice.entry, name, language_of(extension), repository):
-            return None if _has_other_language(easyconfig, extension, choice, repository) else choice
+        if choice and is_enough and _is_same_software(part, choice.entry, repository):
+            return choice if _can_be_loaded(easyconfig, choice.entry, language_of(part), repository) else None
     return None
 
 
-def _has_other_language(easyconfig: Easyconfig, extension: Extension, choice: Choice, repository: Repository) -> bool:
-    """As a build for Python 3 has, beside a file for Python 2."""
-    language = language_of(extension)
-    own, other = repository.build_modules(easyconfig), repository.loaded_with(choice.entry)
-    return len({one.version for one in own | other if one.name == language}) > 1
+def _is_same_software(part: _Part, entry: Entry, repository: Repository) -> bool:
+    if isinstance(part, Component) and language_of(part) is None:
+        # A library is built along in another version for its interface.
+        return (part.name, part.version) == (entry.name, entry.version)
+    return installs(entry, part.name or "", language_of(part), repository)
 
 
-def _swap(easyconfig: Easyconfig, extension: Extension, requirement: Requirement) -> Fix | None:
-    is_alike = is_plain(extension) and requirement.version == extension.version
-    if not is_alike or requirement.parameter not in easyconfig.settings:
+def _can_be_loaded(easyconfig: Easyconfig, entry: Entry, language: str | None, repository: Repository) -> bool:
+    """Not if it loads this very software, or is for Python 3 beside a file for Python 2."""
+    own, other = repository.build_modules(easyconfig), repository.loaded_with(entry)
+    versions = {one.version for one in own | other if one.name == language}
+    return len(versions) <= 1 and all(one.name != easyconfig.name for one in other)
+
+
+def _swap(easyconfig: Easyconfig, part: _Part, requirement: Requirement) -> Fix | None:
+    if not isinstance(part, Extension) or not is_plain(part) or requirement.version != part.version:
         return None
-    steps = add_dependency(easyconfig, requirement), remove_extension(extension)
+    if requirement.parameter not in easyconfig.settings:
+        return None
+    steps = add_dependency(easyconfig, requirement), remove_extension(part)
     return Fix.unsafe(f"Use {requirement}", [*steps[0], *steps[1]] if all(steps) else [])

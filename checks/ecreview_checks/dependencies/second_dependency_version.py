@@ -3,7 +3,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ecreview.api import (
-    SYSTEM,
     Dependency,
     Easyconfig,
     Entry,
@@ -13,18 +12,16 @@ from ecreview.api import (
     Requirement,
     Severity,
     Usage,
-    release_key,
     rule,
     switch_version,
 )
 
+from ._lagging import lag_of
 from ._other_toolchains import of_the_generation
 from ._other_versions import flavour_of
 from ._wording import arrows, listed
 
 _EXCEPTIONS = "`alt_dep_versions` in test/easyconfigs/easyconfigs.py"
-# With this many users, a version of CUDA or Java is the generation's.
-_ESTABLISHED = 3
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["dependencies"])
@@ -92,22 +89,7 @@ def _yet_to_be_added(line: Dependency, easyconfig: Easyconfig, repository: Repos
 
 @second_dependency_version.also(Severity.HINT, notable=True, mentions=["SYSTEM"])
 def _behind_the_generation(line: Dependency, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    """Upstream's CI lets each file choose its CUDA or Java, but users can then load it beside few others."""
-    wanted, toolchain, own_name = line.requirement, easyconfig.toolchain, easyconfig.source.name
-    if wanted is None or toolchain is None or wanted.toolchain != SYSTEM or not line.is_run_time:
-        return
-    generation, entry = repository.generation(toolchain), repository.resolve(wanted, toolchain)
-    if generation is None or entry is None or easyconfig.source.comments_about(line.span):
-        return
-    others = (one for one in generation.users(wanted.name) if one.file_name != own_name and not one.toolchain.is_system)
-    if any(use[:2] == wanted[:2] for one in others for use in one.requirements):
-        return
-    usual, pool = repository.choose(wanted, toolchain, own_name), repository.pool(toolchain)
-    if usual is None or len(usual.users) < _ESTABLISHED or (pool and pool.usual_instead_of(entry, own_name)):
-        return
-    if release_key(usual.entry.version) > release_key(wanted.version):
-        users = listed([user.module for user in usual.users], 2)
-        message = f"No other file of {generation.label} takes `{wanted}`: {users} take `{usual.requirement}`"
+    if message := lag_of(line, easyconfig, repository):
         yield Finding(line, f"{message}. Use that, or say in a comment why it must be the older one")
 
 
