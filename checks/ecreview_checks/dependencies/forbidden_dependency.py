@@ -65,8 +65,9 @@ def _wrapper_for(easyconfig: Easyconfig, package: Value, toolchain: Toolchain, r
         setting.can_remove if is_alone else package.remove()
     )
     remove = setting.remove if is_alone else package.remove
-    if easyconfig.dependency("OpenSSL"):
-        return "Drop it, as the wrapper is listed", Fix.unsafe("Drop it", remove) if can_go else None
+    loaded = repository.closure(easyconfig, run_time_only=True)
+    if easyconfig.dependency("OpenSSL") or any(one.name == "OpenSSL" for one in loaded):
+        return "Drop it, as the wrapper is loaded", Fix.unsafe("Drop it", remove) if can_go else None
     choice = repository.choose(Requirement("OpenSSL", "", "", SYSTEM), toolchain, easyconfig.source.name)
     if choice is None or not choice.entry.toolchain.is_system:
         return "List the wrapper under `dependencies`, as in `('OpenSSL', '3', '', SYSTEM)`", None
