@@ -17,9 +17,7 @@ from ecreview.api import (
     is_helper_name,
     missing_for_template,
     nearest,
-    placed_text,
     rule,
-    table,
 )
 
 from ._strings import is_template, parameter_strings
@@ -41,7 +39,7 @@ def broken_template(easyconfig: Easyconfig, repository: Repository) -> Iterator[
     not even load if the `%` operator meets a template that is not written as `%%(name)s`.
 
     Other slips reach the shell or the module as they stand: `%(name)` with no `s`, `{version}` in a string with no
-    `f`, a `%s` in a path, and `%%(name)s` with no `%` operator. The fields of `cmds_map` do need that escape.
+    `f`, a `%s` in a path, and `%%(name)s` with no `%` operator.
     Upstream's CI also rejects `$root` anywhere in the file, comments included, as it means nothing in a Lua module:
     write `%(installdir)s`.
 
@@ -108,9 +106,6 @@ def _unfillable(easyconfig: Easyconfig, repository: Repository) -> Iterator[Find
 
 def _unknown(easyconfig: Easyconfig, repository: Repository, string: String, name: str) -> Iterator[Finding]:
     knowledge, easyblock, template = easyconfig.knowledge, easyconfig.easyblock, f"%({name})s"
-    if name in table("templates")["escaped_fields_by_parameter"].get(string.setting.name, ()):
-        yield from _unescaped_field(string, template)
-        return
     is_name = name in easyconfig.variables or name in knowledge.constants
     is_value = is_name and (easyblock is not None or is_helper_name(name) or name in knowledge.constants)
     # An easyblock from elsewhere may define templates, though hardly one so like the framework's.
@@ -129,14 +124,6 @@ def _unknown(easyconfig: Easyconfig, repository: Repository, string: String, nam
     # A site's own easyblock for this software may define it.
     is_sure = fix is not None or is_name or easyblock is None or easyblock.is_generic
     yield Finding(string.value.locate(template), f"`{template}` is not a template. {advice}", fix=fix, site=is_sure)
-
-
-def _unescaped_field(string: String, field: str) -> Iterator[Finding]:
-    placed = placed_text(string.value)
-    message = f"EasyBuild takes `{field}` for a template and stops, before the easyblock fills it in. Write `%{field}`"
-    for match in (one for one in re.finditer(_TEMPLATE, string.text) if one[1] == field):
-        fix = Fix.unsafe("Double the `%`", placed.replace(*match.span(1), f"%{field}"))
-        yield Finding(placed.locate(*match.span(1)), message, fix=fix)
 
 
 def _malformed(easyconfig: Easyconfig) -> Iterator[Finding]:
