@@ -57,7 +57,7 @@ _NAMES = {
     "repository.choice": ("Choice",),
     "repository.entry": ("Entry", "package_key"),
     "repository.generations": ("Generation",),
-    "repository.lineage": ("merged_siblings", "predecessors", "successors"),
+    "repository.lineage": ("precedents", "predecessors", "successors"),
     "repository.listings": ("listings_of",),
     "repository.local_files": ("LocalFile",),
     "repository.lowest_toolchain": ("lowest_toolchain", "offered_by"),
@@ -146,7 +146,7 @@ if TYPE_CHECKING:
     from ecreview.repository.choice import Choice
     from ecreview.repository.entry import Entry, package_key
     from ecreview.repository.generations import Generation
-    from ecreview.repository.lineage import merged_siblings, predecessors, successors
+    from ecreview.repository.lineage import precedents, predecessors, successors
     from ecreview.repository.listings import listings_of
     from ecreview.repository.local_files import LocalFile
     from ecreview.repository.lowest_toolchain import lowest_toolchain, offered_by
@@ -289,7 +289,6 @@ __all__ = [
     "literals_in",
     "lost_traits",
     "lowest_toolchain",
-    "merged_siblings",
     "missing_for_template",
     "module_paths",
     "move_blocks",
@@ -303,6 +302,7 @@ __all__ = [
     "phrase_of",
     "phrases_in",
     "placed_text",
+    "precedents",
     "predecessors",
     "pycodestyle_excuses",
     "release_key",

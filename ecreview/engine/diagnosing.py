@@ -25,9 +25,10 @@ def diagnose(file: Checked, selection: Selection, repository: Repository, *, wit
         if check.rule.id not in ignored and is_in_profile(profile, severity, site, notable):
             wanted.append((check, finding, severity, holds_everywhere, file.source.line_of(finding.span.start)))
     reported = {(check.rule.id, line) for check, *_, line in wanted}
+    foremost = {(check.rule.id, line) for check, finding, *_, line in wanted if finding.yields_to != check.rule.id}
     identities = Identities(file.target, file.source, file.subjects)
     for check, finding, severity, holds_everywhere, line in wanted:
-        if (finding.yields_to, line) in reported:
+        if (finding.yields_to, line) in (foremost if finding.yields_to == check.rule.id else reported):
             continue
         fingerprint, anchor, is_known = identities.of(check.rule.id, finding)
         if is_known:

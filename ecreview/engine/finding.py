@@ -66,6 +66,7 @@ class Finding:
     `severity`, `site` and `notable` can only lower what the rule declares.
     With `once`, a run shows this message one time.
     With `yields_to`, it is left out if the rule of that ID reports the same line: one cause gives one finding.
+    With its own rule's ID, it yields to those of the rule's findings that do not do the same.
     """
 
     __slots__ = ("about", "fix", "message", "notable", "once", "severity", "site", "span", "yields_to")

@@ -15,11 +15,19 @@ from ecreview.storage.memory import remembered
 _MOST_PREDECESSORS = 3
 
 
-def merged_siblings(easyconfig: Easyconfig, repository: Repository) -> list[Entry]:
-    """The software's other easyconfigs, nearest first, without those that come with the same change.
+def precedents(easyconfig: Easyconfig, repository: Repository) -> list[Entry]:
+    """The software's easyconfigs that show what maintainers have accepted, nearest first. With none, it is new.
 
-    If all are being checked, as in a run on a whole tree, all count. So do all of a site's, where nothing is merged.
+    In a run on one file, those are all others. In a pull request, they are the ones outside it. Where none is outside
+    the run, as on a whole tree, and at a site, they are all others but the run's files of the same version: a change
+    often adds one version for several toolchains, and such copies do not vouch for each other.
     """
+    relatives = _relatives(easyconfig, repository)
+    return [one for one in relatives if one.version != easyconfig.version or not repository.is_checked(one)]
+
+
+def _relatives(easyconfig: Easyconfig, repository: Repository) -> list[Entry]:
+    """The siblings, without those that are known to come with the same change."""
     siblings = repository.siblings(easyconfig)
     outside = [entry for entry in siblings if not repository.is_checked(entry)]
     return outside if outside and repository.is_upstream else siblings
@@ -43,7 +51,7 @@ def predecessors(easyconfig: Easyconfig, repository: Repository) -> Sequence[Eas
     own = _age(easyconfig, repository)
     older = [
         entry
-        for entry in merged_siblings(easyconfig, repository)
+        for entry in _relatives(easyconfig, repository)
         if variant_of(entry.versionsuffix) == variant_of(suffix)
         and repository.compilers(entry.toolchain) == repository.compilers(toolchain)
         and _age(entry, repository) < own
@@ -55,7 +63,7 @@ def predecessors(easyconfig: Easyconfig, repository: Repository) -> Sequence[Eas
 def successors(easyconfig: Easyconfig, repository: Repository) -> list[Entry]:
     """The merged easyconfigs of the same variant that are newer, in version or toolchain, and older in neither."""
     own, variant = _age(easyconfig, repository), variant_of(easyconfig.versionsuffix or "")
-    ages = {entry: _age(entry, repository) for entry in merged_siblings(easyconfig, repository)}
+    ages = {entry: _age(entry, repository) for entry in _relatives(easyconfig, repository)}
     return [
         entry
         for entry, age in ages.items()

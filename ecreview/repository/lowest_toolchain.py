@@ -9,7 +9,7 @@ from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
 from ecreview.repository.entry import Entry
-from ecreview.repository.lineage import merged_siblings
+from ecreview.repository.lineage import precedents
 from ecreview.repository.repository import Repository
 from ecreview.repository.toolchain_use import is_prebuilt, toolchain_use
 from ecreview.storage.memory import remembered
@@ -89,7 +89,7 @@ def _wanted(easyconfig: Easyconfig, used: frozenset[str], offered: frozenset[str
         # gfbf and gompi are chosen for the one thing that they add; foss is often chosen out of habit.
         presumed: Collection[str] = libraries if len(libraries) == 1 else ["BLAS"] if _may_seek_blas(easyconfig) else []
         wanted.update(presumed)
-        nearest = [one for one in merged_siblings(easyconfig, repository) if not one.toolchain.is_system][:1]
+        nearest = [one for one in precedents(easyconfig, repository) if not one.toolchain.is_system][:1]
         for sibling in nearest if nearest and repository.toolchain_entry(nearest[0].toolchain) else ():
             wanted -= {"compiler", *presumed} - (used & _LIBRARIES) - offered_by(sibling.toolchain, repository)
     return wanted & offered

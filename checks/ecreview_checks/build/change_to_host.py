@@ -23,19 +23,29 @@ _SIGNS = [
 def change_to_host(command: Command) -> Iterator[Finding]:
     """A command needs root, or changes the machine outside the build and installation folders.
 
-    EasyBuild runs as an ordinary user and installs each package in a folder of its own. So `sudo`, the system's package
-    manager, `ldconfig` and writing under `/usr` fail or do harm, and none of them is needed: other software belongs in
-    `dependencies`, and the module sets the search paths.
+    EasyBuild runs as an ordinary user and installs each package in a folder of its own, `%(installdir)s`. Other
+    software belongs in `dependencies`, and the module sets the search paths. So these are errors:
 
-    What goes to the home folder is there only for the user who ran the build. That is a warning, and so is a
-    `pip install` with no prefix, which writes there or into Python's own installation. A fixed name in `/tmp`, which
-    two builds or users would share, is a hint.
+    - `sudo`, the system's package manager, `ldconfig`, and writing under `/usr`.
+    - A `--prefix`, `PREFIX=` or `-DCMAKE_INSTALL_PREFIX` that names another place, and wins over the easyblock's. A
+      system prefix under `DESTDIR=%(installdir)s` is fine.
 
-    The fix drops `sudo`. It is unsafe, since the command changes.
+    These are warnings:
+
+    - Writing to the home folder, which only one user has, and a `pip install` with no prefix.
+    - A prefix in the build folder or in `/tmp`, a `DESTDIR` on top of the prefix, which nests one path in the other,
+      and a `configure_cmd` for CMake that names no prefix.
+
+    A fixed name in `/tmp`, which two builds or users would share, is a hint.
+
+    The fixes drop `sudo` or `--user`, and remove or correct the prefix. They are unsafe, since the command changes.
 
     Bad:
         postinstallcmds = ['sudo cp demo /usr/local/bin']
+    Bad:
+        configopts = '--prefix=/usr/local --enable-shared'
     Good:
+        configopts = '--enable-shared'
         postinstallcmds = ['cp demo %(installdir)s/bin']
     """
     arguments = own_arguments(command)
@@ -49,7 +59,7 @@ def change_to_host(command: Command) -> Iterator[Finding]:
         if call.program in _ROOT:
             yield _as_root(command, call.words)
         elif fault := _fault(command, call) or _in_inner_shell(command, call):
-            yield Finding(call, fault[0], severity=fault[1], yields_to="command-in-options")
+            yield Finding(call, fault[0], severity=fault[1], yields_to="faulty-option")
 
 
 @change_to_host.also(Severity.HINT, notable=True, mentions=["/tmp/"])

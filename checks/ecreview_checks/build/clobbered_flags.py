@@ -67,7 +67,7 @@ def clobbered_flags(command: Command) -> Iterator[Finding]:
         advice = _flags_advice(flag, setting, toolchain) or _compiler_advice(flag, setting, toolchain)
         if message := advice or _library_advice(flag, command, toolchain):
             # A standard that is added to the toolchain's flags is merged every day.
-            yield Finding(flag, message, notable="cstd" not in message, yields_to="unexpanded-variable")
+            yield Finding(flag, message, notable="cstd" not in message, yields_to="shell-mistake")
 
 
 @clobbered_flags.also(Severity.HINT, notable=True, mentions=["build_type"])

@@ -28,7 +28,7 @@ def against_the_easyblock(command: Command) -> Iterator[Finding]:
             yield Finding(flag, harm)
         elif _is_folder(section, tool, flag):
             message = f"The easyblock names the source and build folders itself, and `{flag.written}` upsets that"
-            yield Finding(flag, f"{message}. Remove it", fix=removal(command, flag), yields_to="command-in-options")
+            yield Finding(flag, f"{message}. Remove it", fix=removal(command, flag), yields_to="faulty-option")
 
 
 @managed_option.also(Severity.WARNING, site=True, mentions=["-C build", "-Cbuild", "-C _build"])
@@ -45,7 +45,7 @@ def other_build_folder(command: Command) -> Iterator[Finding]:
     for flag in call.options(["-C"]):
         if re.fullmatch(r"-C=?_?build(?:dir)?/?", flag):
             message = f"The easyblock runs this in its own build folder, which has no other. Remove `{flag.written}`"
-            yield Finding(flag, message, fix=removal(command, flag), yields_to="command-in-options")
+            yield Finding(flag, message, fix=removal(command, flag), yields_to="faulty-option")
 
 
 def _moves_about(section: Section) -> bool:

@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyblock, Easyconfig, Finding, Severity, nearest, rule, table
+from ecreview.api import Easyblock, Easyconfig, Finding, Severity, Value, nearest, rule, table
 
 _FACTS = table("easyblocks")
 # These put files into the installation too.
@@ -39,8 +39,8 @@ def nothing_installed(easyconfig: Easyconfig) -> Iterator[Finding]:
     if not any(map(easyconfig.plain, ("sources", "data_sources", "crates"))):
         # A command may fetch them, which download-in-build-step reports.
         may_fetch = any(one.setting.name.startswith("pre") or "_cmd" in one.setting.name for one in commands)
-        if not may_fetch and (message := _without_sources(easyconfig, easyblock)):
-            yield Finding(written, message, yields_to="wrong-easyblock")
+        if not may_fetch and _expects_files(easyconfig, easyblock):
+            yield from _without_sources(easyconfig, easyblock, written)
     elif not any(re.search("install|prefix", one.text, re.IGNORECASE) for one in commands):
         if (files := easyconfig.get("files_to_copy")) and files.is_empty and easyblock.is_a("MakeCp"):
             advice = "List what the build makes, as in `[(['program'], 'bin')]`"
@@ -51,26 +51,31 @@ def nothing_installed(easyconfig: Easyconfig) -> Iterator[Finding]:
                 return
 
 
-def _without_sources(easyconfig: Easyconfig, easyblock: Easyblock) -> str | None:
+def _expects_files(easyconfig: Easyconfig, easyblock: Easyblock) -> bool:
     is_package = easyblock.name in (*_FACTS["bundle_by_package"], *_FACTS["bundle_by_package"].values())
     if not any(map(easyconfig.get, _EXPECT_FILES)) and not (is_package and easyconfig.get("dependencies")):
-        return None
+        return False
     # unknown-parameter reports a misspelling.
     strays = easyconfig.settings.keys() - {*(easyconfig.parameter_names or ())}
-    if any(nearest(name, strays, 0.8) for name in ("sources", "exts_list")) or "source_tmpl" in strays:
-        return None
+    return "source_tmpl" not in strays and not any(nearest(name, strays, 0.8) for name in ("sources", "exts_list"))
+
+
+def _without_sources(easyconfig: Easyconfig, easyblock: Easyblock, written: Value) -> Iterator[Finding]:
     if easyblock.name != "Bundle" and easyblock.name in _FACTS["bundle_by_package"].values():
-        return f"`{easyblock.name}` installs the packages in `exts_list`, and there are none. List them there"
-    if (
+        message = f"`{easyblock.name}` installs the packages in `exts_list`, and there are none. List them there"
+        yield Finding(written, message, yields_to="wrong-easyblock")
+    elif (
         easyblock.is_a(*_FACTS["need_sources"])
         and not easyblock.is_a("Conda", "Bundle")
         and not easyconfig.get("skipsteps")
     ):
         example = "the file to download" if easyblock.is_a("Binary") else "`SOURCE_TAR_GZ` or another archive"
-        return (
-            f"`{easyblock.name}` has no `sources` to install. List {example} there, or use `Bundle` for a bare module"
-        )
-    return None
+        advice = f"List {example} there, or use `Bundle` for a bare module"
+        # Where missing-source-location speaks of it too.
+        setting = easyconfig.settings.get("sources") or easyconfig.settings.get("source_urls")
+        place = setting.name_span if setting else easyconfig
+        message = f"`{easyblock.name}` has no `sources` to install. {advice}"
+        yield Finding(place, message, yields_to="missing-source-location")
 
 
 def _without_step(step: str | None, easyblock: Easyblock) -> str | None:

@@ -44,7 +44,7 @@ def overridden_command(setting: Setting) -> Iterator[Finding]:
     if setting.name in _OPTIONS and _does_nothing(text):
         yield from _skipped_step(setting)
     elif message := _advice(setting, easyblock, text):
-        yield Finding(setting.name_span, message, yields_to="wrong-install-prefix")
+        yield Finding(setting.name_span, message, yields_to="change-to-host")
 
 
 def _does_nothing(text: str) -> bool:

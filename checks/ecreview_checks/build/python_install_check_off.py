@@ -15,6 +15,8 @@ def python_install_check_off(easyconfig: Easyconfig, repository: Repository) -> 
 
     The fix removes the setting. It is unsafe: the build may then need more dependencies.
 
+    The strict profile also has a hint for `modulename` set to `False` with no comment: nothing is imported then.
+
     Bad:
         easyblock = 'PythonPackage'
 

@@ -108,7 +108,11 @@ def _parameters(easyconfig: Easyconfig, siblings: Sequence[Easyconfig], lost: li
     for trait in lost:
         if trait.name in _CHECKS and not easyconfig.find(trait.name):
             message = f"{sets} `{trait.name}` to {trait.value.brief}. Keep the check, or say in a comment why not"
-            yield Finding(_place(easyconfig, trait.name), message)
+            if trait.name == "runtest":
+                yield Finding(_place(easyconfig, trait.name), message)
+            else:
+                place = easyconfig.settings.get("sanity_check_paths") or easyconfig.settings.get("moduleclass")
+                yield Finding(place or easyconfig, message, yields_to="missing-sanity-commands")
 
 
 def _is_default(easyconfig: Easyconfig, trait: Trait) -> bool:

@@ -14,13 +14,12 @@ from ecreview.api import (
     Requirement,
     Severity,
     add_dependency,
+    precedents,
     remembered,
     remove_dependency,
     rule,
     table,
 )
-
-from ._precedents import precedents
 
 _FACTS = table("build_tools")
 

@@ -14,13 +14,13 @@ from ecreview.api import (
     Section,
     Setting,
     Severity,
+    precedents,
     remove_extension,
     rule,
     version_key,
 )
 
 from ._packages import installs, is_collection, is_plain, language_of
-from ._precedents import precedents
 
 
 @rule(Severity.ERROR, when_touched=True, mentions=["exts_list"])

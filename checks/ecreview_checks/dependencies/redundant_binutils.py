@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, rule
+from ecreview.api import Easyconfig, Finding, Repository, Severity, precedents, rule
 
 from ._dropping import dropping
-from ._precedents import precedents
 
 
 @rule(Severity.HINT, notable=True, mentions=["binutils"])

@@ -10,7 +10,7 @@ from ecreview.api import (
     Severity,
     Value,
     downloads_of,
-    merged_siblings,
+    precedents,
     predecessors,
     rule,
     successors,
@@ -81,7 +81,7 @@ def _is_open_to_review(easyconfig: Easyconfig, repository: Repository) -> bool:
 
 def _twins_with_other_compilers(easyconfig: Easyconfig, repository: Repository) -> list[Easyconfig]:
     """The first build with its compilers has no predecessor, but the sources of its version are the same for all."""
-    siblings, toolchain = merged_siblings(easyconfig, repository), easyconfig.toolchain
+    siblings, toolchain = precedents(easyconfig, repository), easyconfig.toolchain
     used = {repository.compilers(one.toolchain) for one in siblings}
     if toolchain is None or repository.compilers(toolchain) in used:
         return []

@@ -10,8 +10,8 @@ from ecreview.api import (
     Severity,
     Toolchain,
     lowest_toolchain,
-    merged_siblings,
     offered_by,
+    precedents,
     rule,
     successors,
     toolchain_use,
@@ -51,9 +51,10 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
     lower = lowest_toolchain(easyconfig, repository, moving=moving)
     if lower is None or lower == toolchain:
         return
-    siblings, offered = merged_siblings(easyconfig, repository), offered_by(toolchain, repository)
+    siblings, offered = precedents(easyconfig, repository), offered_by(toolchain, repository)
     # A build beside one with the smaller toolchain is there for a reason.
-    if any(one.version == easyconfig.version and one.toolchain == lower for one in siblings if not lower.is_system):
+    twins = (one for one in repository.siblings(easyconfig) if one.version == easyconfig.version)
+    if not lower.is_system and any(one.toolchain == lower for one in twins):
         return
     compiles = "compiler" in (toolchain_use(easyconfig, repository) or ())
     unused = sorted(offered - offered_by(lower, repository) - {"compiler"}, reverse=True)
@@ -82,7 +83,7 @@ def _moving_along(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repo
     """The one dependency that holds it at this toolchain, if the nearest sibling shows that a lower one has done."""
     holding = [entry for entry in repository.direct_dependencies(easyconfig) if entry.toolchain == toolchain]
     offered = offered_by(toolchain, repository)
-    nearest = merged_siblings(easyconfig, repository)[:1] if len(holding) == 1 and len(offered) > 1 else []
+    nearest = precedents(easyconfig, repository)[:1] if len(holding) == 1 and len(offered) > 1 else []
     return holding if any(offered_by(one.toolchain, repository) < offered for one in nearest) else []
 
 

@@ -57,7 +57,8 @@ def _open_versions(easyconfig: Easyconfig, toolchain: Toolchain, repository: Rep
     lines = [(one, wanted) for one in easyconfig.all_dependencies if (wanted := one.open_requirement)]
     for count, (line, wanted) in enumerate(lines if repository.hierarchy(toolchain) else ()):
         advice, fix = advice_for(easyconfig, line, wanted, toolchain, repository, count < _MOST_GUESSES)
-        yield Finding(line, f"`{wanted.name}` has no version, and EasyBuild does not choose one. {advice}", fix=fix)
+        message = f"`{wanted.name}` has no version, and EasyBuild does not choose one. {advice}"
+        yield Finding(line, message, fix=fix, yields_to="wrong-type")
 
 
 def _missing(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> Iterator[Dependency]:

@@ -1,6 +1,7 @@
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-from typing import Optional
 
 from ecreview.api import (
     Dependency,
@@ -77,7 +78,7 @@ def _reads(easyconfig: Easyconfig) -> Iterator[tuple[str, Span, bool]]:
                     yield name, footer.locate(start, end), is_tcl
 
 
-def _setter(easyconfig: Easyconfig, repository: Repository, variable: str) -> Optional[Dependency]:
+def _setter(easyconfig: Easyconfig, repository: Repository, variable: str) -> Dependency | None:
     root = re.sub("^EBVERSION", "EBROOT", variable)
     dependencies = sorted(easyconfig.all_dependencies, key=lambda one: one.parameter == "builddependencies")
     if root.startswith("EBROOT"):

@@ -10,13 +10,14 @@ from ecreview.api import (
     Easyconfig,
     Finding,
     Repository,
+    constant_for,
     downloads_of,
-    merged_siblings,
     namesakes,
+    precedents,
     toolchain_use,
 )
 
-from ._wording import removal
+from ._wording import letters, removal
 
 _FOR_PARTS = {
     "exts_list": ("exts_classmap", "exts_default_options", "exts_defaultclass"),
@@ -36,7 +37,8 @@ def idle_settings(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
         if not (setting.value.is_empty or easyconfig.is_read(name)):
             message = f"`{name}` has no effect, as {reason}. Remove it"
             fix = removal(setting, is_safe=False)
-            yield Finding(setting, message, fix=fix, notable=_is_new(easyconfig, repository))
+            # What is carried along from version to version is merged without a word.
+            yield Finding(setting, message, fix=fix, notable=not precedents(easyconfig, repository))
     if easyconfig.plain("toolchainopts") == {"pic": True} and easyconfig.easyblock.name.startswith("Python"):
         used = toolchain_use(easyconfig, repository)
         if used is not None and "compiler" not in used:
@@ -56,8 +58,16 @@ def _idle(easyconfig: Easyconfig, repository: Repository) -> Iterator[tuple[str,
             yield "source_urls", "the sources are cloned with `git_config`"
     for name in ("github_account", "bitbucket_account"):
         is_known = name in settings and all(one.value.is_known for one in settings.values())
-        if is_known and not any(f"%({name})" in text for _, _, text in easyconfig.strings):
+        is_used = any(f"%({name})" in text for _, _, text in easyconfig.strings)
+        if is_known and not is_used and not (name == "github_account" and _has_constant(easyconfig, repository)):
             yield name, f"no address has `%({name})s` in it"
+
+
+def _has_constant(easyconfig: Easyconfig, repository: Repository) -> bool:
+    """Whether source-constant asks for an address that uses `github_account`."""
+    unlisted, texts = repository.unlisted_constants(easyconfig.source.path), easyconfig.knowledge.constants
+    constants = (constant_for(one, url, unlisted) for one in easyconfig.find("source_urls") for url in one.value.items)
+    return any(one and "%(github_account)s" in str(texts[one.name]) for one in constants)
 
 
 def _needs_no_address(download: Download, repository: Repository) -> bool:
@@ -86,23 +96,24 @@ def copied_description(easyconfig: Easyconfig, repository: Repository) -> Iterat
     """It opens with the name of other software, whose description it is."""
     name, text = easyconfig.name or "", " ".join((easyconfig.text("description") or "").split())
     subject = _SUBJECT.match(text)
-    if subject is None or _letters(name) in _letters(text) or _letters(subject[1]) in _letters(name):
+    if subject is None or letters(name) in letters(text) or letters(subject[1]) in letters(name):
         return
     for entry in repository.named(subject[1])[-1:]:
         other = repository.load(entry)
         if other and " ".join((other.text("description") or "").split()) == text:
             message = f"This is the description of {entry.name}. Write that of {name}"
-            yield Finding(easyconfig.settings["description"].value, message, notable=_is_new(easyconfig, repository))
+            is_new = not precedents(easyconfig, repository)
+            yield Finding(easyconfig.settings["description"].value, message, notable=is_new)
 
 
 def copied_homepage(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """Of new software only, since this looks at all names."""
-    name, homepage = _letters(easyconfig.name or ""), easyconfig.text("homepage") or ""
-    if name in _letters(homepage) or not _is_new(easyconfig, repository):
+    name, homepage = letters(easyconfig.name or ""), easyconfig.text("homepage") or ""
+    if name in letters(homepage) or precedents(easyconfig, repository):
         return
-    parts = {_letters(one.name or "") for one in easyconfig.sections}
+    parts = {letters(one.name or "") for one in easyconfig.sections}
     for other in namesakes(easyconfig, repository):
-        if _letters(other) in name or _letters(other) in parts:
+        if letters(other) in name or letters(other) in parts:
             continue
         for loaded in filter(None, map(repository.load, repository.named(other)[-1:])):
             description = easyconfig.text("description") or ""
@@ -112,12 +123,3 @@ def copied_homepage(easyconfig: Easyconfig, repository: Repository) -> Iterator[
                 advice = f"Write that of {easyconfig.name}, or use the name `{other}` if it is the same software"
                 yield Finding(easyconfig.settings["homepage"].value, f"This is the homepage of {other}. {advice}")
                 return
-
-
-def _is_new(easyconfig: Easyconfig, repository: Repository) -> bool:
-    """What is carried along from version to version is merged without a word."""
-    return not merged_siblings(easyconfig, repository)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))

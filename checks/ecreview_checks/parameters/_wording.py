@@ -50,3 +50,8 @@ def _ends_in_comment(setting: Setting) -> bool:
     start, end = source.whole_lines(setting.span)
     is_first = not source.text[start : setting.span.start].strip()
     return is_first and source.text[setting.span.end : end].lstrip(" \t,").startswith("#")
+
+
+def letters(name: str | None) -> str:
+    """What is left of a name when case and punctuation do not count."""
+    return "".join(filter(str.isalnum, (name or "").lower()))

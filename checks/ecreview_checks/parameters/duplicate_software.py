@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Entry, Finding, Repository, Severity, namesakes, rule, version_key
 
+from ._wording import letters
+
 
 @rule(Severity.HINT, notable=True)
 def duplicate_software(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
@@ -47,17 +49,13 @@ def _shared(easyconfig: Easyconfig, entry: Entry, repository: Repository) -> str
     if not _digests(easyconfig).isdisjoint(_digests(other)):
         return "source"
     # Under quite another name, the homepage is more likely left from a copy, which template-leftover reports.
-    shorter, longer = sorted([_letters(other.name), _letters(easyconfig.name)], key=len)
+    shorter, longer = sorted([letters(other.name), letters(easyconfig.name)], key=len)
     is_alike = shorter in longer and longer.replace(shorter, "", 1) in ("", "lib", "py", "python")
     return "homepage" if is_alike and "." in _homepage(other) and _homepage(other) == _homepage(easyconfig) else None
 
 
 def _is_python(easyconfig: Easyconfig) -> bool:
     return easyconfig.easyblock is not None and easyconfig.easyblock.is_a("PythonBundle", "PythonPackage")
-
-
-def _letters(name: str | None) -> str:
-    return "".join(filter(str.isalnum, (name or "").lower()))
 
 
 def _digests(easyconfig: Easyconfig) -> set[str]:

@@ -24,9 +24,14 @@ def ineffective_setting(easyconfig: Easyconfig) -> Iterator[Finding]:
       `installopts` under `MakeCp`, and those of a step that is skipped;
     - a toolchain option that gives no flag, such as GCC's `lto`, or that another one outranks, as `lowopt` does `opt`;
     - a variable in `unwanted_env_vars` that the toolchain sets again straight afterwards;
+    - what an extension or component sets for the module, such as `modextravars` or a footer: there is one module for
+      the whole file, which takes only the `modextrapaths` of components. Nor are a component's `postinstallcmds` run;
     - a step in `skipsteps` that cannot be skipped.
 
     Only the last has a fix, which is unsafe: the others were meant to do something.
+
+    It is a hint if the sanity check of a part is not run. That of a component needs `sanity_check_components`, and for
+    an extension the generic easyblocks only try to load it.
 
     Bad:
         easyblock = 'PythonPackage'

@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Severity, downloads_of, merged_siblings, rule
+from ecreview.api import Easyconfig, Finding, Repository, Severity, downloads_of, precedents, rule
 
 _PREFIX = re.compile(r"(?:[vV][-_.]?|(?i:ver|version|rel|release)[-_.]?)(?=\d)")
 # A date with one letter behind it is no hash.
@@ -31,7 +31,7 @@ def version_format(easyconfig: Easyconfig, repository: Repository) -> Iterator[F
     if not version or value is None:
         return
     if message := _fault(easyconfig, version, repository):
-        is_new = all(one.version != version for one in merged_siblings(easyconfig, repository))
+        is_new = all(one.version != version for one in precedents(easyconfig, repository))
         yield Finding(value, message, notable=is_new)
     suffix = easyconfig.get("versionsuffix")
     if suffix is not None and _HASH.fullmatch(commit := (easyconfig.versionsuffix or "").lstrip("-_.")):

@@ -1,6 +1,6 @@
 """What the software's other easyconfigs say about a sanity check."""
 
-from typing import Optional
+from __future__ import annotations
 
 from ecreview.api import Easyconfig, Repository, Setting
 
@@ -9,13 +9,7 @@ from ._programs import calls_by_name, checked_programs, name_of
 _NAME = "sanity_check_commands"
 
 
-def is_new(easyconfig: Easyconfig, repository: Repository) -> bool:
-    return all(
-        one.version == easyconfig.version and repository.is_checked(one) for one in repository.siblings(easyconfig)
-    )
-
-
-def commands_to_copy(easyconfig: Easyconfig, repository: Repository) -> Optional[Setting]:
+def commands_to_copy(easyconfig: Easyconfig, repository: Repository) -> Setting | None:
     """The nearest sibling's commands: if they run a program that is checked here, or if all siblings have some."""
     programs = {name_of(one) for one in checked_programs(easyconfig)}
     having = []

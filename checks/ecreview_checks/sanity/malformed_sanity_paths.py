@@ -1,9 +1,10 @@
 import ast
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Fix, Setting, Severity, Value, nearest, rule
+from ecreview.api import Easyconfig, Finding, Fix, Section, Setting, Severity, Value, nearest, rule, table
 
 _KEYS = ("files", "dirs")
+_ONLY_LOADED = table("sanity_checks")["only_load_extensions"]
 
 
 @rule(Severity.ERROR, site=True, notable=True, when_touched=True)
@@ -87,9 +88,14 @@ def _entries(setting: Setting, key: str, entries: Value) -> Iterator[Finding]:
         elif entry.type not in (None, tuple, dict) and entry.plain is not None:
             yield Finding(entry, f"`{entry.code}` is no path. Write a string, or a tuple of alternatives")
     if nested:
-        yield _nested_lists(
-            key, nested, is_fatal=setting.section.kind == "extension" and setting.section.name is not None
-        )
+        yield _nested_lists(key, nested, is_fatal=_is_checked_unconverted(setting.section))
+
+
+def _is_checked_unconverted(section: Section) -> bool:
+    """Most generic easyblocks only load an extension, and never look at its paths."""
+    is_only_loaded = section.easyblock is not None and section.easyblock.name in _ONLY_LOADED
+    is_only_loaded &= not section.get("click_autocomplete_bins")
+    return section.kind == "extension" and section.name is not None and not is_only_loaded
 
 
 def _nested_lists(key: str, lists: list[Value], *, is_fatal: bool) -> Finding:

@@ -1,6 +1,7 @@
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-from typing import Optional
 
 from ecreview.api import (
     Easyconfig,
@@ -12,10 +13,11 @@ from ecreview.api import (
     checked_paths,
     command_folders,
     module_paths,
+    precedents,
     rule,
 )
 
-from ._precedent import commands_to_copy, is_new
+from ._precedent import commands_to_copy
 from ._programs import checked_programs, folder_of, name_of, sanity_commands
 
 _NAME = "sanity_check_commands"
@@ -51,7 +53,7 @@ def missing_sanity_commands(easyconfig: Easyconfig, repository: Repository) -> I
     if not (gap or model) or _is_explained(easyconfig):
         return
     if model is None:
-        yield Finding(_place(easyconfig), gap, notable=is_new(easyconfig, repository))
+        yield Finding(_place(easyconfig), gap, notable=not precedents(easyconfig, repository))
         return
     other = model.section.easyconfig
     fault = gap.partition(". ")[0] or "The sanity check runs no command"
@@ -85,10 +87,10 @@ def _import_beside_commands(easyconfig: Easyconfig, repository: Repository) -> I
     module = _python_module(easyconfig)
     if module and not any(re.search(r"python|pytest|\.py\b", one.text) for one in sanity_commands(easyconfig)):
         message = f"No command imports the Python module. Add something like `{_import_of(module)}`"
-        yield Finding(setting, message, notable=is_new(easyconfig, repository))
+        yield Finding(setting, message, notable=not precedents(easyconfig, repository))
 
 
-def _python_module(easyconfig: Easyconfig) -> Optional[str]:
+def _python_module(easyconfig: Easyconfig) -> str | None:
     """One that the easyblock does not import: its name, or an empty string if the paths do not tell that."""
     easyblock = easyconfig.easyblock
     if easyblock is None or easyblock.is_a("Extension", "PythonBundle") or easyconfig.get("exts_list"):

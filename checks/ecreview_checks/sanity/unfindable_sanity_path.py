@@ -1,6 +1,7 @@
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-from typing import Optional
 
 from ecreview.api import (
     Easyconfig,
@@ -54,7 +55,7 @@ def unfindable_sanity_path(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield from found.values()
 
 
-def rewriting(entry: InstalledPath, old: str, new: str) -> Optional[Fix]:
+def rewriting(entry: InstalledPath, old: str, new: str) -> Fix | None:
     text, placed = entry.value.text or "", placed_text(entry.value)
     start = text.find(old)
     if start < 0 or len(entry.value.origin.pieces()) > 1 or entry.value.origin is not entry.value:
@@ -63,7 +64,7 @@ def rewriting(entry: InstalledPath, old: str, new: str) -> Optional[Fix]:
     return Fix.unsafe(f"Write `{text.replace(old, new, 1)}`", edits)
 
 
-def _unexpanded(section: Section, entry: InstalledPath) -> Optional[Finding]:
+def _unexpanded(section: Section, entry: InstalledPath) -> Finding | None:
     path, fix = entry.path, None
     root = re.escape(root_variable(section.easyconfig.name or ""))
     if own := re.match(rf"\$\{{?(?:{root}|(?i:prefix|installdir|root))\}}?/", path):
@@ -81,7 +82,7 @@ def _unexpanded(section: Section, entry: InstalledPath) -> Optional[Finding]:
     return Finding(entry.value, f"`{path}` {_AS_IT_IS}. {advice}", fix=fix)
 
 
-def _outside(section: Section, entry: InstalledPath) -> Optional[Finding]:
+def _outside(section: Section, entry: InstalledPath) -> Finding | None:
     path, easyblock = entry.path, section.easyconfig.easyblock
     # Modules that wrap software of the host look for it there.
     if easyblock is None or (easyblock.is_a("Bundle", "ModuleRC") and not _installs_parts(section.easyconfig)):
@@ -103,7 +104,7 @@ def _installs_parts(easyconfig: Easyconfig) -> bool:
     return bool(easyconfig.components or easyconfig.extensions)
 
 
-def _wrong_kind(entry: InstalledPath) -> Optional[Finding]:
+def _wrong_kind(entry: InstalledPath) -> Finding | None:
     path = entry.path
     if entry.key == "dirs" and re.fullmatch(rf"(.*/)?{LIBRARY}|.*\.(h|hpp|pc|jar)", path):
         return Finding(entry.value, f"`{path}` is a file, so the check for a folder fails. Move it to `files`")
@@ -113,7 +114,7 @@ def _wrong_kind(entry: InstalledPath) -> Optional[Finding]:
     return None
 
 
-def _needless_root(entry: InstalledPath) -> Optional[Finding]:
+def _needless_root(entry: InstalledPath) -> Finding | None:
     if not (entry.path and (entry.value.text or "").startswith("%(installdir)s/")):
         return None
     message = "Sanity paths are taken from the installation folder anyway. Drop `%(installdir)s/`"

@@ -1,8 +1,9 @@
 """unfindable-sanity-path, for a path that is at odds with the rest of the file."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
-from typing import Optional
 
 from ecreview.api import Easyconfig, Finding, InstalledPath, Section, Severity, checked_paths
 
@@ -19,7 +20,7 @@ def _wrong_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield from {finding.span: finding for finding in reversed(found) if finding}.values()
 
 
-def _other_python(section: Section, entry: InstalledPath) -> Optional[Finding]:
+def _other_python(section: Section, entry: InstalledPath) -> Finding | None:
     wanted, match = section.templates.get("pyshortver"), re.match(r"lib(?:64)?/(python(\d\.\d+))(?:/|$)", entry.path)
     if not (wanted and match) or match[2] == wanted:
         return None
@@ -27,7 +28,7 @@ def _other_python(section: Section, entry: InstalledPath) -> Optional[Finding]:
     return Finding(entry.value, message, fix=rewriting(entry, match[1], "python%(pyshortver)s"))
 
 
-def _without_folder(entry: InstalledPath, entries: Sequence[InstalledPath]) -> Optional[Finding]:
+def _without_folder(entry: InstalledPath, entries: Sequence[InstalledPath]) -> Finding | None:
     if entry.key != "files" or not re.fullmatch(LIBRARY, entry.path):
         return None
     folders = {folder_of(one) for one in entries if re.fullmatch(LIBRARY, name_of(one))} & {"lib", "lib64"}

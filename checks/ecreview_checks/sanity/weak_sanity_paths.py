@@ -1,5 +1,6 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Optional
 
 from ecreview.api import Easyconfig, Finding, Fix, Section, Severity, Value, checked_paths, rule, table
 
@@ -58,7 +59,7 @@ def _is_specific(path: str, software: str) -> bool:
     return "/" in path or software in path or path in software or any(character.isdigit() for character in path)
 
 
-def _implied(section: Section, files: Value, dirs: Value) -> Optional[Finding]:
+def _implied(section: Section, files: Value, dirs: Value) -> Finding | None:
     witnesses = {"": "", ".": ""}
     for entry in (*files.items, *dirs.items):
         # Each of a tuple's alternatives would have to lie in the folder.
@@ -81,7 +82,7 @@ def _implied(section: Section, files: Value, dirs: Value) -> Optional[Finding]:
     return Finding(implied[0], message, fix=fix, notable=False, about=[one.text or "" for one in implied])
 
 
-def _bare(section: Section) -> Optional[Finding]:
+def _bare(section: Section) -> Finding | None:
     entries = checked_paths(section)
     bare = [one for one in entries if one.key == "dirs" and one.path in _HOLD_THE_SOFTWARE and not one.is_alternative]
     tops = {one.path.partition("/")[0].removesuffix("64") for one in entries if "/" in one.path}

@@ -13,6 +13,7 @@ from ecreview.api import (
     Section,
     Severity,
     commands_of,
+    precedents,
     remembered,
     rule,
     sources_in,
@@ -70,8 +71,7 @@ def commit_named_source(easyconfig: Easyconfig, repository: Repository) -> Itera
 
 @remembered
 def _is_customary(easyconfig: Easyconfig, repository: Repository) -> bool:
-    others = (entry for entry in repository.named(easyconfig.name or "") if entry.file_name != easyconfig.source.name)
-    return any(_HASH_NAME.fullmatch(name) for entry in others for name in entry.checksums)
+    return any(_HASH_NAME.fullmatch(name) for entry in precedents(easyconfig, repository) for name in entry.checksums)
 
 
 @remembered

@@ -10,6 +10,7 @@ from ecreview.api import (
     Repository,
     Severity,
     commit_in,
+    precedents,
     rule,
     sources_in,
     table,
@@ -112,7 +113,7 @@ def unversioned_name(easyconfig: Easyconfig, repository: Repository) -> Iterator
         advice = "Give that name as `download_filename`, and a `filename` with the version"
     message = f"`{name}` has no version in its name, so EasyBuild will take it for any other version's source"
     # If it has been merged under this name, and there has never been another version, nobody will rename it.
-    siblings = [one for one in repository.named(easyconfig.name or "") if one.file_name != easyconfig.source.name]
+    siblings = precedents(easyconfig, repository)
     is_settled = bool(siblings) and all(one.version == version for one in siblings)
     place = source.filename_value or source
     yield Finding(place, f"{message}. {advice}", notable=not is_settled, yields_to="unpinned-source")

@@ -51,7 +51,9 @@ def missing_source_location(easyconfig: Easyconfig, repository: Repository) -> I
         setting = easyconfig.settings.get("sources") or easyconfig.settings.get("data_sources")
         subject = f"`{name}` comes" if name else "the sources come"
         advice = "Add `source_urls`, or `download_instructions` if it takes a manual download"
-        if _manual_download_comment(easyconfig):
+        if not any(map(easyconfig.get, _FETCHING)):
+            advice = "Add `sources` and `source_urls`, or use `Bundle` for a bare module"
+        elif _manual_download_comment(easyconfig):
             advice = "Turn the comment on downloading into `download_instructions`, which EasyBuild shows to the user"
         yield Finding(setting.name_span if setting else easyconfig, f"Nothing says where {subject} from. {advice}")
 
