@@ -62,7 +62,7 @@ MISTAKES = {
     "no moduleclass": ("missing-parameter", END + ".*\n", "", None),
     "prebuildopts too early": (
         "parameter-order",
-        r"^source_urls =",
+        r"^source_urls =(?=(?s:.*)^dependencies =)",
         "prebuildopts = 'V=1 '\nsource_urls =",
         "prebuildo",
     ),
@@ -147,7 +147,7 @@ def test_reported(release, mistake):
         target = Target(path, path, Settings(), Tree(Root(str(RELEASE)), True))
         (file,) = checker.check([(target, SourceFile(path, text.encode()))])
         assert not file.failures
-        return None if file.is_broken else [one for one in file.diagnostics if one.severity.value != "hint"]
+        return None if file.is_broken else [one for one in file.diagnostics if not one.is_taste]
 
     results = {}
     for path, text in files:

@@ -61,6 +61,14 @@ def test_a_file_that_appears_outdates_only_those_that_missed_it(tmp_path):
     assert "unresolved-dependency" not in rules_found(editor, user)
 
 
+def test_a_namesake_that_appears_outdates_new_software(tmp_path):
+    new = write(tmp_path, "cog_wheel", "2")
+    editor = editor_of([new, write(tmp_path, "other", "1")])
+    assert "duplicate-software" not in rules_found(editor, new)
+    assert editor.workspace.changed(str(write(tmp_path, "cogwheel", "1"))) == {str(new)}
+    assert "duplicate-software" in rules_found(editor, new)
+
+
 def test_a_remembered_answer_counts_as_read_by_each_who_asks(tmp_path):
     library = write(tmp_path, "library", "2")
     users = [write(tmp_path, name, "1", "dependencies = [('library', '2')]\n") for name in ("first", "second")]

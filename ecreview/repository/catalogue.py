@@ -12,7 +12,7 @@ from ecreview.repository.entry import Entry
 from ecreview.repository.index import Index
 from ecreview.repository.listing import sorted_names
 from ecreview.repository.mentions import Mentions, package_words
-from ecreview.repository.names import Names, SortedNames
+from ecreview.repository.names import Names, SortedNames, software_of, stem_of
 from ecreview.repository.trees import Root, installed_easyconfigs
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
@@ -75,6 +75,13 @@ class Catalogue:
     def _easyconfig_names(self) -> list[str]:
         return [name for name in self._names.starting_with("") if name[-3:] == ".eb"]
 
+    @lazy
+    def _software_by_stem(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for software in {software_of(name) for name in self._easyconfig_names}:
+            found.setdefault(stem_of(software), []).append(software)
+        return found
+
     def path_of(self, name: str) -> str | None:
         note(("name", name))
         return self._names.path_of(name)
@@ -90,6 +97,11 @@ class Catalogue:
         if not software:
             return self._easyconfig_names
         return [name for name in self._names.starting_with(f"{software}-") if name[-3:] == ".eb"]
+
+    def software_like(self, word: str) -> Sequence[str]:
+        """The names with the same stem. A fact of its own, or any new file would outdate all who ask."""
+        note(("stem", stem_of(word)))
+        return self._software_by_stem.get(stem_of(word), ())
 
     def may_have_name_starting(self, start: str) -> bool:
         note(("names", ""))
@@ -174,7 +186,9 @@ class Catalogue:
         facts: set[Fact] = {("name", name) for name in moved}
         for words in (name.split("-") for name in moved if not (before.path_of(name) and now.path_of(name))):
             facts.update(("names", "-".join(words[:count])) for count in range(len(words)))
+            facts.add(("stem", stem_of(software_of("-".join(words)))))
             forget(self, "_easyconfig_names")
+            forget(self, "_software_by_stem")
         for name in (name for name in {*moved, *written} if name.endswith(".eb")):
             for mentions in self._mentions.values():
                 facts.update(("word", word) for word in mentions.refresh(name, now.path_of(name)))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Mapping, Sequence
 
 from ecreview.knowledge.facts import Knowledge
@@ -11,6 +10,7 @@ from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository.catalogue import Catalogue
 from ecreview.repository.entry import Entry, package_key
+from ecreview.repository.names import software_of
 from ecreview.repository.trail import Trail
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
@@ -55,7 +55,7 @@ class Lookup:
     @remembered
     def software_names(self) -> Collection[str]:
         """As far as the names of the files tell them. No file is read."""
-        return {re.split(r"-v?\d", file_name, maxsplit=1)[0] for file_name in self.file_names}
+        return {software_of(file_name) for file_name in self.file_names}
 
     def file_names_of(self, name: str) -> Sequence[str]:
         """Those that start with the name and a dash, which for `R` includes R-bundle-CRAN. No file is read."""

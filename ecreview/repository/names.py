@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, compress
@@ -91,3 +92,13 @@ class Names:
             if layer.names[bisect_left(layer.names, start) % len(layer.names)].startswith(start):
                 return True
         return False
+
+
+def software_of(file_name: str) -> str:
+    """As far as the name of an easyconfig tells it."""
+    return re.split(r"-v?\d", file_name, maxsplit=1)[0]
+
+
+def stem_of(software: str) -> str:
+    """Without case and punctuation, and without `lib`, `py` or `python` at an end."""
+    return re.sub(r"^(?:python|py|lib)|(?:python|py)$", "", re.sub(r"[-_.]", "", software.lower()))

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-Fact = tuple[Literal["file", "summary", "name", "names", "word", "checked"], str]
+Fact = tuple[Literal["file", "summary", "name", "names", "stem", "word", "checked"], str]
 """What can change. docs/architecture.md lists the kinds."""
 
 _READING: ContextVar[set[Fact | Reads] | None] = ContextVar("reading", default=None)

@@ -55,4 +55,5 @@ def _configured_elsewhere(section: Section, call: Call) -> Iterator[Finding]:
         advice = "Drop it: the easyblock makes a build folder itself, and `start_dir` names that of the sources"
         yield Finding(call, message + advice, yields_to="faulty-option")
     elif easyblock.name == "ConfigureMake" and "cd " not in (section.text("configure_cmd") or ""):
-        yield Finding(call, message + "Set `start_dir`, or repeat it in `prebuildopts` and `preinstallopts`")
+        advice = "Set `start_dir`, or repeat it in `prebuildopts` and `preinstallopts`"
+        yield Finding(call, message + advice, yields_to="missing-comma")

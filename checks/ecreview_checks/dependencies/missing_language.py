@@ -123,7 +123,7 @@ def _missing(easyconfig: Easyconfig, need: _Need, repository: Repository) -> Fin
         f"{fault}, which no dependency provides. Add {code} to `{parameter}`",
         fix=fix,
         severity=None if need.is_checked else Severity.WARNING,
-        yields_to="wrong-easyblock" if name == "Rust" else None,
+        yields_to={"Rust": "wrong-easyblock", "SCons": "missing-build-dependency"}.get(name),
     )
 
 

@@ -70,7 +70,7 @@ def _unpacking(easyconfig: Easyconfig) -> Iterator[Finding]:
         if easyblock.is_a(*_FACTS["unpack_all_sources"]) and not easyblock.is_a("PythonPackage"):
             if not name.lower().endswith(tuple(easyconfig.knowledge.archive_endings)):
                 fault = f"`{easyblock.name}` unpacks its sources, and `{name}` is no archive that EasyBuild knows"
-                yield Finding(source.value, f"{fault}. {_advice_for_file(easyconfig, name)}")
+                yield Finding(source.value, f"{fault}. {_advice_for_file(easyconfig, name)}", yields_to="malformed-url")
         elif easyblock.name in ("Binary", "JAR") and len(sources) == 1 and _stays_packed(easyconfig, name):
             message = f"`{easyblock.name}` copies `{name}` without unpacking it. Use `Tarball`"
             yield Finding(written, f"{message}, or set `extract_sources = True`", severity=Severity.WARNING)
