@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from ecreview.api import Call, Command, Section, Word, table
+from ecreview.api import Call, Command, Word, table
 
 STEPS = {"configopts": "configure", "buildopts": "build", "installopts": "install", "testopts": "test"}
 SYSTEMS = table("build_systems")
@@ -42,7 +42,3 @@ def tool_of(call: Call) -> str | None:
     is_module = (call.program or "").startswith(("python", "%(python)s")) and call.arguments[:2] == ("-m", "pip")
     name = "pip" if is_module else _TOOL_OF.get(call.program or "")
     return None if name is None or set(call.arguments) & set(TOOLS[name]["other_modes"]) else name
-
-
-def skips(section: Section, step: str) -> bool:
-    return any(one.text == step for one in section.items("skipsteps"))

@@ -19,7 +19,7 @@ from ecreview.api import (
     root_variable,
 )
 from ecreview_checks.build._signs import flags_in
-from ecreview_checks.build._tools import STEPS, SYSTEMS, own_arguments, skips
+from ecreview_checks.build._tools import STEPS, SYSTEMS, own_arguments
 from ecreview_checks.build._wording import brief
 from ecreview_checks.build.change_to_host import change_to_host
 
@@ -107,7 +107,7 @@ def _is_temporary(section: Section, flag: Word) -> bool:
 
 def _passes_prefix(section: Section, parameter: str) -> bool:
     easyblocks = [member.easyblock for member in section.members]
-    if not easyblocks or (easyblock := easyblocks[0]) is None or skips(section, STEPS.get(parameter, "")):
+    if not easyblocks or (easyblock := easyblocks[0]) is None or section.skips(STEPS.get(parameter, "")):
         return False
     if easyblock.is_a("CMakeMake"):
         return parameter == "configopts" and section.text("configure_cmd") in (None, "cmake")
@@ -120,7 +120,7 @@ def _passes_prefix(section: Section, parameter: str) -> bool:
 
 def _ends_with_make_install(section: Section) -> bool:
     is_plain = section.easyblock is not None and section.easyblock.name in _INSTALLING
-    return is_plain and not (skips(section, "install") or section.get("install_cmd") or section.get("postinstallcmds"))
+    return is_plain and not (section.skips("install") or section.get("install_cmd") or section.get("postinstallcmds"))
 
 
 def _nests(command: Command, section: Section) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ecreview.api import Call, Command, Finding, Severity
-from ecreview_checks.build._tools import STEPS, skips, tool_of
+from ecreview_checks.build._tools import STEPS, tool_of
 from ecreview_checks.build._wording import brief
 from ecreview_checks.build.faulty_option import faulty_option
 
@@ -20,7 +20,7 @@ def run_twice(command: Command) -> Iterator[Finding]:
     if command.role != "prefix" or options not in STEPS:
         return
     own = command.step_call
-    if not command.setting or not own or not (tool := tool_of(own)) or skips(command.setting.section, STEPS[options]):
+    if not command.setting or not own or not (tool := tool_of(own)) or command.setting.section.skips(STEPS[options]):
         return
     for call in reversed(command.calls):
         if not _leaves_the_result(call, tool):

@@ -40,7 +40,7 @@ def _fault(section: Section, value: Value) -> Finding | None:
         return None
     workings = section.easyconfig.knowledge.workings(easyblock)
     uses = set(workings.uses("runtest")) if workings else set()
-    if not uses or "set" in uses or "test" in [step.text for step in section.items("skipsteps")]:
+    if not uses or "set" in uses or section.skips("test"):
         return None
     if value.text and uses == {"tested"}:
         message = f"For `{easyblock.name}`, `runtest` is only a switch, so {value.brief} is never run. Write `True`"

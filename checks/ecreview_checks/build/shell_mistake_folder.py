@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from ecreview.api import Call, Command, Easyconfig, Finding, Fix, Severity, Word, commands_of, lines_fit
 from ecreview_checks.build._signs import written_paths
-from ecreview_checks.build._tools import skips
 from ecreview_checks.build.shell_mistake import shell_mistake
 
 _INSTALLDIR = "%(installdir)s"
@@ -56,7 +55,7 @@ def _starts_without_folders(easyconfig: Easyconfig) -> bool:
     easyblock = easyconfig.easyblock
     if (
         easyblock is None
-        or skips(easyconfig, "install")
+        or easyconfig.skips("install")
         or easyconfig.find("buildininstalldir", "keeppreviousinstall", "exts_list", "postinstallpatches")
     ):
         return False

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from ecreview.api import Call, Command, Finding, Section, Severity
-from ecreview_checks.build._tools import skips
 from ecreview_checks.build._wording import brief
 from ecreview_checks.build.shell_mistake import shell_mistake
 
@@ -34,7 +33,7 @@ def _idle_item(command: Command) -> Iterator[Finding]:
     message += "Join it with `&&` to the command that needs it"
     if calls[-1].program == "export" and command.parameter != "sanity_check_commands":
         message += ". For the module, use `modextravars` or `modextrapaths`"
-    yield Finding(command, message)
+    yield Finding(command, message, yields_to="glued-options")
 
 
 def _last_cd(command: Command) -> Call | None:
@@ -48,7 +47,7 @@ def _configured_elsewhere(section: Section, call: Call) -> Iterator[Finding]:
     if easyblock is None or not easyblock.is_generic or not re.fullmatch(r"(?:\./)?\w[\w./-]*", folder):
         return
     texts = [text for name in _BUILD if (value := section.get(name)) for _, text in value.strings()]
-    if skips(section, "build") or any(re.search(r"\bcd |pushd|-C|-f|--build|--directory", text) for text in texts):
+    if section.skips("build") or any(re.search(r"\bcd |pushd|-C|-f|--build|--directory", text) for text in texts):
         return
     message = f"`cd {folder}` lasts only for the configure step, so the build starts where nothing is configured. "
     if easyblock.is_a("CMakeMake", "MesonNinja"):

@@ -79,8 +79,7 @@ def _needs_of_easyblocks(easyconfig: Easyconfig, present: set[str | None]) -> It
 
 def _is_bypassed(section: Section, tool: str) -> bool:
     """Whether the step that runs CMake is skipped or runs something else. Meson's easyblock insists on its tools."""
-    skipped = [step.text for step in section.items("skipsteps")]
-    return tool == "CMake" and ("configure" in skipped or section.get("configure_cmd") is not None)
+    return tool == "CMake" and (section.skips("configure") or section.get("configure_cmd") is not None)
 
 
 def _needs_of_commands(easyconfig: Easyconfig, present: set[str | None]) -> Iterator[tuple[str, str, Span]]:

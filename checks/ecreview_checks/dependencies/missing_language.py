@@ -131,7 +131,7 @@ def _missing(easyconfig: Easyconfig, need: _Need, repository: Repository) -> Fin
 def _tools_at_run_time(easyconfig: Easyconfig) -> Iterator[Finding]:
     """Where they are absent, missing-build-dependency says so."""
     easyblock, dependencies = easyconfig.easyblock, easyconfig.all_dependencies
-    if easyblock is None or "configure" in [step.text for step in easyconfig.items("skipsteps")]:
+    if easyblock is None or easyconfig.skips("configure"):
         return
     tools = _FACTS["only_as_build_dependencies"].get(easyblock.name, ())
     for_build = {one.name for one in dependencies if one.parameter == "builddependencies"}

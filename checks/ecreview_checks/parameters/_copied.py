@@ -1,4 +1,4 @@
-"""What fitted the file that an easyconfig was copied from, and does not fit this one."""
+"""Texts that fitted the file that an easyconfig was copied from, and do not fit this one."""
 
 from __future__ import annotations
 
@@ -6,72 +6,19 @@ import re
 from collections.abc import Iterator
 
 from ecreview.api import (
-    Download,
     Easyconfig,
     Finding,
     Repository,
-    constant_for,
-    downloads_of,
     namesakes,
     precedents,
-    toolchain_use,
 )
 
-from ._wording import letters, removal
+from ._wording import letters
 
-_FOR_PARTS = {
-    "exts_list": ("exts_classmap", "exts_default_options", "exts_defaultclass"),
-    "components": ("default_component_specs", "default_easyblock"),
-}
 _ADDRESSES = ("docurls", "homepage")
 _SHOWN_TO_USERS = (*_ADDRESSES, "description", "modloadmsg", "whatis")
 _VERSION = re.compile(r"(?<![\d.])\d+(?:\.\d+)+(?!\.?\d)")
 _SUBJECT = re.compile(r"\s*(?:The )?([\w+-]{3,})")
-
-
-def idle_settings(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    if easyconfig.easyblock is None or not easyconfig.easyblock.is_generic or not easyconfig.is_complete:
-        return
-    for name, reason in _idle(easyconfig, repository):
-        setting = easyconfig.settings[name]
-        if not (setting.value.is_empty or easyconfig.is_read(name)):
-            message = f"`{name}` has no effect, as {reason}. Remove it"
-            fix = removal(setting, is_safe=False)
-            # What is carried along from version to version is merged without a word.
-            yield Finding(setting, message, fix=fix, notable=not precedents(easyconfig, repository))
-    if easyconfig.plain("toolchainopts") == {"pic": True} and easyconfig.easyblock.name.startswith("Python"):
-        used = toolchain_use(easyconfig, repository)
-        if used is not None and "compiler" not in used:
-            message = "Nothing here shows compiled code, and Python's own extensions get `-fPIC` anyway. Remove `pic`"
-            yield Finding(easyconfig.settings["toolchainopts"], message, notable=False)
-
-
-def _idle(easyconfig: Easyconfig, repository: Repository) -> Iterator[tuple[str, str]]:
-    settings = easyconfig.settings
-    for parts, names in _FOR_PARTS.items():
-        if parts not in easyconfig.source.text:
-            yield from ((name, f"there is no `{parts}`") for name in names if name in settings)
-    # Extensions, components and patches fall back on the top level's addresses.
-    if "source_urls" in settings and len(easyconfig.sections) == 1 and "git_config" in easyconfig.source.text:
-        downloads = downloads_of(easyconfig)
-        if downloads and all(_needs_no_address(one, repository) for one in downloads):
-            yield "source_urls", "the sources are cloned with `git_config`"
-    for name in ("github_account", "bitbucket_account"):
-        is_known = name in settings and all(one.value.is_known for one in settings.values())
-        is_used = any(f"%({name})" in text for _, _, text in easyconfig.strings)
-        if is_known and not is_used and not (name == "github_account" and _has_constant(easyconfig, repository)):
-            yield name, f"no address has `%({name})s` in it"
-
-
-def _has_constant(easyconfig: Easyconfig, repository: Repository) -> bool:
-    """Whether source-constant asks for an address that uses `github_account`."""
-    unlisted, texts = repository.unlisted_constants(easyconfig.source.path), easyconfig.knowledge.constants
-    constants = (constant_for(one, url, unlisted) for one in easyconfig.find("source_urls") for url in one.value.items)
-    return any(one and "%(github_account)s" in str(texts[one.name]) for one in constants)
-
-
-def _needs_no_address(download: Download, repository: Repository) -> bool:
-    return download.is_clone or (download.kind == "patch" and repository.local_file(download) is not None)
 
 
 def other_versions(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:

@@ -64,7 +64,7 @@ def _why_unread(setting: Setting, easyblock: Easyblock) -> str | None:
     ):
         fault = f"Without an `install_cmd`, `{easyblock.name}` only copies the files"
         return f"{fault} and never reads `{name}`. Add one, or remove it"
-    elif section.kind != "extension" and step != "test" and step in [one.text for one in section.items("skipsteps")]:
+    elif section.kind != "extension" and step != "test" and section.skips(step):
         return f"The `{step}` step is skipped, so `{name}` is never used. Move it to a step that runs, or remove it"
     else:
         return None

@@ -3,7 +3,8 @@ from collections.abc import Iterator
 
 from ecreview.api import Comment, Easyconfig, Edit, Finding, Fix, Repository, Severity, rule
 
-from ._copied import copied_description, copied_homepage, idle_settings, other_versions
+from ._copied import copied_description, copied_homepage, other_versions
+from ._idle import idle_settings
 from ._wording import removal
 
 _PLACEHOLDER = re.compile(

@@ -61,7 +61,7 @@ def _unpacking(easyconfig: Easyconfig) -> Iterator[Finding]:
     easyblock, written, sources = easyconfig.easyblock, easyconfig.get("easyblock"), easyconfig.sources
     if easyblock is None or written is None or not easyblock.is_generic:
         return
-    if "extract" in [step.text for step in easyconfig.items("skipsteps")]:
+    if easyconfig.skips("extract"):
         return
     for source in sources:
         name = source.filename

@@ -130,7 +130,7 @@ def _repeated_cd(easyconfig: Easyconfig) -> Iterator[Finding]:
     if easyblock is None or easyblock.name not in ("ConfigureMake", "PythonPackage") or easyconfig.get("start_dir"):
         return
     needed = ["preinstallopts"] if easyblock.name == "PythonPackage" else ["prebuildopts", "preinstallopts"]
-    if easyblock.name == "ConfigureMake" and "configure" not in [one.text for one in easyconfig.items("skipsteps")]:
+    if easyblock.name == "ConfigureMake" and not easyconfig.skips("configure"):
         needed.insert(0, "preconfigopts")
     steps = [name for name in _STEPS if name in needed or name in easyconfig.settings]
     texts = {name: easyconfig.text(name) or "" for name in steps}

@@ -212,6 +212,10 @@ class Section(Sourced):
         value = self.get(name)
         return () if value is None else value.items
 
+    def skips(self, step: str) -> bool:
+        """Whether its `skipsteps` names this step."""
+        return any(one.text == step for one in self.items("skipsteps"))
+
     def entries(self, name: str) -> Sequence[tuple[Value, Value]]:
         """The keys and values of a dict parameter; none if it is not set, or is something else."""
         value = self.get(name)
