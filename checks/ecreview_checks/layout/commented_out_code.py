@@ -24,6 +24,8 @@ _DEAD = (
     r"|removed|broken|for now|todo|fixme)\b"
 )
 _OFFER = r"(?i)un-?comment|example|\be\.g\b|\byou|optional|\bsite|\bif\b|\bto enable\b|\bby default\b"
+# What an item had beside it while it was in use.
+_PURPOSE = r"(?i)(?:(?:required|needed) )?(?:for|by) \S+|(?!optional|broken|conflict|deprecated)\S+"
 # What only a site can fill in, or what stands for a choice between the system's package and EasyBuild's.
 _FOR_SITES = (
     r"(?i)licen[cs]e|^key\b|^group\b|osdependencies|^cuda_compute_capabilities|accept_eula|/path/to|<\w+>|= ['\"]/"
@@ -37,7 +39,8 @@ def commented_out_code(easyconfig: Easyconfig) -> Iterator[Finding]:
     It leaves readers guessing whether it is still needed, and it is copied into every later version.
 
     Examples for sites are fine: licence settings, local paths, `osdependencies`, and any code with a remark beside it,
-    unless that remark only says that it is disabled or no longer needed. A list item may stay with any remark.
+    unless that remark only says that it is disabled or no longer needed. A list item may stay with any remark
+    but the one that it had while in use, such as "required for plotting".
 
     The fix deletes the comment, so it is unsafe.
 
@@ -48,11 +51,15 @@ def commented_out_code(easyconfig: Easyconfig) -> Iterator[Finding]:
         # configopts = '--offline'
     """
     for code in commented_code(easyconfig.source, partial(_is_setting, easyconfig)):
-        is_offered = code.remark and (
-            code.is_item or not re.search(_DEAD, code.remark) or re.search(_OFFER, code.remark)
-        )
-        if not is_offered and not any(re.search(_FOR_SITES, line) for line in code.lines):
+        if not _is_offered(code) and not any(re.search(_FOR_SITES, line) for line in code.lines):
             yield _finding(easyconfig.source, code)
+
+
+def _is_offered(code: CommentedCode) -> bool:
+    if not code.is_item:
+        return bool(code.remark and (not re.search(_DEAD, code.remark) or re.search(_OFFER, code.remark)))
+    asides = [aside for line in code.lines if (aside := line.partition(" #")[2])]
+    return code.remark != " ".join(asides) or not all(re.fullmatch(_PURPOSE, aside.strip()) for aside in asides)
 
 
 def _is_setting(easyconfig: Easyconfig, name: str) -> bool:
