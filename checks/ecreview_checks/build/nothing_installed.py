@@ -20,6 +20,9 @@ def nothing_installed(easyconfig: Easyconfig) -> Iterator[Finding]:
     step that the easyblock cannot do without: `install`, or `configure`, which is where the installation folder is
     handed over. The build then fails, or installs into `/usr/local`.
 
+    A component has nothing to work on without a `start_dir`, since it starts above its unpacked source. One that
+    `Tarball` or `Binary` copies deletes all that was installed before it.
+
     A file whose commands speak of installing or of a prefix is left alone.
 
     Bad:

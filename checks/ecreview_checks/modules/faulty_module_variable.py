@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from ecreview.api import Easyconfig, Finding, Fix, Severity, Value, checked_paths, rule, table
 
 _SEARCH_PATHS = {*table("module_paths")["search_paths"], *table("module_paths")["delimiters"]}
+_AUTOMATIC = {**table("module_paths")["automatic"], "PYTHONPATH": ["lib/python%(pyshortver)s/site-packages"]}
 _FOLDERS = {*table("sanity_checks")["standard_folders"], *table("sanity_checks")["other_folders"]}
 _ROOT = "%(installdir)s"
 _NAMES_A_FOLDER = r"(?:HOME|ROOT|DIR|DIRECTORY|PATH|PREFIX|BASE|_DATA|_DB)$"
@@ -20,6 +21,7 @@ def faulty_module_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
     - `modextrapaths` looks each entry up below the installation folder, as a glob pattern, and silently leaves out what
       it does not find: a variable, `~`, several paths in one string or a plain value. `/bin` is the host's folder, and
       the build folder is deleted. A name with lower-case letters stops EasyBuild after the build.
+      `PATH` and its like take a folder, not a file in it.
     - `modextrapaths` joins paths with a colon, but `TCLLIBPATH` takes spaces and `LUA_PATH` semicolons. That works
       until a second module adds to the variable, and then neither path is found.
 
@@ -51,6 +53,8 @@ def faulty_module_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
             paths = [one.removeprefix(f"{_ROOT}/").removeprefix(_ROOT) for one in (value.text or "").split(":")]
             code = repr(paths[0] if len(paths) == 1 else paths)
             advice = "Add to it in a footer" if "$" in text else f"Write `'{variable}': {code}` in `modextrapaths`"
+            if all(one in _AUTOMATIC.get(variable, ()) for one in paths):
+                advice = "Remove it: EasyBuild adds that folder by itself"
             yield Finding(key, f"This replaces `${variable}`, and with it what other modules have added. {advice}")
         elif _is_installed(easyconfig, variable, text) and (text or not _is_left_open(easyconfig, value)):
             yield _relative(variable, value, text)

@@ -25,7 +25,9 @@ def ineffective_setting(easyconfig: Easyconfig) -> Iterator[Finding]:
     - a toolchain option that gives no flag, such as GCC's `lto`, or that another one outranks, as `lowopt` does `opt`;
     - a variable in `unwanted_env_vars` that the toolchain sets again straight afterwards;
     - what an extension or component sets for the module, such as `modextravars` or a footer: there is one module for
-      the whole file, which takes only the `modextrapaths` of components. Nor are a component's `postinstallcmds` run;
+      the whole file, which takes only the `modextrapaths` of components. Nor are a component's `postinstallcmds` run,
+      or a part's own dependencies loaded;
+    - a command in `cmds_map` after one that takes the same sources, since only the first match runs;
     - a step in `skipsteps` that cannot be skipped.
 
     Only the last has a fix, which is unsafe: the others were meant to do something.
@@ -90,3 +92,15 @@ def _steps_that_always_run(easyconfig: Easyconfig) -> Iterator[Finding]:
             fix = Fix.unsafe(f"Remove `{step.text}`", partial(setting.remove_member, step))
             message = f"EasyBuild runs the `{step.text}` step whatever `skipsteps` says. Remove it"
             yield Finding(step, message, fix=fix, yields_to="invalid-value")
+
+
+@ineffective_setting.also(Severity.WARNING, site=True, mentions=["cmds_map"])
+def _shadowed_commands(easyconfig: Easyconfig) -> Iterator[Finding]:
+    for setting in easyconfig.find("cmds_map"):
+        pairs = [one for one in setting.value.items if len(one.items) == 2 and one.items[0].text is not None]
+        patterns = [one.items[0].text for one in pairs]
+        for index, pair in enumerate(pairs):
+            if {".*", ".+", "", patterns[index]} & {*patterns[:index]}:
+                fault = "`CmdCp` runs only the first command whose pattern matches a source, so never this one"
+                yield Finding(pair, f"{fault}. Join the commands with `&&`")
+                break

@@ -10,17 +10,22 @@ _OF_THE_MODULE = (
     *("modextravars", "modaliases", "modloadmsg", "modunloadmsg", "modluafooter", "modtclfooter"),
     *("modextrapaths", "modaltsoftname"),
 )
+_EFFECTS = {
+    "postinstallcmds": "are never run",
+    "dependencies": "are never loaded",
+    "builddependencies": "are never loaded",
+}
 _ONLY_LOADED = table("sanity_checks")["only_load_extensions"]
 _OF_THE_CHECK = ("sanity_check_paths", "sanity_check_commands")
 
 
 @ineffective_setting.also(Severity.WARNING, site=True, mentions=["components", "exts_list"])
 def ignored_in_part(easyconfig: Easyconfig) -> Iterator[Finding]:
-    for setting in _of_parts(easyconfig, *_OF_THE_MODULE, "postinstallcmds"):
+    for setting in _of_parts(easyconfig, *_OF_THE_MODULE, *_EFFECTS):
         name, kind = setting.name, setting.section.kind
         if name == ("modextrapaths" if kind == "component" else "postinstallcmds"):
             continue
-        effect = "are never run" if name == "postinstallcmds" else "never reaches the module"
+        effect = _EFFECTS.get(name, "never reaches the module")
         message = f"The {kind}'s `{setting.spelling}` {effect}. Move the setting to the top level"
         yield Finding(setting, message)
 

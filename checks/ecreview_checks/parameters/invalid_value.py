@@ -35,7 +35,8 @@ def invalid_value(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     which writes out the list with its brackets.
 
     The choices for an easyblock's own options, such as `install_type`, are read from its code. A command in `cmds_map`
-    is formatted twice, so it needs `%%(source)s`. A `start_dir` outside the source is a warning.
+    is formatted twice, so it needs `%%(source)s`. These are warnings: a `start_dir` outside the source; the archive's
+    top folder at the start of `start_dir` or of a file to copy; shell syntax or the host's `/bin` in `files_to_copy`.
 
     Sites add module classes and toolchains, so the site profile reports those only if they look like typos. A toolchain
     that has an easyconfig may be newer than the installed EasyBuild. In upstream's repository that is an error, since

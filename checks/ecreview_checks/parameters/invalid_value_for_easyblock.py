@@ -11,6 +11,8 @@ from ._wording import unknown_value
 from .invalid_value import invalid_value
 
 _BUILD_TYPES = table("parameter_types")["build_types"]
+# Flags such as `mavx2` and `xHost` may leave out their dash.
+_PROCESSOR = r"-?native|(?!m|a?x(?!86)|tp|[Tt]rue|[Ff]alse)[a-z][\w.-]*"
 
 
 @invalid_value.also(Severity.ERROR, site=True, when_touched=True)
@@ -54,6 +56,10 @@ def _toolchain_options(easyconfig: Easyconfig) -> Iterator[Finding]:
             standard = text[match.end() :]
             fix = Fix.unsafe(f"Write `{standard}`", value.replace_with_string(standard))
             yield Finding(value, f"EasyBuild puts `-std=` in front of `cstd`. Write `'{standard}'`", fix=fix)
+        elif text and name == "optarch" and re.fullmatch(_PROCESSOR, text):
+            fault = f"`optarch` takes a whole flag, so the compiler gets `-{text.lstrip('-')}`"
+            advice = "Leave it out: that is the default" if "native" in text else f"Write `'-march={text}'`"
+            yield Finding(value, f"{fault}. {advice}")
         elif text and re.fullmatch(r"extra_\w+flags", name) and text[0] not in "-%":
             yield Finding(value, f"EasyBuild refuses `{name}` unless it starts with a dash, and {value.brief} does not")
         elif (
@@ -88,11 +94,3 @@ def _percent_signs(command: Value) -> Iterator[Finding]:
         placed = placed_text(command)
         fix = Fix.unsafe("Double the `%`", placed.replace(match.start(), match.start() + 1, "%%"))
         yield Finding(placed.locate(*match.span()), fault, fix=fix)
-
-
-@invalid_value.also(Severity.WARNING, site=True, mentions=["start_dir"])
-def _absolute_start(easyconfig: Easyconfig) -> Iterator[Finding]:
-    for setting in easyconfig.find("start_dir"):
-        if (text := setting.value.text or "").startswith("/") and not text.startswith(("/tmp", "/usr", "/opt")):
-            message = f"{setting.value.brief} is a folder of the host. Write the path within the unpacked source"
-            yield Finding(setting.value, f"{message}, with no `/` in front", yields_to="site-specific-setting")

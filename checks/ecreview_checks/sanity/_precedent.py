@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from ecreview.api import Easyconfig, Repository, Setting
+import re
 
-from ._programs import calls_by_name, checked_programs, name_of
+from ecreview.api import Command, Easyconfig, Repository, Setting
+
+from ._programs import calls_by_name, checked_programs, name_of, runs_test_suite, sanity_commands
 
 _NAME = "sanity_check_commands"
 
@@ -24,5 +26,13 @@ def commands_to_copy(easyconfig: Easyconfig, repository: Repository) -> Setting 
         return None
     if programs:
         return setting if any(call.program in programs for call in calls_by_name(other)) else None
-    # Another major version may have other programs.
-    return setting if other.templates.get("version_major") == easyconfig.templates.get("version_major") else None
+    return None if all(_adds_nothing(easyconfig, one) for one in sanity_commands(other)) else setting
+
+
+def _adds_nothing(easyconfig: Easyconfig, command: Command) -> bool:
+    """A test suite belongs in the test step, and the easyblocks for Python import their packages anyway."""
+    imports = easyconfig.easyblock is not None and easyconfig.easyblock.is_a("PythonPackage", "PythonBundle")
+    return all(
+        runs_test_suite(call) or (imports and re.fullmatch(r"python (-s )?-c import \w+", " ".join(call.words)))
+        for call in command.calls
+    )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Call, Command, Easyconfig, InstalledPath, checked_paths, commands_of, table
+from ecreview.api import Call, Command, Easyconfig, InstalledPath, Word, checked_paths, commands_of, table
 
 _TABLE = table("sanity_checks")
 
@@ -40,3 +40,14 @@ def calls_by_name(easyconfig: Easyconfig) -> Iterator[Call]:
     for command in sanity_commands(easyconfig):
         if command.role == "whole" and not re.search(r"PATH=|(^|[\s;])(source|\.|cd) ", command.text):
             yield from (call for call in command.calls if call.program and "/" not in call.words[0])
+
+
+def jars_of(call: Call) -> list[Word]:
+    return [word for option, word in zip(call.words, call.words[1:]) if option == "-jar"]
+
+
+def runs_test_suite(call: Call) -> bool:
+    text = " ".join([call.program or "", *call.arguments, ""])
+    suite = next((one for one in _TABLE["test_suites"] if text.startswith(f"{one} ")), None)
+    # These ask for something else, or choose some of the tests.
+    return suite is not None and not re.search(r" (-h|--help|-V|--version|-k) | \S+\.py[ :]", text[len(suite) :])

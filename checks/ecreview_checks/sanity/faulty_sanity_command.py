@@ -11,6 +11,8 @@ def faulty_sanity_command(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     - An item is no plain string. In place of a list EasyBuild runs the software's name with `-h`, and it takes a tuple
       only of exactly two. Such a pair works, so only the strict profile reports it.
+    - An item is no shell command, such as `--help` or `import demo`, or the code after `-c` or `-e` has no quotes.
+    - A command runs a file that the easyblock does not copy.
     - A command expects to be in the installation or the build folder, as `bin/demo` and `make check` do. All of them
       run in one temporary folder, which is empty until a command puts files into it.
 
@@ -19,7 +21,8 @@ def faulty_sanity_command(easyconfig: Easyconfig) -> Iterator[Finding]:
     - A command cannot fail. Only the status of its last call counts, and after `|| true`, `; echo` or `| head` that is
       0.
     - An editor or a bare interpreter expects a terminal, and gets none.
-    - In the strict profile, a command reads from the build folder, which is gone under `eb --sanity-check-only`.
+    - In the strict profile, a command reads from the build folder, which is gone under `eb --sanity-check-only`,
+      or runs a whole test suite, which belongs in the test step.
 
     Bad:
         sanity_check_commands = [['demo', '--version']]
@@ -40,7 +43,7 @@ def faulty_sanity_command(easyconfig: Easyconfig) -> Iterator[Finding]:
             joined = " ".join(filter(None, words))
             is_written_out = item.is_literal and all(one.is_literal for one in item.items)
             # With spaces in the first, they are whole commands.
-            is_one = " " not in (words[0] or "")
+            is_one = " " not in (words[0] or "") or not any(words[1:])
             fix = (
                 Fix.unsafe("Write one string", item.replace_with_string(joined)) if is_written_out and is_one else None
             )

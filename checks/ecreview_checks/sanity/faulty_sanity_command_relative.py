@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 
 from ecreview.api import Call, Command, Easyconfig, Finding, Fix, Severity, Word, checked_paths, table
 
-from ._programs import sanity_commands
+from ._copies import is_absent
+from ._programs import jars_of, sanity_commands
 from .faulty_sanity_command import faulty_sanity_command
 
 _TABLE = table("sanity_checks")
@@ -24,7 +25,7 @@ def relative_path(easyconfig: Easyconfig) -> Iterator[Finding]:
         is_moved = command.role == "arguments" and is_moved  # the second half of a pair
         for call in command.calls:
             made.update(_made_by(call))
-            finding = None if is_moved or not is_empty else _fault(command, call, installed, made)
+            finding = None if is_moved or not is_empty else _fault(easyconfig, command, call, installed, made)
             if finding:
                 yield finding
                 break
@@ -41,7 +42,9 @@ def _made_by(call: Call) -> Iterator[str]:
     return (text.removeprefix("./").partition("/")[0] for text in texts)
 
 
-def _fault(command: Command, call: Call, installed: Collection[str], made: Collection[str]) -> Finding | None:
+def _fault(
+    easyconfig: Easyconfig, command: Command, call: Call, installed: Collection[str], made: Collection[str]
+) -> Finding | None:
     if " ".join(call.words) in _TABLE["need_a_project"] and not made:
         advice = "Run the tests in the test step, as with `runtest`"
         return Finding(call, f"`{call.program}` finds nothing to work on: {_WHERE}. {advice}")
@@ -54,7 +57,11 @@ def _fault(command: Command, call: Call, installed: Collection[str], made: Colle
             continue
         if call.program in _TABLE["take_text"] and word not in run and not _is_searched(call, word):
             continue
-        if (word in run and "/" in path and not made) or _is_installed(plain, path, installed, call):
+        is_run = (word in run and "/" in path) or word in jars_of(call)
+        if (is_run and not made) or _is_installed(plain, path, installed, call):
+            if is_absent(easyconfig, plain) and "*" not in plain:
+                advice = "Nor is it installed under that name. Write `%(installdir)s/` and the name that it has there"
+                return Finding(word, f"`{path}` is not found: {_WHERE}. {advice}")
             return _relative(command, word, path)
     return None
 

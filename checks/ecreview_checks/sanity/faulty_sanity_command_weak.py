@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ecreview.api import Command, Easyconfig, Finding, Severity, table
 
-from ._programs import sanity_commands
+from ._programs import runs_test_suite, sanity_commands
 from .faulty_sanity_command import faulty_sanity_command
 
 _TABLE = table("sanity_checks")
@@ -20,6 +20,11 @@ def weak_command(easyconfig: Easyconfig) -> Iterator[Finding]:
     for command in commands:
         if finding := _always_passes(command) or _needs_terminal(command):
             yield finding
+    if suite := next((call for one in commands for call in one.calls if runs_test_suite(call)), None):
+        advice = "Run it in the test step, as with `runtest`, which a site can skip"
+        message = f"A whole test suite makes the sanity check slow. {advice}"
+        yield Finding(suite, message, notable=False, yields_to="faulty-sanity-command")
+        return
     # A command that makes the folder, or writes to it, uses it only for scratch files.
     if easyconfig.plain("buildininstalldir") or any(re.search(r"mkdir|> *%\(builddir", one.text) for one in commands):
         return
@@ -44,8 +49,9 @@ def _always_passes(command: Command) -> Finding | None:
     is_filtered = operator == "|" and last.program in _TABLE["pass_on_any_input"] and not last.redirections
     if is_idle_end or is_filtered:
         place = command.locate(before[-1].start, last.end)
+        advice = "End it with the `grep`" if any(call.program == "grep" for call in calls[-2:]) else _ADVICE
         return Finding(
-            place, f"With `{operator} {last.program}` at its end, the command passes whatever happens. {_ADVICE}"
+            place, f"With `{operator} {last.program}` at its end, the command passes whatever happens. {advice}"
         )
     return None
 

@@ -61,7 +61,7 @@ def _keys(setting: Setting) -> Iterator[Finding]:
     if missing and (section.kind == "top" or not is_enhanced):
         edits = paths.origin.insert(f"{section.easyconfig.source.quote(missing[0])}: []", _KEYS.index(missing[0]))
         message = f"`sanity_check_paths` needs both keys. Add `'{missing[0]}': []`"
-        yield Finding(setting.name_span, message, fix=Fix.unsafe(f"Add `{missing[0]}`", edits), site=not is_enhanced)
+        yield Finding(setting, message, fix=Fix.unsafe(f"Add `{missing[0]}`", edits), site=not is_enhanced)
     elif section.kind == "top" and all(value.type in (list, tuple) and not value.items for _, value in paths.entries):
         message = "`sanity_check_paths` lists nothing, which fails the check. Name a file or folder that gets installed"
         yield Finding(setting.name_span, message, site=not is_enhanced)

@@ -34,8 +34,8 @@ def missing_sanity_commands(easyconfig: Easyconfig, repository: Repository) -> I
     `--version` finds that out. If the program has no option that exits with 0, pipe its output into `grep`.
 
     Maintainers ask for it if the software is new to the repository, or if another of its easyconfigs has commands. The
-    unsafe fix copies those. Elsewhere only the strict profile reports it. The rule is silent for easyblocks that may
-    run commands of their own, and where a comment says why there is none.
+    unsafe fix copies those, unless they are for another major version. Elsewhere only the strict profile reports it.
+    The rule is silent for easyblocks that may run commands of their own, and where a comment says why there is none.
 
     Bad:
         sanity_check_paths = {'files': ['bin/demo'], 'dirs': []}
@@ -59,6 +59,9 @@ def missing_sanity_commands(easyconfig: Easyconfig, repository: Repository) -> I
     fault = gap.partition(". ")[0] or "The sanity check runs no command"
     code = model.value.code
     is_portable = model.is_fixed and not re.search(rf"{re.escape(other.version or '')}|builddir|start_dir|#", code)
+    # Another major version may have other programs.
+    is_same_series = other.templates.get("version_major") == easyconfig.templates.get("version_major")
+    is_portable &= is_same_series or bool(checked_programs(easyconfig))
     fix = Fix.unsafe("Add those commands", lambda: easyconfig.add_setting(_NAME, code))
     message = f"{fault}. Add `{_NAME}` as in `{other.source.name}`, such as {model.value.items[0].brief}"
     yield Finding(_place(easyconfig), message, fix=fix if is_portable and _NAME not in easyconfig.settings else None)
@@ -75,8 +78,7 @@ def _gap(easyconfig: Easyconfig) -> str:
     if any(one.key == "dirs" and one.path == "bin" for one in checked_paths(easyconfig)):
         return f"`bin` is looked for, but nothing in it is run. Add `{_NAME}`, with a call such as `--help`"
     if (module := _python_module(easyconfig)) is not None:
-        module = module or re.sub(r"\W", "_", own)
-        return f"The Python module is never imported. Add something like `{_NAME} = [{_import_of(module)}]`"
+        return f"The Python module is never imported. Add something like `{_NAME} = [{_import_of(module or '...')}]`"
     return ""
 
 

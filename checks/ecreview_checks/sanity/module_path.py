@@ -31,6 +31,7 @@ def module_path(easyconfig: Easyconfig, repository: Repository) -> Iterator[Find
 
     It is a warning to repeat what EasyBuild or the easyblock adds, such as `bin` for `PATH`. So it is if a sanity
     command runs a program whose folder is not put on `PATH`, and a hint if that is the main program of an archive.
+    A `Bundle` of R or Ruby packages must put its top folder on `R_LIBS_SITE` or `GEM_PATH`, which is a warning too.
 
     The fixes can change the module file, so they are unsafe.
 

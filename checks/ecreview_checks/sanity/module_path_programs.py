@@ -15,6 +15,7 @@ from ecreview.api import (
     table,
 )
 
+from ._copies import is_absent
 from ._programs import calls_by_name, checked_programs, folder_of, name_of
 from .module_path import module_path
 
@@ -33,6 +34,7 @@ def _unreachable_program(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     reachable = {name_of(one) for one in programs if folder_of(one) in on_path}
     unreachable = [one for one in programs if name_of(one) not in reachable and not one.is_alternative]
+    unreachable = [one for one in unreachable if not is_absent(easyconfig, one.path, is_file=True)]
     # A folder on `PATH` whose content is not listed may have a link to it.
     has_more = any(one.key == "dirs" and one.path.partition("/")[0] in on_path for one in checked_paths(easyconfig))
     run = {call.program for call in calls_by_name(easyconfig)} if unreachable and not has_more else set()

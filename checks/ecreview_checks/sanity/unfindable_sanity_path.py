@@ -32,6 +32,10 @@ def unfindable_sanity_path(easyconfig: Easyconfig) -> Iterator[Finding]:
     so is a folder such as `bin` under `files`, or a library or header under `dirs`. A path such as `/bin/demo` is a
     warning: it is looked for on the host. So is another Python's folder than that of the dependency.
 
+    So is a path at which an easyblock that only copies puts nothing: one that `files_to_copy` cannot give, another
+    name than a source's under `Binary`, or the archive's top folder under `Tarball`. The rule is silent on these if a
+    command may add files.
+
     Likely slips are hints: any other absolute path, a library without the `lib/` that the others have, and a program
     that differs by a letter from one that a sanity command runs. The strict profile also reports a needless
     `%(installdir)s/`. All fixes are unsafe.
@@ -61,6 +65,9 @@ def rewriting(entry: InstalledPath, old: str, new: str) -> Fix | None:
     if start < 0 or len(entry.value.origin.pieces()) > 1 or entry.value.origin is not entry.value:
         return None
     edits = placed.replace(start, start + len(old), new)
+    # A helper that is formatted into it has other uses.
+    if not all(entry.value.span.start <= edit.span.start < entry.value.span.end for edit in edits):
+        return None
     return Fix.unsafe(f"Write `{text.replace(old, new, 1)}`", edits)
 
 
@@ -116,6 +123,8 @@ def _wrong_kind(entry: InstalledPath) -> Finding | None:
 
 def _needless_root(entry: InstalledPath) -> Finding | None:
     if not (entry.path and (entry.value.text or "").startswith("%(installdir)s/")):
+        return None
+    if "%(installdir)s/" not in entry.value.code:  # a helper needs it for its other uses
         return None
     message = "Sanity paths are taken from the installation folder anyway. Drop `%(installdir)s/`"
     return Finding(

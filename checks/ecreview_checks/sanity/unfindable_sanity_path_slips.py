@@ -21,11 +21,12 @@ def _wrong_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 
 def _other_python(section: Section, entry: InstalledPath) -> Finding | None:
-    wanted, match = section.templates.get("pyshortver"), re.match(r"lib(?:64)?/(python(\d\.\d+))(?:/|$)", entry.path)
+    wanted, match = section.templates.get("pyshortver"), re.match(r"lib(?:64)?/(python(\d\.[\d.]+))(?:/|$)", entry.path)
     if not (wanted and match) or match[2] == wanted:
         return None
     message = f"`{entry.path}` is not where Python {wanted} installs. Write `python%(pyshortver)s`"
-    return Finding(entry.value, message, fix=rewriting(entry, match[1], "python%(pyshortver)s"))
+    written = "python%(pyver)s" if "python%(pyver)s" in (entry.value.text or "") else match[1]
+    return Finding(entry.value, message, fix=rewriting(entry, written, "python%(pyshortver)s"))
 
 
 def _without_folder(entry: InstalledPath, entries: Sequence[InstalledPath]) -> Finding | None:
