@@ -57,6 +57,9 @@ def _is_main(easyconfig: Easyconfig, entry: InstalledPath) -> bool:
     stem, _, ending = name_of(entry).lower().partition(".")
     if ending in ("py", "pl") and variables & {"PYTHONPATH", "PERL5LIB"}:
         return False
+    # A script that is handed to its interpreter need not be executable.
+    if any(word.endswith(f"/{entry.path}") for call in calls_by_name(easyconfig) for word in call.arguments[:1]):
+        return False
     return stem == name or (name in stem and not ending and not folder_of(entry))
 
 
