@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from ecreview.api import Call, CommandLine, Word, table
 
@@ -52,3 +52,20 @@ def written_paths(call: Call) -> list[Word]:
     if (is_in_place or call.program in PROGRAMS["write_their_last_argument"]) and len(paths) > 1:
         return [*targets, paths[-1]]
     return targets
+
+
+def link_targets(command: CommandLine) -> Iterator[Word]:
+    """Of each `ln -s` that makes a link within the installation."""
+    is_in_installation = False
+    for call in command.calls:
+        paths = [word for word in call.arguments if not word.startswith("-")]
+        if call.program in ("cd", "pushd") and paths:
+            is_in_installation = _is_installed(paths[0], is_in_installation)
+        elif call.program == "ln" and paths:
+            is_symbolic = any(re.fullmatch(r"-[a-zA-Z]*s[a-zA-Z]*|--symbolic", word) for word in call.arguments)
+            if is_symbolic and _is_installed(paths[-1] if len(paths) > 1 else ".", is_in_installation):
+                yield paths[0]
+
+
+def _is_installed(path: str, is_in_installation: bool) -> bool:
+    return path.startswith("%(installdir)s") or (is_in_installation and not path.startswith(("/", "$", "%(")))

@@ -3,18 +3,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from ecreview.api import Call, Command, CommandLine, Finding, Fix, Severity, Word, rule
+from ecreview.api import Call, Command, CommandLine, Easyconfig, Finding, Fix, Severity, Word, rule
 from ecreview_checks.build._signs import PROGRAMS, written_paths
 from ecreview_checks.build._tools import own_arguments, tool_of
 from ecreview_checks.build._wording import brief
 
 _ROOT, _MANAGERS = PROGRAMS["become_root"], PROGRAMS["system_package_managers"]
+_FOR_THE_USER = PROGRAMS["install_for_the_user"]
 _SYSTEM_PATH = rf"/(?!var/tmp)(?:{'|'.join(PROGRAMS['system_folders'])})(?:/|$)"
 _HOME = r"""["']?\$\{?HOME\b|~(?:/|$)"""
 _NAMES_A_FOLDER = r"--(?:prefix|target|root|home|install-\w+|dry-run|help)\b|-t$"
 _OTHER_PLACES = ("PYTHONUSERBASE", "PIP_PREFIX", "PIP_TARGET", "activate", "%(installdir)s/bin:")
 _SIGNS = [
     *(*_ROOT, *_MANAGERS, *PROGRAMS["administer_the_host"], "--user", "install", "dpkg", "rpm", "chown", "HOME", "~"),
+    *_FOR_THE_USER,
     *(f"/{folder}" for folder in PROGRAMS["system_folders"]),
 ]
 
@@ -32,7 +34,8 @@ def change_to_host(command: Command) -> Iterator[Finding]:
 
     These are warnings:
 
-    - Writing to the home folder, which only one user has, and a `pip install` with no prefix.
+    - Writing to the home folder, which only one user has: also by a `pip install` with no prefix, `poetry install`,
+      `rustup` and their like.
     - A prefix in the build folder or in `/tmp`, a `DESTDIR` on top of the prefix, which nests one path in the other,
       and a `configure_cmd` for CMake that names no prefix.
 
@@ -93,6 +96,9 @@ def _fault(command: Command, call: Call) -> tuple[str, Severity] | None:
     if _installs_packages(call):
         advice = "Drop the command, and list what is needed in `dependencies` or `builddependencies`"
         return f"`{program}` changes the packages of the system. {advice}", Severity.ERROR
+    if arguments[:1] and arguments[0] in _FOR_THE_USER.get(program, ()) and not _mentions(command, "_HOME=", " -l "):
+        harm = f"`{program} {arguments[0]}` downloads, and installs outside this software's own folder"
+        return f"{harm}. Drop it, and list what is needed as dependencies or extensions", Severity.WARNING
     # With an option, `ldconfig` only prints or works on one folder.
     is_aimed = program == "ldconfig" and any(re.match(r"-[a-zA-Z]*[nNprCV]|--", word) for word in arguments)
     is_for_root = program == "chown" and any(re.match(r"root\b(?![/.-])", word) for word in arguments)
@@ -136,10 +142,18 @@ def _python_install(command: Command, call: Call) -> tuple[str, Severity] | None
         and not (call.end == len(command.text.rstrip()) and _mentions(command, "--prefix"))
     ):
         where = "Python's own installation or the home folder"
+    elif easyconfig and easyconfig.knows_all_dependencies and not easyconfig.all_dependencies and _is_plain(easyconfig):
+        where = "the system's Python or the home folder"
     else:
         return None  # the Python may be the software's own, or the prefix may follow in `installopts`
     advice = "Make the package a dependency or an extension, or pass `--prefix=%(installdir)s`"
     return f"`{brief(' '.join(call.words))}` installs in {where}. {advice}", Severity.WARNING
+
+
+def _is_plain(easyconfig: Easyconfig) -> bool:
+    """Whether it brings no Python of its own to `$PATH`."""
+    is_copied = easyconfig.easyblock_name in ("Tarball", "MakeCp", "CmdCp", "ConfigureMake", "CMakeMake")
+    return is_copied and "PATH=" not in easyconfig.source.text
 
 
 def _mentions(command: Command, *texts: str) -> bool:

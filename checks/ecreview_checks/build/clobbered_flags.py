@@ -32,7 +32,11 @@ _SIGNS = [*_KNOWN["variable_by_flags_setting"], *_PROGRAMS, *_LIBRARIES, "-lmkl_
 _OPTIMISATION = r"(?<!\S)(?:-O[0-3s]|-Ofast|-xHost|-m(?:arch|cpu|tune)=native)(?!\S)"
 # Makefiles have many names for their compilers and flags.
 _NAMES_A_COMPILER = r"(?i)(?:-D|--with-|--)?(?:\w*compiler|(?:mpi[_-]?)?(?:cc|cxx|cpp|fc|f77|f9[05])|ld|linker)"
-_NAMES_FLAGS = r"(?i)(?:--(?:with-)?)?(?!\w*(?:extra|add|user|nvcc|cu|hip|host|build))\w*(?:flags|opts?|optimi[sz]\w*)"
+_NAMES_FLAGS = r"(?i)(?:--(?:with-)?)?\w*(?:flags|opts?|optimi[sz]\w*)"
+# These are added to the main flags, as `DEMO_CFLAGS` is, or are for another compiler.
+_OTHER_FLAGS = r"(?i)extra|add|user|tune|nvcc|cu|hip|host|build|_(?:C|CXX|F|FC|F90)FLAGS"
+# The toolchain's variable for a library, by a part of its name. The first that matches counts.
+_LIBRARY_VARIABLES = {"scalapack": "LIBSCALAPACK", "blacs": "LIBBLACS", "lapack": "LIBLAPACK", "fft": "LIBFFT"}
 
 
 @rule(Severity.HINT, notable=True, mentions=_SIGNS)
@@ -41,8 +45,8 @@ def clobbered_flags(command: Command) -> Iterator[Finding]:
 
     EasyBuild sets `$CC`, `$CFLAGS`, `$LIBBLAS` and their kin from the toolchain, `toolchainopts` and the site's
     `--optarch`. `CFLAGS="-O2"` drops all of that, so the software is no longer built for the machine, and a literal
-    compiler or BLAS library breaks under another toolchain. A language standard belongs in `toolchainopts`, and a
-    debug build should say so in its suffix.
+    compiler or BLAS library breaks under another toolchain. A language standard belongs in `toolchainopts`, and so
+    does `usempi`, in place of handing `$MPICC` to CMake or `configure`. A debug build should say so in its suffix.
 
     Adding to `$CFLAGS` is fine. So are flags for the tests alone, a compiler other than the toolchain's, and a BLAS
     with 64-bit integers.
@@ -80,30 +84,19 @@ def debug_build(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield Finding(setting, "This is an unoptimised debug build. Remove `build_type`, or add a `-debug` suffix")
 
 
-@clobbered_flags.also(Severity.HINT, mentions=["_COMPILER=$MPI", '_COMPILER="$MPI'])
-def mpi_compiler(command: Command) -> Iterator[Finding]:
-    section = command.setting and command.setting.section
-    if not section or section.kind != "top" or command.parameter != "configopts" or not section.easyblock:
-        return
-    is_the_only_build = command.setting and command.setting.value.type is str and not section.get("exts_list")
-    for flag in flags_in(command) if is_the_only_build and section.easyblock.is_a("CMakeMake") else ():
-        if re.fullmatch(r"-DCMAKE_\w+_COMPILER=\$MPI\w+", flag):
-            yield Finding(flag, f"With `'usempi': True` in `toolchainopts`, CMake finds `{flag.argument}` by itself")
-            return
-
-
 def _flags_advice(flag: Word, setting: Setting, toolchain: Toolchain) -> str | None:
     variable = _KNOWN["variable_by_flags_setting"].get(flag.key)
     if not flag.argument.strip() or flag.startswith(f"{flag.key}+="):
         return None
     if variable is None:
         literal = re.search(_OPTIMISATION, flag.argument) if re.fullmatch(_NAMES_FLAGS, flag.key) else None
-        if literal is None or re.search(r"`|\$(?!\{?EBROOT)", flag.argument):
+        if literal is None or re.search(_OTHER_FLAGS, flag.key) or re.search(r"`|\$(?!\{?EBROOT)", flag.argument):
             return None
         return f"`{flag.key}` has `{literal[0]}` in place of the toolchain's flags. Pass `$CFLAGS` or its kin"
     # A command, or a variable that is no installation's root, may well hold the toolchain's flags. `make` expands too.
     if not re.search(r"`|\$(?!\{?EBROOT)", flag.argument):
-        return f"`{brief(flag.written)}` replaces the toolchain's optimisation flags. Start it with `${variable}`"
+        advice = f"Start it with `${variable}`" + ("" if '="' in flag.written else ", all in double quotes")
+        return f"`{brief(flag.written)}` replaces the toolchain's optimisation flags. {advice}"
     if native := re.search(r"-m(?:arch|cpu)=native|-xHost", flag.argument):
         return f"`{native[0]}` overrides the site's `--optarch`. Remove it: `${variable}` has what fits the machine"
     standard = re.search(r"(?<!\S)-std=((?:c|gnu)(?:\+\+)?\d\w)", flag.argument)
@@ -146,5 +139,7 @@ def _library_advice(flag: Word, command: Command, toolchain: Toolchain) -> str |
     )
     if library is None or toolchain.name in _KNOWN["toolchains_without_blas"] or "ilp64" in command.text:
         return None
-    variable = "LIBLAPACK" if "lapack" in flag.lower() else "LIBBLAS"
+    if re.search(r"-lmkl_(?:\w+95|cdft)", flag):  # no variable has these
+        return None
+    variable = next((name for part, name in _LIBRARY_VARIABLES.items() if part in flag.lower()), "LIBBLAS")
     return f"`{library}` names a library that the toolchain chooses. Write `${variable}`"

@@ -19,6 +19,7 @@ def faulty_option(command: Command) -> Iterator[Finding]:
       appended to the easyblock's command, so `runtest = 'make check'` runs `make make check`.
     - An option of another build system, such as `--enable-x` for CMake, or `-DX=ON` for `make` or `pip`. A `configure`
       script may be written by hand and take anything, so there it is a warning.
+    - An option that the easyblock's command cannot use, such as `--release` for Cargo or `-o` for `go install`.
     - A dash or a space too many or too few, as in `WITH_X=ON`, `-DDWITH_X=ON` or `-DWITH_X = ON`.
     - What comes along from a web page: long dashes, curly quotes, or a placeholder such as `/path/to/zlib`.
 
@@ -26,6 +27,7 @@ def faulty_option(command: Command) -> Iterator[Finding]:
 
     - `preconfigopts` or one of its kin runs the easyblock's own command, which then runs again without the options. A
       build in another folder or of another target is fine.
+    - `/usr/local/cuda` is named, although CUDA is a dependency.
     - An option is given twice and the first value is lost, as with `--enable-x --disable-x`. The same value twice is a
       hint. It is fine to override shared options for one build of several, or under a condition.
 

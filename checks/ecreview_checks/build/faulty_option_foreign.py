@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from ecreview.api import Command, Finding, Severity, Word
-from ecreview_checks.build._tools import SYSTEMS, TOOLS, invocations
+from ecreview_checks.build._tools import SYSTEMS, TOOLS, invocations, own_arguments
 from ecreview_checks.build._wording import brief
 from ecreview_checks.build.faulty_option import faulty_option
 
@@ -59,6 +60,20 @@ def for_another_tool(command: Command) -> Iterator[Finding]:
             )
 
 
+@faulty_option.also(Severity.ERROR, site=True, mentions=["--", "-o ", "-o=", "-r ", "@latest"])
+def refused_in_this_step(command: Command) -> Iterator[Finding]:
+    if not own_arguments(command) or command.step_call is None:
+        return
+    for start, reasons in SYSTEMS["refused_by_step_command"].items():
+        if not f"{' '.join(command.step_call.words)} ".startswith(f"{start} "):
+            continue
+        for word in takewhile(lambda word: word != "--", own_arguments(command)):
+            if reason := next((text for pattern, text in reasons.items() if re.fullmatch(pattern, word)), None):
+                message = f"The easyblock's `{start}` cannot use `{brief(word.written)}`. {reason}"
+                yield Finding(word, message, yields_to="faulty-option")
+                return
+
+
 def _advice(command: Command, tool: str, word: Word, owner: str) -> str:
     easyblock = command.setting and command.setting.section.easyblock
     if word.key == "--prefix":
@@ -69,7 +84,9 @@ def _advice(command: Command, tool: str, word: Word, owner: str) -> str:
         other = f"if the software is built with {TOOLS[owner]['title']}, use the {_EASYBLOCKS[owner]} easyblock"
         return f"{_FORMS[tool]}, or {other}"
     if owner == "make":
-        return "Set the variable in front of the command, or pass it when configuring"
+        if word.key in SYSTEMS["install_folder_options"]:
+            return "Remove it: the easyblock passes the installation folder when it configures"
+        return "Write `-v`" if word.key in ("V", "VERBOSE") else "Remove it, or make it a `-D` option in `configopts`"
     if tool == "pip":
         return "Hand it to the package's build with `--config-settings`, or by a variable in `preinstallopts`"
     if easyblock and (easyblock.name == "MakeCp" or (owner == "cmake" and easyblock.name == "ConfigureMake")):

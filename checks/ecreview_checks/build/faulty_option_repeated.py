@@ -15,7 +15,7 @@ _SWITCH = re.compile(r"--(?:(enable|with)|(disable|without))-([\w+.-]+)(?:=(.*))
 _SAME = {"on": "yes", "true": "yes", "1": "yes", "off": "no", "false": "no", "0": "no"}
 # Scripts that are written by hand collect the values of some options.
 _COLLECTS = (
-    r"(?:flags?|opts?|options?|libs?|packages?|modules?|components?|plugins?|features?|coder|muxer|filter|protocol)$"
+    r"(?:(?:flag|opt|option|lib|librarie|package|module|component|plugin|feature)s?|coder|muxer|filter|protocol)$"
 )
 
 
@@ -46,7 +46,7 @@ def _settings(words: Sequence[Word]) -> Iterator[tuple[Word, str, str]]:
         if switch := _SWITCH.fullmatch(word):
             kind = "--enable" if word.startswith(("--enable", "--disable")) else "--with"
             value = "no" if switch[2] else "yes" if switch[4] is None else switch[4]
-            if switch[4] is None or not re.search(_COLLECTS, switch[3]):
+            if switch[4] is None or not (switch[2] or re.search(_COLLECTS, switch[3])):
                 yield word, f"{kind}-{switch[3]}", value
         elif definition := re.fullmatch(
             r"(?s)-D([\w.+:-]+?)(?::[A-Z]+)?=(.*)", f"-D{word}" if before == "-D" else word
@@ -84,5 +84,6 @@ def _finding(command: Command, first: Word, second: Word, *, is_same: bool) -> F
         fix = Fix.unsafe("Remove the repetition", lambda: command.remove(second)) if second.startswith("-") else None
         message = f"`{brief(second.written)}` is given already{where}. Remove one"
         return Finding(second, message, fix=fix, severity=Severity.HINT, yields_to="faulty-option")
-    message = f"`{brief(second.written)}` overrides `{brief(first.written)}`{where}. Keep the one that is meant"
+    later, earlier = (brief(one.written, keep_end=first[:37] == second[:37]) for one in (second, first))
+    message = f"`{later}` overrides `{earlier}`{where}. Keep the one that is meant"
     return Finding(second, message, yields_to="faulty-option")

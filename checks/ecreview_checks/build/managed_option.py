@@ -118,12 +118,14 @@ def removal(command: Command, flag: Word) -> Fix:
 def _for_parameter(command: Command, setting: Setting, flag: Word, severity: Severity) -> Finding:
     _, parameter, default = _PARAMETERS[flag.key]
     section, wanted = setting.section, flag.argument.removeprefix(f"{_INSTALLDIR}/")
-    if parameter == "build_type" and default is not None:  # CMake's follows `toolchainopts`, and ignores case
+    if parameter == "build_type" and default is None:  # Meson takes only small letters
+        wanted = wanted.lower()
+    elif parameter == "build_type":  # CMake's follows `toolchainopts`, and ignores case
         follows = default_of(section, parameter)
         default = wanted if follows and str(follows.data).lower() == wanted.lower() else None
     if wanted == default and section.get(parameter) is None and not has_own_command(section):
         return redundant(command, section, flag, severity, f"by default, under the control of `{parameter}`")
-    if not re.fullmatch(r"[\w./-]+", wanted) or not flag.unquoted.endswith(wanted):  # a template is not written out
+    if not re.fullmatch(r"[\w./-]+", wanted) or "%(" in flag.unquoted.replace(_INSTALLDIR, ""):
         return Finding(flag, f"Set `{parameter}` in place of `{flag.key}`", severity=severity)
     code = command.source.quote(wanted)
     fix = Fix.unsafe(f"Set `{parameter}`", lambda: _move_to_parameter(command, setting, flag, parameter, code))

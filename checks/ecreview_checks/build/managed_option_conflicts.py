@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Command, Finding, Section, Severity, Word, default_of
+from ecreview.api import Command, CommandLine, Edit, Finding, Fix, Section, Severity, Word, commands_of, default_of
 from ecreview_checks.build._tools import own_arguments, tool_of
 from ecreview_checks.build.managed_option import has_own_command, managed_option, removal
 
@@ -23,29 +23,57 @@ def against_the_easyblock(command: Command) -> Iterator[Finding]:
         or not command.open_call
     ):
         return
-    for flag in command.open_call.options(["-B", "-S", "-G", "-C", "-D", "-T", "-U"]):
+    flags = command.open_call.options(["-B", "-S", "-G", "-C", "-D", "-T", "-U"])
+    for flag in flags:
         if harm := _overridden(section, flag) or _wrong_generator(section, flag):
             yield Finding(flag, harm)
-        elif _is_folder(section, tool, flag):
-            message = f"The easyblock names the source and build folders itself, and `{flag.written}` upsets that"
-            yield Finding(flag, f"{message}. Remove it", fix=removal(command, flag), yields_to="faulty-option")
+    if folders := [flag for flag in flags if _is_folder(section, tool, flag)]:
+        yield _named_folders(command, section, folders)
+
+
+def _named_folders(command: Command, section: Section, flags: list[Word]) -> Finding:
+    """One finding for `-S . -B build`, and for the `-C build` of the later steps."""
+    commands = (one for one in commands_of(section.easyconfig) if one.setting and one.setting.section is section)
+    later = [(one, flag) for one in commands for flag in _changes_of_folder(one)]
+    written = " ".join(flag.written for flag in flags)
+    message = f"The easyblock names the source and build folders itself, and `{written}` upsets that. Remove it"
+    if later:
+        message += f", and the `-C` in {' and '.join(f'`{one.parameter}`' for one, _ in later)}"
+
+    def edits() -> list[Edit]:
+        # Removals of neighbours would overlap, so all but the last take the space after them.
+        parts = [command.placed.replace(flag.start, flag.end + 1, "") for flag in flags[:-1]]
+        parts += [one.remove(flag) for one, flag in [(command, flags[-1]), *later]]
+        found = sorted((edit for part in parts for edit in part), key=lambda edit: edit.span)
+        overlaps = any(one.span.end > following.span.start for one, following in zip(found, found[1:]))
+        return found if all(parts) and not overlaps else []
+
+    return Finding(flags[0], message, fix=Fix.unsafe("Remove the flag", edits), yields_to="faulty-option")
 
 
 @managed_option.also(Severity.WARNING, site=True, mentions=["-C build", "-Cbuild", "-C _build"])
 def other_build_folder(command: Command) -> Iterator[Finding]:
-    section, call = command.setting and command.setting.section, command.open_call
-    if not section or not call or not own_arguments(command) or not command.step_call or not section.easyblock:
-        return
-    if (
-        not section.easyblock.is_a("CMakeMake", "MesonNinja")
-        or section.get("separate_build_dir")
-        or _moves_about(section)
-    ):
-        return
-    for flag in call.options(["-C"]):
-        if re.fullmatch(r"-C=?_?build(?:dir)?/?", flag):
+    for flag in _changes_of_folder(command):
+        if command.setting and not _configures_a_folder(command.setting.section):
             message = f"The easyblock runs this in its own build folder, which has no other. Remove `{flag.written}`"
             yield Finding(flag, message, fix=removal(command, flag), yields_to="faulty-option")
+
+
+def _changes_of_folder(command: Command) -> list[Word]:
+    section, call = command.setting and command.setting.section, command.open_call
+    if not section or not call or not own_arguments(command) or not command.step_call or not section.easyblock:
+        return []
+    is_separate = section.easyblock.is_a("CMakeMake", "MesonNinja") and not section.get("separate_build_dir")
+    flags = call.options(["-C"]) if is_separate and not _moves_about(section) else ()
+    return [flag for flag in flags if re.fullmatch(r"-C=?_?build(?:dir)?/?", flag)]
+
+
+def _configures_a_folder(section: Section) -> bool:
+    call, easyblock = CommandLine(section.text("configopts") or "", "configopts").open_call, section.easyblock
+    if not call or not easyblock or not easyblock.is_generic:
+        return False
+    tool = "cmake" if easyblock.is_a("CMakeMake") else "meson"
+    return any(_is_folder(section, tool, flag) for flag in call.options(["-B", "-S"]))
 
 
 def _moves_about(section: Section) -> bool:
@@ -69,7 +97,11 @@ def _overridden(section: Section, flag: Word) -> str | None:
 def _wrong_generator(section: Section, flag: Word) -> str | None:
     is_for_make = section.easyblock and not section.easyblock.is_a("CMakeNinja") and not section.get("build_cmd")
     if is_for_make and re.fullmatch("-G=?Ninja", flag) and not section.get("skipsteps"):
-        return f"`{flag.written}` leaves no makefile for the easyblock's `make`. Use the CMakeNinja easyblock instead"
+        advice = "Remove it, or use the CMakeNinja easyblock instead, with Ninja in `builddependencies`"
+        return f"`{flag.written}` leaves no makefile for the easyblock's `make`. {advice}"
+    is_for_ninja = section.easyblock and section.easyblock.is_a("CMakeNinja") and not section.get("build_cmd")
+    if is_for_ninja and re.fullmatch("-G=?Unix Makefiles", flag):
+        return f"`{flag.written}` leaves nothing for the easyblock's `ninja`. Remove it, or use the CMakeMake easyblock"
     return None
 
 

@@ -59,6 +59,8 @@ def _skipped_step(setting: Setting) -> Iterator[Finding]:
         map(section.get, (*_OPTIONS[setting.name], "runtest" if step == "test" else ""))
     ):
         return
+    if step == "install" and section.get("postinstallcmds"):  # the step also makes the folder that these fill
+        return
     code = section.easyconfig.source.quote(step)
 
     def edits() -> list[Edit]:

@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator
 
 from ecreview.api import Call, Command, Finding, Section, Severity
+from ecreview_checks.build._tools import SYSTEMS
 from ecreview_checks.build._wording import brief
 from ecreview_checks.build.shell_mistake import shell_mistake
 
 _LISTS = ("postinstallcmds", "install_cmds", "sanity_check_commands")
+_FOLDER_VARIABLES = [name for name in SYSTEMS["install_folder_options"] if not name.startswith("-")]
 _BUILD = ("prebuildopts", "build_cmd", "buildopts", "build_cmd_targets")
 
 
@@ -20,7 +22,20 @@ def lost_state(command: Command) -> Iterator[Finding]:
     if command.parameter in _LISTS and command.role == "whole":
         yield from _idle_item(command)
     elif command.parameter == "preconfigopts" and (call := _last_cd(command)):
-        yield from _configured_elsewhere(command.setting.section, call)
+        is_new = any(one.program == "mkdir" and call.arguments[0] in one.arguments for one in command.calls)
+        yield from _configured_elsewhere(command.setting.section, call, is_new=is_new)
+
+
+@shell_mistake.also(Severity.WARNING, site=True, mentions=[f"{name}=" for name in _FOLDER_VARIABLES])
+def not_exported(command: Command) -> Iterator[Finding]:
+    if command.role != "prefix" or not command.step_call or command.step_call.program != "make":
+        return
+    for call in command.calls:
+        for word in call.assignments if not call.words and not call.is_easybuilds else ():
+            is_used = re.search(rf"(?:\$[{{(]?|export ){word.key}\b|set -a", command.source.text)
+            if word.key in _FOLDER_VARIABLES and not is_used:
+                advice = f"Move it to `{command.parameter.removeprefix('pre')}`"
+                yield Finding(word, f"`{word.key}` is not exported, so `make` never sees it. {advice}")
 
 
 def _idle_item(command: Command) -> Iterator[Finding]:
@@ -42,7 +57,7 @@ def _last_cd(command: Command) -> Call | None:
     return calls[0] if len(calls) == 1 and calls[0].is_top_level and len(calls[0].arguments) == 1 else None
 
 
-def _configured_elsewhere(section: Section, call: Call) -> Iterator[Finding]:
+def _configured_elsewhere(section: Section, call: Call, *, is_new: bool) -> Iterator[Finding]:
     easyblock, folder = section.easyblock, call.arguments[0]
     if easyblock is None or not easyblock.is_generic or not re.fullmatch(r"(?:\./)?\w[\w./-]*", folder):
         return
@@ -54,5 +69,13 @@ def _configured_elsewhere(section: Section, call: Call) -> Iterator[Finding]:
         advice = "Drop it: the easyblock makes a build folder itself, and `start_dir` names that of the sources"
         yield Finding(call, message + advice, yields_to="faulty-option")
     elif easyblock.name == "ConfigureMake" and "cd " not in (section.text("configure_cmd") or ""):
-        advice = "Set `start_dir`, or repeat it in `prebuildopts` and `preinstallopts`"
-        yield Finding(call, message + advice, yields_to="missing-comma")
+        yield Finding(call, message + _advice(section, is_new=is_new), yields_to="missing-comma")
+
+
+def _advice(section: Section, *, is_new: bool) -> str:
+    repeat = "repeat the `cd` in `prebuildopts` and `preinstallopts`"
+    if not is_new:
+        return f"Set `start_dir`, or {repeat}"
+    if section.get("configure_cmd") or section.get("configure_cmd_prefix"):
+        return f"To build there too, {repeat}"
+    return f"The new folder lacks `./configure` too. Drop it, or set `configure_cmd = '../configure'` and {repeat}"

@@ -1,20 +1,18 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from ecreview.api import (
-    Command,
     Easyconfig,
     Finding,
     PythonFile,
     Severity,
     Span,
-    Word,
     commands_of,
     root_variable,
     rule,
 )
+from ecreview_checks.build._signs import link_targets
 
 
 @rule(Severity.HINT, notable=True, mentions=["ln -"])
@@ -44,7 +42,7 @@ def symlink_in_python(file: PythonFile) -> Iterator[Finding]:
 def _unexplained_links(file: Easyconfig | PythonFile, own_root: str | None) -> Iterator[Finding]:
     reported = set()  # one comment can explain all the links of a parameter
     for command in commands_of(file):
-        for target in _link_targets(command) if "EBROOT" in command.text and "ln " in command.text else ():
+        for target in link_targets(command) if "EBROOT" in command.text and "ln " in command.text else ():
             root = target.variables[0] if target.variables and target.startswith(("$EBROOT", "${EBROOT")) else None
             if root is None or root.name == own_root or command.holder in reported:
                 continue
@@ -56,20 +54,3 @@ def _unexplained_links(file: Easyconfig | PythonFile, own_root: str | None) -> I
                     "removed. Rely on that package's module, or say in a comment why the link is needed"
                 )
                 yield Finding(span, message)
-
-
-def _link_targets(command: Command) -> Iterator[Word]:
-    """Of each `ln -s` that makes a link within the installation."""
-    is_in_installation = False
-    for call in command.calls:
-        paths = [word for word in call.arguments if not word.startswith("-")]
-        if call.program in ("cd", "pushd") and paths:
-            is_in_installation = _is_installed(paths[0], is_in_installation)
-        elif call.program == "ln" and paths:
-            is_symbolic = any(re.fullmatch(r"-[a-zA-Z]*s[a-zA-Z]*|--symbolic", word) for word in call.arguments)
-            if is_symbolic and _is_installed(paths[-1] if len(paths) > 1 else ".", is_in_installation):
-                yield paths[0]
-
-
-def _is_installed(path: str, is_in_installation: bool) -> bool:
-    return path.startswith("%(installdir)s") or (is_in_installation and not path.startswith(("/", "$", "%(")))

@@ -40,7 +40,16 @@ def unisolated_python(easyconfig: Easyconfig, repository: Repository) -> Iterato
     """
     name = easyconfig.easyblock_name or ""
     if easyconfig.easyblock is not None and not repository.exempts("generic_python_easyblocks", name):
-        yield from (_finding(easyconfig.source, calls) for calls in _rejected_by_line(easyconfig).values())
+        for calls in _rejected_by_line(easyconfig).values():
+            yield _wrong_filter(easyconfig, calls[0]) or _finding(easyconfig.source, calls)
+
+
+def _wrong_filter(easyconfig: Easyconfig, call: Span) -> Finding | None:
+    """`-s` would only hide that the extensions are not Python's."""
+    setting, kind = easyconfig.settings.get("exts_filter"), easyconfig.text("exts_defaultclass")
+    if setting is None or not setting.span.contains(call) or kind not in ("RPackage", "PerlModule"):
+        return None
+    return Finding(call, f"Python cannot import what `{kind}` installs. Remove `exts_filter`, or write one that fits")
 
 
 @unisolated_python.also(Severity.HINT, notable=True, mentions=["python"])

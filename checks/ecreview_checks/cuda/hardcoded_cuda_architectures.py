@@ -39,7 +39,9 @@ def hardcoded_cuda_architectures(command: Command, easyconfig: Easyconfig, repos
             return
         advice, fix = _without_template(command, match), None
         if (form := _form_needed(match)) and (template := template_for(form)):
-            advice, group = f"Use `{template}`", "nvhpc" if match["nvhpc"] else "list"
+            group = "nvhpc" if match["nvhpc"] else "list"
+            needs_quotes = "," not in form and not match["quote"] and not command.is_quoted(match.start())
+            advice = f"Use `{template}`" + (", in quotes" if needs_quotes else "")
             if match[group] and (literal := command.placed.literal_at(*match.span(group))):
                 # The shell must not split the list.
                 is_whole = command.is_quoted(match.start(group)) or "," in form
