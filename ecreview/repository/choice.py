@@ -58,6 +58,8 @@ def choose(
         cast = votes.get(_build(entry), ())
         precedents = [vote.is_merged for vote in cast if vote.is_precedent]
         fits = (not entry.toolchain.is_system, entry.is_wrapper, release_key(entry.version), entry.file_name)
+        if toolchain.is_system:  # files of all ages vote, so the majority is years behind
+            return any(precedents), *fits
         return entry in loaded, sum(precedents), len(precedents), len(cast), *fits
 
     exact = [entry for entry in alike if entry.versionsuffix == wanted.versionsuffix]

@@ -58,7 +58,8 @@ def lowest_toolchain(
         lower
         for lower in hierarchy
         if needed.issubset(repository.hierarchy(lower) or ()) and wanted <= offered_by(lower, repository)
-        if _has_cuda(lower, repository) == has_cuda
+        # One without a version number stands in for the host's compilers, and is not meant to be built with.
+        if _has_cuda(lower, repository) == has_cuda and lower.version[:1].isdigit()
     ]
     return min(fitting, key=lambda one: len(offered_by(one, repository)), default=toolchain)
 

@@ -38,9 +38,7 @@ def losses(easyconfig: Easyconfig, siblings: Sequence[Easyconfig], repository: R
     comments = " ".join(comment.text for comment in easyconfig.source.comments).lower()
     lost = [trait for trait in lost_traits(easyconfig, siblings) if trait.name.lower().lstrip("-") not in comments]
     has, is_same_version = subject(siblings, "has", "have"), siblings[0].version == easyconfig.version
-    for trait in lost:
-        if (trait.kind, trait.name) == ("parameter", "modulename"):
-            yield from lost_modulename(trait.section, trait.value, siblings[0], has)
+    yield from lost_modulenames(siblings, lost)
     if is_same_version:
         yield from _patches(easyconfig, siblings[0], [one for one in lost if one.kind == "patch"], has)
     lost = [trait for trait in lost if trait.section is easyconfig]
@@ -48,6 +46,12 @@ def losses(easyconfig: Easyconfig, siblings: Sequence[Easyconfig], repository: R
     if is_same_version or len(siblings) > 1:
         yield from _parameters(easyconfig, siblings, [one for one in lost if one.kind == "parameter"])
         yield from _options(easyconfig, siblings, lost)
+
+
+def lost_modulenames(siblings: Sequence[Easyconfig], lost: list[Trait]) -> Iterator[Finding]:
+    for trait in lost:
+        if (trait.kind, trait.name) == ("parameter", "modulename"):
+            yield from lost_modulename(trait.section, trait.value, siblings[0], subject(siblings, "has", "have"))
 
 
 def _patches(easyconfig: Easyconfig, sibling: Easyconfig, lost: list[Trait], has: str) -> Iterator[Finding]:

@@ -20,6 +20,8 @@ def misspelt(file: Easyconfig, wanted: Requirement, repository: Repository) -> s
     for name in filter(None, [*slips, nearest(wanted.name, names, 0.85)]):
         if any(one.version == wanted.version for one in repository.named(name)):
             return name
+    # Another first letter mostly makes another name, as in `JUnit` and `CUnit`.
+    slips = [one for one in slips if one[0].lower() == wanted.name[0].lower()]
     return nearest(wanted.name, slips, 0.8) if len(wanted.name) >= _SHORTEST else None
 
 

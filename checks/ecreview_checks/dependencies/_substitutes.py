@@ -41,6 +41,9 @@ def advice_for(
     if match and not repository.depends_on(match, file):
         return f"Drop the pin to get {match.file_name}", Fix.unsafe("Drop the pin", line.remove_toolchain())
     choices = [one for one in _available(repository, wanted.name, pin or toolchain) if pin in (None, one.toolchain)]
+    if misnamed := next((one for one in choices if one.requirement[:3] == wanted[:3]), None):
+        name = repository.candidates(wanted._replace(toolchain=misnamed.toolchain), toolchain)[0]
+        return f"{misnamed.file_name} builds it, but EasyBuild goes by the file's name. Rename that to {name}", None
     if pin and _is_foreign(pin, toolchain, repository) and _available(repository, wanted.name, toolchain):
         return f"Drop the pin, and take a version that {toolchain} has", None
     if not pin and not choices and (advice := system_build(file, line, wanted, toolchain, repository)):

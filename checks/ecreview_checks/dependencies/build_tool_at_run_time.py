@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -30,10 +31,10 @@ def build_tool_at_run_time(tool: Dependency, easyconfig: Easyconfig, repository:
 
     Every user of the module then loads CMake, binutils or hatchling too, and the whole generation is tied to that
     version of it. Software that really runs the tool says so in a comment on the line. Build tools and their plug-ins,
-    compilers and plain bundles are left alone, and so is a tool that another easyconfig of the software has at run
-    time.
+    compilers and plain bundles are left alone, and so is a tool that the description names or another easyconfig of the
+    software has at run time. So is Cython, which many packages require.
 
-    The unsafe fix moves the line to `builddependencies`. There is none for Cython, which some packages import.
+    The unsafe fix moves the line to `builddependencies`.
 
     Bad:
         sources = [SOURCE_TAR_GZ]
@@ -45,28 +46,27 @@ def build_tool_at_run_time(tool: Dependency, easyconfig: Easyconfig, repository:
     """
     if tool.parameter != "dependencies" or tool.name not in _FACTS["tools"] or _builds_software(easyconfig):
         return
+    is_described = re.search(rf"(?i)\b{tool.name}\b", easyconfig.text("description") or "")
+    if is_described or tool.name in _FACTS["imported_at_times"]:
+        return
     # Listed again, it is a duplicate or a conflict.
     if _times_listed(easyconfig)[tool.name] > 1 or easyconfig.source.comments_about(tool.span):
         return
-    if tool.name == "binutils" and not _is_only_the_linker(easyconfig, repository):
+    if tool.name == "binutils" and not _is_only_the_linker(easyconfig):
         return
     elsewhere = (one for sibling in precedents(easyconfig, repository) for one in sibling.requirements)
     if any(one.name == tool.name and one.is_run_time for one in elsewhere):
         return
-    if tool.name in _FACTS["imported_at_times"]:
-        message = f"`{tool.name}` mostly serves only the build. Move it to `builddependencies`"
-        yield Finding(tool, f"{message}, or say in a comment that the package requires it at run time")
-    else:
-        message = f"`{tool.name}` is a build tool. Move it to `builddependencies`, or say in a comment what runs it"
-        yield Finding(tool, message, fix=Fix.unsafe("Move it to `builddependencies`", _moving(easyconfig, tool)))
+    message = f"`{tool.name}` is a build tool. Move it to `builddependencies`, or say in a comment what runs it"
+    yield Finding(tool, message, fix=Fix.unsafe("Move it to `builddependencies`", _moving(easyconfig, tool)))
 
 
-def _is_only_the_linker(easyconfig: Easyconfig, repository: Repository) -> bool:
-    """Profilers and debuggers link to libbfd. Where the toolchain has binutils, the line is redundant anyway."""
-    loaded = repository.toolchain_modules(easyconfig.toolchain) if easyconfig.toolchain else ()
+def _is_only_the_linker(easyconfig: Easyconfig) -> bool:
+    """Profilers and debuggers link to libbfd. Above GCCcore, the line is redundant anyway."""
     if easyconfig.text("moduleclass") in _FACTS["moduleclasses_with_libbfd"] or "bfd" in easyconfig.source.text:
         return False
-    return all(one.name != "binutils" for one in loaded)
+    toolchain = easyconfig.toolchain
+    return toolchain is not None and (toolchain.is_system or toolchain.name == "GCCcore")
 
 
 @remembered

@@ -14,7 +14,6 @@ from ecreview.api import (
     Section,
     Setting,
     Severity,
-    precedents,
     remove_extension,
     rule,
     version_key,
@@ -31,8 +30,8 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     As a hint: a Python, R or Perl package that a run-time dependency has too. This copy hides that one from everything
     else that is loaded, which can break it if this one is older. Of the same version, the default profile mentions only
-    what a general bundle has and the software's other easyconfigs do not. A newer version than the dependency's, a
-    patched one and one with a comment are taken to be meant.
+    what a general bundle has. A newer version than the dependency's, a patched one and one with a comment are taken to
+    be meant.
 
     The unsafe fix drops a copy of the same version with its comments, unless it has options that the other may lack.
 
@@ -71,19 +70,8 @@ def _supplied_by_dependency(easyconfig: Easyconfig, repository: Repository) -> I
             yield Finding(part, f"{message}. Drop it, or say in a comment why it must be the older one")
         elif isinstance(part, Extension):
             message = f"`{part.name}` {supplier.version} already comes with {module}. Drop this extension"
-            yield Finding(
-                part,
-                message,
-                fix=_removal(part) if is_plain(part) else None,
-                notable=_is_news(part, supplier, repository),
-            )
-
-
-def _is_news(extension: Extension, supplier: Provider, repository: Repository) -> bool:
-    """Maintainers have a package of a general bundle dropped from new software, and let it pass in an update."""
-    if not is_collection(supplier.entry):
-        return False
-    return not repository.providers(supplier.name, precedents(extension.easyconfig, repository))
+            fix = _removal(part) if is_plain(part) else None
+            yield Finding(part, message, fix=fix, notable=is_collection(supplier.entry))
 
 
 def _supplier(part: Section, loaded: frozenset[Entry], repository: Repository) -> Provider | None:

@@ -23,7 +23,7 @@ from ecreview.api import (
     version_key,
 )
 
-from ._packages import installs, is_plain, language_of
+from ._packages import installs, is_plain, is_same_series, language_of
 
 _Part = Union[Extension, Component]
 _TOOLS = frozenset(map(package_key, table("build_tools")["tools"]))
@@ -35,8 +35,8 @@ def extension_with_easyconfig(easyconfig: Easyconfig, repository: Repository) ->
 
     As a dependency it is built once, and users who load both modules get one version of it. A build tool, such as
     Cython or hatchling, belongs under `builddependencies`; for other packages only the strict profile says so. A newer
-    version than the easyconfig's, a patched one and one with a comment are taken to be meant, and so is all that a
-    general bundle has. A package that a dependency loads already is a `duplicate-extension`.
+    version than the easyconfig's, one of an older series, a patched one and one with a comment are taken to be meant,
+    and so is all that a general bundle has. A package that a dependency loads already is a `duplicate-extension`.
 
     The unsafe fix lists the easyconfig in place of the extension, if that has no options and is of the same version.
 
@@ -83,16 +83,21 @@ def _own_easyconfig(easyconfig: Easyconfig, part: _Part, parameter: str, reposit
     if package_key(name) == package_key(easyconfig.name or ""):
         return None
     for spelling in repository.spellings(name.replace("::", "-")):
-        if not any(
-            version_key(one.version) >= version_key(version) for one in repository.available(spelling, toolchain)
-        ):
+        if not any(_will_do(one, part) for one in repository.available(spelling, toolchain)):
             continue
         wanted = Requirement(spelling, "", parameter=parameter)
         choice = repository.choose(wanted, toolchain, easyconfig.source.name, may_pin=False)
-        is_enough = choice and version_key(choice.entry.version) >= version_key(version)
-        if choice and is_enough and _is_same_software(part, choice.entry, repository):
+        if choice and _will_do(choice.entry, part) and _is_same_software(part, choice.entry, repository):
             return choice if _can_be_loaded(easyconfig, choice.entry, language_of(part), repository) else None
     return None
+
+
+def _will_do(entry: Entry, part: _Part) -> bool:
+    """An older series is mostly a pin, and another version from an address of its own may be a fork."""
+    version = part.version or ""
+    if "source_urls" in part.settings:
+        return entry.version == version
+    return is_same_series(entry.version, version) and version_key(entry.version) >= version_key(version)
 
 
 def _is_same_software(part: _Part, entry: Entry, repository: Repository) -> bool:

@@ -46,7 +46,8 @@ def _toolchain_and_sources(easyconfig: Easyconfig) -> Span:
     """From the cause down to where `builddependencies` goes, if that is near."""
     span, line_of = easyconfig.settings["toolchain"].span, easyconfig.source.line_of
     end = max([span.end, *(one.span.end for name in _SOURCES if (one := easyconfig.settings.get(name)))])
-    return Span(span.start, end) if line_of(end) - line_of(span.start) <= _MOST_LINES else span
+    is_near = line_of(end) - line_of(span.start) <= _MOST_LINES
+    return Span(span.start, easyconfig.source.whole_lines(Span(span.start, end)).end) if is_near else span
 
 
 def _builds_something(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> bool:

@@ -10,6 +10,7 @@ from ecreview.api import (
     Severity,
     Value,
     downloads_of,
+    lost_traits,
     precedents,
     predecessors,
     rule,
@@ -18,7 +19,7 @@ from ecreview.api import (
 )
 
 from ._listings import unlike_other_listings
-from ._losses import losses, subject
+from ._losses import losses, lost_modulenames, subject
 
 _BUNDLES = table("dependency_customs")["bundle_easyblocks"]
 
@@ -34,9 +35,9 @@ def sibling_drift(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     the weaker signs are left to the strict profile. That also compares a new extension's `modulename` with other
     easyconfigs that install it.
 
-    A file that has a successor with the same easyblock is left alone, and files that come with the same change are no
-    precedent. A comment that names what was dropped settles it. The unsafe fix restores a `modulename`, or a
-    dependency of the same version.
+    Of a new major version, only the `modulename` of other extensions is compared. A file that has a successor with the
+    same easyblock is left alone, and files that come with the same change are no precedent. A comment that names what
+    was dropped settles it. The unsafe fix restores a `modulename`, or a dependency of the same version.
 
     Bad (w/widget/widget-1.0-GCC-13.3.0.eb):
         easyblock = 'ConfigureMake'
@@ -53,6 +54,10 @@ def sibling_drift(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     """
     yield from _other_site(easyconfig, _twins_with_other_compilers(easyconfig, repository))
     if not _is_open_to_review(easyconfig, repository) or not (siblings := predecessors(easyconfig, repository)):
+        return
+    if _is_new_major_version(easyconfig, siblings[0]):
+        others = [one for one in lost_traits(easyconfig, siblings) if one.section.version != easyconfig.version]
+        yield from lost_modulenames(siblings, others)
         return
     if siblings[0].version == easyconfig.version:
         siblings = siblings[:1]
@@ -77,6 +82,12 @@ def _is_open_to_review(easyconfig: Easyconfig, repository: Repository) -> bool:
     if easyconfig.easyblock is None or not easyconfig.knows_all_dependencies:
         return False
     return all(one.easyblock_name != easyconfig.easyblock_name for one in successors(easyconfig, repository))
+
+
+def _is_new_major_version(easyconfig: Easyconfig, sibling: Easyconfig) -> bool:
+    """That is often built quite differently. A year or a date at the start tells nothing of the kind."""
+    new, old = ((one.version or "").partition(".")[0] for one in (easyconfig, sibling))
+    return new != old and len(new) <= 2
 
 
 def _twins_with_other_compilers(easyconfig: Easyconfig, repository: Repository) -> list[Easyconfig]:

@@ -21,10 +21,12 @@ from ecreview.api import (
     placed_text,
     root_variable,
     rule,
+    table,
 )
 
 # Not `${EBROOTX:-default}` and its kin, which expect that it may be unset, nor `\$EBROOTX`, which is left for later.
 _USE = r"\$(?<!\\\$)(?:(EBROOT\w+)\b(?!%\()|\{(EBROOT\w+)\})"
+_LIBRARIES = table("toolchain_parts")["libraries"]
 _PROSE = ("description", "download_instructions", "examples", "modloadmsg", "usage")
 
 
@@ -91,6 +93,11 @@ def _advice(
     for name in sorted(one for one in repository.software_names if root_variable(one) == variable):
         if choice := toolchain and repository.choose(Requirement(name, ""), toolchain, easyconfig.source.name):
             return f"Add `{dependency_code(easyconfig, choice.requirement)}` as a dependency, or drop its use", None
+    kind = variable.removeprefix("EBROOT").replace("LAPACK", "BLAS")
+    if library := next((one for one in _LIBRARIES.get(kind, ()) if root_variable(one) in declared), None):
+        return f"The {kind} library here is `{library}`: write `${root_variable(library)}`", None
+    # A toolchain's own folder is empty.
+    declared = declared - {root_variable(one.name) for one in loaded if one.easyblock_name == "Toolchain"}
     numbered = [one.removeprefix("EBROOT") for one in sorted(declared) if one.rstrip(digits) == variable.rstrip(digits)]
     alike = nearest(variable.removeprefix("EBROOT"), [one.removeprefix("EBROOT") for one in declared], 0.75)
     guess = numbered[0] if numbered else alike

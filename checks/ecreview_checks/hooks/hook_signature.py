@@ -16,6 +16,8 @@ def hook_signature(file: PythonFile) -> Iterator[Finding]:
     `end_hook` get no argument, `module_write_hook` gets three, and all others one. The two hooks around shell commands
     also get keywords. A hook that fits without `*args, **kwargs` is fine.
 
+    As a warning: `module_write_hook` makes a new text of the module, and does not return it.
+
     The fix adds `*args, **kwargs` where the hook takes too little. It is unsafe, since the hook then runs.
 
     Bad (hooks.py):
@@ -72,3 +74,18 @@ def _catch_all(file: PythonFile, hook: ast.FunctionDef) -> list[Edit]:
     if last := parameters.vararg or next(reversed(parameters.args), None):
         return [Edit.insert(source.span_of(last).end, f", {added}")]
     return [Edit.insert(source.text.index("(", file.name_span(hook).end) + 1, added)]
+
+
+@hook_signature.also(Severity.WARNING, site=True, mentions=["module_write_hook"])
+def _text_not_returned(file: PythonFile) -> Iterator[Finding]:
+    for hook in file.module_level:
+        if not (isinstance(hook, ast.FunctionDef) and hook.name == "module_write_hook" and hook.args.args[2:]):
+            continue
+        if any(isinstance(node, ast.Return) and node.value for node in ast.walk(hook)):
+            continue
+        text = hook.args.args[2].arg
+        statements = {file.statement_of(use): use for use in file.uses(hook, text) if isinstance(use.ctx, ast.Store)}
+        # Any other use may write the text somewhere itself.
+        if statements and all(file.statement_of(use) in statements for use in file.uses(hook, text)):
+            message = f"EasyBuild writes what the hook returns, so this change is lost. End it with `return {text}`"
+            yield Finding(file.source.span_of(next(iter(statements.values()))), message)

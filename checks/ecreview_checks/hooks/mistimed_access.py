@@ -17,9 +17,9 @@ def mistimed_access(file: PythonFile) -> Iterator[Finding]:
     """A hook uses a parameter at a time when that has another form, or when a change no longer has an effect.
 
     In `parse_hook` dependencies are the tuples that the easyconfig has, and there is no easyblock or module name yet.
-    Right after it they become dicts. Code that takes one form for the other stops the build, and is an error. Code
-    that tests the type, or catches the exception, is fine. The fix, which is unsafe, writes the index for the key or
-    the key for the index.
+    Right after it they become dicts, and the hooks of the steps get the easyblock, with the easyconfig in `self.cfg`.
+    Code that takes one form for the other stops the build, and is an error. Code that tests the type, or catches the
+    exception, is fine. The fix, which is unsafe, writes the form that is needed there.
 
     A change after EasyBuild has used the parameter is a warning: `toolchainopts` after `parse_hook` or after a look at
     `ec.toolchain`, `patches` after the fetch step, `configopts` after the configure step. So is adding text to

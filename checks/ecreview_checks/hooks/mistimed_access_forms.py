@@ -24,12 +24,35 @@ def not_there_while_parsing(file: PythonFile) -> Iterator[Finding]:
         elif node.attr in HOOKS["unset_while_parsing"]:
             message = f"`{code}` has no value yet in `parse_hook`. Use it in a later hook, such as `pre_fetch_hook`"
         elif node.attr in HOOKS["only_of_the_easyblock"]:
-            advice = f"Write `{config}`" if node.attr == "cfg" else f"Use the template `%({node.attr})s`"
+            advice = _without_cfg(file, node) if node.attr == "cfg" else f"Use the template `%({node.attr})s`"
             message = f"`parse_hook` gets the easyconfig, not the easyblock, so there is no `{code}`. {advice}"
         else:
             continue
         if file.reached_from(node) == {"parse_hook"} and not _is_guarded(file, node):
             yield Finding(file.source.span_of(node), message)
+
+
+def _without_cfg(file: PythonFile, node: ast.Attribute) -> str:
+    use, config = file.parent(node), file.code(node.value)
+    if isinstance(use, (ast.Subscript, ast.Attribute)) and use.value is node:
+        return f"Write `{file.code(use).replace(file.code(node), config, 1)}`"
+    return f"Write `{config}`"
+
+
+@mistimed_access.also(Severity.ERROR, site=True, mentions=["_hook"])
+def easyblock_taken_for_easyconfig(file: PythonFile) -> Iterator[Finding]:
+    for hook in (one for one in file.module_level if isinstance(one, ast.FunctionDef) and file.is_hook_file):
+        gets_easyblock = hook.name in file.knowledge.hooks and hook.name not in HOOKS["arguments"]
+        if not (gets_easyblock and hook.args.args) or hook.decorator_list:
+            continue
+        name = hook.args.args[0].arg
+        uses = [one for one in file.uses(hook, name) if file.function_of(one) is hook]
+        for use in uses if all(isinstance(one.ctx, ast.Load) for one in uses) else ():
+            item = file.parent(use)
+            if isinstance(item, ast.Subscript) and item.value is use and not _is_guarded(file, item):
+                meant = f"{name}.cfg[{file.code(item.slice)}]"
+                fault = f"`{hook.name}` gets the easyblock, not the easyconfig, so `{file.code(item)}` fails"
+                yield _finding(file, item, fault, meant, "")
 
 
 @mistimed_access.also(Severity.ERROR, site=True, mentions=["dependencies", "deps"])

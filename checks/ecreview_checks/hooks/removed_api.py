@@ -20,6 +20,8 @@ def removed_api(file: PythonFile) -> Iterator[Finding]:
     function is reported once, where it is imported. Code that serves several versions is fine under a test of the
     version, under `hasattr`, or in a `try` that catches the `ImportError`.
 
+    It is an error too to give `run_shell_cmd` a keyword of `run_cmd`, or to unpack its result into two names.
+
     The fixes are unsafe: the result no longer runs on EasyBuild 4.
 
     Bad (hooks.py):
@@ -29,7 +31,7 @@ def removed_api(file: PythonFile) -> Iterator[Finding]:
         def pre_build_hook(self, *args, **kwargs):
             self.cfg.parallel = 1
     """
-    for found in (_imports, _methods, _templating, _parameters):
+    for found in (_imports, _methods, _templating, _parameters, _shell_calls):
         yield from (finding for node, finding in found(file) if not file.is_version_guarded(node))
 
 
@@ -83,6 +85,24 @@ def _templating(file: PythonFile) -> Found:
             functions.add(file.function_of(node))
 
 
+def _shell_calls(file: PythonFile) -> Found:
+    """What is left where only the function's name was brought up to date."""
+    for call in (node for node in file.nodes if isinstance(node, ast.Call)):
+        if getattr(call.func, "id", None) != "run_shell_cmd":
+            continue
+        for keyword in call.keywords:
+            if advice := _OLD["keywords_of_run_cmd"].get(keyword.arg):
+                message = f"`run_shell_cmd` has no `{keyword.arg}`, which was for `run_cmd`. {advice}"
+                yield call, Finding(file.source.span_of(keyword.value), message)
+        statement = file.parent(call)
+        for target in statement.targets if isinstance(statement, ast.Assign) else ():
+            names = target.elts if isinstance(target, (ast.Tuple, ast.List)) else ()
+            if len(names) == 2 and not any(isinstance(one, ast.Starred) for one in names):
+                fault = f"Unlike `run_cmd`, `run_shell_cmd` gives nothing that unpacks into `{file.code(target)}`"
+                advice = "Keep the result, and read its `output` and `exit_code`"
+                yield call, Finding(file.source.span_of(target), f"{fault}. {advice}")
+
+
 def _parameters(file: PythonFile) -> Found:
     knowledge = file.knowledge
     for access in file.accesses:
@@ -103,4 +123,6 @@ def _parallel(file: PythonFile, access: Access) -> Finding:
     new = f"{config}[{file.source.quote('max_parallel')}]" if is_early else f"{config}.parallel"
     is_clear = len(access.reached_from) == 1 if is_early else bool(access.reached_from)
     edits = [Edit(access.span, new)] if is_clear and isinstance(access.node, ast.Subscript) else []
-    return _finding(access.span, file.code(access.node), False, f"Use `{new}`", Fix.unsafe(f"Write `{new}`", edits))
+    message = f"`{file.code(access.node)}` is deprecated in EasyBuild 5. Use `{new}`"
+    fix = Fix.unsafe(f"Write `{new}`", edits)
+    return Finding(access.span, message, fix=fix, severity=Severity.WARNING, site=False, yields_to="mistimed-access")

@@ -23,6 +23,8 @@ def advice(file: PythonFile, access: Access) -> str:
         return "Add to it: to the string, or to each item if it is a list of builds"
     if name in _LINES:
         return "Add to it, on a new line"
+    if _is_no_dict(file, access):
+        return f"It takes a dict: add to it with `{config}.update({file.code(access.key)}, {{key: value}})`"
     if name == "toolchainopts":
         return "Merge the two, and mind that it is `None` if not set"
     return "Add to it" if name.startswith("pre") else f"Add to it with `{config}.update({file.code(access.key)}, ...)`"
@@ -35,6 +37,8 @@ def addition(file: PythonFile, access: Access) -> list[Edit]:
         return []
     if value is None or (name.endswith("dependencies") and not access.is_while_parsing):
         return []
+    if _is_no_dict(file, access):
+        return []
     rewrite = _Rewrite(file, access, statement)
     default = file.knowledge.parameters.get(name)
     if name == "toolchainopts":
@@ -45,6 +49,14 @@ def addition(file: PythonFile, access: Access) -> list[Edit]:
         # Iterated build dependencies are a list of lists.
         return [] if name == "builddependencies" else rewrite.as_update(once=access.may_repeat)
     return _added_text(file, access, rewrite)
+
+
+def _is_no_dict(file: PythonFile, access: Access) -> bool:
+    """Whether a string or a list goes where a dict belongs, on which `update` raises."""
+    name, value = access.name or "", access.value
+    if value is None or name in _LINES or not isinstance(file.knowledge.parameters.get(name), dict):
+        return False
+    return file.placed_text(value) is not None or isinstance(file.resolve(value), _SEQUENCES)
 
 
 def _added_text(file: PythonFile, access: Access, rewrite: _Rewrite) -> list[Edit]:

@@ -56,7 +56,7 @@ def copied_description(easyconfig: Easyconfig, repository: Repository) -> Iterat
 def copied_homepage(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """Of new software only, since this looks at all names."""
     name, homepage = letters(easyconfig.name or ""), easyconfig.text("homepage") or ""
-    if name in letters(homepage) or precedents(easyconfig, repository):
+    if "." not in homepage or name in letters(homepage) or precedents(easyconfig, repository):
         return
     parts = {letters(one.name or "") for one in easyconfig.sections}
     for other in namesakes(easyconfig, repository):

@@ -36,7 +36,7 @@ def idle_settings(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     if easyconfig.plain("toolchainopts") == {"pic": True} and easyconfig.easyblock.name.startswith("Python"):
         used = toolchain_use(easyconfig, repository)
         if used is not None and "compiler" not in used:
-            message = "Nothing here shows compiled code, and Python's own extensions get `-fPIC` anyway. Remove `pic`"
+            message = "Python packages compile their modules with `-fPIC` anyway. Remove `pic`"
             yield Finding(easyconfig.settings["toolchainopts"], message, notable=False)
 
 

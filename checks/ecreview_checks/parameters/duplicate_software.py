@@ -46,12 +46,19 @@ def _shared(easyconfig: Easyconfig, entry: Entry, repository: Repository) -> str
     # Another language's binding may come from the same place.
     if _is_python(other) != _is_python(easyconfig):
         return None
+    if (easyconfig.name or "").startswith(f"{other.name}-") and easyconfig.dependency(_ending(easyconfig)):
+        return None
     if not _digests(easyconfig).isdisjoint(_digests(other)):
         return "source"
     # Under quite another name, the homepage is more likely left from a copy, which template-leftover reports.
     shorter, longer = sorted([letters(other.name), letters(easyconfig.name)], key=len)
     is_alike = shorter in longer and longer.replace(shorter, "", 1) in ("", "lib", "py", "python")
     return "homepage" if is_alike and "." in _homepage(other) and _homepage(other) == _homepage(easyconfig) else None
+
+
+def _ending(easyconfig: Easyconfig) -> str:
+    """Where the name of a binding has its language."""
+    return (easyconfig.name or "").rpartition("-")[2]
 
 
 def _is_python(easyconfig: Easyconfig) -> bool:

@@ -12,6 +12,7 @@ from ecreview.api import (
     Edit,
     Finding,
     Fix,
+    Section,
     Setting,
     Severity,
     Span,
@@ -125,11 +126,19 @@ def _replaced_defaults(easyconfig: Easyconfig) -> Iterator[Finding]:
         shared = (inherited.value.text or "").strip() if inherited else ""
         if not (inherited and own and shared) or f" {shared} " in f" {own} ":
             continue
+        if _is_built_differently(setting.section):
+            continue
         if not set(CommandLine(shared, name).words) <= set(CommandLine(own, name).words):
             holders = {"extension": "in `exts_default_options`", "component": "in `default_component_specs`"}
             fault = f"This replaces the `{name}` {holders.get(inherited.section.kind, 'of the top level')}"
             effect = f"{setting.section.name} is built without `{shared}`"
             yield Finding(setting.name_span, f"{fault}, so {effect}. Repeat that here if it is needed")
+
+
+def _is_built_differently(part: Section) -> bool:
+    """Options for the build system of the others may be refused by its own."""
+    others = (one for one in part.easyconfig.sections if one.kind == part.kind)
+    return "easyblock" in part.settings and any(one.easyblock != part.easyblock for one in others)
 
 
 def _given_to_all(setting: Setting) -> Setting | None:

@@ -79,7 +79,7 @@ def former_default(setting: Setting) -> Finding:
         own = setting.section.easyblock
         decider = "each extension" if own and own.is_a("Bundle") else "the easyblock"
         effect = f"is `{default.data}`" if default.data is not None else f"is left to {decider}"
-        reason = f"Upstream's CI rejects `{name}` set to {value.brief}, although without it the value {effect}"
+        reason = f"Upstream's CI rejects `{name}` set to {value.brief}. Without it, the value {effect}"
     elif name == "download_dep_fail" and default is None:
         reason = f"Upstream's CI rejects `{name}` set to `True`"
     elif name == "build_type":

@@ -16,8 +16,12 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _UNFINISHED = re.compile(r"\?{3}|\b(?:TODO|FIXME|TBD|Lorem ipsum)\b")
-# What EasyBuild itself writes into the files that it generates or archives.
-_GENERATED = ("# Built with EasyBuild version", "# It was auto-generated based on a template")
+# What EasyBuild itself writes into the files that it generates or archives, and above a list of crates.
+_GENERATED = (
+    "# Built with EasyBuild version",
+    "# It was auto-generated based on a template",
+    "# Other crates (no source in Cargo.lock)",
+)
 _OF_A_TEMPLATE = re.compile(
     r"#+\s*(?:(?:this is )?(?:an? |the )?(?:easyconfig |easybuild )?(?:template|skeleton)(?: easyconfig| file)?"
     r"(?: for (?!.*:$)| to |$)"

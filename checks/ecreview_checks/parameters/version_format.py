@@ -8,7 +8,7 @@ from ecreview.api import Easyconfig, Finding, Repository, Severity, downloads_of
 _PREFIX = re.compile(r"(?:[vV][-_.]?|(?i:ver|version|rel|release)[-_.]?)(?=\d)")
 # A date with one letter behind it is no hash.
 _HASH = re.compile(r"(?!\d+[a-f]?$)(?![a-f]+$)[0-9a-f]{7,40}")
-_HASH_AT_END = re.compile(rf"(?<=\w)[-_.+](?:git|g)?[-.]?({_HASH.pattern})$")
+_HASH_AT_END = re.compile(rf"(?<=\w)(?:-\d+(?=-g))?[-_.+](?:git|g)?[-.]?({_HASH.pattern})$")
 _JOINED_DATE = re.compile(r"(?<=[\da-z])[_+](?=20\d{6}$)")
 _BRANCHES = ("dev", "devel", "develop", "git", "head", "latest", "main", "master", "nightly", "trunk")
 
