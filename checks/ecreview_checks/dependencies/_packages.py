@@ -35,12 +35,6 @@ def is_plain(extension: Extension) -> bool:
     return extension.is_complete and _PLAIN_OPTIONS.issuperset(extension.settings)
 
 
-def is_same_series(version: str, other: str) -> bool:
-    """Whether one can be expected to stand in for the other. Below 1.0, any minor release may break with the last."""
-    length = 2 if version.startswith("0.") else 1
-    return version.split(".")[:length] == other.split(".")[:length]
-
-
 def _key(name: str, language: str | None) -> str:
     return package_key(name) if language == "Python" else name
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Union
 
 from ecreview.api import (
+    ITERATED_OPTIONS,
     Choice,
     Component,
     Easyconfig,
@@ -23,7 +24,7 @@ from ecreview.api import (
     version_key,
 )
 
-from ._packages import installs, is_plain, is_same_series, language_of
+from ._packages import installs, is_plain, language_of
 
 _Part = Union[Extension, Component]
 _TOOLS = frozenset(map(package_key, table("build_tools")["tools"]))
@@ -35,8 +36,8 @@ def extension_with_easyconfig(easyconfig: Easyconfig, repository: Repository) ->
 
     As a dependency it is built once, and users who load both modules get one version of it. A build tool, such as
     Cython or hatchling, belongs under `builddependencies`; for other packages only the strict profile says so. A newer
-    version than the easyconfig's, one of an older series, a patched one and one with a comment are taken to be meant,
-    and so is all that a general bundle has. A package that a dependency loads already is a `duplicate-extension`.
+    version than the easyconfig's, a patched one and one with a comment are taken to be meant, and so is all that a
+    general bundle has. A package that a dependency loads already is a `duplicate-extension`.
 
     The unsafe fix lists the easyconfig in place of the extension, if that has no options and is of the same version.
 
@@ -73,6 +74,8 @@ def _findings(
             continue
         code = dependency_code(easyconfig, choice.requirement)
         message = f"`{part.name}` has an easyconfig of its own. Add `{code}` to `{parameter}`, and drop it here"
+        if choice.entry.version != part.version:
+            message += f", or say in a comment why it must be {part.version}"
         yield Finding(part, message, fix=_swap(easyconfig, part, choice.requirement))
 
 
@@ -93,17 +96,17 @@ def _own_easyconfig(easyconfig: Easyconfig, part: _Part, parameter: str, reposit
 
 
 def _will_do(entry: Entry, part: _Part) -> bool:
-    """An older series is mostly a pin, and another version from an address of its own may be a fork."""
-    version = part.version or ""
+    """Another version from an address of its own may be a fork."""
     if "source_urls" in part.settings:
-        return entry.version == version
-    return is_same_series(entry.version, version) and version_key(entry.version) >= version_key(version)
+        return entry.version == part.version
+    return version_key(entry.version) >= version_key(part.version or "")
 
 
 def _is_same_software(part: _Part, entry: Entry, repository: Repository) -> bool:
     if isinstance(part, Component) and language_of(part) is None:
-        # A library is built along in another version for its interface.
-        return (part.name, part.version) == (entry.name, entry.version)
+        # A library is built along in another version for its interface, or with options of its own.
+        has_options = any(map(part.get, ITERATED_OPTIONS)) or (part.easyblock and not part.easyblock.is_generic)
+        return (part.name, part.version) == (entry.name, entry.version) and not has_options
     return installs(entry, part.name or "", language_of(part), repository)
 
 

@@ -16,6 +16,7 @@ from ecreview.api import (
     switch_version,
 )
 
+from ._lagging import lag_of
 from ._other_toolchains import of_the_generation
 from ._other_versions import flavour_of
 from ._wording import arrows, listed
@@ -40,6 +41,8 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
     The finding is on the newcomer: the version that fewer files outside the change use, or in a tie the older version.
     The unsafe fix switches to the usual one, or in a CUDA build to the CUDA variant. There is none if that is built for
     another Java or the like, is another variant, would bring a conflict, or if a comment explains the version.
+
+    As a hint: new software takes an older CUDA, Java or other `SYSTEM` package than the rest of the generation.
 
     Bad:
         dependencies = [('libdemo', '2.0')]
@@ -82,6 +85,12 @@ def _yet_to_be_added(line: Dependency, easyconfig: Easyconfig, repository: Repos
         edits = [] if is_barred else switch_version(easyconfig, line, entry.version, entry.versionsuffix)
         message = f"{pool.label} {_uses(usual)}. Use that in place of `{wanted}`. {_exception(wanted)}"
         yield Finding(line, message, fix=Fix.unsafe(f"Use `{entry.requirement}`", edits))
+
+
+@second_dependency_version.also(Severity.HINT, notable=True, mentions=["SYSTEM"])
+def _behind_the_generation(line: Dependency, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    if message := lag_of(line, easyconfig, repository):
+        yield Finding(line, f"{message}. Use that, or say in a comment why it must be the older one")
 
 
 def _exception(needed: Requirement) -> str:
