@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Union
 
 from ecreview.api import (
+    ITERATED_OPTIONS,
     Choice,
     Component,
     Easyconfig,
@@ -73,6 +74,8 @@ def _findings(
             continue
         code = dependency_code(easyconfig, choice.requirement)
         message = f"`{part.name}` has an easyconfig of its own. Add `{code}` to `{parameter}`, and drop it here"
+        if choice.entry.version != part.version:
+            message += f", or say in a comment why it must be {part.version}"
         yield Finding(part, message, fix=_swap(easyconfig, part, choice.requirement))
 
 
@@ -83,22 +86,27 @@ def _own_easyconfig(easyconfig: Easyconfig, part: _Part, parameter: str, reposit
     if package_key(name) == package_key(easyconfig.name or ""):
         return None
     for spelling in repository.spellings(name.replace("::", "-")):
-        if not any(
-            version_key(one.version) >= version_key(version) for one in repository.available(spelling, toolchain)
-        ):
+        if not any(_will_do(one, part) for one in repository.available(spelling, toolchain)):
             continue
         wanted = Requirement(spelling, "", parameter=parameter)
         choice = repository.choose(wanted, toolchain, easyconfig.source.name, may_pin=False)
-        is_enough = choice and version_key(choice.entry.version) >= version_key(version)
-        if choice and is_enough and _is_same_software(part, choice.entry, repository):
+        if choice and _will_do(choice.entry, part) and _is_same_software(part, choice.entry, repository):
             return choice if _can_be_loaded(easyconfig, choice.entry, language_of(part), repository) else None
     return None
 
 
+def _will_do(entry: Entry, part: _Part) -> bool:
+    """Another version from an address of its own may be a fork."""
+    if "source_urls" in part.settings:
+        return entry.version == part.version
+    return version_key(entry.version) >= version_key(part.version or "")
+
+
 def _is_same_software(part: _Part, entry: Entry, repository: Repository) -> bool:
     if isinstance(part, Component) and language_of(part) is None:
-        # A library is built along in another version for its interface.
-        return (part.name, part.version) == (entry.name, entry.version)
+        # A library is built along in another version for its interface, or with options of its own.
+        has_options = any(map(part.get, ITERATED_OPTIONS)) or (part.easyblock and not part.easyblock.is_generic)
+        return (part.name, part.version) == (entry.name, entry.version) and not has_options
     return installs(entry, part.name or "", language_of(part), repository)
 
 

@@ -42,7 +42,7 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
     The unsafe fix switches to the usual one, or in a CUDA build to the CUDA variant. There is none if that is built for
     another Java or the like, is another variant, would bring a conflict, or if a comment explains the version.
 
-    As a hint: an older CUDA, Java or other `SYSTEM` package than the generation's, which no other of its files takes.
+    As a hint: new software takes an older CUDA, Java or other `SYSTEM` package than the rest of the generation.
 
     Bad:
         dependencies = [('libdemo', '2.0')]
