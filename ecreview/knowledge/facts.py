@@ -31,6 +31,10 @@ class Easyblock(NamedTuple):
     """What its code always sets a parameter or `modulename` to, whatever the easyconfig says."""
     install_variables: Sequence[str] = ()
     """The environment variables that its modules point at the installation."""
+    former_options: Mapping[str, str | None] = MappingProxyType({})
+    """Those of its own parameters that it calls deprecated, each with its successor if it names one."""
+    removed_options: Sequence[str] = ()
+    """Those of `former_options` at which the installed EasyBuild stops."""
 
     @property
     def is_generic(self) -> bool:

@@ -122,7 +122,32 @@ def _easyblock(easyblock: Any) -> Facts:
         "ancestors": [base.__name__ for base in easyblock.__mro__ if base is not object],
         "options": {name: spec[0] for name, spec in options.items()},
         "mandatory_options": [name for name, spec in options.items() if spec[2] == MANDATORY],
+        **_deprecations(easyblock, options),
     }
+
+
+def _deprecations(easyblock: Any, options: dict[str, Any]) -> Facts:
+    """The help text tells which options are deprecated. The call of `log.deprecated` tells when they end."""
+    from easybuild.framework.easyconfig.default import DEFAULT_CONFIG
+    from easybuild.tools import LooseVersion
+    from easybuild.tools.version import VERSION
+
+    names = [name for name, spec in options.items() if re.search(r"(?i)(^|\()deprecated\b", str(spec[1]))]
+    owners = [one for one in easyblock.__mro__ if names and one.__module__.startswith("easybuild.easyblocks.")]
+    calls = [
+        (str(node.args[0].value), str(node.args[1].value))
+        for owner in owners
+        for node in _nodes(owner)
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("log.deprecated") and len(node.args) > 1
+        if isinstance(node.args[0], ast.Constant) and isinstance(node.args[1], ast.Constant)
+    ]
+    current, former, removed = {*options, *DEFAULT_CONFIG}.difference(names), {}, []
+    for name in names:
+        own = [(message, end) for message, end in calls if name in re.findall(r"\w+", message)]
+        words = re.findall(r"\w+_\w+", " ".join([options[name][1], *(message for message, _ in own)]))
+        former[name] = next((word for word in words if word in current), None)
+        removed += [name for _, end in own[:1] if LooseVersion(end) <= VERSION]
+    return {"former_options": former, "removed_options": removed} if names else {}
 
 
 def easyblocks() -> Facts:

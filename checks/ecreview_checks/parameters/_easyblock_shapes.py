@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Finding, Fix, Value
@@ -24,6 +25,11 @@ def findings(easyconfig: Easyconfig) -> Iterator[Finding]:
             message = f"{crate.brief} is not a crate. Write `('name', 'version')`, or add its repository and commit"
             yield Finding(crate, message, yields_to="missing-comma")
             break
+    for setting in easyconfig.find("use_pip_extras"):
+        if (text := setting.value.text or "") and (extras := re.fullmatch(r"[\w.-]*\[(.+)\]", text)):
+            message = f"EasyBuild puts `use_pip_extras` in brackets itself, so pip gets `[{text}]`. Write `{extras[1]}`"
+            fix = Fix.unsafe("Drop the brackets", setting.value.replace_with_string(extras[1]))
+            yield Finding(setting.value, message, fix=fix)
 
 
 def _files_to_copy(value: Value) -> Iterator[Finding]:

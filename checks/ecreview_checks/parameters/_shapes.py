@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ecreview.api import Dependency, Easyconfig, Finding, Fix, Value, table
@@ -127,10 +128,25 @@ def download_findings(easyconfig: Easyconfig) -> Iterator[Finding]:
                 yield Finding(name, f"EasyBuild does not accept {kind(name.type)} as a source. {advice}")
             elif (urls := source.get("source_urls")) is not None and urls.text:
                 yield string_for_list(urls, "source_urls")
+            if (command := source.get("extract_cmd")) and (finding := _without_one_placeholder(command)):
+                yield finding
     for setting in easyconfig.find("patches", "postinstallpatches"):
         for patch in setting.value.items:
             if message := _patch_fault(easyconfig, patch):
                 yield Finding(patch, message)
+
+
+def _without_one_placeholder(command: Value) -> Finding | None:
+    """EasyBuild fills in the templates, and then computes `command % path`."""
+    rest = re.sub(r"%%|%\(\w+\)s", "", command.text or "")
+    if command.text and "%" not in rest:
+        return Finding(
+            command, f"{command.brief} has no `%s`, so EasyBuild crashes. Write it where the file's path goes"
+        )
+    if rest.count("%s") > 1:
+        message = "EasyBuild fills in one `%s` of an `extract_cmd`, and crashes on a second"
+        return Finding(command, f"{message}. Start with `file=%s && `, and use `$file`")
+    return None
 
 
 def string_for_list(value: Value, name: str) -> Finding:

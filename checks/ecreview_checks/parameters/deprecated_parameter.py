@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, rule, table
+from ecreview.api import Easyblock, Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, rule, table
 
 # A new name alone will not do for these.
 _ADVICE = table("parameter_types")["successors_of_another_form"]
@@ -17,6 +17,9 @@ def deprecated_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     them at the top level. The fix is unsafe: `parallel` demands a number of jobs, where `maxparallel` only caps it, and
     a file that EasyBuild refuses has no values to keep.
 
+    An easyblock's own option that it calls deprecated, such as LLVM's `usepolly`, is a warning, and an error once
+    EasyBuild has reached the version that ends it.
+
     Bad:
         parallel = 1
     Good:
@@ -25,6 +28,10 @@ def deprecated_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     knowledge = easyconfig.knowledge
     for setting in easyconfig.find(*knowledge.former_parameters):
         yield _finding(easyconfig, setting)
+    for section in (easyconfig, *easyconfig.components):
+        for name in section.easyblock.former_options if section.easyblock else ():
+            if (own := section.settings.get(name)) and section.easyblock and own.value.plain is not None:
+                yield _option(section.easyblock, own)
     for word in knowledge.retired_variables:
         if word in easyconfig.source.text:
             yield _retired(easyconfig, word)
@@ -39,6 +46,19 @@ def _finding(easyconfig: Easyconfig, setting: Setting) -> Finding:
         fix = Fix.unsafe(f"Write `{successor}`", partial(setting.rename, successor))
     advice = _ADVICE.get(name, f"Write `{successor}`")
     severity = Severity.ERROR if is_removed or setting.section is easyconfig else Severity.WARNING
+    return Finding(setting.name_span, f"{fault}. {advice}", fix=fix, severity=severity, site=is_removed)
+
+
+def _option(easyblock: Easyblock, setting: Setting) -> Finding:
+    name = setting.name
+    is_removed, successor = name in easyblock.removed_options, easyblock.former_options[name]
+    fault = (
+        f"`{easyblock.name}` refuses `{name}` by now" if is_removed else f"`{easyblock.name}` has deprecated `{name}`"
+    )
+    advice, fix = "Remove it", None
+    if successor and successor not in setting.section.settings:
+        advice, fix = f"Write `{successor}`", Fix.unsafe(f"Write `{successor}`", partial(setting.rename, successor))
+    severity = Severity.ERROR if is_removed else Severity.WARNING
     return Finding(setting.name_span, f"{fault}. {advice}", fix=fix, severity=severity, site=is_removed)
 
 

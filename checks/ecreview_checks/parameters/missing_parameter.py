@@ -99,11 +99,16 @@ def _crates(easyconfig: Easyconfig) -> Iterator[Finding]:
     if written is None or easyblock is None or not easyblock.is_a("Cargo") or not easyconfig.is_complete:
         return
     if not easyconfig.get("crates") and easyconfig.plain("offline") is None and easyconfig.dependency("Rust"):
+        fault = f"`{easyblock.name}` builds offline, and no `crates` are listed"
         advice = "`python -m easybuild.easyblocks.generic.cargo FOLDER` prints them for the unpacked source"
-        message = f"`{easyblock.name}` builds offline, and no `crates` are listed. {advice}"
-        # Python packages may list Rust only for a build backend that is written in it.
-        is_python = easyblock.is_a("PythonBundle", "PythonPackage")
-        yield Finding(written, message, severity=Severity.HINT if is_python else None)
+        if misplaced := next((one for one in easyconfig.find("crates") if one.section.kind == "extension"), None):
+            advice = "Only those count: move this list there, with the crates' checksums"
+            yield Finding(misplaced.name_span, f"{fault} at the top level. {advice}")
+        elif easyblock.is_a("PythonBundle", "PythonPackage"):
+            message = f"{fault}. That is fine if no package is written in Rust, or each brings its crates along"
+            yield Finding(written, f"{message}. Otherwise {advice}", severity=Severity.HINT)
+        else:
+            yield Finding(written, f"{fault}. {advice}")
 
 
 def _parts(easyconfig: Easyconfig, easyblock: Easyblock, repository: Repository) -> Iterator[Finding]:

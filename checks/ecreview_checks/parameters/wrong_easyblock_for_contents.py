@@ -72,12 +72,23 @@ def _unpacking(easyconfig: Easyconfig) -> Iterator[Finding]:
                 fault = f"`{easyblock.name}` unpacks its sources, and `{name}` is no archive that EasyBuild knows"
                 yield Finding(source.value, f"{fault}. {_advice_for_file(easyconfig, name)}", yields_to="malformed-url")
         elif easyblock.name in ("Binary", "JAR") and len(sources) == 1 and _stays_packed(easyconfig, name):
-            message = f"`{easyblock.name}` copies `{name}` without unpacking it. Use `Tarball`"
-            yield Finding(written, f"{message}, or set `extract_sources = True`", severity=Severity.WARNING)
+            message = f"`{easyblock.name}` copies `{name}` without unpacking it"
+            advice = "Use `Tarball`, or set `extract_sources = True`"
+            if command := _opening_command(name):
+                advice = f"Use `PackedBinary`, and give the source `'extract_cmd': '{command}'`"
+            yield Finding(written, f"{message}. {advice}", severity=Severity.WARNING)
+
+
+def _opening_command(name: str) -> str | None:
+    """For the package of a Linux distribution, which is of no use as it is."""
+    command: str | None = _FACTS["extract_cmd_by_ending"].get(name.rpartition(".")[2])
+    return command
 
 
 def _advice_for_file(easyconfig: Easyconfig, name: str) -> str:
-    other = "JAR" if name.endswith(".jar") else "PythonPackage" if name.endswith(".whl") else "Binary"
+    if command := _opening_command(name):
+        return f"Give it an `extract_cmd`, such as `'{command}'`"
+    other = "PythonPackage" if name.endswith(".whl") else "Binary"
     is_alone = len(easyconfig.sources) == 1 and not re.search(_SOURCE_CODE, name)
     start = f"Use `{other}` to install it as it is, or give" if is_alone else "Give"
     return f"{start} it an `extract_cmd`, such as `'cp %s .'`"
@@ -85,7 +96,7 @@ def _advice_for_file(easyconfig: Easyconfig, name: str) -> str:
 
 def _stays_packed(easyconfig: Easyconfig, name: str) -> bool:
     """An archive that nothing unpacks, and that the sanity check does not expect as it is."""
-    if not re.search(_ARCHIVE, name) or any(map(easyconfig.get, _MAY_UNPACK)):
+    if not (re.search(_ARCHIVE, name) or _opening_command(name)) or any(map(easyconfig.get, _MAY_UNPACK)):
         return False
     checked = (one.text for one in easyconfig.strings if one.setting.name == "sanity_check_paths")
     return name not in map(easyconfig.fill, checked)

@@ -10,6 +10,7 @@ from ._names import PROBABLE_LIKENESS, is_meant_as_parameter
 from ._shapes import TABLE, kind
 
 _TYPES = {name: one for one in (str, list, dict, object) for name in TABLE["types"][one.__name__]}
+_MISSPELT_LISTS = ("checksums", "patches", "source_urls")
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -20,7 +21,7 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
     not: a string is taken for a list of its letters, `'False'` for true and `1.10` for `1.1`, and a set loads its
     dependencies in a new order each time. The rule also knows the shapes of toolchains, dependencies, extensions,
     components, sources, patches, crates, `files_to_copy` and `cmds_map`, and that the lists of an iterated build must
-    be equally long.
+    be equally long; that an `extract_cmd` has one `%s`; and which names Python, Perl, R and Julia can import.
 
     A list of one `modulename` is a hint, and so is `'True'` where it does what `True` does.
     The fixes are unsafe, except for quotes that change nothing.
@@ -93,7 +94,7 @@ def _type_of_option(setting: Setting) -> type | None:
             return None
         is_key = section.kind != "top" or is_meant_as_parameter(section.easyconfig, setting.name)
         meant = nearest(setting.name, section.parameter_names, PROBABLE_LIKENESS) if is_key else None
-        return list if meant in ("checksums", "patches", "source_urls") else None
+        return list if meant in _MISSPELT_LISTS else None
     if setting.name not in easyblock.options or value.type is str:
         return None
     workings = knowledge.workings(easyblock)
@@ -128,7 +129,9 @@ def _mismatch(easyconfig: Easyconfig, setting: Setting, expected: type) -> Itera
             easyconfig, value, f"`{name}`", is_converted=name in TABLE["converted_to_string"]
         )
     elif expected is list and actual is str:
-        finding = _shapes.string_for_list(value, setting.spelling)
+        is_known = name in _TYPES or name in easyconfig.knowledge.parameters
+        meant = None if is_known else nearest(name, _MISSPELT_LISTS, PROBABLE_LIKENESS)
+        finding = _shapes.string_for_list(value, meant or setting.spelling)
         # A component's steps are looked up with `in`, which works on a string too.
         finding.site = name != "skipsteps" or setting.section is easyconfig
         yield finding

@@ -59,6 +59,11 @@ def _contradicted(file: Pairing, repository: Repository) -> Finding | None:
         if digest == place.text:  # so it is the other that is wrong
             return None
         message = f"{name} has the same checksum as `{other.filename}` in {where}, which is another file"
+        is_older = version_key(file.download.section.version or "") < version_key(other.section.version or "")
+        if entry and is_older and not digest and other.section.name == file.download.section.name:
+            if repository.is_checked(entry):
+                return None  # it is left to the newer file
+            message += ", so one of the two is wrong"
         return Finding(place, f"{message}. {advice}", fix=Fix.unsafe("Take the known checksum", file.write(digest)))
     if kind == "other digest":
         is_merged = entry is not None and not repository.is_checked(entry)

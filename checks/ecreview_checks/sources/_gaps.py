@@ -68,7 +68,7 @@ def _gap(checksums: ChecksumList, file: Pairing) -> Span | None:
         return earlier[-1].span if earlier else written.name_span
     if isinstance(section, (Extension, Component)):
         return section.value.span
-    lists = [setting.span for name in ("source_urls", *LISTS) if (setting := section.settings.get(name))]
+    lists = [setting.span for name in ("source_urls", "crates", *LISTS) if (setting := section.settings.get(name))]
     return max(lists, default=None)
 
 

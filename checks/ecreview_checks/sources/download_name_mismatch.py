@@ -15,14 +15,9 @@ from ecreview.api import (
     sources_in,
     table,
 )
-from ecreview_checks.sources._checksums import reaching
-from ecreview_checks.sources._names import VERSION, other_platform, other_version, simplified
+from ecreview_checks.sources._names import other_platform, other_version
 
 _UNPACKING = table("downloads")["easyblocks_that_only_unpack"]
-_NAMED_ARCHIVE = (
-    r"(?:/(?P<project>[^/]+)/archive(?:/refs/tags)?/|/(?P<name>[^/]+)[-_])"
-    r"v?(?P<version>\d+(?:\.\d+)+)(?:\.(?:tar\.\w+|tgz|zip)|-py[\w.-]+\.whl)$"
-)
 
 
 @rule(Severity.WARNING, site=True, mentions=["download_filename"])
@@ -32,7 +27,8 @@ def download_name_mismatch(easyconfig: Easyconfig) -> Iterator[Finding]:
     EasyBuild takes any file of the stored name that is in its source path. When `filename` says 1.0 and
     `download_filename` 0.9, one of the two was forgotten in an update, and the module holds another version than it
     claims. Names that differ only in detail, such as 1.0 and 1.0.0, or that have no scheme in common, are fine.
-    The same goes for a download that is named after the software, with another version than `version`.
+    The same goes for a download that is named after the software, with another version than `version`, unless a
+    comment explains that; and for one file name among the defaults of all extensions.
 
     The stored name tells EasyBuild how to unpack the file, so it needs an ending, and the right one. And if
     `filename` is a whole address, EasyBuild ignores `download_filename`. Only these are in the site profile.
@@ -76,23 +72,6 @@ def name_without_ending(easyconfig: Easyconfig) -> Iterator[Finding]:
         if is_unpacked and not is_packed and name.endswith(f"-{section.version}"):
             message = f"`{name}` has no ending, so EasyBuild cannot tell how to unpack it"
             yield Finding(download.name_value, f"{message}. Add the archive's, such as `.tar.gz`")
-
-
-@download_name_mismatch.also(Severity.WARNING)
-def download_of_another_version(easyconfig: Easyconfig) -> Iterator[Finding]:
-    for download in sources_in(easyconfig):
-        section, address = download.section, next(iter(download.own_urls), "")
-        match = re.search(_NAMED_ARCHIVE, address) if download.index == 0 else None
-        if not match or simplified(match["name"] or match["project"]) != simplified(section.name):
-            continue
-        if not re.fullmatch(VERSION, section.version or "") or other_version(address, download.filename or ""):
-            continue
-        is_respelt = simplified(match["version"]) == simplified(section.version)
-        if not is_respelt and other_version(match["version"], section.version or ""):
-            written = download.value.get("download_filename") or download.name_value
-            place = reaching(easyconfig, written.span, download.checksum.span if download.checksum else None)
-            message = f"This downloads version {match['version']} of `{section.name}`, not {section.version}"
-            yield Finding(place, f"{message}. Write `%(version)s` in its name, and renew the checksum")
 
 
 @download_name_mismatch.also(Severity.HINT, notable=True)

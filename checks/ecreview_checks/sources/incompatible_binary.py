@@ -7,6 +7,7 @@ from ecreview.api import Download, Easyconfig, Finding, Severity, rule, sources_
 
 _WHEEL = re.compile(r".+-(?P<python>[a-z]{2}\d[\w.]*)-(?P<abi>[\w.]+)-(?P<platform>[\w.]+)\.whl")
 _ARCHITECTURES = table("downloads")["platforms_that_exclude_each_other"][0]
+_KERNEL_NAMES = table("downloads")["architectures_of_the_kernel"]
 _ARCHITECTURE = rf"(?i)(?<![a-z])({'|'.join(_ARCHITECTURES)})(?![a-z\d])"
 
 
@@ -66,5 +67,7 @@ def for_one_architecture(easyconfig: Easyconfig) -> Iterator[Finding]:
     if len({architecture.lower() for _, architecture in found}) == 1 and found[0][0].own_urls:
         download, architecture = found[0]
         message = f"`{download.remote_name}` runs only on {architecture}"
-        advice = "If there are files for other architectures, write `%(arch)s` and key a checksum by each name"
+        # `%(arch)s` gives the kernel's name, and not `amd64` or `x64`.
+        how = "write `%(arch)s`" if architecture in _KERNEL_NAMES else "pick the name by `ARCH`"
+        advice = f"If there are files for other architectures, {how} and key a checksum by each name"
         yield Finding(download.name_value, f"{message}. {advice}")

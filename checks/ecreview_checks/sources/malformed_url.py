@@ -36,6 +36,9 @@ def malformed_url(easyconfig: Easyconfig) -> Iterator[Finding]:
     The address in a browser's bar, such as a repository's front page, `releases/tag/...` or a project at PyPI or CRAN,
     leads to no download. That is only a hint if EasyBuild has another address to fall back on.
 
+    A registry has no file for a requirement such as `>=1.0` or `demo[all]`, nor for a crate without its full version.
+    CRAN and Bioconductor have `_` between name and version, and CPAN has no `::` in its names.
+
     EasyBuild left the `hpcugent` organisation on GitHub. Upstream's CI rejects those addresses even in a comment, so
     they are errors. The fixes change a value or the words of a comment, and are unsafe.
 
@@ -114,7 +117,8 @@ def leads_to_no_file(easyconfig: Easyconfig) -> Iterator[Finding]:
     for download in (*sources_in(easyconfig), *patches_in(easyconfig)):
         name, place = download.name or "", download.name_value
         remote = download.value.get("download_filename")
-        if "://" in name and (finding := about_web_page(download.section, place, download)):
+        may_be_cloned = name.endswith(".git") and not _is_generic(download.section)  # by a site's own easyblock
+        if "://" in name and not may_be_cloned and (finding := about_web_page(download.section, place, download)):
             yield finding
         elif name.endswith("/"):
             message = f"`{name}` is a folder, so EasyBuild has no name to store a file under"
@@ -122,6 +126,11 @@ def leads_to_no_file(easyconfig: Easyconfig) -> Iterator[Finding]:
         elif remote and name == download.filename and re.match(r"(https?|ftp)://", download.remote_name or ""):
             message = "EasyBuild appends `download_filename` to each of `source_urls`, so it cannot be a whole address"
             yield Finding(remote, f"{message}. Move all but the file's name there")
+
+
+def _is_generic(section: Section) -> bool:
+    easyblock = section.easyblock
+    return easyblock is not None and easyblock.is_generic
 
 
 @malformed_url.also(Severity.ERROR, when_touched=True, mentions=["hpcugent"])

@@ -3,10 +3,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Comment, Easyconfig, Finding, Repository, Severity, Span, nearest, rule, table
+from ecreview.api import Comment, Easyconfig, Finding, Repository, Severity, Span, downloads_of, nearest, rule, table
+from ecreview_checks.sources._checksums import reaching
 
 _CI = table("source_tests")
 _FETCHING = ("sources", "data_sources", "patches", "crates", "exts_list", "components")
+_WITHOUT_DEFAULT_ADDRESS = table("downloads")["packages_without_default_address"]
 _NEEDS_LOGIN = rf"\w/({'|'.join(table('downloads')['folders_behind_a_login'])})(/|$)"
 _BY_HAND = (
     r"(?i)manual(ly)? download|download(ed)? (\w+ ){0,3}manually|(must|needs? to|has to) be downloaded"
@@ -27,7 +29,8 @@ def missing_source_location(easyconfig: Easyconfig, repository: Repository) -> I
 
     For a download behind a login or a licence, write `download_instructions`: EasyBuild shows them when it cannot find
     the file, whereas nobody sees a comment. In a file that passes the CI, such a comment or an address behind a login
-    is a hint. It is a warning if there are `source_urls`, but nothing to fetch from them.
+    is a hint. It is a warning if there are `source_urls`, but nothing to fetch from them; or if a package of Perl, R
+    or Ruby has none in a bundle where others do.
 
     Bad:
         # Log in to download the sources.
@@ -55,7 +58,27 @@ def missing_source_location(easyconfig: Easyconfig, repository: Repository) -> I
             advice = "Add `sources` and `source_urls`, or use `Bundle` for a bare module"
         elif _manual_download_comment(easyconfig):
             advice = "Turn the comment on downloading into `download_instructions`, which EasyBuild shows to the user"
-        yield Finding(setting.name_span if setting else easyconfig, f"Nothing says where {subject} from. {advice}")
+        # `source_urls` go above the sources, and `download_instructions` below their checksums.
+        last = easyconfig.settings.get("checksums") or setting
+        place = reaching(easyconfig, setting.name_span, last.span) if setting and last else easyconfig
+        yield Finding(place, f"Nothing says where {subject} from. {advice}")
+
+
+@missing_source_location.also(Severity.WARNING, site=True, mentions=["exts_list"])
+def extension_from_nowhere(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    if any(map(easyconfig.get, ("source_urls", "download_instructions"))) or not _passes_ci(easyconfig, repository):
+        return
+    for extension in easyconfig.extensions:
+        if extension.get("source_urls") or extension.get("download_instructions") or not extension.is_complete:
+            continue
+        easyblock = extension.easyblock
+        if easyblock is None or easyblock.name not in _WITHOUT_DEFAULT_ADDRESS:
+            continue
+        own = {one.filename for section in (easyconfig, *easyconfig.components) for one in downloads_of(section)}
+        for source in (one for one in downloads_of(extension) if one.kind == "source" and one.filename not in own):
+            if source.urls and not source.own_urls and not repository.local_file(source):
+                message = f"Nothing says where `{source.filename}` comes from"
+                yield Finding(extension, f"{message}. Give `{extension.name}` its `source_urls`")
 
 
 @missing_source_location.also(Severity.WARNING, mentions=["source_urls"])

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ecreview.api import Download, Easyconfig, Finding, Repository, Severity, Span, downloads_of, rule, sources_in
+from ecreview_checks.sources._checksums import reaching
 from ecreview_checks.sources._names import simplified
 
 _RENAME = "Give it a `filename` of its own, with the name on the server as `download_filename`"
@@ -20,8 +21,9 @@ def source_name_clash(easyconfig: Easyconfig, repository: Repository) -> Iterato
     its checksum. Likewise, two sources that ask the same `source_urls` for `v1.0.tar.gz` both get the first answer.
 
     It is an error if their checksums differ, and a warning if only their addresses do, or if the other source is in
-    another easyconfig. Using one file twice is fine. In the strict profile there is a hint for an extension or
-    component of another project that is stored under a bare version, before it comes to a clash.
+    another easyconfig, or if a source is listed among the `crates` too. Using one file twice is fine.
+    In the strict profile there is a hint for an extension or component of another project that is stored under a
+    bare version, before it comes to a clash.
 
     Bad:
         sources = [
@@ -121,6 +123,23 @@ def _place(download: Download) -> Span:
     return download.section.span if download.is_inherited else download.span
 
 
+@source_name_clash.also(Severity.WARNING, notable=True, mentions=["crates"])
+def also_a_crate(easyconfig: Easyconfig) -> Iterator[Finding]:
+    downloads = downloads_of(easyconfig) if easyconfig.sources else ()
+    if not downloads or downloads[0].kind != "source":
+        return
+    source, crates = downloads[0], [one for one in downloads if one.kind == "crate"]
+    crate = next((one for one in crates if source.filename and one.filename == source.filename), None)
+    if crate is None:
+        return
+    place = reaching(easyconfig, source.span, source.checksum.span if source.checksum else None)
+    message = f"`{source.filename}` is also one of the `crates`, so two files of that name are fetched and unpacked"
+    yield Finding(place, f"{message}. Keep one: as the first of the `crates`, the software needs no `sources`")
+    if crate.checksum and crate is not crates[0] and _have_other_checksums(source, crate):
+        message = f"This is a second checksum for `{crate.filename}`. If the crate stays, move it and this to the front"
+        yield Finding(crate.checksum, message, severity=Severity.HINT)
+
+
 @source_name_clash.also(Severity.HINT)
 def name_that_says_nothing(easyconfig: Easyconfig) -> Iterator[Finding]:
     sources = _sources(easyconfig) if easyconfig.components or easyconfig.extensions else []
@@ -128,8 +147,10 @@ def name_that_says_nothing(easyconfig: Easyconfig) -> Iterator[Finding]:
     for download in (one for one in sources if uses[one.filename] == 1):
         name, section = download.filename or "", download.section
         project = _project(download) if _ONLY_A_VERSION.fullmatch(name) and section is not easyconfig else None
-        own = simplified(easyconfig.name)
-        if project and project not in own and own not in project and simplified(section.name) != own:
+        own, home = simplified(easyconfig.name), (easyconfig.text("homepage") or "").rstrip("/").rpartition("/")[2]
+        if project in (None, simplified(home)) or simplified(section.name) == own:
+            continue
+        if project and project not in own and own not in project:
             message = f"`{name}` of `{section.name}` is stored among the sources of `{easyconfig.name}`"
             message += f", where any other project may have that name. {_RENAME}"
             yield Finding(_place(download), message)

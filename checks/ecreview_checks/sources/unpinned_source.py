@@ -20,7 +20,7 @@ def unpinned_source(easyconfig: Easyconfig) -> Iterator[Finding]:
     have the old one, and without a checksum the module holds something else than its version says. Download a tag, or
     else a commit, with its date as the version.
 
-    An easyconfig whose version is the name of that branch is meant to follow it, and is left alone.
+    An easyconfig whose version is the name of a branch is meant to follow one, and is left alone.
 
     Bad:
         source_urls = ['https://github.com/example/demo/archive']
@@ -31,7 +31,8 @@ def unpinned_source(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     for download in sources_in(easyconfig):
         branch = _branch(download)
-        if not branch or branch in f"{download.section.version} {easyconfig.version} {easyconfig.versionsuffix}":
+        versions = f"{download.section.version} {easyconfig.version} {easyconfig.versionsuffix}"
+        if not branch or branch in versions or download.section.version in _BRANCHES:
             continue
         clone, what = download.clone, "the latest release" if branch == "latest" else f"the branch `{branch}`"
         place = clone and (clone.value.get("tag") or clone.value.get("commit"))
