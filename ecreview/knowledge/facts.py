@@ -31,10 +31,6 @@ class Easyblock(NamedTuple):
     """What its code always sets a parameter or `modulename` to, whatever the easyconfig says."""
     install_variables: Sequence[str] = ()
     """The environment variables that its modules point at the installation."""
-    former_options: Mapping[str, str | None] = MappingProxyType({})
-    """Those of its own parameters that it calls deprecated, each with its successor if it names one."""
-    removed_options: Sequence[str] = ()
-    """Those of `former_options` at which the installed EasyBuild stops."""
 
     @property
     def is_generic(self) -> bool:
@@ -81,6 +77,10 @@ class Knowledge:
         """Each with what replaced it."""
         self.former_parameters: Mapping[str, str] = {**self.deprecated_parameters, **self.removed_parameters}
         """The deprecated and the removed ones together."""
+        self.deprecated_options: Mapping[str, Mapping[str, str | None]] = facts["deprecated_options"]
+        """By easyblock, its own parameters that it calls deprecated, each with its successor if it names one."""
+        self.removed_options: Mapping[str, Mapping[str, str | None]] = facts["removed_options"]
+        """Likewise, those at which the installed EasyBuild stops."""
         self.module_classes: Sequence[str] = facts["module_classes"]
         """The values that `moduleclass` may have."""
         self.licenses: Sequence[str] = facts["licenses"]

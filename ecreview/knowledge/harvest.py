@@ -122,16 +122,19 @@ def _easyblock(easyblock: Any) -> Facts:
         "ancestors": [base.__name__ for base in easyblock.__mro__ if base is not object],
         "options": {name: spec[0] for name, spec in options.items()},
         "mandatory_options": [name for name, spec in options.items() if spec[2] == MANDATORY],
-        **_deprecations(easyblock, options),
     }
 
 
-def _deprecations(easyblock: Any, options: dict[str, Any]) -> Facts:
-    """The help text tells which options are deprecated. The call of `log.deprecated` tells when they end."""
+def _deprecations(easyblock: Any) -> list[tuple[str, str, str | None]]:
+    """The help text tells which options are deprecated. The call of `log.deprecated` tells when they end.
+
+    Each comes as the table that it belongs in, its name and its successor.
+    """
     from easybuild.framework.easyconfig.default import DEFAULT_CONFIG
     from easybuild.tools import LooseVersion
     from easybuild.tools.version import VERSION
 
+    options = easyblock.extra_options()
     names = [name for name, spec in options.items() if re.search(r"(?i)(^|\()deprecated\b", str(spec[1]))]
     owners = [one for one in easyblock.__mro__ if names and one.__module__.startswith("easybuild.easyblocks.")]
     calls = [
@@ -141,13 +144,13 @@ def _deprecations(easyblock: Any, options: dict[str, Any]) -> Facts:
         if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("log.deprecated") and len(node.args) > 1
         if isinstance(node.args[0], ast.Constant) and isinstance(node.args[1], ast.Constant)
     ]
-    current, former, removed = {*options, *DEFAULT_CONFIG}.difference(names), {}, []
+    current, found = {*options, *DEFAULT_CONFIG}.difference(names), []
     for name in names:
         own = [(message, end) for message, end in calls if name in re.findall(r"\w+", message)]
         words = re.findall(r"\w+_\w+", " ".join([options[name][1], *(message for message, _ in own)]))
-        former[name] = next((word for word in words if word in current), None)
-        removed += [name for _, end in own[:1] if LooseVersion(end) <= VERSION]
-    return {"former_options": former, "removed_options": removed} if names else {}
+        table = "removed_options" if any(LooseVersion(end) <= VERSION for _, end in own) else "deprecated_options"
+        found.append((table, name, next((word for word in words if word in current), None)))
+    return found
 
 
 def easyblocks() -> Facts:
@@ -156,6 +159,7 @@ def easyblocks() -> Facts:
     from easybuild.tools import filetools, hooks
 
     found = {}
+    former: Facts = {"deprecated_options": {}, "removed_options": {}}
     for module in pkgutil.walk_packages(easybuild.easyblocks.__path__, "easybuild.easyblocks."):
         # The letter folders are also on the package's path, so their modules come up twice. R's is hidden by `r/`.
         if re.match(r"easybuild\.easyblocks\.\w\.\w\w", module.name):
@@ -163,7 +167,10 @@ def easyblocks() -> Facts:
         for name, member in vars(importlib.import_module(module.name)).items():
             if inspect.isclass(member) and issubclass(member, easyblock.EasyBlock) and member.__module__ == module.name:
                 found[name] = json.dumps(encode(_easyblock(member)))
+                for table, option, successor in _deprecations(member):
+                    former[table].setdefault(name, {})[option] = successor
     return {
+        **former,
         "easyblocks": found,
         "class_name_escapes": {key: word for key, word in filetools.STRING_ENCODING_CHARMAP.items() if len(key) == 1},
         "steps": list(hooks.STEP_NAMES),

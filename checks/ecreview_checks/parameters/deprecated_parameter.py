@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Easyblock, Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, rule, table
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Setting, Severity, Span, rule, table
 
 # A new name alone will not do for these.
 _ADVICE = table("parameter_types")["successors_of_another_form"]
@@ -29,9 +29,7 @@ def deprecated_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     for setting in easyconfig.find(*knowledge.former_parameters):
         yield _finding(easyconfig, setting)
     for section in (easyconfig, *easyconfig.components):
-        for name in section.easyblock.former_options if section.easyblock else ():
-            if (own := section.settings.get(name)) and section.easyblock and own.value.plain is not None:
-                yield _option(section.easyblock, own)
+        yield from _own_options(section)
     for word in knowledge.retired_variables:
         if word in easyconfig.source.text:
             yield _retired(easyconfig, word)
@@ -49,17 +47,22 @@ def _finding(easyconfig: Easyconfig, setting: Setting) -> Finding:
     return Finding(setting.name_span, f"{fault}. {advice}", fix=fix, severity=severity, site=is_removed)
 
 
-def _option(easyblock: Easyblock, setting: Setting) -> Finding:
-    name = setting.name
-    is_removed, successor = name in easyblock.removed_options, easyblock.former_options[name]
-    fault = (
-        f"`{easyblock.name}` refuses `{name}` by now" if is_removed else f"`{easyblock.name}` has deprecated `{name}`"
-    )
-    advice, fix = "Remove it", None
-    if successor and successor not in setting.section.settings:
-        advice, fix = f"Write `{successor}`", Fix.unsafe(f"Write `{successor}`", partial(setting.rename, successor))
-    severity = Severity.ERROR if is_removed else Severity.WARNING
-    return Finding(setting.name_span, f"{fault}. {advice}", fix=fix, severity=severity, site=is_removed)
+def _own_options(section: Section) -> Iterator[Finding]:
+    knowledge, easyblock = section.easyconfig.knowledge, section.easyblock
+    if easyblock is None:
+        return
+    removed = knowledge.removed_options.get(easyblock.name, {})
+    for name, successor in {**knowledge.deprecated_options.get(easyblock.name, {}), **removed}.items():
+        setting = section.settings.get(name)
+        if setting is None or setting.value.plain is None:
+            continue
+        advice, fix = "Remove it", None
+        if successor and successor not in section.settings:
+            advice, fix = f"Write `{successor}`", Fix.unsafe(f"Write `{successor}`", partial(setting.rename, successor))
+        fault = f"no longer accepts `{name}`" if name in removed else f"has deprecated `{name}`"
+        severity = Severity.ERROR if name in removed else Severity.WARNING
+        message = f"`{easyblock.name}` {fault}. {advice}"
+        yield Finding(setting.name_span, message, fix=fix, severity=severity, site=name in removed)
 
 
 def _retired(easyconfig: Easyconfig, word: str) -> Finding:

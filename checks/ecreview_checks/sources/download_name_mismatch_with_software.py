@@ -49,11 +49,11 @@ def _is_explained(download: Download) -> bool:
 def one_file_for_all(easyconfig: Easyconfig) -> Iterator[Finding]:
     defaults = easyconfig.extension_defaults
     setting = defaults and (defaults.settings.get("sources") or defaults.settings.get("source_tmpl"))
-    if not setting or not setting.value.is_known or "%(" in str(setting.value.plain):
+    if not defaults or not setting or not setting.value.is_known or "%(" in str(setting.value.plain):
         return
     # Extensions that do share an archive say which part of it is theirs.
     users = [one for one in easyconfig.extensions if one.is_complete and one.settings.keys() <= _NO_PART_OF_A_SOURCE]
-    if len(users) > 1 and len({one.name for one in users}) > 1 and not defaults.settings.keys() - _SHARED_BY_ALL:
+    if len({one.name for one in users}) > 1 and not defaults.settings.keys() - _SHARED_BY_ALL:
         message = f"`{users[0].name}` and `{users[1].name}` are both installed from {setting.value.brief}"
         advice = "Write `%(name)s` and `%(version)s` in a plain string: EasyBuild fills those in for each extension"
         yield Finding(setting.value, f"{message}. {advice}")
