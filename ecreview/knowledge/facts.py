@@ -77,6 +77,10 @@ class Knowledge:
         """Each with what replaced it."""
         self.former_parameters: Mapping[str, str] = {**self.deprecated_parameters, **self.removed_parameters}
         """The deprecated and the removed ones together."""
+        self.deprecated_options: Mapping[str, Mapping[str, str | None]] = facts["deprecated_options"]
+        """By easyblock, its own parameters that it calls deprecated, each with its successor if it names one."""
+        self.removed_options: Mapping[str, Mapping[str, str | None]] = facts["removed_options"]
+        """Likewise, those at which the installed EasyBuild stops."""
         self.module_classes: Sequence[str] = facts["module_classes"]
         """The values that `moduleclass` may have."""
         self.licenses: Sequence[str] = facts["licenses"]

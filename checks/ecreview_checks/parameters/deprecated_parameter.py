@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Setting, Severity, Span, rule, table
+from ecreview.api import Easyconfig, Edit, Finding, Fix, Section, Setting, Severity, Span, rule, table
 
 # A new name alone will not do for these.
 _ADVICE = table("parameter_types")["successors_of_another_form"]
@@ -17,6 +17,9 @@ def deprecated_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     them at the top level. The fix is unsafe: `parallel` demands a number of jobs, where `maxparallel` only caps it, and
     a file that EasyBuild refuses has no values to keep.
 
+    An easyblock's own option that it calls deprecated, such as LLVM's `usepolly`, is a warning, and an error once
+    EasyBuild has reached the version that ends it.
+
     Bad:
         parallel = 1
     Good:
@@ -25,6 +28,8 @@ def deprecated_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     knowledge = easyconfig.knowledge
     for setting in easyconfig.find(*knowledge.former_parameters):
         yield _finding(easyconfig, setting)
+    for section in (easyconfig, *easyconfig.components):
+        yield from _own_options(section)
     for word in knowledge.retired_variables:
         if word in easyconfig.source.text:
             yield _retired(easyconfig, word)
@@ -40,6 +45,24 @@ def _finding(easyconfig: Easyconfig, setting: Setting) -> Finding:
     advice = _ADVICE.get(name, f"Write `{successor}`")
     severity = Severity.ERROR if is_removed or setting.section is easyconfig else Severity.WARNING
     return Finding(setting.name_span, f"{fault}. {advice}", fix=fix, severity=severity, site=is_removed)
+
+
+def _own_options(section: Section) -> Iterator[Finding]:
+    knowledge, easyblock = section.easyconfig.knowledge, section.easyblock
+    if easyblock is None:
+        return
+    removed = knowledge.removed_options.get(easyblock.name, {})
+    for name, successor in {**knowledge.deprecated_options.get(easyblock.name, {}), **removed}.items():
+        setting = section.settings.get(name)
+        if setting is None or setting.value.plain is None:
+            continue
+        advice, fix = "Remove it", None
+        if successor and successor not in section.settings:
+            advice, fix = f"Write `{successor}`", Fix.unsafe(f"Write `{successor}`", partial(setting.rename, successor))
+        fault = f"no longer accepts `{name}`" if name in removed else f"has deprecated `{name}`"
+        severity = Severity.ERROR if name in removed else Severity.WARNING
+        message = f"`{easyblock.name}` {fault}. {advice}"
+        yield Finding(setting.name_span, message, fix=fix, severity=severity, site=name in removed)
 
 
 def _retired(easyconfig: Easyconfig, word: str) -> Finding:
