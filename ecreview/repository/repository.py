@@ -45,7 +45,7 @@ class Repository(Generations):
         `source key`, `git_config key` or `patch key`. `section` is where the checked file uses it. Ask only about a
         name that you would report: this searches the tree, and a yes makes the run advise an upgrade.
         """
-        from ecreview.repository.precedents import is_newer
+        from ecreview.repository.newer_names import is_newer
 
         answer = is_newer(self, kind, name, section)
         if answer:

@@ -62,7 +62,7 @@ def missing_build_dependency(easyconfig: Easyconfig, repository: Repository) -> 
             provided.add(package.lower())
             code, fix = build_dependency(easyconfig, toolchain, package, repository)
             message = f"`{user}` needs {package}, which no dependency provides. Add `{code}` to `builddependencies`"
-            yield Finding(span, message, fix=fix)
+            yield Finding(span, message, fix=fix, yields_to="managed-option" if tool == "Ninja" else None)
 
 
 def _needs_of_easyblocks(easyconfig: Easyconfig, present: set[str | None]) -> Iterator[tuple[str, str, Span]]:

@@ -58,7 +58,7 @@ def _open_versions(easyconfig: Easyconfig, toolchain: Toolchain, repository: Rep
     for count, (line, wanted) in enumerate(lines if repository.hierarchy(toolchain) else ()):
         advice, fix = advice_for(easyconfig, line, wanted, toolchain, repository, count < _MOST_GUESSES)
         message = f"`{wanted.name}` has no version, and EasyBuild does not choose one. {advice}"
-        yield Finding(line, message, fix=fix, yields_to="wrong-type")
+        yield Finding(line, message, fix=fix, yields_to="missing-comma")
 
 
 def _missing(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> Iterator[Dependency]:

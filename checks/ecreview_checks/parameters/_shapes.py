@@ -77,7 +77,9 @@ def _dependency(easyconfig: Easyconfig, dependency: Dependency) -> Iterator[Find
         if not dependency.is_external:
             yield Finding(value, "An external module has two items. Write `('name/version', EXTERNAL_MODULE)`")
     elif version is None or version.plain is None:
-        yield Finding(value, f"The dependency {items[0].brief} has no version. Write `('name', 'version')`")
+        message = f"The dependency {items[0].brief} has no version. Write `('name', 'version')`"
+        is_glued = len(easyconfig.source.string_tokens(items[0].span)) > 1
+        yield Finding(value, message, yields_to=None if is_glued else "unresolved-dependency")  # which names one
     elif version.type in (int, float):
         yield number_for_string(easyconfig, version, f"The version of {items[0].brief}")
     elif version.type is dict:

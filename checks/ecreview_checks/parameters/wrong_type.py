@@ -58,7 +58,7 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
         _easyblock_shapes.findings,
     ):
         for finding in find(easyconfig):
-            finding.yields_to = "missing-comma"  # `('zlib' '1.3.1')` is malformed too
+            finding.yields_to = finding.yields_to or "missing-comma"  # `('zlib' '1.3.1')` is malformed too
             yield finding
 
 
