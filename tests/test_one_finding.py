@@ -14,7 +14,11 @@ CAUSES = {
     "version of None": ("dependencies = [('zlib', None)]", "unresolved-dependency", "wrong-type"),
     "version left out": ("dependencies = [('zlib',)]", "unresolved-dependency", "wrong-type"),
     "version glued on": ("dependencies = [('zlib' '1.3.1',)]", "missing-comma", "unresolved-dependency"),
-    "generator": (CMAKE + SOURCES + "configopts = '-G Ninja'", "managed-option", "missing-build-dependency"),
+    "generator": (
+        CMAKE + SOURCES + "builddependencies = [('CMake', '3.29.3')]\nconfigopts = '-G Ninja'",
+        "managed-option",
+        "missing-build-dependency",
+    ),
     "empty version": ("dependencies = [('zlib', '')]", "unresolved-dependency", "wrong-type"),
     "no sources": ("sanity_check_commands = ['demo -h']", "missing-source-location", "nothing-installed"),
     "only addresses": ("source_urls = ['https://example.org']", "missing-source-location", "nothing-installed"),

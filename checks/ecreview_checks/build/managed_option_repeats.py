@@ -45,6 +45,16 @@ def _fixed_jobs(command: Command, flag: Word, jobs: str) -> Finding:
     return Finding(flag, message + "Remove it; an upper limit belongs in `maxparallel`", fix=removal(command, flag))
 
 
+@managed_option.also(Severity.HINT, mentions=["--enable-pic", "--with-pic"])
+def _pic_twice(command: Command) -> Iterator[Finding]:
+    setting = command.setting
+    options = setting.section.easyconfig.get("toolchainopts") if setting and setting.name == "configopts" else None
+    if options and (pic := options.get("pic")) and pic.plain is True:
+        for flag in (word for word in flags_in(command, ()) if word in ("--enable-pic", "--with-pic")):
+            message = f"`{flag}` repeats `pic` in `toolchainopts`, which gives all compilers `-fPIC`"
+            yield Finding(flag, f"{message}. Remove it, unless assembly code needs it", fix=removal(command, flag))
+
+
 def _cmake_hint(command: Command, setting: Setting, flag: Word) -> Finding | None:
     section, easyconfig = setting.section, setting.section.easyconfig
     is_on = flag.argument.upper() in ("ON", "TRUE", "YES", "1")

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import CommandLine, Easyblock, Edit, Finding, Fix, Setting, Severity, rule
+from ecreview.api import Command, CommandLine, Easyblock, Edit, Finding, Fix, Setting, Severity, rule
 from ecreview_checks.build._signs import PROGRAMS
 
 # What goes before each command, and what after it.
@@ -20,13 +20,14 @@ _OTHER_WORDS = {
 
 @rule(Severity.HINT, notable=True, mentions=["_cmd"])
 def overridden_command(setting: Setting) -> Iterator[Finding]:
-    """A `*_cmd` parameter only wraps the command that the easyblock runs anyway, or stands in for `skipsteps`.
+    """A command does by hand what the easyblock has a parameter for.
 
     `preconfigopts`, `configopts` and their kin add to a command, and are where readers and hooks look. Replacing the
     command can also cost what the easyblock adds: with its own `configure_cmd`, a CMake build gets no installation
     prefix and no build type, and `./configure` gets no build and host type.
 
     A command that does nothing, such as `true` or `exit`, is better said with `skipsteps`. That has an unsafe fix.
+    `MakeCp` runs `./configure` for `with_configure`, which is plainer than a call in `prebuildopts`.
 
     A really different command or install target is fine, and so is `test_cmd = 'make check'`.
 
@@ -45,6 +46,18 @@ def overridden_command(setting: Setting) -> Iterator[Finding]:
         yield from _skipped_step(setting)
     elif message := _advice(setting, easyblock, text):
         yield Finding(setting.name_span, message, yields_to="change-to-host")
+
+
+@overridden_command.also(Severity.HINT, notable=True, mentions=["./configure"])
+def _configure_in_build_step(command: Command) -> Iterator[Finding]:
+    section = command.setting.section if command.setting and command.parameter == "prebuildopts" else None
+    if section is None or section.easyblock is None or section.easyblock.name != "MakeCp":
+        return
+    # After a `cd`, the build would have to change folder too.
+    if not section.get("with_configure") and (first := command.calls[0]).words[:1] == ("./configure",):
+        advice = "Set `with_configure = True` and put its options in `configopts`"
+        message = f"`MakeCp` can run `./configure` in a step of its own. {advice}"
+        yield Finding(first, f"{message}; `configure_without_installdir = True` leaves out `--prefix`")
 
 
 def _does_nothing(text: str) -> bool:

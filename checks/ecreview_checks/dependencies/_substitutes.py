@@ -46,6 +46,8 @@ def advice_for(
         return f"{misnamed.file_name} builds it, but EasyBuild goes by the file's name. Rename that to {name}", None
     if pin and _is_foreign(pin, toolchain, repository) and _available(repository, wanted.name, toolchain):
         return f"Drop the pin, and take a version that {toolchain} has", None
+    if guess and not choices and (advice := _successor(file, line, wanted, toolchain, repository)):
+        return advice
     if not pin and not choices and (advice := system_build(file, line, wanted, toolchain, repository)):
         return advice
     higher = None if pin else higher_toolchain(repository, wanted, toolchain)
@@ -75,12 +77,18 @@ def _is_foreign(pin: Toolchain, toolchain: Toolchain, repository: Repository) ->
     return own is not None and not (pin.is_system or toolchain.is_system) and other[-1] != own[-1]
 
 
-def _under_another_name(
+def _successor(
     file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
 ) -> Advice | None:
     successor = _SUCCESSORS.get(wanted.name)
     if successor and not wanted.toolchain and (advice := in_place_of(file, line, successor, toolchain, repository)):
         return f"`{successor}` has taken its place. {advice[0]}", advice[1]
+    return None
+
+
+def _under_another_name(
+    file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
+) -> Advice | None:
     spellings = () if repository.named(wanted.name) else repository.spellings(wanted.name)
     names = [one for one in spellings if one != file.name and repository.named(one)]
     if name := max(names, key=lambda one: bool(_available(repository, one, toolchain)), default=None):

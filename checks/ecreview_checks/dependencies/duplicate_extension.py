@@ -21,6 +21,8 @@ from ecreview.api import (
 
 from ._packages import installs, is_collection, is_plain, language_of
 
+_MOST_BUILD_TOOLS = 20
+
 
 @rule(Severity.ERROR, when_touched=True, mentions=["exts_list"])
 def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
@@ -30,8 +32,8 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     As a hint: a Python, R or Perl package that a run-time dependency has too. This copy hides that one from everything
     else that is loaded, which can break it if this one is older. Of the same version, the default profile mentions only
-    what a general bundle has. A newer version than the dependency's, a patched one and one with a comment are taken to
-    be meant.
+    what a general bundle has. A patched copy and one with a comment are taken to be meant. So is a newer one, but
+    for the strict profile where it hides one of the build tools that Python itself comes with.
 
     The unsafe fix drops a copy of the same version with its comments, unless it has options that the other may lack.
 
@@ -68,6 +70,9 @@ def _supplied_by_dependency(easyconfig: Easyconfig, repository: Repository) -> I
         if version_key(supplier.version or "") > version_key(part.version):
             message = f"`{part.name}` {part.version} hides the newer {supplier.version} that comes with {module}"
             yield Finding(part, f"{message}. Drop it, or say in a comment why it must be the older one")
+        elif version_key(supplier.version or "") < version_key(part.version):
+            message = f"`{part.name}` {part.version} hides the {supplier.version} that {module} has for all builds"
+            yield Finding(part, f"{message}. Drop it, or say in a comment what needs the newer one", notable=False)
         elif isinstance(part, Extension):
             message = f"`{part.name}` {supplier.version} already comes with {module}. Drop this extension"
             fix = _removal(part) if is_plain(part) else None
@@ -75,16 +80,21 @@ def _supplied_by_dependency(easyconfig: Easyconfig, repository: Repository) -> I
 
 
 def _supplier(part: Section, loaded: frozenset[Entry], repository: Repository) -> Provider | None:
-    """The dependency whose copy would be used without this one, unless that is older."""
+    """The dependency whose copy would be used without this one, unless that is older and no build tool of Python's."""
     name, own = part.name or "", version_key(part.version or "")
     found = [one for one in repository.providers(name, loaded) if one.version]
-    enough = [one for one in found if version_key(one.version or "") >= own]
+    enough = [one for one in found if version_key(one.version or "") >= own or _is_build_tool(one)]
     if not enough:
         return None
     found = [one for one in found if installs(one.entry, name, language_of(part), repository)]
     # A module is loaded after those that it needs, and hides them.
     top = max(found, key=lambda one: (len(repository.loaded_with(one.entry)), one.entry.module), default=None)
     return top if top in enough else None
+
+
+def _is_build_tool(provider: Provider) -> bool:
+    """Older easyconfigs of Python come with a whole bundle, and newer ones only with what builds need."""
+    return provider.entry.name == "Python" and len(provider.entry.parts) <= _MOST_BUILD_TOOLS
 
 
 def _is_same(setting: Setting, other: Extension) -> bool:

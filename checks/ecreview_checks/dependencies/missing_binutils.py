@@ -38,7 +38,7 @@ def missing_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterator
         return
     code, fix = build_dependency(easyconfig, toolchain, "binutils", repository, index=0)
     listing = easyconfig.settings.get("builddependencies")
-    place = listing.name_span if listing else _toolchain_and_sources(easyconfig)
+    place = listing.span if listing else _toolchain_and_sources(easyconfig)
     yield Finding(place, f"GCCcore has no assembler or linker. Add `{code}` to `builddependencies`", fix=fix)
 
 

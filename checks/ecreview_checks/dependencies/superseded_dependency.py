@@ -35,7 +35,7 @@ def superseded_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
     else:
         reason = "Upstream has replaced `pkg-config` with `pkgconf`"
     if advice := in_place_of(easyconfig, dependency, "pkgconf", toolchain, repository):
-        yield Finding(dependency, f"{reason}. {advice[0]}", fix=advice[1], yields_to="unresolved-dependency")
+        yield Finding(dependency, f"{reason}. {advice[0]}", fix=advice[1])
 
 
 def _may_install_python_package(easyconfig: Easyconfig) -> bool:

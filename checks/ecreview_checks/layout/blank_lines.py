@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, rule, table
+from ecreview.api import ITERATED_OPTIONS, Easyconfig, Edit, Finding, Fix, Severity, SourceFile, Span, rule, table
 
 _CUSTOM = table("layout")["blank_lines"]
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -35,6 +35,7 @@ def blank_lines(easyconfig: Easyconfig) -> Iterator[Finding]:
     source, body = easyconfig.source, easyconfig.tree.body
     yield from _doubled(easyconfig)
     yield from _beside_brackets(source)
+    yield from _within_options(easyconfig)
     names = [_name_of(statement) for statement in body]
     for upper, lower, above, below in zip(body, body[1:], names, names[1:]):
         if not (above and below and upper.end_lineno) or above == below or upper.end_lineno == lower.lineno:
@@ -83,6 +84,20 @@ def _doubled(easyconfig: Easyconfig) -> Iterator[Finding]:
         count = len(match.group()) - 1
         if source.is_continuation(source.line_of(match.end())) or (count == 2 and not source.indentation(match.end())):
             yield _removal(source, Span(match.start() + 2, match.end()), f"One blank line is enough, not {count}")
+
+
+def _within_options(easyconfig: Easyconfig) -> Iterator[Finding]:
+    """One last `+=` that stands apart. Options that come in paragraphs, or under a comment, are apart on purpose."""
+    source = easyconfig.source
+    for name in ITERATED_OPTIONS:
+        parts = [one.statement for one in easyconfig.assignments_to(name) if not one.is_nested]
+        if len(parts) < 2 or not isinstance(parts[-1], ast.AugAssign):
+            continue
+        gap = parts[-1].lineno - 1
+        is_apart = parts[-2].end_lineno == gap - 1 and not source.lines[gap - 1]
+        if is_apart and source.lines[parts[0].lineno : gap].count("") == 1:
+            blank = source.whole_lines(source.line_span(gap))
+            yield _removal(source, blank, f"The parts of `{name}` belong together. Remove the blank line")
 
 
 def _beside_brackets(source: SourceFile) -> Iterator[Finding]:

@@ -22,8 +22,8 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
     3. Below patches and dependencies: build options (each `pre*opts` above its `*opts`), `options`, `runtest`,
        `files_to_copy`, `postinstallcmds` and the module's paths and variables.
     4. The sanity checks below the build options and `exts_list`; `moduleclass` last.
-    5. Once all that holds: `github_account` above the sources, those above the dependencies, `skipsteps` with the
-       build options, and `sanity_check_paths` above `sanity_check_commands`.
+    5. Once all that holds: `github_account` above the sources, those and their checksums above the rest,
+       `skipsteps` with the build options, and `sanity_check_paths` above `sanity_check_commands`.
 
     It is a warning where maintainers do ask: `easyblock`, the name or the version is not at the top, `moduleclass` is
     not last, or `prebuildopts`, the options for installing or `options` stand above the dependencies. What else is out

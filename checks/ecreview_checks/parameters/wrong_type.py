@@ -23,7 +23,7 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
     components, sources, patches, crates, `files_to_copy` and `cmds_map`, and that the lists of an iterated build must
     be equally long; that an `extract_cmd` has one `%s`; and which names Python, Perl, R and Julia can import.
 
-    A list of one `modulename` is a hint, and so is `'True'` where it does what `True` does.
+    Hints: a list of one `modulename`, `'True'` where it does what `True` does, and a helper with a version as a number.
     The fixes are unsafe, except for quotes that change nothing.
 
     Bad:

@@ -10,6 +10,8 @@ from ecreview.api import Easyconfig, Finding, InstalledPath, Section, Severity, 
 from ._programs import calls_by_name, checked_programs, folder_of, name_of
 from .unfindable_sanity_path import LIBRARY, rewriting, unfindable_sanity_path
 
+_SHORTEST_SLIP = 5
+
 
 @unfindable_sanity_path.also(Severity.WARNING, site=True, notable=True, mentions=["sanity_check_paths"])
 def _wrong_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
@@ -46,21 +48,25 @@ def _misspelt_program(easyconfig: Easyconfig) -> Iterator[Finding]:
     run = {call.program or "" for call in calls_by_name(easyconfig)} if checked else set()
     for program in sorted(run - set(checked)):
         for name in sorted(set(checked) - run):
-            if _differ_by_a_slip(program, name) and not checked[name].is_alternative:
+            # Short names are often alike, unless all that is checked is not the program that the file is about.
+            shortest = 2 if len(checked) == 1 and program == (easyconfig.name or "").lower() else _SHORTEST_SLIP
+            if _differ_by_a_slip(program, name, shortest) and not checked[name].is_alternative:
                 message = (
                     f"`bin/{name}` is looked for, but a command runs `{program}`. If one is a slip, make them agree"
                 )
                 yield Finding(checked[name].value, message)
 
 
-def _differ_by_a_slip(one: str, other: str) -> bool:
+def _differ_by_a_slip(one: str, other: str, shortest: int) -> bool:
     """Case, one letter, or two that are swapped. Digits, and what is only added at an end, tell real programs apart."""
     if one.lower().replace("_", "-") == other.lower().replace("_", "-"):
         return True
     short, long = sorted((one, other), key=len)
-    if len(short) < 5 or re.sub(r"\d", "", one) == re.sub(r"\d", "", other) or short in long:
+    if len(short) < shortest or re.sub(r"\d", "", one) == re.sub(r"\d", "", other) or short in long:
         return False
     at = next(index for index, pair in enumerate(zip(short, long)) if pair[0] != pair[1])
     if len(short) < len(long):
         return short[at:] == long[at + 1 :]
-    return at > 0 and (short[at + 1 :] == long[at + 1 :] or short[at:] == long[at : at + 2][::-1] + long[at + 2 :])
+    return (at > 0 or shortest < _SHORTEST_SLIP) and (
+        short[at + 1 :] == long[at + 1 :] or short[at:] == long[at : at + 2][::-1] + long[at + 2 :]
+    )

@@ -14,6 +14,7 @@ from ecreview.api import (
     code_after,
     keeps_alignment,
     phrases_in,
+    precedents,
     rule,
 )
 
@@ -25,13 +26,14 @@ _ANY = r"(?<=\.)so(?![\w-])"
 _PYTHON_MODULE = r"site-packages|\.cpython-|\.abi3\."
 
 
-@rule(Severity.WARNING, mentions=[".so", "'so'"])
+@rule(Severity.WARNING, notable=True, mentions=[".so", "'so'"])
 def hardcoded_shlib_ext(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A shared library is named with a literal `.so` instead of `SHLIB_EXT`.
 
     The extension differs between operating systems, and maintainers ask for the constant in `sanity_check_paths`.
-    In build options and commands, and for versioned names such as `libz.so.1`, they often let it pass: there it is a
-    hint. Python's extension modules end in `.so` everywhere, and are left alone.
+    Where they have merged the same name for this software before, it is a hint. In build options and commands, and for
+    versioned names such as `libz.so.1`, it is mere taste. Python's extension modules end in `.so` everywhere, and are
+    left alone.
 
     The fix writes an f-string, and is safe. The rule is silent where `setup.cfg` does not let flake8 know the constant.
 
@@ -40,7 +42,10 @@ def hardcoded_shlib_ext(easyconfig: Easyconfig, repository: Repository) -> Itera
     Good:
         sanity_check_paths = {'files': [f'lib/libdemo.{SHLIB_EXT}'], 'dirs': []}
     """
-    return _findings(easyconfig, repository, _in_sanity_paths(easyconfig).values())
+    culprits = _in_sanity_paths(easyconfig).values()
+    merged = [repository.read(one.path) or b"" for one in (precedents(easyconfig, repository)[:1] if culprits else ())]
+    is_habit = bool(merged) and all(one.value.code.encode(errors="replace") in merged[0] for one in culprits)
+    return _findings(easyconfig, repository, culprits, Severity.HINT if is_habit else None)
 
 
 @hardcoded_shlib_ext.also(Severity.HINT, mentions=[".so"])
@@ -67,7 +72,9 @@ def _culprits(values: list[Value], pattern: str) -> dict[ast.expr, Phrase]:
     return found
 
 
-def _findings(easyconfig: Easyconfig, repository: Repository, culprits: Collection[Phrase]) -> Iterator[Finding]:
+def _findings(
+    easyconfig: Easyconfig, repository: Repository, culprits: Collection[Phrase], severity: Severity | None = None
+) -> Iterator[Finding]:
     source, found = easyconfig.source, []
     if culprits and "SHLIB_EXT" in repository.unlisted_constants(source.path):
         return iter(())
@@ -81,5 +88,6 @@ def _findings(easyconfig: Easyconfig, repository: Repository, culprits: Collecti
         advice = f"Write `{code}`" if edits and is_quotable(code) else "Write `{SHLIB_EXT}` in an f-string"
         library = re.search(r"(?<![^\s/='\"])[^\s/='\"`]*\.so\b", value.code)
         named = library[0] if library else value.code
-        found.append(Occurrence(value.span, f"`{named}` hardcodes the extension of shared libraries. {advice}", edits))
+        message = f"`{named}` hardcodes the extension of shared libraries. {advice}"
+        found.append(Occurrence(value.span, message, edits, severity=severity))
     return folded(source, found, "Use `SHLIB_EXT`")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterable, Mapping
 
+from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.downloads import CTYPES_PATCH, Download
 from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section
 from ecreview.model.easyconfig.sources import Checksum, Source
@@ -46,8 +47,16 @@ def split_checksums(section: Section, shared: Collection[Checksum], order: Mappi
         pairs = {order.get(section.resolved(key) or "", -1): (key, digest) for key, digest in checksum.value.entries}
         if len(pairs) < 2 or -1 in pairs or not checksum.value.is_literal:
             return []
-        codes += [_keyed(pairs[at][0].code, pairs[at][1].code, outer + _INDENT) for at in sorted(pairs)]
+        codes += [_keyed(_key_of(section, pairs[at][0]), pairs[at][1].code, outer + _INDENT) for at in sorted(pairs)]
     return setting.value.replace(_list_of(codes, outer))
+
+
+def _key_of(section: Section, key: Value) -> str:
+    """Without templates, as `eb --inject-checksums` writes it: after an update, the stale digest then shows."""
+    name = section.resolved(key) or ""
+    return (
+        section.easyconfig.source.quote(name) if key.is_literal and key.text != name and "%(" not in name else key.code
+    )
 
 
 def _new_list(section: Section, new: Mapping[int, tuple[Download, str]]) -> list[Edit]:
