@@ -16,7 +16,6 @@ from ecreview.api import (
     rule,
     successors,
     table,
-    toolchain_use,
 )
 
 from ._listings import unlike_other_listings
@@ -31,7 +30,7 @@ def sibling_drift(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
 
     Maintainers compare a new file with its siblings, and ask why they differ: it was often written from scratch or
     copied from an old one, and loses a fix. What counts is a lost dependency, patch, option, toolchain option, test,
-    sanity command, `modulename` or alternative checksum, another easyblock or download site, and GCCcore for GCC.
+    sanity command, `modulename` or alternative checksum, and another easyblock or download site.
     One sibling of the same version is precedent enough. A new version may well need less, so there up to three siblings
     must agree, and the weaker signs are left to the strict profile. That also compares a new extension's `modulename`
     with other easyconfigs that install it.
@@ -64,7 +63,6 @@ def sibling_drift(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
         siblings = siblings[:1]
         yield from _lost_checksums(easyconfig, siblings[0])
     yield from _other_site(easyconfig, siblings)
-    yield from _lower_compiler(easyconfig, siblings, repository)
     if siblings[0].easyblock_name == easyconfig.easyblock_name:
         alike = [one for one in siblings if one.easyblock_name == easyconfig.easyblock_name]
         yield from losses(easyconfig, alike, repository)
@@ -122,22 +120,6 @@ def _other_easyblock(easyconfig: Easyconfig, siblings: Sequence[Easyconfig]) -> 
         for name in [name for name in ITERATED_OPTIONS if all(one.text(name) for one in siblings)][:1]:
             message = f"{subject(siblings, 'sets', 'set')} `{name}`. Check that `{new.name}` builds the same without"
             yield Finding(place, message, notable=False)
-
-
-def _lower_compiler(
-    easyconfig: Easyconfig, siblings: Sequence[Easyconfig], repository: Repository
-) -> Iterator[Finding]:
-    """What is built with GCCcore serves all compilers, so numerical software loses the one that the user chose."""
-    toolchain, setting = easyconfig.toolchain, easyconfig.settings["toolchain"]
-    if toolchain is None or toolchain.name != "GCCcore" or easyconfig.source.comments_about(setting.span):
-        return
-    if easyconfig.text("moduleclass") not in table("toolchain_parts")["compute_bound_moduleclasses"]:
-        return
-    is_new_level = all(one.toolchain.name != "GCCcore" for one in precedents(easyconfig, repository))
-    were_higher = is_new_level and all(one.toolchain and one.toolchain.name == "GCC" for one in siblings)
-    if were_higher and "compiler" in (toolchain_use(easyconfig, repository) or ()):
-        message = f"{subject(siblings, 'is', 'are')} built with GCC. Keep that where speed matters, or say why not"
-        yield Finding(setting.value, message, notable=False)
 
 
 def _other_site(easyconfig: Easyconfig, siblings: Sequence[Easyconfig]) -> Iterator[Finding]:
