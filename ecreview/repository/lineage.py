@@ -41,9 +41,9 @@ def _age(own: Easyconfig | Entry, repository: Repository) -> tuple[Any, Any]:
 
 @remembered
 def predecessors(easyconfig: Easyconfig, repository: Repository) -> Sequence[Easyconfig]:
-    """Up to three older easyconfigs of the same variant and compilers, nearest first. This parses them.
+    """Up to three of the same variant and compilers that are older, and newer in neither version nor toolchain.
 
-    In the review of a change, what the file was before comes first.
+    The nearest comes first. This parses them. In the review of a change, what the file was before comes first.
     """
     toolchain, suffix, previous = easyconfig.toolchain, easyconfig.versionsuffix, easyconfig.previous
     if toolchain is None or suffix is None or not easyconfig.version:
@@ -54,7 +54,8 @@ def predecessors(easyconfig: Easyconfig, repository: Repository) -> Sequence[Eas
         for entry in _relatives(easyconfig, repository)
         if variant_of(entry.versionsuffix) == variant_of(suffix)
         and repository.compilers(entry.toolchain) == repository.compilers(toolchain)
-        and _age(entry, repository) < own
+        and (age := _age(entry, repository)) < own
+        and age[1] <= own[1]
     ]
     loaded = [previous, *map(repository.load, older[:_MOST_PREDECESSORS])]
     return [one for one in loaded if one is not None and one.name == easyconfig.name][:_MOST_PREDECESSORS]

@@ -19,6 +19,7 @@ from ecreview.api import (
     dependency_code,
     package_key,
     remove_extension,
+    precedents,
     rule,
     table,
     version_key,
@@ -36,8 +37,9 @@ def extension_with_easyconfig(easyconfig: Easyconfig, repository: Repository) ->
 
     As a dependency it is built once, and users who load both modules get one version of it. A build tool, such as
     Cython or hatchling, belongs under `builddependencies`; for other packages only the strict profile says so. A newer
-    version than the easyconfig's, a patched one and one with a comment are taken to be meant, and so is all that a
-    general bundle has. A package that a dependency loads already is a `duplicate-extension`.
+    version than the easyconfig's, a patched one and one with a comment are taken to be meant, and so are an older one that
+    the software's nearest easyconfig has as a part too, and all that a language or a general bundle has. A package that
+    a dependency loads already is a `duplicate-extension`.
 
     The unsafe fix lists the easyconfig in place of the extension, if that has no options and is of the same version.
 
@@ -68,6 +70,8 @@ def _findings(
         choice = _own_easyconfig(easyconfig, part, parameter, repository)
         if choice is None or easyconfig.source.comments_about(part.value.span):
             continue
+        if choice.entry.version != part.version and _was_accepted(easyconfig, part, repository):
+            continue
         # With the tool at hand for the build, the extension is there for run time.
         is_listed = easyconfig.dependency(choice.entry.name)
         if is_listed or repository.providers(part.name or "", repository.build_modules(easyconfig)):
@@ -79,11 +83,16 @@ def _findings(
         yield Finding(part, message, fix=_swap(easyconfig, part, choice.requirement))
 
 
+def _was_accepted(easyconfig: Easyconfig, part: _Part, repository: Repository) -> bool:
+    parts = (name for entry in precedents(easyconfig, repository)[:1] for _, name, _ in entry.parts)
+    return package_key(part.name or "") in map(package_key, parts)
+
+
 def _own_easyconfig(easyconfig: Easyconfig, part: _Part, parameter: str, repository: Repository) -> Choice | None:
     name, version, toolchain = part.name, part.version, easyconfig.toolchain
     if not (name and version and toolchain) or toolchain.is_system or part.get("patches"):
         return None
-    if package_key(name) == package_key(easyconfig.name or ""):
+    if package_key(name) == package_key(easyconfig.name or "") or language_of(part) == easyconfig.name:
         return None
     for spelling in repository.spellings(name.replace("::", "-")):
         if not any(_will_do(one, part) for one in repository.available(spelling, toolchain)):
