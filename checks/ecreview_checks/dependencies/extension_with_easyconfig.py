@@ -18,8 +18,8 @@ from ecreview.api import (
     add_dependency,
     dependency_code,
     package_key,
-    remove_extension,
     precedents,
+    remove_extension,
     rule,
     table,
     version_key,
@@ -37,9 +37,9 @@ def extension_with_easyconfig(easyconfig: Easyconfig, repository: Repository) ->
 
     As a dependency it is built once, and users who load both modules get one version of it. A build tool, such as
     Cython or hatchling, belongs under `builddependencies`; for other packages only the strict profile says so. A newer
-    version than the easyconfig's, a patched one and one with a comment are taken to be meant, and so are an older one that
-    the software's nearest easyconfig has as a part too, and all that a language or a general bundle has. A package that
-    a dependency loads already is a `duplicate-extension`.
+    version than the easyconfig's, a patched one and one with a comment are taken to be meant, and so are an older one
+    that the software's nearest easyconfig has as a part too, and all that a language or a general bundle has. A package
+    that a dependency loads already is a `duplicate-extension`.
 
     The unsafe fix lists the easyconfig in place of the extension, if that has no options and is of the same version.
 
