@@ -43,7 +43,9 @@ def _source_of_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
         if (shared and shared.data) or name is None or "source_tmpl" in section.settings or not setting.is_fixed:
             continue
         if isinstance(name.data, str) and section.resolved(source) == section.fill(name.data):
-            yield removable(setting, f"`{section.resolved(source)}` is the name of this extension's source anyway")
+            # The same file is fetched, but an easyblock can see that `sources` is gone.
+            reason = f"`{section.resolved(source)}` is the name of this extension's source anyway"
+            yield removable(setting, reason, is_safe=False)
 
 
 def _is_perl(section: Section) -> bool:
