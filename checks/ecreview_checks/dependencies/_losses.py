@@ -24,8 +24,16 @@ from ._listings import lost_modulename
 from ._wording import listed
 
 _COME_AND_GO = table("dependency_customs")["come_and_go"]
+_PLURALS = {"patch": "patches", "dependency": "dependencies", "build dependency": "build dependencies"}
 _CHECKS = ("runtest", "sanity_check_commands")
-_KEEP = "Keep it, or say in a comment why it is not needed"
+
+
+def _keep(names: Sequence[str], kind: str = "", place: str = "") -> str:
+    """The end of a sentence about what is lost, and the advice."""
+    is_one = len(names) == 1
+    noun = f"the {kind if is_one else _PLURALS[kind]} " if kind else ""
+    advice = "it, or say in a comment why it is" if is_one else "them, or say in a comment why they are"
+    return f"{noun}{listed(names)}{f' in `{place}`' if place else ''}. Keep {advice} not needed"
 
 
 def subject(siblings: Sequence[Easyconfig], singular: str, plural: str) -> str:
@@ -61,8 +69,8 @@ def _patches(easyconfig: Easyconfig, sibling: Easyconfig, lost: list[Trait], has
         return
     for section in dict.fromkeys(trait.section for trait in lost):
         if section.version in {part.version for part in sibling.sections if part.name == section.name}:
-            names = listed([f"`{trait.name}`" for trait in lost if trait.section is section])
-            yield Finding(section.settings.get("patches") or section, f"{has} the patch {names}. {_KEEP}")
+            names = [f"`{trait.name}`" for trait in lost if trait.section is section]
+            yield Finding(section.settings.get("patches") or section, f"{has} {_keep(names, 'patch')}")
 
 
 def _dependencies(
@@ -79,12 +87,12 @@ def _dependencies(
         added = {one.name for one in easyconfig.all_dependencies if one.parameter == parameter} - had
         if not missing or added.difference(_COME_AND_GO):  # it may have been replaced
             continue
-        is_run_time, names = parameter == "dependencies", listed([f"`{one.name}`" for one in missing])
+        is_run_time, names = parameter == "dependencies", [f"`{one.name}`" for one in missing]
         kind = "dependency" if is_run_time else "build dependency"
         is_certain = is_same_version and len(missing) == 1
         yield Finding(
             (easyconfig.settings.get(parameter) or easyconfig) if is_run_time else _place(easyconfig, parameter),
-            f"{subject(siblings, 'has', 'have')} the {kind} {names}. {_KEEP}",
+            f"{subject(siblings, 'has', 'have')} {_keep(names, kind)}",
             fix=_restoring(easyconfig, siblings[0], missing[0], repository) if is_certain else None,
             notable=is_same_version or (is_run_time and len(siblings) > 1),
         )
@@ -131,12 +139,12 @@ def _options(easyconfig: Easyconfig, siblings: Sequence[Easyconfig], lost: list[
     flags = [one for one in lost if one.kind == "toolchain option" and one.name in defaults]
     flags = [one for one in flags if bool(one.value.plain) != bool(defaults[one.name])]
     if flags and not (easyconfig.easyblock and easyconfig.easyblock.is_a("PythonBundle", "PythonPackage")):
-        entries = listed([f"`'{one.name}': {one.value.code}`" for one in flags])
-        yield Finding(_place(easyconfig, "toolchainopts"), f"{has} {entries} in `toolchainopts`. {_KEEP}")
+        entries = [f"`'{one.name}': {one.value.code}`" for one in flags]
+        yield Finding(_place(easyconfig, "toolchainopts"), f"{has} {_keep(entries, place='toolchainopts')}")
     setting, text = easyconfig.settings.get("configopts"), easyconfig.source.text
     options = [f"`{one.name}`" for one in lost if one.kind == "option" and one.name.removeprefix("-D") not in text]
     if setting and options and not any(one.kind == "option" for one in lost_traits(siblings[0], [easyconfig])):
-        yield Finding(setting, f"{has} {listed(options)} in `configopts`. {_KEEP}")
+        yield Finding(setting, f"{has} {_keep(options, place='configopts')}")
 
 
 def _place(easyconfig: Easyconfig, parameter: str) -> Span:

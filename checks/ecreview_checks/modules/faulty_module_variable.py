@@ -75,7 +75,8 @@ def _is_installed(easyconfig: Easyconfig, variable: str, text: str) -> bool:
     is_checked = any(one.path.partition("/")[0] == top for one in checked_paths(easyconfig))
     names_a_place = names_a_folder or re.search(_NAMES_CONTENT, variable.upper()) is not None
     if "/" in text:
-        return names_a_place or top in _FOLDERS or (is_checked and "." in text.rpartition("/")[2])
+        is_file = "." in text.rpartition("/")[2].replace(easyconfig.version or "", "")
+        return names_a_place or top in _FOLDERS or (is_checked and is_file)
     return names_a_place and (is_checked or top in _FOLDERS)
 
 
