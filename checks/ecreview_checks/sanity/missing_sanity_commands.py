@@ -63,7 +63,9 @@ def missing_sanity_commands(easyconfig: Easyconfig, repository: Repository) -> I
     is_same_series = other.templates.get("version_major") == easyconfig.templates.get("version_major")
     is_portable &= is_same_series or bool(checked_programs(easyconfig))
     fix = Fix.unsafe("Add those commands", lambda: easyconfig.add_setting(_NAME, code))
-    message = f"{fault}. Add `{_NAME}` as in `{other.source.name}`, such as {model.value.items[0].brief}"
+    first = model.value.items[0]
+    example = first.brief if first.is_literal or not first.text else f"`{first.text!r}`"
+    message = f"{fault}. Add `{_NAME}` as in `{other.source.name}`, such as {example}"
     yield Finding(_place(easyconfig), message, fix=fix if is_portable and _NAME not in easyconfig.settings else None)
 
 
