@@ -12,7 +12,7 @@ LONGEST = 30
 
 
 def add_part_option(parser):
-    help_text = "`held-out` is the pull requests whose number divides by 3, which no rule is tuned on"
+    help_text = "`held-out` is the pull requests whose number divides by 3: tune on the rest, and see what carries over"
     parser.add_argument("--part", choices=["all", "tuned", "held-out"], default="all", help=help_text)
 
 
