@@ -191,6 +191,8 @@ def main():
     parser.add_argument("--sarif-schema", type=Path, metavar="FILE", help="validate each SARIF report against it")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save the reviews there")
     options = parser.parse_args()
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ECREVIEW_CACHE_DIR"] = os.path.join(scratch, "cache")
         bench = Bench(options.upstream.resolve(), Path(scratch).resolve(), options)
