@@ -20,6 +20,11 @@ from ecreview.syntax.span import Edit
 
 _RANKS = {name: rank for rank, name in enumerate(CUSTOMARY_ORDER)}
 _PARAGRAPHS = {name: paragraph for paragraph in table("layout")["paragraphs"] for name in paragraph}
+_LOOSE = {(upper, lower) for top, bottom in table("order")["loose"] for upper in top for lower in bottom}
+
+
+def _must_be_above(upper: str, lower: str) -> bool:
+    return lower in parameters_below(upper)
 
 
 def _rank(name: str) -> int:
@@ -86,8 +91,9 @@ class Ordering:
     def _plan(self, name: str, assignment: Assignment) -> _Move | None:
         """To the best slot that the order allows and that it can reach."""
         index = self._body.index(assignment.statement)
-        start = max((at + 1 for other, at in self._kept.items() if name in parameters_below(other)), default=0)
-        end = min((at for other, at in self._kept.items() if other in parameters_below(name)), default=len(self._body))
+        start, end = self._room(name, _must_be_above)
+        if start <= index < end:  # only a loose custom is broken, and a move that still breaks one would go on for ever
+            start, end = self._room(name, lambda *pair: _must_be_above(*pair) or pair in _LOOSE)
         for slot in sorted(range(start, end + 1), key=partial(self._cost, name)):
             # It must not come between another name's `=` and a `+=` right below.
             if self._written(slot - 1) & self._written(slot) - {name}:
@@ -96,6 +102,11 @@ class Ordering:
             if moved and all(self._written(one).isdisjoint(self._kept) for one in moved):
                 return _Move(name, moved, slot)
         return None
+
+    def _room(self, name: str, is_above: Callable[[str, str], bool]) -> tuple[int, int]:
+        """The first and the last slot that keep this order."""
+        start = max((at + 1 for other, at in self._kept.items() if is_above(other, name)), default=0)
+        return start, min((at for other, at in self._kept.items() if is_above(name, other)), default=len(self._body))
 
     def _cost(self, name: str, slot: int) -> tuple[int, bool, bool, bool]:
         own = _rank(name)
