@@ -25,7 +25,7 @@ def _order_of_parameters() -> dict[str, frozenset[str]]:
     below = {"moduleclass": frozenset[str]()}
     for name in reversed(CUSTOMARY_ORDER[:-1]):
         direct = {"moduleclass", *next_below.get(name, ())}
-        below[name] = frozenset(direct).union(*(below[one] for one in direct))
+        below[name] = frozenset(direct).union(*(below.get(one, ()) for one in direct))
     return below
 
 
