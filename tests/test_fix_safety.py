@@ -73,6 +73,7 @@ def checker(knowledge):
 @example(RELEASE / "t/tqdm/tqdm-4.67.3-GCCcore-15.2.0.eb", 495185)  # two statements move to the top
 @example(RELEASE / "o/onedrive/onedrive-2.4.21-GCCcore-11.3.0.eb", 72430)  # a move to just below a moved statement
 @example(RELEASE / "g/giflib/giflib-5.2.1-GCCcore-12.2.0.eb", 10000)  # the second statement has to move as well
+@example(RELEASE / "n/ngtcp2/ngtcp2-1.5.0-GCC-12.3.0.eb", 635)  # of those that belong together, one cannot move
 def test_shuffled_and_re_laid_out_files(checker, knowledge, path, seed):
     content = rewritten(path.read_text(encoding="utf-8"), random.Random(seed)).encode()
     target = Target(str(path), path.name, Settings(), Tree(Root(str(RELEASE)), True))

@@ -84,16 +84,19 @@ class Ordering:
     def moves(self, misplaced: Mapping[str, Assignment]) -> dict[str, Callable[[], list[Edit]]]:
         if any(upper.end_lineno == lower.lineno for upper, lower in zip(self._body, self._body[1:])):
             return {}
-        planned = (self._plan(name, misplaced[name]) for name in sorted(misplaced, key=_rank))
-        moves = list(filter(None, planned))
+        places = {name: self._body.index(assignment.statement) for name, assignment in misplaced.items()}
+        moves = list(filter(None, (self._plan(name, places) for name in sorted(misplaced, key=_rank))))
         return {move.name: partial(self._edits, move, moves) for move in moves}
 
-    def _plan(self, name: str, assignment: Assignment) -> _Move | None:
+    def _plan(self, name: str, misplaced: Mapping[str, int]) -> _Move | None:
         """To the best slot that the order allows and that it can reach."""
-        index = self._body.index(assignment.statement)
-        start, end = self._room(name, _must_be_above)
-        if start <= index < end:  # only a loose custom is broken, and a move that still breaks one would go on for ever
-            start, end = self._room(name, lambda *pair: _must_be_above(*pair) or pair in _LOOSE)
+        index = misplaced[name]
+        start, end = self._room(name, self._kept, _must_be_above)
+        if start <= index < end:
+            # Only a loose custom is broken. Fixes would go on for ever if the move broke another, or a firm one.
+            firm = self._room(name, {**self._kept, **misplaced}, _must_be_above)
+            loose = self._room(name, self._kept, lambda *pair: pair in _LOOSE)
+            start, end = max(firm[0], loose[0]), min(firm[1], loose[1])
         for slot in sorted(range(start, end + 1), key=partial(self._cost, name)):
             # It must not come between another name's `=` and a `+=` right below.
             if self._written(slot - 1) & self._written(slot) - {name}:
@@ -103,10 +106,10 @@ class Ordering:
                 return _Move(name, moved, slot)
         return None
 
-    def _room(self, name: str, is_above: Callable[[str, str], bool]) -> tuple[int, int]:
+    def _room(self, name: str, others: Mapping[str, int], is_above: Callable[[str, str], bool]) -> tuple[int, int]:
         """The first and the last slot that keep this order."""
-        start = max((at + 1 for other, at in self._kept.items() if is_above(other, name)), default=0)
-        return start, min((at for other, at in self._kept.items() if is_above(name, other)), default=len(self._body))
+        start = max((at + 1 for other, at in others.items() if is_above(other, name)), default=0)
+        return start, min((at for other, at in others.items() if is_above(name, other)), default=len(self._body))
 
     def _cost(self, name: str, slot: int) -> tuple[int, bool, bool, bool]:
         own = _rank(name)
