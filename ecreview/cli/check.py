@@ -18,7 +18,6 @@ from ecreview.cli.scope import (
     scope_of_staged,
 )
 from ecreview.engine.discovery import discover_rules
-from ecreview.engine.finding import Severity
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.targets import require_path
 from ecreview.engine.workers import default_jobs
@@ -28,7 +27,7 @@ from ecreview.report.report import Report
 from ecreview.storage.cache import Cache
 
 _MOST_REPEATED_PATHS = 20
-_SETTINGS = ("profile", "select", "extend_select", "ignore", "robot_paths", "baseline")
+_SETTINGS = ("profile", "select", "extend_select", "ignore", "robot_paths", "baseline", "fail_on")
 
 
 class Options(NamedTuple):
@@ -44,12 +43,15 @@ class Options(NamedTuple):
     ignore: tuple[str, ...] | None
     format: str
     statistics: bool
+    fail_on: str | None
     base: str | None
     staged: bool
     pre_commit: bool
     pr: str | None
     repo: str | None
     post: bool
+    apply_labels: bool
+    needed: tuple[str, ...]
     robot_paths: tuple[str, ...] | None
     baseline: str | None
     update_baseline: bool
@@ -114,7 +116,7 @@ def run(options: Options) -> int:
         say(scope.post(report))
     if outcome.failures or (scope.change is not None and not scope.change.is_complete):
         return 2
-    is_faulty = any(one.severity is not Severity.HINT for one in outcome.diagnostics)
+    is_faulty = any(map(scope.is_failed_by, outcome.diagnostics))
     return int(is_faulty or (options.staged and fixed_count > 0))
 
 

@@ -12,7 +12,7 @@ import click
 
 from ecreview.cli import values
 from ecreview.cli.usage import Group
-from ecreview.engine.settings import PROFILES
+from ecreview.engine.settings import FAILING_LEVELS, PROFILES
 
 # Each is a module in `ecreview.report`, imported only when asked for.
 FORMATS = ("text", "concise", "json", "github", "github-review", "sarif", "gitlab")
@@ -44,7 +44,7 @@ def ecreview() -> None:
 
 
 @ecreview.command(
-    epilog="Exits 0 if no error or warning is left, 1 if some are, and 2 on wrong usage or if ecreview failed."
+    epilog="Exits 1 if an error or a warning is left (see --fail-on), 2 on wrong usage or if ecreview failed, else 0."
 )
 @click.argument("paths", nargs=-1, shell_complete=values.complete_file)
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
@@ -61,12 +61,20 @@ def ecreview() -> None:
 @values.rules_option("--ignore", help="Do not run these.")
 @click.option("--format", metavar="NAME", type=click.Choice(FORMATS), default="text", help=f"{', '.join(FORMATS)}.")
 @click.option("--statistics", is_flag=True, help="Count the findings by rule, and do not list them.")
+@click.option(
+    "--fail-on",
+    metavar="LEVEL",
+    type=click.Choice(FAILING_LEVELS),
+    help="The mildest finding that exits 1: error, warning (default), hint or never.",
+)
 @click.option("--base", metavar="REF", help="Only what the work tree has changed since it left REF.")
 @click.option("--staged", is_flag=True, help="Only what is staged, as the next commit will have it.")
 @click.option("--pre-commit", is_flag=True, help="Review what pre-commit is run for; the paths are from it.")
 @click.option("--pr", metavar="N|URL", help="Only what this pull request changes; it is not checked out.")
 @click.option("--repo", metavar="OWNER/NAME", help="With --pr N: the repository on GitHub.")
 @click.option("--post", is_flag=True, help="With --pr: submit the findings as a review.")
+@click.option("--apply-labels", is_flag=True, help="With --pr: give the pull request upstream's labels.")
+@click.option("--with", "needed", metavar="REF|PR", multiple=True, help="Assume this other change; may be repeated.")
 @values.folders_option("--robot-paths", help="More folders in which to find dependencies.")
 @values.file_option("--baseline", type=values.absolute_path, help="Leave out the findings that this file accepts.")
 @click.option("--update-baseline", is_flag=True, help="Accept the present findings, by writing them to the baseline.")

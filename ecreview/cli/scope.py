@@ -58,6 +58,9 @@ class Scope:
             diagnostics=[one._replace(fix=None) if one.path in held else one for one in outcome.diagnostics]
         )
 
+    def is_failed_by(self, diagnostic: Diagnostic) -> bool:
+        return self._by_shown_path[diagnostic.path].settings.fails_on(diagnostic.severity)
+
     def read(self, shown_path: str) -> SourceFile:
         return self.workspace.read(self._by_shown_path[shown_path])
 

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 
 from ecreview import UserError
 from ecreview.engine.discovery import rules_named, unknown_rule
+from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Rule
 from ecreview.engine.spelling import did_you_mean
 from ecreview.storage.files import Blob
 from ecreview.storage.paths import absolute
 
 PROFILES = ("site", "upstream", "strict")
+FAILING_LEVELS = ("error", "warning", "hint", "never")
 FILE_NAMES = ("ecreview.toml", "pyproject.toml")
 
 
@@ -32,6 +34,10 @@ class Settings(NamedTuple):
     robot_paths: tuple[str, ...] | None = None
     easyblock_paths: tuple[str, ...] = ()
     baseline: str | None = None
+    fail_on: str = "warning"
+
+    def fails_on(self, severity: Severity) -> bool:
+        return self.fail_on != "never" and FAILING_LEVELS.index(severity.value) <= FAILING_LEVELS.index(self.fail_on)
 
     def excludes(self, path: str) -> bool:
         return any(self._matches(pattern, path) for pattern in self.exclude)
@@ -51,6 +57,7 @@ class Settings(NamedTuple):
 
 
 _KEYS = [field.replace("_", "-") for field in Settings._fields if field != "folder"]
+_CHOICES = {"profile": PROFILES, "fail-on": FAILING_LEVELS}
 _RULE_LISTS = ("select", "extend-select", "ignore")
 
 
@@ -145,10 +152,10 @@ class SettingsFinder:
         where = f"{path}: `{key}`"
         if key not in _KEYS:
             raise UserError(f"{where} is not a setting.{did_you_mean(key, _KEYS) or ' There are: ' + ', '.join(_KEYS)}")
-        if key == "profile":
-            if value not in PROFILES:
-                advice = did_you_mean(value, PROFILES) if isinstance(value, str) else ""
-                raise UserError(f"{where} must be site, upstream or strict.{advice}")
+        if choices := _CHOICES.get(key):
+            if value not in choices:
+                advice = did_you_mean(value, choices) if isinstance(value, str) else ""
+                raise UserError(f"{where} must be {', '.join(choices[:-1])} or {choices[-1]}.{advice}")
             return value
         if key == "baseline":
             if not isinstance(value, str) or "\0" in value:
