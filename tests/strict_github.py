@@ -15,7 +15,7 @@ import time
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 REPOSITORY = "example/easyconfigs"
 WORKFLOW_TOKEN, USER_TOKEN, READ_ONLY_TOKEN = "workflow-secret", "user-secret", "fork-secret"
@@ -46,8 +46,10 @@ class Late(NamedTuple):
 
 
 class Pull:
-    def __init__(self, base, head):
-        self.base, self.head = base, head
+    def __init__(self, base, head, description=None, state="open"):
+        """`state` may also be `closed` or `merged`."""
+        self.base, self.head, self.description, self.state = base, head, description, state
+        self.labels = []
         self.reviews, self.comments = [], []
 
 
@@ -146,9 +148,9 @@ class StrictGitHub:
         token = headers.get("Authorization", "").removeprefix("Bearer ")
         if not headers.get("User-Agent"):
             raise Answer(403, {"message": "Request forbidden by administrative rules"})
-        if (token or method == "POST" or path == "/user") and token not in LOGINS:
+        if (token or method != "GET" or path == "/user") and token not in LOGINS:
             raise Answer(401, {"message": "Bad credentials"})
-        if (path == "/user" and token != USER_TOKEN) or (method == "POST" and token == READ_ONLY_TOKEN):
+        if (path == "/user" and token != USER_TOKEN) or (method != "GET" and token == READ_ONLY_TOKEN):
             raise Answer(403, {"message": "Resource not accessible by integration"})
         if path == "/user":
             raise Answer(200, {"login": LOGINS[token]})
@@ -164,6 +166,11 @@ class StrictGitHub:
                 raise Answer(406, {"message": "The diff has more than 300 files"})
             if method == "GET":
                 raise Answer(200, self._pull(pull))
+        if method == "PUT" and (match := re.fullmatch(r"pulls/(\d+)/reviews/(\d+)", route)):
+            review = self.pulls[int(match[1])].reviews[int(match[2]) - 1]
+            raise Answer(200, self._update_review(review, LOGINS[token], json.loads(body)))
+        if method != "GET" and (match := re.fullmatch(r"issues/(\d+)/labels(?:/(.+))?", route)):
+            raise Answer(200, self._label(self.pulls[int(match[1])], method, unquote(match[2] or ""), body))
         if method == "GET" and (match := re.fullmatch(r"compare/(\w+)\.\.\.(\w+)", route)):
             raise Answer(200, {"merge_base_commit": {"sha": self._line("merge-base", *match.groups())}})
         if method == "GET" and (match := re.fullmatch(r"git/trees/(\w+)", route)):
@@ -202,7 +209,10 @@ class StrictGitHub:
     def _pull(self, pull):
         page = f"{self.site or self.url}/{REPOSITORY}"
         return {
-            "state": "open",
+            "state": "open" if pull.state == "open" else "closed",
+            "merged": pull.state == "merged",
+            "body": pull.description,
+            "labels": [{"name": name} for name in pull.labels],
             "head": {"sha": self._line("rev-parse", pull.head)},
             "base": {"sha": self._line("rev-parse", pull.base), "repo": {"html_url": page}},
             "changed_files": len(self.files(pull)),
@@ -242,6 +252,23 @@ class StrictGitHub:
             added = {"id": len(pull.comments) + 1, "original_line": one["line"], "commit_id": review["commit_id"]}
             pull.comments.append({**one, **added, "user": user, "pull_request_review_id": number})
         return created
+
+    def _update_review(self, review, login, update):
+        if review["user"]["login"] != login:
+            raise Answer(403, {"message": "Resource not accessible by integration"})
+        if set(update) != {"body"} or not update["body"].strip() or len(update["body"]) > LONGEST_BODY:
+            raise _invalid("body is blank or too long")
+        review.update(update)
+        return review
+
+    def _label(self, pull, method, name, body):
+        if method == "POST" and not name and json.loads(body)["labels"]:
+            pull.labels = list(dict.fromkeys([*pull.labels, *json.loads(body)["labels"]]))
+        elif method == "DELETE" and name in pull.labels:
+            pull.labels.remove(name)
+        else:
+            raise Answer(404, {"message": "Label does not exist"})
+        return [{"name": one} for one in pull.labels]
 
     def validate(self, pull, review):
         """One bad comment fails the whole review."""
@@ -306,7 +333,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_DELETE = do_GET
 
     def log_message(self, *arguments):
         pass

@@ -52,6 +52,8 @@ class ChangeSet(NamedTuple):
     """Whether it is the repository's first commit."""
     is_pending: bool = True
     """False for a pull request that is merged or closed."""
+    assumed: Mapping[str, Blob | None] = MappingProxyType({})
+    """The files of other changes that it needs. They lie under both its sides."""
 
     def own_paths(self) -> set[str]:
         """Those that it adds, edits or deletes. Of a merge, those that it has from none of its parents."""
@@ -73,7 +75,7 @@ class ChangeSet(NamedTuple):
 
     def _untouched(self) -> dict[str, Blob | None]:
         present = {one.path for one in self.files}
-        overlay = {**dict.fromkeys(self.untracked), **self.recorded}
+        overlay = {**dict.fromkeys(self.untracked), **self.recorded, **self.assumed}
         return {path: blob for path, blob in overlay.items() if path not in present} | dict.fromkeys(self.hidden)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from ecreview.changes.bystanders import find_bystanders
 from ecreview.changes.changeset import ChangedFile, ChangeSet, inside
@@ -13,9 +14,13 @@ from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.subjects import breakage_of, is_checked_if_named, subjects_of
 from ecreview.engine.targets import Target
 from ecreview.engine.workspace import Workspace
+from ecreview.repository.names import software_of
 from ecreview.repository.trees import Root, Tree, Trees, is_searched
 from ecreview.storage.paths import is_within
 from ecreview.syntax.source import SourceFile
+
+if TYPE_CHECKING:
+    from ecreview.changes.meaning.summary import ChangeSummary
 
 
 class Comparison:
@@ -41,6 +46,7 @@ class Comparison:
         # A merge answers only for what is new to each of its parents.
         self._parents = [_Parent(one, workspace) for one in (change, *change.other_parents)]
         concerned = set.intersection(*map(self._concerned, self._parents))
+        concerned -= change.assumed.keys() - {one.path for one in change.files}
         targets = map(self._target, filter(takes, concerned))
         self.targets = sorted(
             (target for target in targets if not target.settings.excludes(target.path)), key=lambda one: one.shown
@@ -59,6 +65,31 @@ class Comparison:
         }
         new = [one for one in outcome.diagnostics if one.fingerprint not in informed[one.path].known]
         return list(informed.values()), outcome._replace(diagnostics=new)
+
+    def summary(self, whole: ChangeSet) -> ChangeSummary:
+        """`whole` is the change with the files that it shares with an assumed one, since those count for its labels."""
+        from ecreview.changes.labels import labels_of
+        from ecreview.changes.meaning.summary import ChangeSummary, Sides, summarise
+
+        first, *others = self._parents
+
+        def sides_of(path: str) -> Sides:
+            target = self._target(path)
+            before = first.workspace.repository(target.tree, target.settings)
+            return Sides(before, self.workspace.repository(target.tree, target.settings, self.targets))
+
+        def has_sibling(path: str) -> bool:
+            return bool(sides_of(path).before.named(software_of(os.path.basename(path))))
+
+        def is_summarised(file: ChangedFile) -> bool:
+            path = file.path or file.old_path
+            if not path or not self._is_asked_for(path) or self._target(path).settings.excludes(path):
+                return False
+            return all(any(path in (one.path, one.old_path) for one in other.files) for other in others)
+
+        return ChangeSummary(
+            summarise(list(filter(is_summarised, first.files)), sides_of), labels_of(whole, has_sibling)
+        )
 
     def _concerned(self, parent: _Parent) -> set[str]:
         changed = (path for path in parent.old_paths if is_checked_if_named(path) and self._is_asked_for(path))

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from ecreview import UserError
 from ecreview.cli.adoption import apply_baselines, is_flooded, write_baselines
 from ecreview.cli.console import ProgressBar, say, wants_colour
-from ecreview.cli.output import FORMATS_WITH_EDITS, print_report
+from ecreview.cli.output import FORMATS_WITH_EDITS, FORMATS_WITH_SUMMARY, print_report
 from ecreview.cli.scope import (
+    Needed,
     Scope,
     scope_of_base,
     scope_of_paths,
@@ -78,6 +79,8 @@ def run(options: Options) -> int:
         say("--unsafe-fixes changes nothing alone: add --fix, or --diff to see the fixes.")
     for note in scope.notes:
         say(note)
+    for assumption in scope.assumptions:
+        say(assumption.told(lambda text: f"`{text}`"))
     if options.update_baseline:
         return write_baselines(scope)
     if scope.change is None:
@@ -101,7 +104,14 @@ def run(options: Options) -> int:
         suggests_site=is_flooded(scope, outcome),
         mends=scope.mends,
         arguments=list(_arguments_to_repeat(scope, report, paths, overrides)),
+        assumptions=scope.assumptions,
     )
+    if options.post or options.format in ("github", "github-review"):
+        from ecreview.report.home import find_home
+
+        report = report._replace(home=find_home())
+    if scope.comparison and scope.change and _shows_summary(options):
+        report = report._replace(summary=scope.comparison.summary(scope.change))
     if not options.diff:
         print_report(report, "statistics" if options.statistics else options.format)
     for failure in sorted(set(outcome.failures)):
@@ -112,8 +122,8 @@ def run(options: Options) -> int:
         say(f"{path} is not fixed: it has edits that are not in the commit, and a fix could break those.")
     if options.staged and fixed_count:
         say("The fixes are not staged. Read them, stage them with `git add`, and commit again.")
-    if scope.post is not None:
-        say(scope.post(report))
+    for submit in filter(None, (scope.post, scope.label)):
+        say(submit(report))
     if outcome.failures or (scope.change is not None and not scope.change.is_complete):
         return 2
     is_faulty = any(map(scope.is_failed_by, outcome.diagnostics))
@@ -121,16 +131,25 @@ def run(options: Options) -> int:
 
 
 def _scope(options: Options, workspace: Workspace, settings: SettingsFinder) -> Scope:
-    paths = options.paths
+    asked = (workspace, settings, options.paths, Needed(options.needed, options.repo))
     if options.pr is not None:
-        return scope_of_pull_request(workspace, settings, paths, options.pr, options.repo, post=options.post)
+        return scope_of_pull_request(*asked, options.pr, post=options.post, label=options.apply_labels)
     if options.staged:
-        return scope_of_staged(workspace, settings, paths)
+        return scope_of_staged(*asked)
     if options.pre_commit and not options.update_baseline:
-        return scope_of_pre_commit(workspace, settings, paths, options.base)
+        return scope_of_pre_commit(*asked, options.base)
     if options.base is not None:
-        return scope_of_base(workspace, settings, paths, options.base)
-    return scope_of_paths(workspace, settings, paths, force_exclude=options.force_exclude)
+        return scope_of_base(*asked, options.base)
+    return scope_of_paths(*asked, force_exclude=options.force_exclude)
+
+
+def _shows_summary(options: Options) -> bool:
+    """pre-commit shows a hook's text only when it fails, and then the findings are what matters."""
+    if options.post or options.apply_labels:
+        return True
+    if options.diff or options.statistics:
+        return False
+    return options.format in FORMATS_WITH_SUMMARY and not (options.pre_commit and options.format == "text")
 
 
 def _refuse_contradictions(options: Options) -> None:
@@ -144,9 +163,9 @@ def _refuse_contradictions(options: Options) -> None:
         if options.staged and getattr(options, name):
             raise UserError(f"--staged and --{name.replace('_', '-')} each say what to review: leave one out.")
     if options.pr is None:
-        for name in ("repo", "post"):
+        for name in ("post", "apply_labels") if options.needed else ("repo", "post", "apply_labels"):
             if getattr(options, name):
-                raise UserError(f"--{name} needs a pull request: add --pr N.")
+                raise UserError(f"--{name.replace('_', '-')} needs a pull request: add --pr N.")
     elif options.base is not None:
         raise UserError("A pull request has its own base: give --pr or --base, not both.")
     elif options.fix and not options.diff:
@@ -161,6 +180,8 @@ def _arguments_to_repeat(
     """For the command that a review tells its reader to run. Folders of this machine would mean nothing there."""
     if scope.change is not None:
         yield from ("--base", scope.change.base[:10])
+    for assumption in scope.assumptions:
+        yield from ("--with", assumption.address or assumption.name) if assumption.files else ()
     if "profile" in overrides:
         yield from ("--profile", overrides["profile"])
     for name in ("select", "extend_select", "ignore"):

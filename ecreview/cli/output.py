@@ -9,6 +9,7 @@ from ecreview.cli.console import emit, say
 from ecreview.report.report import Report
 
 FORMATS_WITH_EDITS = ("github", "github-review", "sarif")
+FORMATS_WITH_SUMMARY = ("text", "json", "github", "github-review")
 
 
 def print_report(report: Report, output_format: str) -> None:

@@ -40,7 +40,7 @@ def local_top() -> str:
     )
 
 
-def find_address(pull: str, repository: str | None, top: str, api_url: str) -> Address:
+def find_address(pull: str, repository: str | None, top: str, api_url: str, option: str = "--pr") -> Address:
     """From --pr and --repo, or else the workflow's repository, or the remote `upstream` or `origin`."""
     if url := _URL.fullmatch(pull):
         site, named, number = url.groups()
@@ -48,12 +48,12 @@ def find_address(pull: str, repository: str | None, top: str, api_url: str) -> A
             raise UserError(f"The URL is of {named}, but --repo says {repository}. Leave --repo out.")
         return Address(named, int(number), _match_server("The pull request", site, api_url))
     if not re.fullmatch(r"#?[1-9][0-9]{0,9}", pull):
-        raise UserError("--pr takes a number, or a URL such as https://github.com/OWNER/NAME/pull/123.")
+        raise UserError(f"{option} takes a number, or a URL such as https://github.com/OWNER/NAME/pull/123.")
     repository, unconfirmed = repository or os.environ.get("GITHUB_REPOSITORY"), None
     if not repository:
         repository, unconfirmed = _of_remote(top, api_url)
     if not repository or not re.fullmatch(_REPOSITORY, repository, re.ASCII):
-        raise UserError("Say whose pull request it is with --repo OWNER/NAME, or give --pr its URL.")
+        raise UserError(f"Say whose pull request it is with --repo OWNER/NAME, or give {option} its URL.")
     return Address(repository, int(pull.lstrip("#")), unconfirmed)
 
 

@@ -98,6 +98,17 @@ class Client:
         """Sent again only if it is certain that nothing was done, and `after_waiting` does not raise."""
         return self._json(self._request("POST", self._address(path), body=body, after_waiting=after_waiting))
 
+    def put(self, path: str, body: object) -> None:
+        self._request("PUT", self._address(path), body=body)
+
+    def delete(self, path: str) -> None:
+        """What is gone already is no failure."""
+        try:
+            self._request("DELETE", self._address(path))
+        except GitHubError as error:
+            if error.status != 404:
+                raise
+
     def _address(self, path: str) -> httpx.URL:
         return httpx.URL(f"{str(self.url).rstrip('/')}/{path}")
 
@@ -134,7 +145,7 @@ class Client:
                     )
                 else:
                     raise self._refused(method, response)
-            may_repeat = method == "GET" or not isinstance(failure, OutcomeUnknown)
+            may_repeat = method != "POST" or not isinstance(failure, OutcomeUnknown)
             if not may_repeat or pause > LONGEST_WAIT or attempt == _TRIES - 1:
                 break
             self.sleep(pause)
@@ -184,7 +195,7 @@ class Client:
             return NotAccepted(refusal)
         if status == 401:
             advice = "Set GITHUB_TOKEN or GH_TOKEN to a valid token."
-        elif status in (403, 404) and method == "POST":
+        elif status in (403, 404) and method != "GET":
             advice = (
                 "The token needs `pull-requests: write`. A fork's `pull_request` workflow never has that:"
                 " post from `pull_request_target`, or use --format github without --post."

@@ -12,8 +12,9 @@ from ecreview.github.address import Address
 from ecreview.github.client import Client, GitHubError, NotAccepted, OutcomeUnknown
 from ecreview.github.pull_request import head_of, well_formed_answers
 from ecreview.github.servers import Server
-from ecreview.report.github_review import compose
-from ecreview.report.marker import identify, read_marker, whole
+from ecreview.report.changes_markdown import summary_markdown
+from ecreview.report.github_review import LONGEST_SUMMARY, compose
+from ecreview.report.marker import identify, read_marker, split_summary, whole, with_summary
 from ecreview.report.report import Report, counted
 
 WORKFLOW_LOGIN = "github-actions[bot]"
@@ -21,15 +22,17 @@ _SECONDS_BETWEEN_LOOKS = (1, 2, 4, 8, 15)
 
 
 def post_review(client: Client, address: Address, report: Report) -> str:
-    """Returns a sentence on what was done."""
-    assert report.change is not None
-    if not report.diagnostics:
-        return f"There is nothing to remark, so nothing was posted on {address}."
+    """Returns a sentence on what was done. With no finding, only a summary that compares something is posted."""
     with well_formed_answers():
-        meant = address.unconfirmed_server
-        if meant and Server.of(report.change.web_url or "") != meant:
-            raise GitHubError(f"The API in use does not lead to {meant}, so nothing was posted. Check GITHUB_API_URL.")
+        require_meant_server(address, report)
         return _Poster(client, address, report).post()
+
+
+def require_meant_server(address: Address, report: Report) -> None:
+    assert report.change is not None
+    meant = address.unconfirmed_server
+    if meant and Server.of(report.change.web_url or "") != meant:
+        raise GitHubError(f"The API in use does not lead to {meant}, so nothing was posted. Check GITHUB_API_URL.")
 
 
 class _Overtaken(Exception):
@@ -44,16 +47,20 @@ class _Poster:
         self._login = _login(client)
         self._ids = [identify(report, one) for one in report.diagnostics]
         self._has_draft = False
+        self._first: Any = None
+        """The review that holds the summary."""
 
     def post(self) -> str:
         inline = True
-        while new := self._unsaid():
-            review = compose(self._report, new, inline=inline)
+        new = self._unsaid()
+        has_updated = self._update_summary()
+        while new or self._owes_summary:
+            review = compose(self._report, new, inline=inline, is_first=self._first is None)
             self._require_same_head()
             try:
                 return self._announce(self._send(review, new), len(new))
             except _Overtaken:
-                continue
+                pass
             except OutcomeUnknown as error:
                 return self._await_landing(error)
             except NotAccepted as error:
@@ -65,12 +72,38 @@ class _Poster:
                 # One bad anchor sinks them all.
                 self._client.say("GitHub refused the inline comments, so all findings go in the summary.")
                 inline = False
-        return f"Nothing is new since the last review, so nothing was posted on {self._address}."
+            new = self._unsaid()
+        if has_updated:
+            return f"There is no new finding. The summary on {self._address} was brought up to date."
+        reason = "Nothing is new since the last review" if self._report.diagnostics else "There is nothing to remark"
+        return f"{reason}, so nothing was posted on {self._address}."
+
+    @property
+    def _owes_summary(self) -> bool:
+        return self._first is None and self._report.summary is not None and self._report.summary.has_comparison
+
+    def _update_summary(self) -> bool:
+        """In place, so that no push leaves an old one at the top, or brings another review."""
+        old, rest = split_summary(self._first["body"]) if self._first else ("", "")
+        new = summary_markdown(self._report, LONGEST_SUMMARY) or "### What changes\n\nNo easyconfig, any more."
+        if self._first is None or self._report.summary is None or new == old:
+            return False
+        self._require_same_head()
+        try:
+            self._client.put(
+                f"{self._address.path}/reviews/{int(self._first['id'])}", {"body": with_summary(new, rest)}
+            )
+        except GitHubError as error:  # no reason to hold back new findings
+            self._client.say(f"The summary in the first review could not be brought up to date. {error}")
+            return False
+        return True
 
     def _send(self, review: object, new: Sequence[Diagnostic]) -> Any:
+        first = self._first
+
         def look_again() -> None:
             try:
-                if len(self._unsaid()) < len(new):
+                if len(self._unsaid()) < len(new) or (self._first and not first):
                     raise _Overtaken
                 self._require_same_head()
             except GitHubError as error:  # not to be taken for a failure of the post
@@ -89,7 +122,8 @@ class _Poster:
         author = (posted.get("user") or {}).get("login", self._login)
         if author.lower() != self._login.lower():
             self._client.say(f"Set ECREVIEW_GITHUB_LOGIN to {author}, or the next run will repeat this review.")
-        return f"Posted a review of {counted(count, 'finding')} on {posted.get('html_url') or self._address}"
+        what = f"a review of {counted(count, 'finding')}" if count else "a summary of the change"
+        return f"Posted {what} on {posted.get('html_url') or self._address}"
 
     def _await_landing(self, error: OutcomeUnknown) -> str:
         """It is never sent again: it may land however late, and a submitted review cannot be deleted."""
@@ -97,7 +131,7 @@ class _Poster:
         with contextlib.suppress(GitHubError):
             for seconds in _SECONDS_BETWEEN_LOOKS:
                 self._client.sleep(seconds)
-                if not self._unsaid():
+                if not self._unsaid() and not self._owes_summary:
                     return f"GitHub's answer was lost, but the review is on {self._address}."
         raise GitHubError(
             f"The review has not appeared on {self._address}. It may yet, so it was not sent again."
@@ -117,6 +151,7 @@ class _Poster:
         drafts = {one["id"] for one in reviews if one.get("state") == "PENDING"}
         self._has_draft = bool(drafts)
         seen = [one for one in reviews if one.get("state") != "PENDING"]
+        self._first = next((one for one in seen if split_summary(one.get("body") or "")[0]), None)
         seen += [one for one in comments if one.get("pull_request_review_id") not in drafts]
         return {id_ for one in seen for id_ in read_marker(one.get("body") or "")}
 

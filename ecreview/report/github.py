@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.finding import Severity
+from ecreview.report.changes_markdown import summary_markdown
 from ecreview.report.concise import closing
 from ecreview.report.report import Report, counted, gravity, last_line
 from ecreview.report.summary import fix_advice, listing, notes, tally
@@ -11,7 +12,7 @@ from ecreview.report.terminal import defused, printable
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}
 # A summary holds 1 MiB, and a character takes up to four bytes.
-_LONGEST_LISTING = 250_000
+_LONGEST_LISTING, _LONGEST_SUMMARY = 170_000, 80_000
 _MOST_PLACES = 100
 
 
@@ -39,6 +40,7 @@ def _escaped(text: str) -> str:
 def job_summary(report: Report) -> str:
     found = tally(report.diagnostics) or "nothing to remark"
     paragraphs = [
+        *filter(None, [summary_markdown(report, _LONGEST_SUMMARY)]),
         "### ecreview",
         f"Checked {counted(report.file_count, 'file')}: {found}.",
         *notes(report),

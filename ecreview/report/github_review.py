@@ -8,18 +8,25 @@ from typing import Any
 
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.finding import Severity
+from ecreview.report.changes_markdown import summary_markdown
 from ecreview.report.comments import Comment, place_comments
-from ecreview.report.markdown import block, code, sentence
-from ecreview.report.marker import identify, marker, whole
+from ecreview.report.markdown import block, sentence
+from ecreview.report.marker import identify, marker, whole, with_summary
 from ecreview.report.report import Report, counted, gravity
 from ecreview.report.suggestions import as_diff
-from ecreview.report.summary import fix_advice, listing, notes, tally
+from ecreview.report.summary import fix_advice, listing, notes, rule_link, rule_pages, tally
 from ecreview.report.terminal import defused_json
 
 # GitHub takes 65,536 characters.
 LONGEST_BODY = 60_000
+LONGEST_SUMMARY = 22_000
 _LONGEST_LISTING = 25_000
+_LONGEST_PAGES = 6_000
 _MOST_PLACES = 8
+_ABOUT_RULES = (
+    " `ecreview rules ID` explains a rule. Where one is wrong about your file, `# ecreview: ignore[ID]` on that line"
+    " turns it off."
+)
 _SEE_COMMAND = "The command in the summary mends this."
 
 
@@ -27,8 +34,8 @@ def render(report: Report) -> str:
     return defused_json(compose(report, report.diagnostics), indent=2)
 
 
-def compose(report: Report, new: Sequence[Diagnostic], *, inline: bool = True) -> dict[str, Any]:
-    """`new` are those of the report's findings that no earlier review has mentioned."""
+def compose(report: Report, new: Sequence[Diagnostic], *, inline: bool = True, is_first: bool = True) -> dict[str, Any]:
+    """`new` are the findings that no earlier review has mentioned. Only the first review has the summary."""
     comments = place_comments(report, new) if inline else []
     # A message may quote much of a file, and one comment that is too long would sink them all.
     comments = [one for one in comments if len(_comment(report, one, 0)["body"]) <= LONGEST_BODY]
@@ -40,7 +47,9 @@ def compose(report: Report, new: Sequence[Diagnostic], *, inline: bool = True) -
     return {
         **({"commit_id": commit} if commit else {}),
         "event": "COMMENT",
-        "body": _body(report, new, comments, rest),
+        "body": with_summary(
+            summary_markdown(report, LONGEST_SUMMARY) if is_first else "", _body(report, new, comments, rest)
+        ),
         "comments": [
             _comment(report, comment, sum(repeats[rule] for rule, last in last_of_rule.items() if last is comment))
             for comment in comments
@@ -51,24 +60,27 @@ def compose(report: Report, new: Sequence[Diagnostic], *, inline: bool = True) -
 def _body(report: Report, new: Sequence[Diagnostic], comments: Sequence[Comment], rest: Sequence[Diagnostic]) -> str:
     every = whole(identify(report, one) for one in report.diagnostics)
     opening = [_greeting(report, new, comments), *notes(report), *fix_advice(report)]
+    name = f"[ecreview]({report.home.url})" if report.home else "ecreview"
     closing = [
-        "<sub>This is an automatic review by ecreview. `ecreview rules ID` explains a rule. Where one is wrong about"
-        " your file, `# ecreview: ignore[ID]` on that line turns it off.</sub>",
+        f"<sub>This is an automatic review by {name}.{_ABOUT_RULES if new else ''}</sub>",
         marker([every, *(identify(report, one) for one in sorted(new, key=gravity))]),
     ]
-    room = min(LONGEST_BODY - sum(len(one) + 2 for one in [*opening, *closing]), _LONGEST_LISTING)
+    # The summary may grow when it is brought up to date.
+    room = LONGEST_BODY - LONGEST_SUMMARY - sum(len(one) + 2 for one in [*opening, *closing])
+    pages = rule_pages(report, new, min(room // 4, _LONGEST_PAGES))
+    room = min(room - sum(map(len, pages)), _LONGEST_LISTING)
     shown = {one.severity for comment in comments for one in comment.diagnostics}
-    return "\n\n".join([*opening, *listing(report, rest, room, _MOST_PLACES, shown), *closing])
+    return "\n\n".join([*opening, *listing(report, rest, room, _MOST_PLACES, shown), *pages, *closing])
 
 
 def _greeting(report: Report, new: Sequence[Diagnostic], comments: Sequence[Comment]) -> str:
     checked = f"I checked {counted(report.file_count, 'file')}"
-    if not new:
+    if not report.diagnostics:
         return f"Thank you! {checked} and have nothing to remark."
     earlier = len(report.diagnostics) - len(new)
     if earlier:
         still = f"{counted(earlier, 'earlier remark')} still {'applies' if earlier == 1 else 'apply'}"
-        text = f"Thanks for the update! New since my last review: {tally(new)}. {still}."
+        text = f"Thanks for the update! New since my last review: {tally(new) or 'nothing'}. {still}."
     else:
         text = f"Thanks for your contribution! {checked} and found {tally(new)}."
     meanings = {
@@ -100,7 +112,7 @@ def _comment(report: Report, comment: Comment, repeats: int) -> dict[str, Any]:
         remarks.append("This changes what the file says, so please check that it is what you mean.")
     if repeats:
         remarks.append(f"The summary lists {repeats:,} more like this.")
-    rules = ", ".join(dict.fromkeys(code(one.rule) for one in comment.diagnostics))
+    rules = ", ".join(dict.fromkeys(rule_link(report, one.rule) for one in comment.diagnostics))
     paragraphs += [" ".join(remarks), f"<sub>{rules}</sub>"]
     paragraphs.append(marker([identify(report, one) for one in comment.diagnostics]))
     first, last = comment.lines[0], comment.lines[-1]

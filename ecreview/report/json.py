@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ecreview.report.report import Report
 from ecreview.report.terminal import defused_json
 
@@ -21,4 +23,18 @@ def render(report: Report) -> str:
         }
         for one in report.diagnostics
     ]
-    return defused_json({"version": 1, "findings": findings})
+    content: dict[str, object] = {"version": 1, "findings": findings}
+    if report.summary is not None:
+        content["labels"] = report.summary.holding_labels
+        content["changes"] = [
+            {
+                "path": os.path.relpath(one.path),
+                "status": one.status,
+                "compared_with": one.compared_with,
+                "differences": [difference._asdict() for difference in one.differences],
+            }
+            for one in report.summary.files
+        ]
+    if report.assumptions:
+        content["assumed"] = [one.name for one in report.assumptions if one.files]
+    return defused_json(content)

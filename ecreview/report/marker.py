@@ -16,6 +16,10 @@ _LENGTH = 8
 _MARKER = re.compile(r"^<!-- ecreview:([A-Za-z0-9+/]*) -->\s*\Z", re.MULTILINE)
 
 
+# Ends the summary, with which a review begins. Text from a file is never on a line of its own there.
+_SUMMARY_END = "\n\n<!-- ecreview-summary -->\n\n"
+
+
 def _id(*parts: str) -> str:
     return base64.b64encode(hashlib.sha256(ascii(parts).encode()).digest()).decode()[:_LENGTH]
 
@@ -37,3 +41,13 @@ def marker(ids: Sequence[str]) -> str:
 def read_marker(body: str) -> set[str]:
     match = _MARKER.search(body)
     return set(re.findall("." * _LENGTH, match[1])) if match else set()
+
+
+def with_summary(summary: str, rest: str) -> str:
+    return f"{summary}{_SUMMARY_END}{rest}" if summary else rest
+
+
+def split_summary(body: str) -> tuple[str, str]:
+    """What `with_summary` has joined. A review that was edited in a browser has Windows line ends."""
+    summary, end, rest = body.replace("\r\n", "\n").partition(_SUMMARY_END)
+    return (summary, rest) if end else ("", body)

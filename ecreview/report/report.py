@@ -14,7 +14,10 @@ from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit
 
 if TYPE_CHECKING:
+    from ecreview.changes.assumed import Assumption
     from ecreview.changes.changeset import ChangeSet
+    from ecreview.changes.meaning.summary import ChangeSummary
+    from ecreview.report.home import Home
 
 _SEVERITIES = list(Severity)
 
@@ -34,6 +37,11 @@ class Report(NamedTuple):
     suggests_site: bool = False
     mends: Callable[[Sequence[Diagnostic], Sequence[Edit]], bool] = lambda diagnostics, edits: True
     """Whether the edits, applied alone, clear these findings of one file."""
+    summary: ChangeSummary | None = None
+    """What the change means, for the formats that say so."""
+    assumptions: Sequence[Assumption] = ()
+    home: Home | None = None
+    """Where the rules' pages are, if that is known."""
 
     def from_top(self, path: str) -> str:
         """A diagnostic's path as a forge wants it: from the top of its repository, or else from the current folder."""
@@ -51,6 +59,10 @@ def top_of(folder: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
 def gravity(diagnostic: Diagnostic) -> int:

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 from urllib.parse import quote
 
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.finding import Severity
 from ecreview.report.markdown import block, code, collapsed, sentence
-from ecreview.report.report import Report, counted
+from ecreview.report.report import Report, counted, listed
 
 _MOST_OPEN = {Severity.ERROR: 10, Severity.WARNING: 5}
 _MOST_OPEN_HINTS = 6
 _MOST_LINKS = 50
 _MOST_NOTES = 5
-
-
-def listed(parts: Sequence[str]) -> str:
-    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
 def tally(diagnostics: Sequence[Diagnostic]) -> str:
@@ -39,11 +37,45 @@ def fix_advice(report: Report) -> list[str]:
         share = f"{len(fixes):,} of the {total:,}"
     else:
         share = "this" if total == 1 else "both" if total == 2 else f"all {total:,}"
-    paragraphs = [f"To mend {share} in one go, run this in your branch:", block(f"{command}\n", "sh")]
+    paragraphs = [
+        f"To mend {share} in one go, run this in your branch:",
+        block(f"{command}\n", "sh"),
+        _installing(report),
+    ]
     if unsafe:
         which = "That fix" if len(fixes) == 1 else f"{unsafe:,} of these fixes"
         paragraphs.append(f"{which} can change what a file says, so please look over `git diff` afterwards.")
     return paragraphs
+
+
+def _installing(report: Report) -> str:
+    source = shlex.quote(report.home.requirement) if report.home else "PATH_OR_GIT_URL"
+    command = code(f"python3 -I -m pip install {source}")
+    where = "" if report.home else ", with the place of its source: it is not on PyPI"
+    return f"If you do not have ecreview, install it in a virtual environment: {command}{where}."
+
+
+def rule_link(report: Report, rule_id: str) -> str:
+    page = _page_of(report, rule_id)
+    return f"[{code(rule_id)}]({page})" if page else code(rule_id)
+
+
+def _page_of(report: Report, rule_id: str) -> str | None:
+    return report.home.page_of(report.rules[rule_id]) if report.home and rule_id in report.rules else None
+
+
+def rule_pages(report: Report, diagnostics: Sequence[Diagnostic], room: int) -> list[str]:
+    """The rules that have no page to link to, such as a plug-in's, are explained in place."""
+    ids = [one for one in dict.fromkeys(one.rule for one in diagnostics) if not _page_of(report, one)]
+    rules = [report.rules[one] for one in ids if one in report.rules]
+    texts = [f"**{code(rule.id)}**: {rule.summary}\n\n{_unwrapped(rule.explanation)}" for rule in rules]
+    fitting = [text for text, size in zip(texts, accumulate(len(text) + 2 for text in texts)) if size < room]
+    return [collapsed("About these rules", "\n\n".join(fitting))] if fitting else []
+
+
+def _unwrapped(markdown: str) -> str:
+    """In a comment, GitHub keeps every line break."""
+    return re.sub(r"(?<=[^\n|`])\n(?=[^\n|*\s-])", " ", markdown)
 
 
 def notes(report: Report) -> list[str]:
@@ -109,7 +141,7 @@ class _Lister:
         lines: list[str] = []
         left = len(diagnostics)
         for number, (rule, messages) in enumerate(rules.items()):
-            own = [f"- {code(rule)}"]
+            own = [f"- {rule_link(self._report, rule)}"]
             share, unlisted = room // (len(rules) - number) - len(own[0]) - 40, sum(map(len, messages.values()))
             if share < 0:
                 break

@@ -21,6 +21,10 @@ _LANGUAGES = {".patch": "diff", ".yml": "yaml", ".yaml": "yaml"}
 
 def render(report: Report) -> str:
     lines = []
+    if report.summary is not None and report.summary.files:
+        from ecreview.report.changes_text import summary_lines
+
+        lines += [*summary_lines(report.summary, report.colour), ""]
     for path, diagnostics in groupby(report.diagnostics, key=lambda diagnostic: diagnostic.path):
         excerpts = _Excerpts(report.read(path), report.colour)
         for diagnostic in diagnostics:

@@ -1,0 +1,126 @@
+"""What a parameter gains and loses: its options, commands, items or entries."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ecreview.changes.meaning.difference import Difference
+from ecreview.evaluation.value import Value
+from ecreview.model.easyconfig.counterparts import paired
+from ecreview.model.easyconfig.sections import SHELL_PARAMETER, Section
+
+_QUOTED = r"""\\.|"[^"]*"|'[^']*'|\$\([^()]*\)"""
+
+_WORD = re.compile(rf"(?:{_QUOTED}|\S)+", re.DOTALL)
+_COMMAND = re.compile(rf"(?:{_QUOTED}|[^&;\n]|(?<!&)&(?!&))+", re.DOTALL)
+_REVISION = re.compile(r"(?<![\da-f])[\da-f]{7,40}(?![\da-f])|\d+(?:[._-]\d+)*[a-z]?(?![a-z])")
+_DOTTED = re.compile(r"\d+(?:\.\d+)+")
+_UNORDERED = ("sanity_check_paths", "sanity_check_commands", "files_to_copy", "skipsteps", "osdependencies", "docurls")
+_NAME_A_RELEASE = ("sources", "data_sources", "source_tmpl", "source_urls", "start_dir")
+_PATCHES = ("patches", "postinstallpatches")
+_ABOUT_A_FILE = ("filename", "name")
+
+
+class _Item(NamedTuple):
+    text: str
+    """With templates filled in."""
+    written: str
+    key: str
+    """Two items with one key are the same thing, with another value."""
+    general: str
+    """Without the numbers that follow from the file's versions."""
+
+
+def value_differences(name: str, old: Section | None, new: Section | None) -> Iterator[Difference]:
+    """Nothing if the two only write it differently. A section that is None, as absent defaults are, sets nothing."""
+    is_new_release = bool(old and new and old.version != new.version)
+    before, after = (_items(name, section, is_new_release) for section in (old, new))
+    # Patches are files of their own, so one with another name is another patch.
+    keys = () if name in _PATCHES else (lambda one: one.written, lambda one: one.general)
+    kept, lost, gained = paired(before, after, lambda one: one.text, *keys)
+    changed, lost, gained = paired(lost, gained, lambda one: one.key)
+    yield from (Difference(name, "changed", old=was.text, new=now.text) for was, now in changed)
+    yield from (Difference(name, "added", new=text) for text in _only_in(gained, before))
+    yield from (Difference(name, "dropped", old=text) for text in _only_in(lost, after))
+    values = [section.settings[name].value for section in (old, new) if section and name in section.settings]
+    if name in _UNORDERED or any(value.type in (dict, set) for value in values) or changed:
+        return
+    if not lost and not gained and [was for was, _ in kept] != before:
+        yield Difference(name, "reordered")
+    elif not _only_in(gained, before) and not _only_in(lost, after):  # it had them before, or has them still
+        yield from (Difference(name, "added", new=one.text) for one in gained)
+        yield from (Difference(name, "dropped", old=one.text) for one in lost)
+
+
+def _only_in(items: Sequence[_Item], others: Sequence[_Item]) -> list[str]:
+    texts = {one.text for one in others}
+    return [text for text in dict.fromkeys(one.text for one in items) if text not in texts]
+
+
+def _items(name: str, section: Section | None, is_new_release: bool) -> list[_Item]:
+    if section is None or name not in section.settings:
+        return []
+    easyconfig = section.easyconfig
+    versions = [section.version, easyconfig.version, easyconfig.toolchain and easyconfig.toolchain.version]
+    versions += [one.version for one in easyconfig.all_dependencies]
+    known = {".".join(one.split(".")[:count]) for one in filter(None, versions) for count in range(2, 6)}
+
+    def general(text: str) -> str:
+        if is_new_release and name in _NAME_A_RELEASE:
+            return _REVISION.sub("\0", text.replace(section.version or "\0", "0"))
+        return _DOTTED.sub(lambda match: "\0" if match[0] in known else match[0], text)
+
+    items = []
+    for key, written in _pieces(name, section.settings[name].value):
+        text = section.fill(written)
+        items.append(_Item(text, written, _REVISION.sub("\0", text) if name in _PATCHES else key, general(text)))
+    return items
+
+
+def _pieces(name: str, value: Value) -> Iterator[tuple[str, str]]:
+    """Each with its key."""
+    if name == "sanity_check_paths" and value.entries:
+        for kind, paths in value.entries:
+            texts = [_text(path) + ("/" if kind.text == "dirs" else "") for path in paths.items]
+            yield from ((text, text) for text in (texts if paths.type else [_text(paths)]))
+    elif name in _NAME_A_RELEASE:
+        yield from (("", _text(one)) for one in (value.items if value.type in (list, tuple) else [value]))
+    elif value.type is dict:
+        yield from ((_text(key), f"{_text(key)}: {_text(entry)}") for key, entry in value.entries)
+    elif name.endswith("opts") and SHELL_PARAMETER.fullmatch(name) and value.is_known and value.strings():
+        if len(value.items) > 1:
+            yield "builds", f"{len(value.items)} builds"
+        yield from (piece for _, text in value.strings() for piece in _of_options(name, text))
+    elif value.type in (list, tuple, set):
+        yield from ((text, text) for text in map(_text, value.items))
+    elif not value.is_empty:
+        yield "", _text(value)
+
+
+def _of_options(name: str, text: str) -> Iterator[tuple[str, str]]:
+    """What stands before EasyBuild's command is whole commands, and what stands after it is words."""
+    commands = [" ".join(one.split()) for one in _COMMAND.findall(text)]
+    words: list[str] = []
+    for word in _WORD.findall(commands.pop(0)) if commands and not name.startswith("pre") else ():
+        # An option takes along a value that follows it after a space.
+        if words and re.fullmatch(r"--?[\w-]+", words[-1]) and not word.startswith("-") and "=" not in word[1:-1]:
+            words[-1] += f" {word}"
+        else:
+            words.append(word)
+    for piece in filter(None, [*words, *commands]):
+        setting = re.match(r"(?:export )?[\w-]+(?=[=:])|--?[\w-]+(?= )", piece)
+        yield setting[0] if setting else piece, piece
+
+
+def _text(value: Value) -> str:
+    """On one line. What cannot be known is given as its code."""
+    if value.type is dict:
+        names = [_text(entry) for key, entry in value.entries if key.text in _ABOUT_A_FILE]
+        rest = sorted(f"{_text(key)}: {_text(one)}" for key, one in value.entries if key.text not in _ABOUT_A_FILE)
+        return " ".join([*names, *([f"({', '.join(rest)})"] if rest or not names else [])])
+    if value.type in (list, tuple, set):
+        texts = list(map(_text, value.items))
+        return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+    return " ".join((value.origin.code if value.type is None else str(value.plain)).split())

@@ -1,0 +1,174 @@
+"""What a change means, as lines of words and code. The terminal and the review each lay them out in their own way."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ecreview.knowledge.parameters import CUSTOMARY_ORDER
+from ecreview.report.report import listed
+
+if TYPE_CHECKING:
+    from ecreview.changes.meaning.difference import Difference
+    from ecreview.changes.meaning.summary import FileSummary
+
+Code = Callable[[str], str]
+"""Marks text from a file as code. All else in a line is our own words."""
+
+_LONGEST_VALUE = 110
+_MOST_NAMED = 4
+_NOUNS = {
+    "dependencies": ("dependency", "dependencies"),
+    "builddependencies": ("build dependency", "build dependencies"),
+    "hiddendependencies": ("hidden dependency", "hidden dependencies"),
+    "source_deps": ("source dependency", "source dependencies"),
+    "multi_deps": ("iterated dependency", "iterated dependencies"),
+    "patches": ("patch", "patches"),
+    "postinstallpatches": ("post-install patch", "post-install patches"),
+    "checksums": ("checksum", "checksums"),
+    "components": ("component", "components"),
+    "exts_list": ("extension", "extensions"),
+    "crates": ("crate", "crates"),
+    "sanity_check_paths": ("sanity check path", "sanity check paths"),
+    "sanity_check_commands": ("sanity check command", "sanity check commands"),
+    "easyconfigs": ("entry", "entries"),
+}
+_IN_THE_NAME = ("version", "versionsuffix", "toolchain")
+# Losses first: they are what a diff shows worst.
+_ACTIONS = ("dropped", "lowered", "added", "moved", "changed", "raised", "reordered", "restated")
+
+
+class Line(NamedTuple):
+    title: str
+    items: tuple[str, ...] = ()
+
+
+class Block(NamedTuple):
+    """Files that change in the same way."""
+
+    headings: Sequence[str]
+    lines: tuple[Line, ...] = ()
+    in_parts: tuple[Line, ...] = ()
+    """A line for each extension or component whose options change."""
+    routine: tuple[Line, ...] = ()
+
+
+def blocks_of(files: Sequence[FileSummary], code: Code) -> list[Block]:
+    """Those with the most to say come before those with only routine."""
+    blocks: dict[object, Block] = {}
+    for file in files:
+        if file.compared_with or file.outline:
+            block = _block(file, code)
+            key = (block.lines, block.in_parts, block.routine)
+            if key in blocks and any(key[:2]):
+                block = block._replace(headings=[*blocks[key].headings, *block.headings])
+            blocks[key if any(key[:2]) else file.path] = block
+    return sorted(blocks.values(), key=lambda block: not (block.lines or block.in_parts))
+
+
+def other_files(files: Sequence[FileSummary], code: Code) -> list[Line]:
+    """Those that were compared with nothing."""
+    rest = [one for one in files if not (one.compared_with or one.outline)]
+    return [
+        Line(title, names)
+        for status, title in (("deleted", "Deleted"), ("added", "Added"), ("edited", "Edited"), ("renamed", "Renamed"))
+        if (names := tuple(code(os.path.basename(one.path)) for one in rest if one.status == status))
+    ]
+
+
+def routine_words(lines: Sequence[Line]) -> str:
+    """All that is routine, for one line: by name while that is short, and else in numbers."""
+    if sum(len(line.items) for line in lines) <= _MOST_NAMED:
+        return "; ".join(f"{line.title}: {', '.join(line.items)}" if line.items else line.title for line in lines)
+    return listed([line.title for line in lines])
+
+
+def _block(file: FileSummary, code: Code) -> Block:
+    name = os.path.basename(file.path)
+    if file.compared_with is None:
+        counts = [_counted(parameter, count) for parameter, count in file.outline if count]
+        outline = listed([*([f"the easyblock {code(file.easyblock)}"] if file.easyblock else []), *counts])
+        return Block([f"{code(name)} is new software" + (f", with {outline}" if outline else "")])
+    verb = {"added": "compared with", "renamed": "renamed from"}.get(file.status)
+    heading = f"{code(name)}, {verb} {code(file.compared_with)}" if verb else code(name)
+    notable = [one for one in file.differences if not one.routine]
+    # A new file is expected to write its own versions and checksums, and its name says the rest.
+    is_edit = not any(one.parameter in _IN_THE_NAME and not one.part for one in file.differences)
+    routine = [one for one in file.differences if one.routine and one.parameter not in _IN_THE_NAME]
+    routine = [one for one in routine if is_edit or one.action not in ("restated", "reordered")]
+    lines = tuple(_lines([one for one in notable if not one.part], code))
+    if not (notable or routine):
+        nothing = "no value changes" if file.is_certain else "no change that shows without running it"
+        return Block([f"{heading}: {nothing if is_edit else 'nothing else differs'}"])
+    in_parts = []
+    for part in dict.fromkeys(one.part for one in notable if one.part):
+        own = _lines([one for one in notable if one.part == part], code)
+        in_parts.append(
+            Line(code(part), tuple(f"{one.title}{' ' if one.items else ''}{', '.join(one.items)}" for one in own))
+        )
+    return Block([heading], lines, tuple(in_parts), tuple(_routine_lines(routine, code)))
+
+
+def _routine_lines(differences: Sequence[Difference], code: Code) -> Iterator[Line]:
+    yield from _lines([one for one in differences if one.action != "restated" and not one.part], code, is_counted=True)
+    restated = dict.fromkeys(one.parameter for one in differences if one.action == "restated")
+    if restated:
+        yield Line(f"{listed(list(map(code, restated)))} written another way")
+
+
+def _lines(differences: Sequence[Difference], code: Code, *, is_counted: bool = False) -> Iterator[Line]:
+    def key(one: Difference) -> tuple[int, str, int, str]:
+        place = CUSTOMARY_ORDER.index(one.parameter) if one.parameter in CUSTOMARY_ORDER else len(CUSTOMARY_ORDER)
+        return place, one.parameter, _ACTIONS.index(one.action), one.architecture or ""
+
+    sizes = Counter(map(key, differences))
+    for group_key in sorted(sizes):
+        group = [one for one in differences if key(one) == group_key]
+        items = tuple(filter(None, (_item(one, code) for one in group)))
+        where = f" on {group[0].architecture}" if group[0].architecture else ""
+        yield Line(_title(group[0], len(items), code, is_counted) + where, items)
+
+
+def _title(difference: Difference, count: int, code: Code, is_counted: bool) -> str:
+    parameter, action = difference.parameter, difference.action
+    if parameter not in _NOUNS:
+        verb = {"added": "gains", "dropped": "loses", "changed": "changes"}.get(action, f"is {action}")
+        return f"{code(parameter)} {verb}"
+    verb = "moved here" if action == "moved" else action
+    if action == "changed" and parameter in ("patches", "checksums"):
+        verb = "replaced"
+    has_number = count > (0 if is_counted else _MOST_NAMED)
+    return f"{_counted(parameter, count) if has_number else _NOUNS[parameter][count != 1]} {verb}"
+
+
+def _counted(parameter: str, count: int) -> str:
+    return f"{count:,} {_NOUNS[parameter][count != 1]}"
+
+
+def _item(difference: Difference, code: Code) -> str:
+    old, new, name = difference.old, difference.new, difference.name
+    if difference.action == "moved":
+        return f"{code(name or '')} from {code(old or '')}"
+    if difference.parameter == "checksums" and name:
+        return f"for {code(name)}"
+    if name:
+        text = code(_short(" ".join(filter(None, [name, " → ".join(filter(None, [old, new]))]))))
+    else:
+        text = " → ".join(map(code, _contrasted(old, new) if old and new else map(_short, filter(None, [old, new]))))
+    return text + (f" (comes with {code(difference.supplier)})" if difference.supplier else "")
+
+
+def _contrasted(old: str, new: str) -> list[str]:
+    """Long values are cut before the place where they part."""
+    start = (
+        next((index for index, pair in enumerate(zip(old, new)) if pair[0] != pair[1]), min(len(old), len(new))) - 20
+    )
+    if max(len(old), len(new)) > _LONGEST_VALUE and start > 0:
+        old, new = f"…{old[start:]}", f"…{new[start:]}"
+    return [_short(old), _short(new)]
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
