@@ -65,7 +65,7 @@ class Parsed:
 
     def part_rows(self, parameter):
         items = [(one,) if isinstance(one, str) else one for one in self.values.get(parameter, ())]
-        return [(self.fill(one[0]), (one[1:] and self.fill(one[1])) or None, one[2] if one[2:] else {}) for one in items]
+        return [(self.fill(one[0]), self.fill(one[1]) if one[1:] else None, (*one, {}, {})[2]) for one in items]
 
     def parts(self, parameter):
         return [(re.sub(r"[\W_]", "", name.lower()), version) for name, version, _ in self.part_rows(parameter)]

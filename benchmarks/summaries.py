@@ -2,9 +2,9 @@
 
     python -m benchmarks.summaries --upstream GIT_DIR [--count N] [--part PART] [--only N ...] [--keep FOLDER]
 
-GIT_DIR is a mirror of easybuilders/easybuild-easyconfigs. It is only read. The pull requests are drawn from those merged
-since 2024, each as its merge changed `develop`. Their easyconfigs are executed, and so is upstream's analyze.py, which
-needs GitPython. Then come the last two versions of the four largest bundles of the release. Exits 1 on a difference.
+GIT_DIR is a mirror of easybuilders/easybuild-easyconfigs. It is only read. The pull requests are drawn from those
+merged since 2024, each as its merge changed `develop`. Their easyconfigs are executed, and so is upstream's analyze.py,
+which needs GitPython. Then come the last two versions of the release's four largest bundles. Exits 1 on a difference.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.oracle import start_easybuild
 from benchmarks.parsed_changes import disagreements
 from benchmarks.upstream import add_part_option
 from ecreview.model.versions import version_key
@@ -141,6 +142,7 @@ def main():
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
+        start_easybuild(scratch)
         bench = Bench(Path(scratch).resolve(), options)
         for number, merge in bench.sample():
             bench.pull_request(number, merge)

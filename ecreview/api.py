@@ -22,6 +22,7 @@ _NAMES = {
     "model.easyconfig.addresses": ("addresses_in", "split_url"),
     "model.easyconfig.checksums": ("is_sha256",),
     "model.easyconfig.constants": ("Constant", "constant_for"),
+    "model.easyconfig.counterparts": ("PartChange", "digests_by_file", "part_changes"),
     "model.easyconfig.defaults": ("Default", "default_of"),
     "model.easyconfig.dependency": ("Dependency", "Requirement"),
     "model.easyconfig.downloads": ("Download", "downloads_of", "patches_in", "sources_in"),
@@ -55,6 +56,7 @@ _NAMES = {
     "model.versions": ("release_key", "version_key"),
     "repository.checksum_lists": ("ChecksumList", "Pairing"),
     "repository.choice": ("Choice",),
+    "repository.dependents": ("dependents", "installers_above"),
     "repository.entry": ("Entry", "package_key"),
     "repository.generations": ("Generation",),
     "repository.lineage": ("precedents", "predecessors", "successors"),
@@ -111,6 +113,7 @@ if TYPE_CHECKING:
     from ecreview.model.easyconfig.addresses import addresses_in, split_url
     from ecreview.model.easyconfig.checksums import is_sha256
     from ecreview.model.easyconfig.constants import Constant, constant_for
+    from ecreview.model.easyconfig.counterparts import PartChange, digests_by_file, part_changes
     from ecreview.model.easyconfig.defaults import Default, default_of
     from ecreview.model.easyconfig.dependency import Dependency, Requirement
     from ecreview.model.easyconfig.downloads import Download, downloads_of, patches_in, sources_in
@@ -144,6 +147,7 @@ if TYPE_CHECKING:
     from ecreview.model.versions import release_key, version_key
     from ecreview.repository.checksum_lists import ChecksumList, Pairing
     from ecreview.repository.choice import Choice
+    from ecreview.repository.dependents import dependents, installers_above
     from ecreview.repository.entry import Entry, package_key
     from ecreview.repository.generations import Generation
     from ecreview.repository.lineage import precedents, predecessors, successors
@@ -236,6 +240,7 @@ __all__ = [
     "LocalFile",
     "LongLine",
     "Pairing",
+    "PartChange",
     "Patch",
     "PatchFile",
     "Phrase",
@@ -273,12 +278,15 @@ __all__ = [
     "constant_for",
     "default_of",
     "dependency_code",
+    "dependents",
     "differ_in_numbers",
+    "digests_by_file",
     "downloads_of",
     "feeds_only",
     "flake8_excuses",
     "footers_of",
     "has_own_templates",
+    "installers_above",
     "is_based_on",
     "is_easyblock_template",
     "is_helper_name",
@@ -298,6 +306,7 @@ __all__ = [
     "only_dependencies_read",
     "package_key",
     "parameters_below",
+    "part_changes",
     "patches_in",
     "phrase_of",
     "phrases_in",

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from ecreview.knowledge.parameters import CUSTOMARY_ORDER
@@ -35,14 +35,17 @@ _NOUNS = {
     "sanity_check_commands": ("sanity check command", "sanity check commands"),
     "easyconfigs": ("entry", "entries"),
 }
+_VERBS = {"added": "gains", "dropped": "loses", "changed": "changes", "unset": "is no longer set; it was"}
+_STATUSES = {"deleted": "Deleted", "edited": "Also edited", "renamed": "Also renamed", "added": "Also added"}
 _IN_THE_NAME = ("version", "versionsuffix", "toolchain")
 # Losses first: they are what a diff shows worst.
-_ACTIONS = ("dropped", "lowered", "added", "moved", "changed", "raised", "reordered", "restated")
+_ACTIONS = ("dropped", "unset", "lowered", "added", "set", "moved", "changed", "raised", "reordered", "restated")
 
 
 class Line(NamedTuple):
     title: str
     items: tuple[str, ...] = ()
+    is_loss: bool = False
 
 
 class Block(NamedTuple):
@@ -73,15 +76,20 @@ def other_files(files: Sequence[FileSummary], code: Code) -> list[Line]:
     rest = [one for one in files if not (one.compared_with or one.outline)]
     return [
         Line(title, names)
-        for status, title in (("deleted", "Deleted"), ("added", "Added"), ("edited", "Edited"), ("renamed", "Renamed"))
+        for status, title in _STATUSES.items()
         if (names := tuple(code(os.path.basename(one.path)) for one in rest if one.status == status))
     ]
 
 
+def is_brief(routine: Sequence[Line]) -> bool:
+    """Whether `routine_words` leaves nothing out."""
+    return sum(len(line.items) for line in routine) <= _MOST_NAMED
+
+
 def routine_words(lines: Sequence[Line]) -> str:
     """All that is routine, for one line: by name while that is short, and else in numbers."""
-    if sum(len(line.items) for line in lines) <= _MOST_NAMED:
-        return "; ".join(f"{line.title}: {', '.join(line.items)}" if line.items else line.title for line in lines)
+    if is_brief(lines):
+        return ", ".join(word for line in lines for word in line.items or [line.title])
     return listed([line.title for line in lines])
 
 
@@ -99,7 +107,8 @@ def _block(file: FileSummary, code: Code) -> Block:
     routine = [one for one in file.differences if one.routine and one.parameter not in _IN_THE_NAME]
     routine = [one for one in routine if is_edit or one.action not in ("restated", "reordered")]
     lines = tuple(_lines([one for one in notable if not one.part], code))
-    if not (notable or routine):
+    folded = tuple(_routine_lines(routine, code))
+    if not (notable or folded):
         nothing = "no value changes" if file.is_certain else "no change that shows without running it"
         return Block([f"{heading}: {nothing if is_edit else 'nothing else differs'}"])
     in_parts = []
@@ -108,14 +117,19 @@ def _block(file: FileSummary, code: Code) -> Block:
         in_parts.append(
             Line(code(part), tuple(f"{one.title}{' ' if one.items else ''}{', '.join(one.items)}" for one in own))
         )
-    return Block([heading], lines, tuple(in_parts), tuple(_routine_lines(routine, code)))
+    return Block([heading], lines, tuple(in_parts), folded)
 
 
 def _routine_lines(differences: Sequence[Difference], code: Code) -> Iterator[Line]:
-    yield from _lines([one for one in differences if one.action != "restated" and not one.part], code, is_counted=True)
-    restated = dict.fromkeys(one.parameter for one in differences if one.action == "restated")
+    """Only versions are listed, and not those of crates."""
+    versions = [one for one in differences if one.name and one.old and one.new and one.parameter != "crates"]
+    merged = [one._replace(parameter="dependencies") if "dep" in one.parameter else one for one in versions]
+    yield from _lines(merged, code, is_counted=True)
+    if crates := sum(one.parameter == "crates" and bool(one.name) for one in differences):
+        yield Line(f"{_counted('crates', crates)} added, dropped or moved")
+    restated = dict.fromkeys(one.parameter for one in differences if one.action in ("restated", "reordered"))
     if restated:
-        yield Line(f"{listed(list(map(code, restated)))} written another way")
+        yield Line(f"{listed(list(map(code, restated)))} rewritten to the same effect")
 
 
 def _lines(differences: Sequence[Difference], code: Code, *, is_counted: bool = False) -> Iterator[Line]:
@@ -123,20 +137,21 @@ def _lines(differences: Sequence[Difference], code: Code, *, is_counted: bool = 
         place = CUSTOMARY_ORDER.index(one.parameter) if one.parameter in CUSTOMARY_ORDER else len(CUSTOMARY_ORDER)
         return place, one.parameter, _ACTIONS.index(one.action), one.architecture or ""
 
-    sizes = Counter(map(key, differences))
-    for group_key in sorted(sizes):
-        group = [one for one in differences if key(one) == group_key]
+    for _, alike in groupby(sorted(differences, key=key), key):
+        group = list(alike)
         items = tuple(filter(None, (_item(one, code) for one in group)))
-        where = f" on {group[0].architecture}" if group[0].architecture else ""
-        yield Line(_title(group[0], len(items), code, is_counted) + where, items)
+        where = f"on {group[0].architecture}, " if group[0].architecture else ""
+        is_loss = group[0].action in ("dropped", "lowered") and group[0].parameter != "crates"
+        yield Line(where + _title(group[0], len(items), code, is_counted), items, is_loss)
 
 
 def _title(difference: Difference, count: int, code: Code, is_counted: bool) -> str:
     parameter, action = difference.parameter, difference.action
+    if action == "moved":
+        return f"moved to {code(parameter)}"
     if parameter not in _NOUNS:
-        verb = {"added": "gains", "dropped": "loses", "changed": "changes"}.get(action, f"is {action}")
-        return f"{code(parameter)} {verb}"
-    verb = "moved here" if action == "moved" else action
+        return f"{code(parameter)} {_VERBS.get(action, f'is {action}')}"
+    verb: str = action
     if action == "changed" and parameter in ("patches", "checksums"):
         verb = "replaced"
     has_number = count > (0 if is_counted else _MOST_NAMED)
@@ -150,7 +165,7 @@ def _counted(parameter: str, count: int) -> str:
 def _item(difference: Difference, code: Code) -> str:
     old, new, name = difference.old, difference.new, difference.name
     if difference.action == "moved":
-        return f"{code(name or '')} from {code(old or '')}"
+        return f"{code(name or '')} (from {code(old or '')})"
     if difference.parameter == "checksums" and name:
         return f"for {code(name)}"
     if name:

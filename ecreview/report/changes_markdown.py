@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from ecreview.report.changes import Block, Line, blocks_of, other_files, routine_words
+from ecreview.report.changes import Block, Line, blocks_of, is_brief, other_files, routine_words
 from ecreview.report.markdown import code, collapsed
 from ecreview.report.report import Report, counted
 
 # Lists are cut shorter and shorter until the whole fits. Only then are files left out.
 _LIMITS = (100_000, 300, 100, 30, 10, 3)
 _MOST_ITEMS_IN_VIEW = 12
+_MOST_LOSSES_IN_VIEW = 50
 _MOST_LINES_IN_VIEW = 4
 _MOST_BLOCKS_IN_VIEW = 8
 
@@ -48,8 +49,7 @@ def summary_markdown(report: Report, room: int) -> str:
 def _block(block: Block, limit: int) -> str:
     first, *alike = block.headings
     heading = re.sub(r"^(`+) ?.*? ?\1(?!`)", r"**\g<0>**", first)
-    lines = [*([Line("the same in", tuple(alike))] if alike else []), *block.lines]
-    bullets = list(_bullets(lines, limit))
+    bullets = list(_bullets(block.lines, limit))
     in_parts = [Line(f"in {line.title}", ("; ".join(_first(line.items, limit)),)) for line in block.in_parts]
     if len(in_parts) > _MOST_LINES_IN_VIEW:
         body = "\n".join(f"- {one}" for one in _first([_text(line, limit) for line in in_parts], limit))
@@ -58,11 +58,11 @@ def _block(block: Block, limit: int) -> str:
         bullets += _bullets(in_parts, limit)
     if block.routine:
         words = f"routine: {routine_words(block.routine)}"
-        is_whole = all(item in words for line in block.routine for item in line.items)
-        if is_whole and not bullets:
+        if is_brief(block.routine) and not bullets:
             return f"{heading}. Only {words}"
-        body = "\n".join(f"- {_text(line, limit)}" for line in block.routine)
-        bullets.append(_bullet(words if is_whole else _folded(words, body)))
+        body = "\n".join(f"- {_text(line, limit)}" for line in block.routine if line.items)
+        bullets.append(_bullet(words if is_brief(block.routine) else _folded(words, body)))
+    bullets += _bullets([Line("all this also in", tuple(alike))] if alike else [], limit)
     return "\n".join([heading, *bullets])
 
 
@@ -75,7 +75,7 @@ def _bullets(lines: Sequence[Line], limit: int) -> Iterator[str]:
 
 
 def _shown(line: Line, limit: int) -> str:
-    if len(line.items) <= _MOST_ITEMS_IN_VIEW:
+    if len(line.items) <= (_MOST_LOSSES_IN_VIEW if line.is_loss else _MOST_ITEMS_IN_VIEW):
         return _text(line, limit)
     title = line.title if line.title[0].isdigit() else f"{line.title} ({len(line.items):,})"
     return _folded(title, ", ".join(_first(line.items, limit)))

@@ -31,7 +31,7 @@ def _language(example: Example) -> str:
     if example.code.startswith("$ "):
         return "console"
     suffix = (example.file_name or "").rpartition(".")[2]
-    return {"patch": "diff", "yml": "yaml", "yaml": "yaml"}.get(suffix, "python")
+    return {"patch": "diff", "diff": "diff", "yml": "yaml", "yaml": "yaml"}.get(suffix, "python")
 
 
 def by_family(rules: Iterable[Rule]) -> dict[str, list[Rule]]:

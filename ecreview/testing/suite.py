@@ -17,7 +17,7 @@ from ecreview.knowledge.loading import load_knowledge
 from ecreview.storage.cache import Cache
 from ecreview.syntax.lazy import lazy
 from ecreview.testing.snippets import DEMO_PATH, completed
-from ecreview.testing.trial import Trial, difference
+from ecreview.testing.trial import BEFORE, Trial, difference
 
 UPDATE = "ECREVIEW_UPDATE"
 _EXPECTED = (".findings", ".fixed")
@@ -54,12 +54,14 @@ def cases(package: str, fixtures: str | os.PathLike[str]) -> list[Case]:
 
     - One whose name or folder starts with `good` must have no finding, and any other must have one.
     - `NAME.findings` holds the report on `NAME`, and `NAME.fixed` the file after all fixes, unsafe ones too.
+    - With a file `NAME.before`, the rule reviews the change from that to `NAME`.
     - Below a folder `site` the site profile runs, elsewhere the strict one.
     - Files below `repository` there, and below `fixtures/repository`, are only there to be looked up. The installed
       easyconfigs are not seen.
 
     The docstring's `Bad:` examples must have a finding and its `Good:` ones none. An example is `completed`, unless it
     names a file, as in `Bad (hooks.py):`. One that starts with `$ ` is run by a shell, beside a complete easyconfig.
+    One named `change.diff` is a change to an easyconfig: each line starts with `-`, `+` or a space.
 
     Each fix, applied alone, must parse, clear its finding and keep the comments, but for those that say "(goes)".
     Together the fixes must settle. Windows line ends in a fixture must change nothing.
@@ -150,7 +152,7 @@ class _Suite:
         owned = {self.folder_of(rule) for rule in self.rules.values()}
         strays = [f"{path} is named after no rule" for path in sorted(folder.glob("[!.]*")) if path not in owned]
         for path in sorted(folder.rglob("*")):
-            if path.suffix in _EXPECTED and not path.with_suffix("").exists():
+            if path.suffix in (*_EXPECTED, BEFORE) and not path.with_suffix("").exists():
                 strays.append(f"{path} belongs to no fixture")
         if strays:
             raise AssertionError("\n- ".join(["No test reads these. Rename or delete them:", *strays]))
@@ -161,9 +163,14 @@ def _is_good(path: Path, folder: Path) -> bool:
 
 
 def _written(example: Example, folder: Path) -> Path:
-    path = folder / (example.file_name or DEMO_PATH)
+    is_change = (example.file_name or "").endswith(".diff")
+    path = folder / (DEMO_PATH if is_change else example.file_name or DEMO_PATH)
     path.parent.mkdir(parents=True, exist_ok=True)
-    if example.code.startswith("$ "):
+    if is_change:
+        for target, other in ((Path(f"{path}{BEFORE}"), "+"), (path, "-")):
+            lines = [line[1:] for line in example.code.splitlines() if not line.startswith(other)]
+            target.write_text(completed("\n".join(lines) + "\n"), encoding="utf-8")
+    elif example.code.startswith("$ "):
         path.write_text(completed(""), encoding="utf-8")
         subprocess.run(example.code.replace("$ ", ""), shell=True, check=True, cwd=path.parent)
     else:

@@ -24,10 +24,13 @@ from ecreview.repository.repository import Repository
 from ecreview.repository.site_code import with_site_code
 from ecreview.repository.trees import Root, Tree
 from ecreview.storage.cache import Cache
-from ecreview.storage.files import Files
+from ecreview.storage.files import Blob, Files
 from ecreview.syntax.parsing import BrokenFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
+
+BEFORE = ".before"
+"""Appended to a file's name, for what it was before the change under review."""
 
 
 def difference(before: bytes, after: bytes, names: tuple[str, str] = ("before", "after")) -> str:
@@ -61,7 +64,9 @@ class Trial:
         roots = [Root(str(folder)) for folder in folders]
         if is_site:
             knowledge = with_site_code(knowledge, roots, Files(), Cache(None))
-        repository = Repository(roots, knowledge, Files(), Cache(None), [str(path)], is_upstream=not is_site)
+        before = Path(f"{path}{BEFORE}")
+        files = Files(previous={str(path): Blob(before.read_bytes())} if before.exists() else None)
+        repository = Repository(roots, knowledge, files, Cache(None), [str(path)], is_upstream=not is_site)
         self._rules = {**others, rule.id: rule}
         self._checker = Checker(Selection(self._rules, settings), repository)
         self._target = Target(str(path), path.name, settings, Tree(roots[0], not is_site))

@@ -70,7 +70,7 @@ def _contradicted(file: Pairing, repository: Repository) -> Finding | None:
         fix = Fix.unsafe("Take that checksum", file.write(theirs[0]) if is_merged and not theirs[1:] else [])
         message = f"{name} has another checksum in {where}, which downloads the same file. That one is `{theirs[0]}`"
         message += ": take it, or if the file has changed on the server, give both in a tuple"
-        return Finding(place, message, fix=fix, severity=Severity.WARNING, site=False)
+        return Finding(place, message, fix=fix, severity=Severity.WARNING, site=False, yields_to="replaced-checksum")
     lost = [text for text in theirs if text not in [digest.text for digest in file.own_digests]]
     previous = file.download.section.easyconfig.previous
     if kind == "more digests" and lost and not (previous and str(lost[0]) in previous.source.text):

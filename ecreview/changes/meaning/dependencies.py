@@ -28,7 +28,7 @@ def dependency_differences(old: Easyconfig, new: Easyconfig, routine: str | None
             yield Difference(now.parameter, "moved", _name(now), was.parameter, now.parameter)
         if _build(was) != _build(now):
             action = direction(was.version or "", now.version or "") or "changed"
-            is_routine = routine is not None and action in (routine, "changed") and _kind(was) == _kind(now)
+            is_routine = routine is not None and action in (routine, "raised", "changed") and _kind(was) == _kind(now)
             yield Difference(now.parameter, action, _name(now), _build(was), _build(now), is_routine)
 
 

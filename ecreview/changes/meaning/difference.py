@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-Action = Literal["added", "dropped", "raised", "lowered", "moved", "changed", "reordered", "restated"]
+Action = Literal["added", "dropped", "set", "unset", "raised", "lowered", "moved", "changed", "reordered", "restated"]
 
 
 class Difference(NamedTuple):

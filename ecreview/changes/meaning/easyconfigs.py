@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ecreview.changes.meaning.dependencies import dependency_differences
 from ecreview.changes.meaning.difference import Action, Difference
-from ecreview.changes.meaning.values import value_differences
+from ecreview.changes.meaning.values import source_differences, value_differences
 from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.counterparts import PartChange, digests_by_file, known_parts, paired, part_changes
 from ecreview.model.easyconfig.defaults import default_of
@@ -15,9 +15,11 @@ from ecreview.model.easyconfig.dependency import DEPENDENCY_PARAMETERS
 from ecreview.model.easyconfig.downloads import downloads_of
 from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.model.versions import direction
+from ecreview.repository.entry import package_key
 
 _IDENTITY = ("name", "version", "versionsuffix", "toolchain")
 _PARTS = {"component": "components", "extension": "exts_list"}
+_SOURCES = ("sources", "source_tmpl")
 _DEFAULTS = ("exts_default_options", "default_component_specs")
 
 
@@ -79,7 +81,7 @@ def _settings(old: Section | None, new: Section | None, done: set[str]) -> Itera
         if name not in done:
             yield from _setting(name, old, new) or [Difference(name, "restated", routine=True)]
     for name in ("patches", "postinstallpatches"):
-        if name not in names:  # the same template may now name another patch
+        if name not in names and new and name in new.settings:  # the same template may now name another patch
             yield from value_differences(name, old, new)
 
 
@@ -88,8 +90,17 @@ def _setting(name: str, old: Section | None, new: Section | None) -> list[Differ
         return []
     if name == "checksums":
         return list(_checksums(old, new)) if old and new and old.version == new.version else []
+    if name in _SOURCES and old and new and _names_its_sources(old) and _names_its_sources(new):
+        # One may take the place of the other, or of a default.
+        is_told = name == _SOURCES[1] and _SOURCES[0] in _differing(old, new)
+        return [] if is_told else list(source_differences(name, old, new))
     found = list(value_differences(name, old, new))
     return [Difference(name, "changed")] if found and name == "description" else found
+
+
+def _names_its_sources(section: Section) -> bool:
+    """Whether each is a plain file name."""
+    return bool(section.sources) and all(one.filename and one.value.type is str for one in section.sources)
 
 
 def _is_helper(name: str, section: Section | None) -> bool:
@@ -139,6 +150,10 @@ def _crate_rows(easyconfig: Easyconfig) -> list[tuple[str, str]]:
     return [(fields[0], " ".join(fields[1:])) for fields in rows if fields]
 
 
+def _is_named_like(name: str | None, easyconfig: Easyconfig) -> bool:
+    return package_key(name or "") == package_key(easyconfig.name or "")
+
+
 def _parts(old: Easyconfig, new: Easyconfig, routine: str | None) -> Iterator[Difference]:
     def parameter_of(change: PartChange) -> str:
         part = change.new or change.old
@@ -149,8 +164,10 @@ def _parts(old: Easyconfig, new: Easyconfig, routine: str | None) -> Iterator[Di
         for was, now, action in changes:
             name = (now or was or new).name
             if action != "kept":
-                is_own = bool(was and now and (was.version, now.version) == (old.version, new.version))
-                is_routine = is_own or (routine is not None and action in (routine, "changed"))
+                # The software itself: with its version, or as it becomes a bundle or ceases to be one.
+                is_own = all(not part or part.version == file.version for part, file in ((was, old), (now, new)))
+                is_own &= bool(was and now) or (old.easyblock_name != new.easyblock_name and _is_named_like(name, new))
+                is_routine = is_own or (routine is not None and action in (routine, "raised", "changed"))
                 before, after = (one.version if one else None for one in (was, now))
                 yield Difference(parameter, action, name, before, after, is_routine)
             if was and now:

@@ -10,6 +10,7 @@ from ecreview.changes.meaning.difference import Difference
 from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.counterparts import paired
 from ecreview.model.easyconfig.sections import SHELL_PARAMETER, Section
+from ecreview.repository.entry import package_key
 
 _QUOTED = r"""\\.|"[^"]*"|'[^']*'|\$\([^()]*\)"""
 
@@ -35,23 +36,48 @@ class _Item(NamedTuple):
 
 def value_differences(name: str, old: Section | None, new: Section | None) -> Iterator[Difference]:
     """Nothing if the two only write it differently. A section that is None, as absent defaults are, sets nothing."""
-    is_new_release = bool(old and new and old.version != new.version)
-    before, after = (_items(name, section, is_new_release) for section in (old, new))
+    before, after = (_items(name, section, _is_new_release(old, new)) for section in (old, new))
+    values = [value for section in (old, new) if section and (value := section.get(name))]
+    is_ordered = name not in _UNORDERED and all(value.type not in (dict, set) for value in values)
+    if len(values) == 1 and [one.key for one in (*before, *after)] == [""] and name not in _NAME_A_RELEASE:
+        yield Difference(name, "unset", old=before[0].text) if before else Difference(name, "set", new=after[0].text)
+    else:
+        yield from _compared(name, before, after, is_ordered)
+
+
+def source_differences(name: str, old: Section, new: Section) -> Iterator[Difference]:
+    """By the files' names, wherever those come from. With a new release, PyPI's new spelling of a name is routine."""
+
+    def items(section: Section) -> list[_Item]:
+        names = [one.filename or "" for one in section.sources]
+        if not _is_new_release(old, new):
+            return [_Item(text, text, "", text) for text in names]
+        return [_Item(text, text, "", package_key(_without_release(text, section))) for text in names]
+
+    return _compared(name, items(old), items(new), is_ordered=True)
+
+
+def _is_new_release(old: Section | None, new: Section | None) -> bool:
+    return bool(old and new and old.version != new.version)
+
+
+def _without_release(text: str, section: Section) -> str:
+    return _REVISION.sub("\0", text.replace(section.version or "\0", "0"))
+
+
+def _compared(name: str, before: list[_Item], after: list[_Item], is_ordered: bool) -> Iterator[Difference]:
     # Patches are files of their own, so one with another name is another patch.
     keys = () if name in _PATCHES else (lambda one: one.written, lambda one: one.general)
     kept, lost, gained = paired(before, after, lambda one: one.text, *keys)
     changed, lost, gained = paired(lost, gained, lambda one: one.key)
+    new_texts, old_texts = _only_in(gained, before), _only_in(lost, after)
+    if not (changed or new_texts or old_texts) and is_ordered:  # it has the same items more often, or less
+        new_texts, old_texts = [one.text for one in gained], [one.text for one in lost]
+        if not (gained or lost) and [was for was, _ in kept] != before:
+            yield Difference(name, "reordered")
     yield from (Difference(name, "changed", old=was.text, new=now.text) for was, now in changed)
-    yield from (Difference(name, "added", new=text) for text in _only_in(gained, before))
-    yield from (Difference(name, "dropped", old=text) for text in _only_in(lost, after))
-    values = [section.settings[name].value for section in (old, new) if section and name in section.settings]
-    if name in _UNORDERED or any(value.type in (dict, set) for value in values) or changed:
-        return
-    if not lost and not gained and [was for was, _ in kept] != before:
-        yield Difference(name, "reordered")
-    elif not _only_in(gained, before) and not _only_in(lost, after):  # it had them before, or has them still
-        yield from (Difference(name, "added", new=one.text) for one in gained)
-        yield from (Difference(name, "dropped", old=one.text) for one in lost)
+    yield from (Difference(name, "added", new=text) for text in new_texts)
+    yield from (Difference(name, "dropped", old=text) for text in old_texts)
 
 
 def _only_in(items: Sequence[_Item], others: Sequence[_Item]) -> list[str]:
@@ -60,7 +86,8 @@ def _only_in(items: Sequence[_Item], others: Sequence[_Item]) -> list[str]:
 
 
 def _items(name: str, section: Section | None, is_new_release: bool) -> list[_Item]:
-    if section is None or name not in section.settings:
+    value = section and section.get(name)
+    if section is None or value is None:
         return []
     easyconfig = section.easyconfig
     versions = [section.version, easyconfig.version, easyconfig.toolchain and easyconfig.toolchain.version]
@@ -69,11 +96,11 @@ def _items(name: str, section: Section | None, is_new_release: bool) -> list[_It
 
     def general(text: str) -> str:
         if is_new_release and name in _NAME_A_RELEASE:
-            return _REVISION.sub("\0", text.replace(section.version or "\0", "0"))
+            return _without_release(text, section)
         return _DOTTED.sub(lambda match: "\0" if match[0] in known else match[0], text)
 
     items = []
-    for key, written in _pieces(name, section.settings[name].value):
+    for key, written in _pieces(name, value):
         text = section.fill(written)
         items.append(_Item(text, written, _REVISION.sub("\0", text) if name in _PATCHES else key, general(text)))
     return items

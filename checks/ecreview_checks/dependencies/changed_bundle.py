@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ecreview.api import (
+    Easyconfig,
+    Finding,
+    PartChange,
+    Provider,
+    Repository,
+    Section,
+    Severity,
+    Span,
+    dependents,
+    installers_above,
+    part_changes,
+    rule,
+    version_key,
+)
+
+from ._packages import installs, language_of
+from ._wording import listed
+
+_MOST_DROPPED = 8
+_MOST_DEPENDENTS = 3
+
+
+@rule(Severity.WARNING, notable=True)
+def changed_bundle(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+    """An existing module loses an extension, lowers one, or gains one that a dependent has in another version.
+
+    The module keeps its name. So the easyconfigs that depend on it get other packages than they were tested with, and
+    sites that have built it differ from those that build it now. The message names those easyconfigs. Components count
+    as extensions do. Only the review of a change has this rule: `--base`, `--pr`, `--staged` and the hook.
+
+    A package that now comes with a run-time dependency, in its old version or a later one, is not lost. It is a hint if
+    no easyconfig depends on the module, or if the change adds a comment that names what it drops or lowers.
+
+    Bad (change.diff):
+         exts_list = [
+        -    ('six', '1.17.0'),
+             ('toml', '0.10.2'),
+         ]
+    Good (change.diff):
+         exts_list = [
+        -    ('six', '1.16.0'),
+        +    ('six', '1.17.0'),
+             ('toml', '0.10.2'),
+         ]
+    """
+    previous = easyconfig.previous
+    if previous is None or previous.file_name is None or previous.file_name != easyconfig.file_name:
+        return
+    changes = part_changes(previous, easyconfig)
+    kept = {part.name for part in (*easyconfig.components, *easyconfig.extensions)}
+    dropped = [one.old for one in changes if one.old and not one.new and one.old.name not in kept]
+    if lost := [one for one in dropped if not _comes_with_dependency(one, easyconfig, repository)]:
+        names = [one.name or "" for one in lost]
+        what = f"{listed([f'`{name}`' for name in names], _MOST_DROPPED)} {'are' if names[1:] else 'is'} dropped"
+        yield _loss(easyconfig, _gap(lost[0], changes, easyconfig), what, names, repository)
+    for old, new, action in changes:
+        if old and new and action == "lowered":
+            what = f"`{new.name}` goes back from {old.version} to {new.version}"
+            yield _loss(easyconfig, (new.version_value or new).span, what, [new.name or ""], repository)
+        elif new and action == "added":
+            yield from _clash(new, repository)
+
+
+def _comes_with_dependency(part: Section, easyconfig: Easyconfig, repository: Repository) -> bool:
+    return any(
+        _is_same_package(one, part, repository)
+        for one in repository.providers(part.name or "", repository.closure(easyconfig, run_time_only=True).keys())
+        if not one.version or version_key(one.version) >= version_key(part.version or "")
+    )
+
+
+def _is_same_package(provider: Provider, part: Section, repository: Repository) -> bool:
+    name, language = part.name or "", language_of(part)
+    return installs(provider.entry, name, language, repository) if language else provider.name == name
+
+
+def _gap(part: Section, changes: Sequence[PartChange], easyconfig: Easyconfig) -> Span:
+    """The part that followed it, which the diff shows; after the last, the end of the list."""
+    later = [(one.old.span, one.new.span) for one in changes if one.old and one.new and one.old.kind == part.kind]
+    if following := min((pair for pair in later if pair[0] > part.span), default=None):
+        return following[1]
+    value = easyconfig.get("exts_list" if part.kind == "extension" else "components")
+    return Span(value.span.end - 1, value.span.end) if value else easyconfig.span
+
+
+def _loss(easyconfig: Easyconfig, at: Span, what: str, names: Sequence[str], repository: Repository) -> Finding:
+    entry = repository.entry(easyconfig.source.name)
+    users, them = dependents(repository, entry) if entry else (), "them" if names[1:] else "it"
+    if not users:
+        message = f"{what}, although the module keeps its name. Say why, for the sites that have built it"
+        return Finding(at, message, severity=Severity.HINT, about=names)
+    # A file that names the package is the likeliest to need it.
+    naming = [one for one in users if any(name.encode() in (repository.read(one.path) or b"") for name in names)]
+    modules = [one.module for one in dict.fromkeys([*naming, *users])]
+    who = f"{len(users):,} easyconfigs depend" if users[1:] else "1 easyconfig depends"
+    message = f"{what}, and {who} on this module: {listed(modules, _MOST_DEPENDENTS)}. Keep {them}, or say why none"
+    is_explained = all(_is_explained(name, at, easyconfig) for name in names)
+    return Finding(at, f"{message} needs {them}", severity=Severity.HINT if is_explained else None, about=names)
+
+
+def _is_explained(name: str, at: Span, easyconfig: Easyconfig) -> bool:
+    """The item itself, commented out, explains nothing."""
+    old = {one.text for one in easyconfig.previous.source.comments} if easyconfig.previous else set()
+    near = easyconfig.source.comments_about(at)
+    return any(
+        one.text not in old
+        and (name in one.text or one in near)
+        and not one.text.lstrip("# ").startswith(("(", "'", "}"))
+        for one in easyconfig.source.comments
+    )
+
+
+def _clash(part: Section, repository: Repository) -> Iterator[Finding]:
+    name, entry = part.name or "", repository.entry(part.easyconfig.source.name)
+    others = [
+        one
+        for one in (installers_above(repository, entry, name) if entry and part.version else ())
+        if one.version and version_key(one.version) != version_key(part.version or "")
+        if _is_same_package(one, part, repository)
+    ]
+    if others:
+        places = listed([f"{one.version} in {one.entry.module}" for one in others], _MOST_DEPENDENTS)
+        message = f"`{name}` {part.version} is new here, and what loads this module installs another version: {places}"
+        yield Finding(part, f"{message}. That hides this one. Take the same version, or drop it there")
