@@ -8,6 +8,12 @@ inputs:
   post:
     description: "`true` submits the findings as a review. That needs `pull-requests: write`."
     default: "false"
+  apply-labels:
+    description: "`true` gives the pull request upstream's labels. That needs `pull-requests: write`."
+    default: "false"
+  fail-on:
+    description: "The mildest finding that fails the job: `error`, `warning`, `hint` or `never`."
+    default: ""
   fail-on-findings:
     description: "`false` lets the job pass although errors or warnings were found."
     default: "true"
@@ -20,6 +26,9 @@ inputs:
   packages:
     description: More for pip to install, separated by spaces, such as plug-ins or another version of EasyBuild.
     default: ""
+  home-url:
+    description: Where a review sends its readers for the rules' pages and to install ecreview, as `URL@REVISION`.
+    default: ${{ github.server_url }}/${{ github.action_repository }}@${{ github.action_ref }}
   token:
     description: Reads the pull request, and posts the review.
     default: ${{ github.token }}
@@ -40,7 +49,10 @@ runs:
     - name: Run ecreview
       shell: bash
       env:
+        APPLY_LABELS: ${{ inputs.apply-labels }}
         ARGUMENTS: ${{ inputs.arguments }}
+        ECREVIEW_HOME_URL: ${{ inputs.home-url }}
+        FAIL_ON: ${{ inputs.fail-on }}
         FAIL_ON_FINDINGS: ${{ inputs.fail-on-findings }}
         GITHUB_TOKEN: ${{ inputs.token }}
         POST: ${{ inputs.post }}
@@ -49,7 +61,7 @@ runs:
         read -r -a arguments <<< "--format github ${ARGUMENTS//$'\n'/ }"
         if [ -n "$PULL_REQUEST" ]; then arguments+=(--pr "$PULL_REQUEST"); fi
         if [ "$POST" = true ]; then arguments+=(--post); fi
-        status=0
-        "$RUNNER_TEMP/ecreview/bin/ecreview" check "${arguments[@]}" || status=$?
-        if [ "$status" = 1 ] && [ "$FAIL_ON_FINDINGS" = false ]; then status=0; fi
-        exit "$status"
+        if [ "$APPLY_LABELS" = true ]; then arguments+=(--apply-labels); fi
+        if [ "$FAIL_ON_FINDINGS" = false ]; then FAIL_ON=never; fi
+        if [ -n "$FAIL_ON" ]; then arguments+=(--fail-on "$FAIL_ON"); fi
+        "$RUNNER_TEMP/ecreview/bin/ecreview" check "${arguments[@]}"

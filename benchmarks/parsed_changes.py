@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unittest import mock
 
 from benchmarks.oracle import parsed_by_easybuild
 
@@ -30,7 +31,7 @@ def disagreements(old_text, new_text, differences):
 
 class Parsed:
     def __init__(self, text):
-        from easybuild.framework.easyconfig.templates import template_constant_dict
+        from easybuild.framework.easyconfig import templates
 
         self.values = {
             name: one for name, one in parsed_by_easybuild(text).items() if not name.startswith(("local_", "_"))
@@ -38,7 +39,10 @@ class Parsed:
         rows = [one for name in DEPENDENCIES for one in self._listed(name) if isinstance(one[1], str)]
         known = {name: self.values[name] for name in ("name", "version", "toolchain")}
         known.update(versionsuffix=self.values.get("versionsuffix", ""), versionprefix="", dependencies=rows)
-        self.templates = template_constant_dict(known)
+        with mock.patch.object(templates, "build_option", return_value=None):  # no site's configuration counts
+            self.templates = templates.template_constant_dict(known)
+        for name in ("rpath_enabled", "sysroot", "software_commit"):
+            self.templates.pop(name, None)
 
     def fill(self, value):
         for _ in range(3):
@@ -151,7 +155,7 @@ def _words(old, new, differences):
             continue
         before, after = (set(re.findall(r"[A-Za-z_]{2,}", one.fill(_flat(one.values[name])))) for one in (old, new))
         shown = " ".join(f"{one['old']} {one['new']}" for one in rows)
-        if unsaid := sorted(word for word in before ^ after if word not in shown and not re.fullmatch("[a-f]+", word)):
+        if unsaid := sorted(word for word in before ^ after if word.lower() not in shown.lower() and not re.fullmatch("[a-f]+", word)):
             yield f"`{name}` gains or loses {unsaid}, which the summary lacks"
 
 

@@ -18,7 +18,6 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.oracle import start_easybuild
 from benchmarks.parsed_changes import disagreements
 from benchmarks.upstream import add_part_option
 from ecreview.model.versions import version_key
@@ -142,7 +141,6 @@ def main():
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        start_easybuild(scratch)
         bench = Bench(Path(scratch).resolve(), options)
         for number, merge in bench.sample():
             bench.pull_request(number, merge)

@@ -24,6 +24,8 @@ WORKFLOWS = re.findall(r"```yaml\n(.*?)```", (PROJECT / "docs" / "pull-requests.
         ({}, 1, 0),
         ({"post": "true", "fail-on-findings": "false"}, 0, 1),
         ({"pull-request": "", "arguments": "--select dummy-toolchain"}, 0, 0),
+        ({"fail-on": "error", "apply-labels": "true"}, 0, 0),
+        ({"fail-on": "warning", "fail-on-findings": "false"}, 0, 0),
         ({"pull-request": "8", "fail-on-findings": "false"}, 2, 0),
     ],
 )
@@ -44,6 +46,7 @@ def test_the_actions_script(tmp_path, knowledge, given, exit_code, reviews):
         command = ["bash", "-eo", "pipefail", "-c", step["run"]]
         done = subprocess.run(command, cwd=repository.top, env=environment, capture_output=True, text=True)
     assert (done.returncode, len(pull.reviews)) == (exit_code, reviews), done.stderr
+    assert pull.labels == (["new", "2024a"] if "apply-labels" in given else [])
     assert ("::warning file=" in done.stdout) == (inputs["pull-request"] == "7")
 
 

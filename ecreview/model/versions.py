@@ -78,6 +78,8 @@ def direction(old: str, new: str, *, is_decimal: bool = False) -> Literal["raise
     # A year or a date says nothing beside a plain number.
     if not first or not second or (len(first["major"]) >= 4) != (len(second["major"]) >= 4):
         return None
+    if "post" in first["rest"] + second["rest"] and re.search("[-_]", first["numbers"] + second["numbers"]):
+        return None  # two ways to number what follows a release
     was, now = (
         (version_key(re.sub("[-_]", ".", one["numbers"])), not _EARLY.match(one["rest"]), version_key(one["rest"]))
         for one in (first, second)

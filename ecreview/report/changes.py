@@ -36,7 +36,6 @@ _NOUNS = {
     "easyconfigs": ("entry", "entries"),
 }
 _VERBS = {"added": "gains", "dropped": "loses", "changed": "changes", "unset": "is no longer set; it was"}
-_STATUSES = {"deleted": "Deleted", "edited": "Also edited", "renamed": "Also renamed", "added": "Also added"}
 _IN_THE_NAME = ("version", "versionsuffix", "toolchain")
 # Losses first: they are what a diff shows worst.
 _ACTIONS = ("dropped", "unset", "lowered", "added", "set", "moved", "changed", "raised", "reordered", "restated")
@@ -64,10 +63,9 @@ def blocks_of(files: Sequence[FileSummary], code: Code) -> list[Block]:
     for file in files:
         if file.compared_with or file.outline:
             block = _block(file, code)
-            key = (block.lines, block.in_parts, block.routine)
-            if key in blocks and any(key[:2]):
-                block = block._replace(headings=[*blocks[key].headings, *block.headings])
-            blocks[key if any(key[:2]) else file.path] = block
+            is_shared = file.status == "edited" and (block.lines or block.in_parts)
+            key = block._replace(headings=()) if is_shared else file.path
+            blocks[key] = block._replace(headings=[*blocks.get(key, Block([])).headings, *block.headings])
     return sorted(blocks.values(), key=lambda block: not (block.lines or block.in_parts))
 
 
@@ -75,8 +73,8 @@ def other_files(files: Sequence[FileSummary], code: Code) -> list[Line]:
     """Those that were compared with nothing."""
     rest = [one for one in files if not (one.compared_with or one.outline)]
     return [
-        Line(title, names)
-        for status, title in _STATUSES.items()
+        Line(f"{'Files' if names[1:] else 'File'} {status}", names)
+        for status in ("deleted", "edited", "renamed", "added")
         if (names := tuple(code(os.path.basename(one.path)) for one in rest if one.status == status))
     ]
 
@@ -105,7 +103,7 @@ def _block(file: FileSummary, code: Code) -> Block:
     # A new file is expected to write its own versions and checksums, and its name says the rest.
     is_edit = not any(one.parameter in _IN_THE_NAME and not one.part for one in file.differences)
     routine = [one for one in file.differences if one.routine and one.parameter not in _IN_THE_NAME]
-    routine = [one for one in routine if is_edit or one.action not in ("restated", "reordered")]
+    routine = [one for one in routine if (is_edit and not notable) or one.action not in ("restated", "reordered")]
     lines = tuple(_lines([one for one in notable if not one.part], code))
     folded = tuple(_routine_lines(routine, code))
     if not (notable or folded):

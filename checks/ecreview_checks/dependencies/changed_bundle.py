@@ -13,6 +13,7 @@ from ecreview.api import (
     Span,
     dependents,
     installers_above,
+    package_key,
     part_changes,
     rule,
     version_key,
@@ -33,8 +34,8 @@ def changed_bundle(easyconfig: Easyconfig, repository: Repository) -> Iterator[F
     sites that have built it differ from those that build it now. The message names those easyconfigs. Components count
     as extensions do. Only the review of a change has this rule: `--base`, `--pr`, `--staged` and the hook.
 
-    A package that now comes with a run-time dependency, in its old version or a later one, is not lost. It is a hint if
-    no easyconfig depends on the module, or if the change adds a comment that names what it drops or lowers.
+    A package that is only renamed is not lost, nor one that now comes with a run-time dependency in its old version or
+    a later one. It is a hint if no easyconfig depends on the module, or if the change adds a comment on the package.
 
     Bad (change.diff):
          exts_list = [
@@ -52,12 +53,13 @@ def changed_bundle(easyconfig: Easyconfig, repository: Repository) -> Iterator[F
     if previous is None or previous.file_name is None or previous.file_name != easyconfig.file_name:
         return
     changes = part_changes(previous, easyconfig)
-    kept = {part.name for part in (*easyconfig.components, *easyconfig.extensions)}
-    dropped = [one.old for one in changes if one.old and not one.new and one.old.name not in kept]
-    if lost := [one for one in dropped if not _comes_with_dependency(one, easyconfig, repository)]:
-        names = [one.name or "" for one in lost]
-        what = f"{listed([f'`{name}`' for name in names], _MOST_DROPPED)} {'are' if names[1:] else 'is'} dropped"
-        yield _loss(easyconfig, _gap(lost[0], changes, easyconfig), what, names, repository)
+    dropped = [one.old for one in changes if one.old and not one.new and not _stays(one.old, easyconfig)]
+    supplied = {one: _supplied_version(one, easyconfig, repository) for one in dropped}
+    if lost := [one for one, version in supplied.items() if version is None or _is_older(version, one)]:
+        labels = {one.name or "": f" (a dependency has only {supplied[one]})" if supplied[one] else "" for one in lost}
+        names = listed([f"`{name}`{label}" for name, label in labels.items()], _MOST_DROPPED)
+        what = f"{names} {'are' if len(labels) > 1 else 'is'} dropped"
+        yield _loss(easyconfig, _gap(lost[0], changes, easyconfig), what, list(labels), repository)
     for old, new, action in changes:
         if old and new and action == "lowered":
             what = f"`{new.name}` goes back from {old.version} to {new.version}"
@@ -66,12 +68,29 @@ def changed_bundle(easyconfig: Easyconfig, repository: Repository) -> Iterator[F
             yield from _clash(new, repository)
 
 
-def _comes_with_dependency(part: Section, easyconfig: Easyconfig, repository: Repository) -> bool:
-    return any(
-        _is_same_package(one, part, repository)
-        for one in repository.providers(part.name or "", repository.closure(easyconfig, run_time_only=True).keys())
-        if not one.version or version_key(one.version) >= version_key(part.version or "")
-    )
+def _stays(part: Section, easyconfig: Easyconfig) -> bool:
+    """In another list, under another name, or as what the top level builds."""
+    if any(one.name == part.name for one in (*easyconfig.components, *easyconfig.extensions)):
+        return True
+    alike = [one for one in easyconfig.sections if one.version == part.version and one.sources]
+    if part.version == easyconfig.version and package_key(part.name or "") == package_key(easyconfig.name or ""):
+        return bool(alike)
+    return any(_digests(part) & _digests(one) for one in alike)
+
+
+def _digests(section: Section) -> set[str]:
+    return {digest.text for checksum in section.checksums[:1] for digest in checksum.digests if digest.text}
+
+
+def _supplied_version(part: Section, easyconfig: Easyconfig, repository: Repository) -> str | None:
+    """The newest that a run-time dependency has. Empty if that does not say which."""
+    found = repository.providers(part.name or "", repository.closure(easyconfig, run_time_only=True).keys())
+    versions = [one.version or "" for one in found if _is_same_package(one, part, repository)]
+    return max(versions, key=version_key, default=None)
+
+
+def _is_older(version: str, part: Section) -> bool:
+    return bool(version) and version_key(version) < version_key(part.version or "")
 
 
 def _is_same_package(provider: Provider, part: Section, repository: Repository) -> bool:

@@ -29,7 +29,8 @@ def dependency_differences(old: Easyconfig, new: Easyconfig, routine: str | None
         if _build(was) != _build(now):
             action = direction(was.version or "", now.version or "") or "changed"
             is_routine = routine is not None and action in (routine, "raised", "changed") and _kind(was) == _kind(now)
-            yield Difference(now.parameter, action, _name(now), _build(was), _build(now), is_routine)
+            before, after = (_build(one, with_pin=was.toolchain != now.toolchain) for one in (was, now))
+            yield Difference(now.parameter, action, _name(now), before, after, is_routine)
 
 
 def _distinct(easyconfig: Easyconfig) -> list[Dependency]:
@@ -41,7 +42,7 @@ def _name(dependency: Dependency) -> str:
     return dependency.name or " ".join(dependency.value.code.split())
 
 
-def _build(dependency: Dependency) -> str:
+def _build(dependency: Dependency, *, with_pin: bool = True) -> str:
     """Its version, suffix and pin."""
     if dependency.is_external:
         return "(external)"
@@ -50,7 +51,7 @@ def _build(dependency: Dependency) -> str:
         version = dependency.version_value.code
     if suffix is None and dependency.versionsuffix_value is not None:
         suffix = dependency.versionsuffix_value.code
-    return f"{version or ''}{suffix or ''}{f' ({pin})' if pin else ''}"
+    return f"{version or ''}{suffix or ''}{f' ({pin})' if pin and with_pin else ''}"
 
 
 def _kind(dependency: Dependency) -> tuple[str, str | None]:

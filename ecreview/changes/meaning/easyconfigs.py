@@ -89,7 +89,7 @@ def _setting(name: str, old: Section | None, new: Section | None) -> list[Differ
     if _is_helper(name, old) or _is_helper(name, new) or _is_default(name, old, new):
         return []
     if name == "checksums":
-        return list(_checksums(old, new)) if old and new and old.version == new.version else []
+        return list(_checksums(old, new)) if old and new else []
     if name in _SOURCES and old and new and _names_its_sources(old) and _names_its_sources(new):
         # One may take the place of the other, or of a default.
         is_told = name == _SOURCES[1] and _SOURCES[0] in _differing(old, new)
@@ -120,13 +120,12 @@ def _is_default(name: str, old: Section | None, new: Section | None) -> bool:
 
 
 def _checksums(old: Section, new: Section) -> Iterator[Difference]:
-    """Of the files that both have. Those of other files come and go with them."""
-    before, after = (digests_by_file(section) for section in (old, new))
-    files = [
-        {*digests, *(one.filename for one in downloads_of(section))}
-        for section, digests in ((old, before), (new, after))
-    ]
-    for name in (name for name in {**after, **before} if name in files[0] and name in files[1]):
+    """Not those that come and go with their files, or with the version."""
+    before, after = digests_by_file(old), digests_by_file(new)
+    changing = {one.filename for one in downloads_of(old)} ^ {one.filename for one in downloads_of(new)}
+    for name in {**after, **before}:
+        if not (name in before and name in after) and (name in changing or old.version != new.version):
+            continue
         was, now = ([str(one.plain) for one in side.get(name, ())] for side in (before, after))
         lost, gained = (", ".join(one for one in own if one not in other) for own, other in ((was, now), (now, was)))
         if lost or gained:
@@ -174,6 +173,8 @@ def _parts(old: Easyconfig, new: Easyconfig, routine: str | None) -> Iterator[Di
                 if was.name != now.name:
                     yield Difference("name", "changed", None, was.name, now.name, part=name)
                 yield from (one._replace(part=name) for one in _settings(was, now, set()))
+            elif now:
+                yield from (one._replace(part=name) for one in value_differences("patches", None, now))
         places = [one.old.span.start for one in changes if one.old and one.new]
         if places != sorted(places):
             yield Difference(parameter, "reordered", routine=routine is not None)

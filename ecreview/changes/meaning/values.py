@@ -12,7 +12,7 @@ from ecreview.model.easyconfig.counterparts import paired
 from ecreview.model.easyconfig.sections import SHELL_PARAMETER, Section
 from ecreview.repository.entry import package_key
 
-_QUOTED = r"""\\.|"[^"]*"|'[^']*'|\$\([^()]*\)"""
+_QUOTED = r"""\\.|"[^"]*"|'[^']*'|\$\((?:[^()]|\([^()]*\))*\)"""
 
 _WORD = re.compile(rf"(?:{_QUOTED}|\S)+", re.DOTALL)
 _COMMAND = re.compile(rf"(?:{_QUOTED}|[^&;\n]|(?<!&)&(?!&))+", re.DOTALL)
@@ -86,7 +86,7 @@ def _only_in(items: Sequence[_Item], others: Sequence[_Item]) -> list[str]:
 
 
 def _items(name: str, section: Section | None, is_new_release: bool) -> list[_Item]:
-    value = section and section.get(name)
+    value = section.get(name) if section else None
     if section is None or value is None:
         return []
     easyconfig = section.easyconfig
@@ -101,8 +101,9 @@ def _items(name: str, section: Section | None, is_new_release: bool) -> list[_It
 
     items = []
     for key, written in _pieces(name, value):
-        text = section.fill(written)
-        items.append(_Item(text, written, _REVISION.sub("\0", text) if name in _PATCHES else key, general(text)))
+        text, key = section.fill(written), section.fill(key)
+        key = _REVISION.sub("\0", key.partition(" (")[0]) if name in _PATCHES else _DOTTED.sub("\0", key)
+        items.append(_Item(text, written, key, general(text)))
     return items
 
 
@@ -114,6 +115,9 @@ def _pieces(name: str, value: Value) -> Iterator[tuple[str, str]]:
             yield from ((text, text) for text in (texts if paths.type else [_text(paths)]))
     elif name in _NAME_A_RELEASE:
         yield from (("", _text(one)) for one in (value.items if value.type in (list, tuple) else [value]))
+    elif name in _PATCHES and value.items:
+        rows = ([_text(one) for one in item.items or [item]] for item in value.items)
+        yield from ((first, f"{first} ({', '.join(rest)})" if rest else first) for first, *rest in rows)
     elif value.type is dict:
         yield from ((_text(key), f"{_text(key)}: {_text(entry)}") for key, entry in value.entries)
     elif name.endswith("opts") and SHELL_PARAMETER.fullmatch(name) and value.is_known and value.strings():
