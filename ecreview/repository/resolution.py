@@ -10,6 +10,7 @@ from ecreview.model.easyconfig.dependency import Dependency, Requirement
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain, full_version
 from ecreview.model.versions import release_key
+from ecreview.repository.absent_toolchains import absent_toolchains
 from ecreview.repository.entry import Entry
 from ecreview.repository.lookup import Lookup
 from ecreview.storage.memory import remembered
@@ -50,6 +51,18 @@ class Resolver(Lookup):
             one.is_system or (one.name in self.knowledge.toolchain_names and self.toolchain_entry(one))
             for one in self.hierarchy(toolchain) or [toolchain]
         )
+
+    def is_provided_elsewhere(self, toolchain: Toolchain) -> bool:
+        """Whether a site has it, or a toolchain below it, only as a module or in another stack. Never upstream.
+
+        What its files depend on may then lie there too, so call nothing missing. Ask only if you would report
+        something: a yes makes the run name the toolchain in a note.
+        """
+        if self.is_upstream:
+            return False
+        absent = absent_toolchains(self, tuple(self.hierarchy(toolchain) or [toolchain]))
+        self._trail.absent_toolchains.update(map(str, absent))
+        return bool(absent)
 
     def _find_hierarchy(self, top: Toolchain, hierarchies: Hierarchies) -> list[Toolchain] | None:
         if self.toolchain_entry(top) is None:

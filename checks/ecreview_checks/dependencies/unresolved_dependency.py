@@ -25,6 +25,9 @@ def unresolved_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
     be waiting for its easyconfig. Where the dependencies fit the toolchain in the file's name, the finding and the fix
     are on `toolchain`. A fault further down, in a dependency that is not being checked itself, is reported once.
 
+    A site may have a toolchain only as a module, or in another stack. The run then names it in one note, and what its
+    files lack is not reported. A version that few files use, beside others that have easyconfigs, stays an error.
+
     Bad:
         dependencies = [('Python', '3.12.1')]
     Good:
@@ -41,6 +44,8 @@ def unresolved_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
         missing = [
             one for one in missing if one.requirement and not repository.resolve(one.requirement, doubt.toolchain)
         ]
+    elif (missing or not has_hierarchy) and repository.is_provided_elsewhere(toolchain):
+        missing = []
     elif not has_hierarchy:
         yield from _missing_toolchain(easyconfig, toolchain, repository)
     for count, dependency in enumerate(missing):
@@ -118,6 +123,8 @@ def _faults_below(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
             reason = f"it leads into a cycle, {arrows([*fault.entries, fault.entries[0]])}"
             if fault.missing:
                 reason = f"{fault.entries[0].module} needs `{fault.missing}`, which has no easyconfig"
-            if not any(map(repository.is_checked, fault.entries)):
+            if any(map(repository.is_checked, fault.entries)):
+                continue
+            if not (fault.missing and repository.is_provided_elsewhere(fault.entries[0].toolchain)):
                 inherited.append(Finding(dependency, f"`{dependency.requirement}` cannot be built: {reason}"))
     yield from inherited[:1]
