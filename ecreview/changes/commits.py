@@ -9,6 +9,7 @@ from ecreview import UserError
 from ecreview.changes.changeset import ChangedFile, ChangeSet, lines_of_new_file, link_note, permissions
 from ecreview.changes.git import ask, commit_named, contents_of, differences, git, git_path, names, patch_between
 from ecreview.engine.settings import SettingsFinder
+from ecreview.repository.robot_path import RobotPath
 from ecreview.repository.trees import installed_easyconfigs
 from ecreview.storage.files import Blob
 from ecreview.storage.paths import is_within
@@ -48,7 +49,8 @@ def with_outside_files(change: ChangeSet, settings: SettingsFinder) -> ChangeSet
     used = {settings.of(folder) for folder in {change.top, *map(os.path.dirname, change.own_paths())}}
     named = {
         installed_easyconfigs(),
-        *(path for one in used for path in (*(one.robot_paths or ()), *one.easyblock_paths)),
+        *RobotPath.of_environment().named,
+        *(path for one in used for path in (*one.robot_paths, *one.easyblock_paths)),
     }
     roots = [root for root in map(os.path.realpath, filter(None, named)) if is_within(root, change.top)]
     outside = tuple(os.path.join(root, "") for root in roots if not ask(change.top, "ls-files", "--", root))

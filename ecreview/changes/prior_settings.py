@@ -5,12 +5,16 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ecreview import UserError
 from ecreview.changes.changeset import ChangeSet
-from ecreview.engine.settings import FILE_NAMES, SettingsFinder
+from ecreview.engine.settings import FILE_NAMES, Settings, SettingsFinder
 from ecreview.engine.targets import Target
 from ecreview.storage.files import Files
+
+if TYPE_CHECKING:
+    from ecreview.engine.baseline import Baseline
 
 
 class PriorSettings:
@@ -19,6 +23,7 @@ class PriorSettings:
     def __init__(self, change: ChangeSet, settings: SettingsFinder, *, is_local: bool) -> None:
         """`is_local`: the change is the user's, who must hear of settings that it leaves unreadable."""
         self.notes: list[str] = []
+        self._change = change
         self._old_paths = {one.path: one.old_path for one in change.files if one.path and one.old_path}
         touched = change.own_paths() if change.is_pending and not change.is_first else set()
         # `git rm --cached` leaves an untracked file, which was tracked before.
@@ -60,12 +65,41 @@ class PriorSettings:
         for path in sorted({target.settings.baseline for target in targets if target.settings.baseline}):
             group = [target for target in targets if target.settings.baseline == path]
             applied.update((target.shown, target) for target in self._accepting(path, group))
+        self.notes += self._notes_on_deleted_files()
         return [applied.get(target.shown, target) for target in targets]
 
-    def _accepting(self, path: str, targets: Sequence[Target]) -> Sequence[Target]:
+    def _notes_on_deleted_files(self) -> Sequence[str]:
+        deleted: dict[Settings, set[str]] = {}
+        for path in {one.old_path for one in self._change.files} - {one.path for one in self._change.files}:
+            if path and (settings := self.finder.of(os.path.dirname(path))).baseline:
+                deleted.setdefault(settings, set()).add(path)
+        if not deleted:
+            return []
+        from ecreview.engine.stale_entries import notes_on
+
+        gone = []
+        for settings, paths in deleted.items():
+            with contextlib.suppress(UserError):  # the change deletes or breaks the baseline
+                gone += self._updated(settings.baseline or "").entries_of_gone_files(settings, self.finder.rules, paths)
+        return notes_on(gone, are_files_gone=True)
+
+    def _real(self, path: str) -> str:
+        return path if path in self._overlay else os.path.realpath(path)
+
+    def _updated(self, path: str) -> Baseline:
+        """As the change leaves it. That accepts nothing, but tells which stale entries the change has dropped."""
         from ecreview.engine.baseline import Baseline
 
-        real, shown = path if path in self._overlay else os.path.realpath(path), os.path.relpath(path)
+        overlay, real = self._change.after().overlay, self._real(path)
+        # A baseline that git does not track counts all the same.
+        overlay = {one: blob for one, blob in overlay.items() if one != real or real in self._overlay}
+        return Baseline(path, Files({**overlay, path: overlay[real]} if real in overlay else overlay))
+
+    def _accepting(self, path: str, targets: Sequence[Target]) -> Sequence[Target]:
+        from ecreview.engine.acceptance import as_updated
+        from ecreview.engine.baseline import Baseline
+
+        real, shown = self._real(path), os.path.relpath(path)
         baseline = Baseline(path, Files({path: self._overlay[real]} if real in self._overlay else {}))
         if real in self._untracked:
             self.notes.append(f"The baseline {shown} is not tracked by git, so it counts as yours, and applies.")
@@ -77,7 +111,10 @@ class PriorSettings:
             earlier = baseline.applied([one._replace(path=self._old_paths.get(one.path, one.path)) for one in targets])
         except UserError:  # the change creates or repairs it
             return targets
-        return [was._replace(path=now.path) for was, now in zip(earlier, targets)]
+        later = targets
+        with contextlib.suppress(UserError):
+            later = self._updated(path).applied(targets)
+        return [now._replace(accepted=as_updated(was.accepted, now.accepted)) for was, now in zip(earlier, later)]
 
 
 def refuse_checked_out_settings(change: ChangeSet) -> None:

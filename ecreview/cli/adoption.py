@@ -27,9 +27,16 @@ def _by_baseline(scope: Scope) -> dict[str, list[Target]]:
 def apply_baselines(scope: Scope) -> None:
     if groups := _by_baseline(scope):
         from ecreview.engine.baseline import Baseline
+        from ecreview.engine.stale_entries import notes_on
 
-        applied = {one.path: one for path, targets in groups.items() for one in Baseline(path).applied(targets)}
+        applied, gone = {}, []
+        for path, targets in groups.items():
+            baseline = Baseline(path)
+            applied.update({one.path: one for one in baseline.applied(targets)})
+            gone += baseline.entries_of_gone_files(targets[0].settings, scope.workspace.rules)
         scope.targets = [applied.get(target.path, target) for target in scope.targets]
+        for note in notes_on(gone, are_files_gone=True):
+            say(note)
 
 
 def write_baselines(scope: Scope) -> int:
@@ -46,10 +53,10 @@ def write_baselines(scope: Scope) -> int:
         targets = [target for target in group if target.shown not in unchecked]
         shown = {target.shown for target in targets}
         own = [one for one in outcome.diagnostics if one.path in shown]
-        settings = {target.settings for target in targets}
-        Baseline(path).update(
-            targets, own, {rule for one in settings for rule in Selection(scope.workspace.rules, one).profiles}
-        )
+        rules, settings = scope.workspace.rules, {target.settings for target in targets}
+        running = {rule for one in settings for rule in Selection(rules, one).profiles}
+        # An entry that names no rule may be for one that did not run.
+        Baseline(path).update(targets, own, {"", *rules} - running)
         say(f"{os.path.relpath(path)} now accepts the {counted(len(own), 'finding')} in the files checked.")
     for one in broken.values():
         say(f"{one.path}:{one.line}: {one.message}. No baseline accepts that: mend the file, or `exclude` it.")

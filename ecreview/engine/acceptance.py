@@ -32,6 +32,8 @@ class _Entry(NamedTuple):
     message: str
     about: Sequence[str] | None
     """None in an entry from before baselines had this."""
+    rule: str
+    """Empty if nobody need hear that the entry is stale."""
 
     def accepts(self, message: str, about: Sequence[str]) -> bool:
         if self.about is not None:
@@ -53,7 +55,19 @@ def _covers(before: Collection[str], now: Collection[str]) -> bool:
 
 def as_text(entry: Mapping[str, Any]) -> str:
     """An entry in the form in which a target carries it."""
-    return json.dumps(_Entry(entry["fingerprint"], str(entry.get("message", "")), entry.get("about")))
+    rule = entry.get("rule", "")
+    return json.dumps(_Entry(entry["fingerprint"], str(entry.get("message", "")), entry.get("about"), rule))
+
+
+def rule_to_watch(text: str) -> str:
+    return _Entry(*json.loads(text)).rule
+
+
+def as_updated(texts: Iterable[str], later: Iterable[str]) -> frozenset[str]:
+    """The entries, which accept the same. But those that a later baseline has dropped are not called stale."""
+    kept = {_Entry(*json.loads(text)).fingerprint for text in later}
+    entries = (_Entry(*json.loads(text)) for text in texts)
+    return frozenset(json.dumps(one if one.fingerprint in kept else one._replace(rule="")) for one in entries)
 
 
 class Acceptance:
@@ -63,6 +77,10 @@ class Acceptance:
         self._unused: dict[str, dict[str, _Entry]] = {}
         for entry in sorted((_Entry(*json.loads(text)) for text in texts), key=lambda entry: entry.fingerprint):
             self._unused.setdefault(entry.fingerprint.partition("-")[0], {})[entry.fingerprint] = entry
+
+    @property
+    def unused(self) -> frozenset[str]:
+        return frozenset(json.dumps(entry) for entries in self._unused.values() for entry in entries.values())
 
     def takes(self, anchor: str, message: str, about: Sequence[str]) -> bool:
         unused = self._unused.get(anchor.partition("-")[0], {})

@@ -6,17 +6,22 @@ import json
 import os
 import re
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from ecreview import UserError
 from ecreview.engine.acceptance import as_text
 from ecreview.engine.diagnostic import Diagnostic
+from ecreview.engine.rule import Rule
+from ecreview.engine.selection import Selection
+from ecreview.engine.settings import Settings
+from ecreview.engine.stale_entries import StaleEntry, could_match
 from ecreview.engine.targets import Target
 from ecreview.storage.files import Blob, Files
 from ecreview.storage.git import is_submodule
 from ecreview.storage.paths import absolute, ancestors
+from ecreview.syntax.lazy import lazy
 
 VERSION = 1
 
@@ -65,17 +70,36 @@ class Baseline:
             raise UserError(f"{self._shown} is not a baseline as ecreview writes it. Restore it, or name another file.")
         return files
 
-    def applied(self, targets: Sequence[Target]) -> list[Target]:
-        """The targets, with the findings that are accepted in them."""
+    @lazy
+    def _stored(self) -> Entries:
         stored = self._read()
         if stored is None:
             raise UserError(f"The baseline {self._shown} does not exist. Create it with --update-baseline.")
-        files = self._entries(stored)
+        return self._entries(stored)
+
+    def applied(self, targets: Sequence[Target]) -> list[Target]:
+        """The targets, with the findings that are accepted in them."""
+        files = self._stored
         accepted = [frozenset(map(as_text, files.get(self._key(target, files), ()))) for target in targets]
         return [target._replace(accepted=own) for target, own in zip(targets, accepted)]
 
-    def update(self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic], rules: Collection[str]) -> None:
-        """Replace the entries of these targets and rules, and keep the others unless their files are gone."""
+    def entries_of_gone_files(
+        self, settings: Settings, rules: Mapping[str, Rule], among: Collection[str] | None = None
+    ) -> list[StaleEntry]:
+        """Those that a run with these settings speaks for. `among` are the real paths to ask about, if not all."""
+        folder = self._folder if among is None else self._real_folder(self._folder)
+        paths = {absolute(os.path.join(folder, key)): entries for key, entries in self._stored.items()}
+        gone = [path for path in paths if (among is None or path in among) and self._is_gone(path)]
+        selection = Selection(rules, settings)
+        return [
+            StaleEntry(os.path.relpath(path), entry["rule"])
+            for path in gone
+            for entry in paths[path]
+            if could_match(entry.get("rule", ""), path, settings, selection)
+        ]
+
+    def update(self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic], spared: Collection[str]) -> None:
+        """Replace the entries of these targets, but for the `spared` rules. Other files keep theirs unless gone."""
         from ecreview.storage.rewriting import LeftAlone, create, rewrite
 
         stored = self._read()
@@ -85,7 +109,7 @@ class Baseline:
         files = {
             key: kept
             for key, findings in old.items()
-            if (kept := [one for one in findings if key not in checked or one.get("rule") not in rules])
+            if (kept := [one for one in findings if key not in checked or one.get("rule", "") in spared])
             and not self._is_gone(absolute(os.path.join(self._folder, key)))
         }
         # Once each, though a file may have been reached by two paths.

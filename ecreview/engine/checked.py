@@ -30,6 +30,8 @@ class Checked:
         self.suppressed: set[tuple[str, Span]] = set()
         self.diagnostics: list[Diagnostic] = []
         self.failures: list[Failure] = []
+        self.unused_entries = target.accepted
+        """Those of the baseline that accept none of its findings."""
         self.reads: set[Fact | Reads] = {("file", target.path)}
 
     @property

@@ -49,6 +49,7 @@ def diagnose(file: Checked, selection: Selection, repository: Repository, *, wit
         file.diagnostics.append(
             bare._replace(fix=remedy, anchor=anchor, about=about, obstacle=obstacle, is_taste=is_taste)
         )
+    file.unused_entries = identities.unused_entries
 
 
 def _merged(file: Checked) -> list[tuple[Check, Finding, bool]]:

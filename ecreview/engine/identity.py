@@ -48,6 +48,11 @@ class Identities:
         )
         return Identity(fingerprint, anchor, is_accepted or fingerprint in self._target.known)
 
+    @property
+    def unused_entries(self) -> frozenset[str]:
+        """Those of the baseline that have accepted no finding so far."""
+        return self._acceptance.unused if self._target.accepted else frozenset()
+
     def about(self, finding: Finding) -> tuple[str, ...]:
         """What a baseline records beside the anchor: where the finding is, and what it covers. Empty without one."""
         if not self._target.settings.baseline:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from ecreview.engine.diagnostic import Diagnostic, Outcome, Remedy
 from ecreview.engine.discovery import rules_stamp
 from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Rule
+from ecreview.engine.settings import Settings
 from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
 from ecreview.repository.listing import list_files
+from ecreview.repository.robot_path import Reach
 from ecreview.repository.trail import Trail
-from ecreview.repository.trees import Root, code_roots_for, roots_for
+from ecreview.repository.trees import Root, Tree, code_roots_for
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import file_stamp
 from ecreview.syntax.span import Edit, Span
@@ -26,7 +28,13 @@ FEWEST_FILES = 500
 
 class StoredResults:
     def __init__(
-        self, cache: Cache, targets: Sequence[Target], rules: Mapping[str, Rule], knowledge: Knowledge, with_edits: bool
+        self,
+        cache: Cache,
+        targets: Sequence[Target],
+        reach_of: Callable[[Tree, Settings], Reach],
+        rules: Mapping[str, Rule],
+        knowledge: Knowledge,
+        with_edits: bool,
     ) -> None:
         self._cache = cache
         places = {(target.tree, target.settings): None for target in targets}
@@ -34,8 +42,9 @@ class StoredResults:
         asked = [
             (one.path, one.shown, numbers[one.tree, one.settings], sorted(one.known | one.accepted)) for one in targets
         ]
-        self._name = f"results-{digest(asked, list(places), with_edits)}"
-        roots = [root for tree, settings in places for root in roots_for(tree, settings.robot_paths or ())]
+        reaches = [reach_of(*place) for place in places]
+        self._name = f"results-{digest(asked, list(places), reaches, with_edits)}"
+        roots = [root for reach in reaches for root in reach.roots]
         roots += [root for tree, settings in places for root in code_roots_for(tree, settings.easyblock_paths)]
         folders = {target.path.rpartition(os.sep)[0] or os.sep for target in targets}
         self._listed = _stamps_below(dict.fromkeys(roots), folders)

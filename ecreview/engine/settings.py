@@ -31,7 +31,8 @@ class Settings(NamedTuple):
     """These do not run, whatever is selected. `SettingsFinder` has settled which of two contrary wishes counts."""
     exclude: tuple[str, ...] = ()
     per_path_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    robot_paths: tuple[str, ...] | None = None
+    robot_paths: tuple[str, ...] = ()
+    installed_easyconfigs: bool = True
     easyblock_paths: tuple[str, ...] = ()
     baseline: str | None = None
     fail_on: str = "warning"
@@ -70,7 +71,7 @@ class SettingsFinder:
         self.notes: list[str] = []
         """Doubts that need not stop a run: a folder may exist only on the cluster."""
         self.config = config
-        self._rules = rules
+        self.rules = rules
         self._overlay: Mapping[str, Blob | None] = {}
         self._overrides = overrides
         self._found: dict[str, Settings] = {}
@@ -111,18 +112,14 @@ class SettingsFinder:
         asked_for = (*overrides.get("select", ()), *overrides.get("extend_select", ()))
         in_file = self._ignored(settings.ignore, (*(settings.select or ()), *settings.extend_select))
         on_command_line = self._ignored(overrides.get("ignore", ()), asked_for)
-        overrides["ignore"] = tuple(sorted((in_file - rule_ids(asked_for, self._rules)) | on_command_line))
+        overrides["ignore"] = tuple(sorted((in_file - rule_ids(asked_for, self.rules)) | on_command_line))
         kept = () if "select" in overrides else settings.extend_select
         overrides["extend_select"] = (*kept, *overrides.get("extend_select", ()))
-        settings = settings._replace(**overrides)
-        if settings.robot_paths is None:
-            paths = os.environ.get("EASYBUILD_ROBOT_PATHS", "").split(os.pathsep)
-            return settings._replace(robot_paths=tuple(filter(None, paths)))
-        return settings
+        return settings._replace(**overrides)
 
     def _ignored(self, names: Sequence[str], asked_for: Sequence[str]) -> set[str]:
         """Among names that are given in one place, a rule's beats its family's; between equals, ignoring wins."""
-        return rule_ids(names, self._rules) - ({*asked_for} - {*names})
+        return rule_ids(names, self.rules) - ({*asked_for} - {*names})
 
     def _read(self, path: str, content: bytes | None = None) -> Settings | None:
         is_shared = os.path.basename(path) == "pyproject.toml"
@@ -157,6 +154,10 @@ class SettingsFinder:
                 advice = did_you_mean(value, choices) if isinstance(value, str) else ""
                 raise UserError(f"{where} must be {', '.join(choices[:-1])} or {choices[-1]}.{advice}")
             return value
+        if key == "installed-easyconfigs":
+            if not isinstance(value, bool):
+                raise UserError(f"{where} must be true or false, without quotes.")
+            return value
         if key == "baseline":
             if not isinstance(value, str) or "\0" in value:
                 raise UserError(f"{where} must be a file's name, in quotes.")
@@ -168,7 +169,7 @@ class SettingsFinder:
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise UserError(f"{where} must be a list of strings, in square brackets.")
         if key in _RULE_LISTS:
-            _check_rule_names(value, self._rules, where)
+            _check_rule_names(value, self.rules, where)
         if key.endswith("-paths"):
             if any("\0" in one for one in value):
                 raise UserError(f"{where} has a null character, which no path can have.")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ecreview.engine.batching import Batch, in_batches
+from ecreview.engine.checked import Checked
 from ecreview.engine.checker import Checker
 from ecreview.engine.diagnostic import Diagnostic, Failure, Outcome
 from ecreview.engine.results import FEWEST_FILES, StoredResults
@@ -16,8 +17,9 @@ from ecreview.engine.settings import Settings
 from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
 from ecreview.repository.repository import Repository
+from ecreview.repository.robot_path import Reach, RobotPath
 from ecreview.repository.trail import Trail
-from ecreview.repository.trees import Tree, code_roots_for, roots_for
+from ecreview.repository.trees import Tree, code_roots_for
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Blob, Files
 from ecreview.storage.memory import Fact, Reads, outdate
@@ -25,16 +27,34 @@ from ecreview.syntax.source import SourceFile
 
 if TYPE_CHECKING:
     from ecreview.engine.fixing import Fixed
+    from ecreview.engine.stale_entries import StaleEntry
 
 T = TypeVar("T")
-_Part = tuple[list["list[Diagnostic] | None"], Trail]
+
+
+class _Found(NamedTuple):
+    diagnostics: list[Diagnostic] | None
+    """None for a file that turned out not to be EasyBuild's."""
+    stale_entries: Sequence[StaleEntry]
+
+
+_Part = tuple[list[_Found], Trail]
+
+
+class _Place(NamedTuple):
+    """What tells one repository from another."""
+
+    tree: Tree
+    reach: Reach
+    easyblock_paths: Sequence[str]
+    is_off_path: bool
+    """For the files that the robot path leaves out of their tree. Only they see each other."""
 
 
 class _Result(NamedTuple):
     target: Target
     with_edits: bool
-    diagnostics: list[Diagnostic] | None
-    """None for a file that turned out not to be EasyBuild's."""
+    found: _Found
     reads: Reads
 
 
@@ -56,7 +76,9 @@ class Workspace:
         self.files = files or Files()
         self._jobs = jobs
         self._progress = progress
-        self._repositories: dict[tuple[Tree, object, Sequence[str]], Repository] = {}
+        self._repositories: dict[_Place, Repository] = {}
+        self._robot_path = RobotPath.of_environment()
+        self._reaches: dict[tuple[Tree, Sequence[str], bool], Reach] = {}
         self._results: dict[str, _Result] = {}
 
     def seeing(self, files: Files) -> Workspace:
@@ -77,7 +99,7 @@ class Workspace:
         """These files were written, made or deleted. Returns the paths of the results that have to be redone."""
         facts: set[Fact] = {("file", path) for path in paths}
         for place, repository in list(self._repositories.items()):
-            if _defines_classes(paths, place[0], place[2]):
+            if _defines_classes(paths, place.tree, place.easyblock_paths):
                 outdated = set(self._results)
                 self.reset()
                 return outdated
@@ -86,6 +108,8 @@ class Workspace:
 
     def reset(self) -> None:
         """Anything may have changed, as after a switch of branch."""
+        self._robot_path = RobotPath.of_environment()
+        self._reaches.clear()
         self._repositories.clear()
         self._results.clear()
 
@@ -106,24 +130,51 @@ class Workspace:
 
     def repository(self, tree: Tree, settings: Settings, checked: Sequence[Target] = ()) -> Repository:
         """As a run of the files `checked` sees it."""
+        return self._repository(_Place(tree, self._reach(tree, settings), settings.easyblock_paths, False), checked)
+
+    def _reach(self, tree: Tree, settings: Settings) -> Reach:
+        key = (tree, settings.robot_paths, settings.installed_easyconfigs)
+        if key not in self._reaches:
+            self._reaches[key] = self._robot_path.reach(tree, key[1], with_release=key[2])
+        return self._reaches[key]
+
+    def _place(self, target: Target) -> _Place:
+        reach = self._reach(target.tree, target.settings)
+        return _Place(target.tree, reach, target.settings.easyblock_paths, reach.leaves_out(target.path))
+
+    def _repository(self, place: _Place, checked: Sequence[Target]) -> Repository:
+        tree, reach = place.tree, place.reach
         paths = [target.path for target in checked if target.tree == tree or not tree.is_upstream]
-        place = (tree, settings.robot_paths, settings.easyblock_paths)
+        if reach.is_partial:
+            on_path = dict.fromkeys(path for root in reach.roots for path in root.searched(paths))
+            others = [
+                one.path for one in checked if one.path not in on_path and (place.is_off_path or one.tree != tree)
+            ]
+            paths = [*on_path, *others]
         if place in self._repositories:
             if facts := self._repositories[place]._catalogue.check_only(paths):
                 self._forget(facts)
             return self._repositories[place]
         knowledge = self.knowledge
-        if code_roots := code_roots_for(tree, settings.easyblock_paths):
+        if code_roots := code_roots_for(tree, place.easyblock_paths):
             from ecreview.repository.site_code import with_site_code
 
             knowledge = with_site_code(knowledge, code_roots, self.files, self.cache)
-        roots = roots_for(tree, settings.robot_paths or ())
-        repository = Repository(roots, knowledge, self.files, self.cache, paths, is_upstream=tree.is_upstream)
+        repository = Repository(
+            reach.roots,
+            knowledge,
+            self.files,
+            self.cache,
+            paths,
+            is_upstream=tree.is_upstream,
+            top=tree.root.path,
+            release=reach.release,
+        )
         return self._repositories.setdefault(place, repository)
 
     def checker(self, target: Target, checked: Sequence[Target]) -> Checker:
         """For the target and the files that share its settings and tree, in a run of the files `checked`."""
-        return Checker(Selection(self.rules, target.settings), self.repository(target.tree, target.settings, checked))
+        return Checker(Selection(self.rules, target.settings), self._repository(self._place(target), checked))
 
     def check(self, targets: Sequence[Target], *, with_edits: bool = False, with_repeats: bool = False) -> Outcome:
         """The targets are the run. Only those whose result no longer holds are checked again.
@@ -134,19 +185,21 @@ class Workspace:
         stored = None
         is_on_disk = not (self.files.overlay or self.files.previous)
         if len(targets) >= FEWEST_FILES and self.cache.folder and is_on_disk and not self._repositories:
-            stored = StoredResults(self.cache, targets, self.rules, self.knowledge, with_edits)
+            stored = StoredResults(self.cache, targets, self._reach, self.rules, self.knowledge, with_edits)
         outcome = stored and stored.load()
         if not outcome:
             outcome, trail = self._check(targets, with_edits)
             if stored is not None:
                 stored.store(outcome, trail)
+        if self._robot_path.notes and not all(target.tree.is_upstream for target in targets):
+            outcome = outcome._replace(notes=[*self._robot_path.notes, *outcome.notes])
         return outcome if with_repeats else outcome._replace(diagnostics=list(_without_repeats(outcome.diagnostics)))
 
     def _check(self, targets: Sequence[Target], with_edits: bool) -> tuple[Outcome, Trail]:
         def work(checker: Checker, batch: Batch) -> tuple[list[_Part], list[Failure]]:
             found, failures = [], []
             for file in checker.check(batch, with_edits=with_edits):
-                found.append(file.diagnostics if file.subjects else None)
+                found.append(_Found(file.diagnostics if file.subjects else None, _stale_entries(file, checker)))
                 failures += file.failures
                 # In a forked worker this is lost, and the file is checked again when it is next asked for.
                 if not file.failures:
@@ -159,14 +212,19 @@ class Workspace:
             result = self._results.get(target.path)
             if result is None or result.reads.is_stale or (result.target, result.with_edits) != (target, with_edits):
                 return True
-            kept.append(result.diagnostics)
+            kept.append(result.found)
             return False
 
         parts, failures = self._run(targets, is_needed, work)
         fresh, trail = [one for found, _ in parts for one in found], Trail.joined(one for _, one in parts)
-        by_file = [found for found in (*kept, *fresh) if found is not None]
+        by_file = [found.diagnostics for found in (*kept, *fresh) if found.diagnostics is not None]
         diagnostics = sorted((one for found in by_file for one in found), key=lambda diagnostic: diagnostic.path)
-        return Outcome(diagnostics, failures, len(by_file), trail.notes(self.knowledge.version)), trail
+        notes = trail.notes(self.knowledge.version)
+        if stale := [entry for found in (*kept, *fresh) for entry in found.stale_entries]:
+            from ecreview.engine.stale_entries import notes_on
+
+            notes += notes_on(stale)
+        return Outcome(diagnostics, failures, len(by_file), notes), trail
 
     def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> Fixed:
         """Fix those of the targets whose shown path is `wanted`. Nothing is written."""
@@ -187,9 +245,9 @@ class Workspace:
         is_needed: Callable[[Target], bool],
         work: Callable[[Checker, Batch], tuple[list[T], list[Failure]]],
     ) -> tuple[list[T], list[Failure]]:
-        groups: dict[tuple[Tree, Settings], list[Target]] = {}
+        groups: dict[tuple[_Place, Settings], list[Target]] = {}
         for target in targets:
-            groups.setdefault((target.tree, target.settings), []).append(target)
+            groups.setdefault((self._place(target), target.settings), []).append(target)
         # Each repository must know the run's files before it can be told which results still hold.
         checkers = [self.checker(group[0], targets) for group in groups.values()]
         pending = [list(filter(is_needed, group)) for group in groups.values()]
@@ -203,6 +261,14 @@ class Workspace:
                 done += count
                 self._progress(done, total)
         return results, sorted(set(failures))
+
+
+def _stale_entries(file: Checked, checker: Checker) -> Sequence[StaleEntry]:
+    if not file.unused_entries:
+        return ()
+    from ecreview.engine.stale_entries import stale_in
+
+    return stale_in(file, checker)
 
 
 def _defines_classes(paths: Sequence[str], tree: Tree, easyblock_paths: Sequence[str]) -> bool:

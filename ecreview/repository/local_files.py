@@ -12,6 +12,7 @@ from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.versions import version_key
 from ecreview.repository.entry import Entry
 from ecreview.repository.lookup import Lookup
+from ecreview.repository.trees import Root
 from ecreview.storage.memory import remembered
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile
@@ -54,7 +55,17 @@ def path_for(repository: Lookup, easyconfig: Easyconfig, name: str, alt_location
     if alt_location:
         return repository.find_file(name, None, [alt_location])
     software = [easyconfig.name] if easyconfig.name else []
-    return repository.find_file(name, easyconfig.source.path, software if repository.is_upstream else [*software, ""])
+    if repository.is_upstream:
+        return repository.find_file(name, easyconfig.source.path, software) or _in_more_folders(repository, name)
+    return repository.find_file(name, easyconfig.source.path, [*software, ""])
+
+
+def _in_more_folders(repository: Lookup, name: str) -> str | None:
+    """The folders that are added to a checkout of upstream's need not have its layout."""
+    path = repository.path_of(name) if repository._added and name.endswith(".patch") else None
+    if path and not Root(repository._top).searched([path]):
+        return path
+    return repository._find_in(repository._added, name, None, [""])
 
 
 def _path(repository: Lookup, download: Download, name: str) -> str | None:

@@ -30,11 +30,20 @@ class Lookup:
         checked: Sequence[str] = (),
         *,
         is_upstream: bool = False,
+        top: str | None = None,
+        release: str | None = None,
     ) -> None:
+        """`top` is that of the tree, which need not be a root. `release` is the installed one, if it may count."""
         self.knowledge = knowledge
         """What EasyBuild knows, with a site's own easyblocks and toolchains."""
         self.is_upstream = is_upstream
         """Whether this is a checkout or copy of easybuild-easyconfigs."""
+        self.has_release: bool = release is not None
+        """Whether the installed easybuild-easyconfigs counts, if only as the last place for patches."""
+        self._top = top or (roots[0].path if roots else os.sep)
+        self._release = release
+        self._added = [root for root in roots if root.path != top] if top and is_upstream else []
+        """The folders of `robot-paths`, beside a checkout of upstream's."""
         self._catalogue = Catalogue(roots, knowledge, files, cache, checked)
         self._memory = self._catalogue.memory
         self._cache = cache
@@ -110,7 +119,17 @@ class Lookup:
 
     def find_file(self, name: str, beside: str | None, software: Collection[str]) -> str | None:
         """The path of a patch or other file: in the folder of the file `beside`, or in that of some software."""
-        roots, own = self._catalogue.roots, [os.path.dirname(beside)] if beside else []
+        return self._find_in(self._catalogue.roots, name, beside, software)
+
+    def is_released(self, name: str, software: str) -> bool:
+        """Whether the installed easybuild-easyconfigs has this patch. `eb` looks there whatever its robot path is.
+
+        Never with `installed-easyconfigs = false`.
+        """
+        return bool(self._release and self._find_in([Root(self._release)], name, None, [software]))
+
+    def _find_in(self, roots: Sequence[Root], name: str, beside: str | None, software: Collection[str]) -> str | None:
+        own = [os.path.dirname(beside)] if beside else []
         folders = [*own]
         for root in roots:
             for one in software:
@@ -139,8 +158,8 @@ class Lookup:
         return None if path is None else self.read(path)
 
     def _suite_path(self) -> str | None:
-        """Outside a checkout, a pull request is laid over the first root."""
-        root = self._catalogue.roots[0].path
+        """Outside a checkout, a pull request is laid over the top of the tree."""
+        root = self._top
         tops = [root.removesuffix(os.path.join(os.sep, "easybuild", "easyconfigs")), root]
         return next(
             filter(self._exists, (os.path.join(top, "test", "easyconfigs", "easyconfigs.py") for top in tops)), None

@@ -11,8 +11,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ecreview.knowledge.installation import installed_easyconfigs as installed_easyconfigs
-from ecreview.storage.paths import absolute, is_within
 from ecreview.storage.paths import ancestors as ancestors
+from ecreview.storage.paths import is_within
 from ecreview.storage.sparse import SparseCheckouts
 
 # `Deprecated`, with a capital, is a Python package.
@@ -107,14 +107,6 @@ def _upstream_tree(folder: str, exists: Callable[[str], bool]) -> Tree | None:
     if exists(easyconfigs) and exists(os.path.join(folder, "test", "easyconfigs", "easyconfigs.py")):
         return Tree(Root(easyconfigs), True)
     return None
-
-
-def roots_for(tree: Tree, robot_paths: Sequence[str]) -> list[Root]:
-    if tree.is_upstream:
-        return [tree.root]
-    installed = installed_easyconfigs()
-    others = [*robot_paths, *([installed] if installed else [])]
-    return list(dict.fromkeys(filter(None, [tree.root, tree.linked, *(Root(absolute(path)) for path in others)])))
 
 
 def code_roots_for(tree: Tree, configured: Sequence[str]) -> list[Root]:

@@ -28,7 +28,8 @@ def missing_patch(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
     Copying that patch to a new name is not the cure: list it under its old one. Such a copy is a hint.
 
     Only names that end in `.patch` are checked. Outside upstream's repository a patch may lie anywhere on the robot
-    path, and a URL is accepted.
+    path, and a URL is accepted. One that only the installed easybuild-easyconfigs has, while the robot path leaves that
+    out, is a warning: `eb` still takes it from there, but only until a release archives it.
 
     The fixes name an existing patch or its folder, and are unsafe. It is the patch that has the listed checksum.
     With no checksum, it is the only one whose name differs by a typing mistake, or has an older version for this one.
@@ -49,6 +50,12 @@ def missing_patch(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
 def _finding(patch: Download, name: str, repository: Repository) -> Finding:
     place, location, quote = patch.name_value, patch.alt_location, patch.section.easyconfig.source.quote
     where = f"in the folder of `{patch.location}`" if location else "beside this easyconfig"
+    if not repository.is_upstream and repository.is_released(name, patch.location or ""):
+        message = (
+            f"`{name}` is not {where}, nor on the robot path. `eb` falls back on the copy in the installed"
+            " easybuild-easyconfigs, which a later release may archive. Add the file"
+        )
+        return Finding(place, message, severity=Severity.WARNING)
     meant = repository.meant_patch(patch)
     folder, similar = os.path.split(meant.path if meant else "")
     if similar == name:
@@ -66,7 +73,8 @@ def _finding(patch: Download, name: str, repository: Repository) -> Finding:
         return Finding(place, f"`{name}` is not {where}. Add it, or write `{similar}` if that is meant", fix=fix)
     message = f"`{name}` is not {where}. Add the file, or correct the name"
     if not repository.is_upstream:
-        message = f"`{name}` is not {where}, nor on the robot path. Add the file (upstream may have archived it)"
+        cause = " (upstream may have archived it)" if repository.has_release else ", or correct the name"
+        message = f"`{name}` is not {where}, nor on the robot path. Add the file{cause}"
     return Finding(place, message, yields_to="missing-comma")
 
 
