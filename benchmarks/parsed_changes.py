@@ -33,12 +33,12 @@ class Parsed:
     def __init__(self, text):
         from easybuild.framework.easyconfig import templates
 
-        self.values = {
-            name: one for name, one in parsed_by_easybuild(text).items() if not name.startswith(("local_", "_"))
-        }
+        parsed = _unaliased(parsed_by_easybuild(text))
+        self.values = {name: one for name, one in parsed.items() if not name.startswith(("local_", "_"))}
         rows = [one for name in DEPENDENCIES for one in self._listed(name) if isinstance(one[1], str)]
         known = {name: self.values[name] for name in ("name", "version", "toolchain")}
         known.update(versionsuffix=self.values.get("versionsuffix", ""), versionprefix="", dependencies=rows)
+        known.update({name: self.values[name] for name in ("github_account",) if name in self.values})
         with mock.patch.object(templates, "build_option", return_value=None):  # no site's configuration counts
             self.templates = templates.template_constant_dict(known)
         for name in ("rpath_enabled", "sysroot", "software_commit"):
@@ -118,6 +118,12 @@ def _said_of_patches(differences):
     return _moves(*([re.search(r"[^(,\s]+", one[side])[0] for one in rows if one[side]] for side in ("old", "new")))
 
 
+def _unaliased(values):
+    from easybuild.framework.easyconfig.parser import ALTERNATIVE_EASYCONFIG_PARAMETERS
+
+    return {ALTERNATIVE_EASYCONFIG_PARAMETERS.get(name, name): value for name, value in values.items()}
+
+
 def _differing(old, new):
     return {name for name in {*old, *new} if name not in old or name not in new or old[name] != new[name]}
 
@@ -138,7 +144,9 @@ def _parameters(old, new, said):
 
 def _options_of_parts(old, new, said):
     for parameter in PARTS:
-        before, after = ({name: options for name, _, options in one.part_rows(parameter)} for one in (old, new))
+        before, after = (
+            {name: _unaliased(options) for name, _, options in one.part_rows(parameter)} for one in (old, new)
+        )
         counts = Counter(name for one in (old, new) for name, _, _ in one.part_rows(parameter))
         for name in sorted(name for name in before.keys() & after.keys() if counts[name] == 2):
             named = {one["parameter"] for one in said if one["part"] == name}
@@ -155,7 +163,9 @@ def _words(old, new, differences):
             continue
         before, after = (set(re.findall(r"[A-Za-z_]{2,}", one.fill(_flat(one.values[name])))) for one in (old, new))
         shown = " ".join(f"{one['old']} {one['new']}" for one in rows)
-        if unsaid := sorted(word for word in before ^ after if word.lower() not in shown.lower() and not re.fullmatch("[a-f]+", word)):
+        if unsaid := sorted(
+            word for word in before ^ after if word.lower() not in shown.lower() and not re.fullmatch("[a-f]+", word)
+        ):
             yield f"`{name}` gains or loses {unsaid}, which the summary lacks"
 
 

@@ -126,3 +126,10 @@ def test_upstream_has_an_error_for_each_file(tmp_path, check):
     upstream.commit({f"{folder}/{name}": text for name, text in many("intel/2031a").items()})
     messages, notes = check(folder)
     assert (sum(one.startswith("The toolchain intel/2031a") for one in messages), notes) == (5, [])
+
+
+def test_a_toolchain_of_another_stack_is_no_invalid_value(site, ecreview):
+    site.write({**many("classless/24.03"), **built("typo", "GCCcor/13.3.0")})
+    result = ecreview("check", "--select", "invalid-value", "--format", "json")
+    assert [one["path"] for one in json.loads(result.stdout)["findings"]] == ["typo-1-GCCcor-13.3.0.eb"]
+    assert "classless/24.03" in result.stderr

@@ -128,9 +128,9 @@ def test_what_eb_takes_literally_gets_a_note(check, stacks, form, said):
     assert check("site", robot_paths="nowhere:").stderr == ""
 
 
-def test_more_folders_add_to_the_robot_path(check, stacks):
+def test_more_folders_take_the_place_of_the_variable(check, stacks):
     both = {"here", "homely", "lacking_for_b"}
-    assert check("site", "--robot-paths", "B", robot_paths="A").missing == {*both, RELEASED[0]}
+    assert check("site", "--robot-paths", "B", robot_paths="A").missing == {*both, "ina"}
     assert check("site", "--robot-paths", "B").missing == {*both, "ina"}
 
 
@@ -272,3 +272,16 @@ def test_more_folders_do_not_excuse_a_misplaced_patch_upstream(check, tmp_path):
     (tmp_path / "more").mkdir()
     findings = check(path_of(), "--robot-paths", tmp_path / "more", cwd=upstream.top).findings
     assert [one["rule"] for one in findings] == ["missing-patch"]
+
+
+def test_the_release_stands_in_for_a_partial_clone_only_if_the_settings_allow_it(check, tmp_path):
+    released = min(path for path in RELEASE.glob("g/GCC/*.eb") if path.name.count("-") == 1)
+    origin, clone = GitRepository(tmp_path / "origin"), GitRepository(tmp_path / "clone")
+    origin.write({"top-1.eb": tiny("top", tuple(released.stem.split("-"))), f"g/GCC/{released.name}": "# Ours.\n"})
+    origin.git("init", "--quiet")
+    origin.commit()
+    origin.git("config", "uploadpack.allowFilter", "true")
+    origin.git("clone", "--filter=blob:none", "--sparse", origin.top.as_uri(), clone.top)
+    assert check("top-1.eb", cwd=clone.top, robot_paths=".").missing == {"GCCcore"}
+    (tmp_path / "ecreview.toml").write_text("installed-easyconfigs = false\n")
+    assert check("top-1.eb", cwd=clone.top, robot_paths=".").missing == set()

@@ -72,14 +72,13 @@ def test_an_entry_whose_finding_only_another_profile_shows_is_not_stale(site):
     assert site.notes() == []
 
 
-def test_an_entry_of_a_rule_that_no_longer_exists_is_stale_and_is_dropped(site):
+def test_the_entry_of_a_plug_in_that_is_not_installed_here_is_kept(site):
     content = json.loads((site.top / "old.json").read_text())
-    content["files"]["a.eb"] += [{"rule": "retired", "fingerprint": "abc-1"}, {"fingerprint": "def-1"}]
+    content["files"]["a.eb"] += [{"rule": "site-rule", "fingerprint": "abc-1"}, {"fingerprint": "def-1"}]
     site.write({"old.json": json.dumps(content)})
-    assert site.notes() == [ONE.replace(RULE, "retired")]
-    site.accept({})
     assert site.notes() == []
-    assert "def-1" in (site.top / "old.json").read_text()
+    site.accept({})
+    assert all(one in (site.top / "old.json").read_text() for one in ("abc-1", "def-1"))
 
 
 def test_workers_and_stored_results_give_the_same_short_note(site):
@@ -117,3 +116,8 @@ def test_entries_that_follow_a_renamed_file_are_not_stale(site):
     site.git("mv", "a.eb", "c.eb")
     site.accept({})
     assert site.notes("--base", "HEAD") == []
+
+
+def test_an_entry_that_a_fix_makes_stale_is_named_by_the_same_run(site):
+    site.accept({"a.eb": completed("patches = ['lost.patch']; dependencies = [('CUDA', '12.6.0', '', True)]\n")})
+    assert site.notes("--fix", "--select", f"{RULE},dummy-toolchain", "--profile", "upstream", status=1) == [ONE]

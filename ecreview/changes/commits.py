@@ -50,7 +50,7 @@ def with_outside_files(change: ChangeSet, settings: SettingsFinder) -> ChangeSet
     named = {
         installed_easyconfigs(),
         *RobotPath.of_environment().named,
-        *(path for one in used for path in (*one.robot_paths, *one.easyblock_paths)),
+        *(path for one in used for path in (*(one.robot_paths or ()), *one.easyblock_paths)),
     }
     roots = [root for root in map(os.path.realpath, filter(None, named)) if is_within(root, change.top)]
     outside = tuple(os.path.join(root, "") for root in roots if not ask(change.top, "ls-files", "--", root))

@@ -53,10 +53,9 @@ def write_baselines(scope: Scope) -> int:
         targets = [target for target in group if target.shown not in unchecked]
         shown = {target.shown for target in targets}
         own = [one for one in outcome.diagnostics if one.path in shown]
-        rules, settings = scope.workspace.rules, {target.settings for target in targets}
-        running = {rule for one in settings for rule in Selection(rules, one).profiles}
-        # An entry that names no rule may be for one that did not run.
-        Baseline(path).update(targets, own, {"", *rules} - running)
+        settings = {target.settings for target in targets}
+        running = {rule for one in settings for rule in Selection(scope.workspace.rules, one).profiles}
+        Baseline(path).update(targets, own, running)
         say(f"{os.path.relpath(path)} now accepts the {counted(len(own), 'finding')} in the files checked.")
     for one in broken.values():
         say(f"{one.path}:{one.line}: {one.message}. No baseline accepts that: mend the file, or `exclude` it.")

@@ -87,8 +87,6 @@ def run(options: Options) -> int:
         apply_baselines(scope)
     # A costly fix may turn out to have no edits. A change has few findings, and all ways to review it must agree.
     outcome, fixed_count = scope.check(with_edits=scope.change is not None or options.format in FORMATS_WITH_EDITS), 0
-    for note in outcome.notes:
-        say(note)
     if options.diff:
         from ecreview.cli.fixes import print_diff
 
@@ -97,6 +95,8 @@ def run(options: Options) -> int:
         from ecreview.cli.fixes import write_fixes
 
         outcome, fixed_count = write_fixes(scope, outcome, unsafe=options.unsafe_fixes)
+    for note in outcome.notes:
+        say(note)
     report = Report(
         outcome.diagnostics, outcome.file_count, rules, scope.read, fixed_count, wants_colour(), scope.change
     )

@@ -98,8 +98,8 @@ class Baseline:
             if could_match(entry.get("rule", ""), path, settings, selection)
         ]
 
-    def update(self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic], spared: Collection[str]) -> None:
-        """Replace the entries of these targets, but for the `spared` rules. Other files keep theirs unless gone."""
+    def update(self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic], rules: Collection[str]) -> None:
+        """Replace the entries of these targets and rules, and keep the others unless their files are gone."""
         from ecreview.storage.rewriting import LeftAlone, create, rewrite
 
         stored = self._read()
@@ -109,7 +109,7 @@ class Baseline:
         files = {
             key: kept
             for key, findings in old.items()
-            if (kept := [one for one in findings if key not in checked or one.get("rule", "") in spared])
+            if (kept := [one for one in findings if key not in checked or one.get("rule") not in rules])
             and not self._is_gone(absolute(os.path.join(self._folder, key)))
         }
         # Once each, though a file may have been reached by two paths.

@@ -31,7 +31,8 @@ class Settings(NamedTuple):
     """These do not run, whatever is selected. `SettingsFinder` has settled which of two contrary wishes counts."""
     exclude: tuple[str, ...] = ()
     per_path_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    robot_paths: tuple[str, ...] = ()
+    robot_paths: tuple[str, ...] | None = None
+    """If they are given, `eb`'s variables are not read."""
     installed_easyconfigs: bool = True
     easyblock_paths: tuple[str, ...] = ()
     baseline: str | None = None

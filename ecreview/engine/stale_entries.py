@@ -21,9 +21,7 @@ class StaleEntry(NamedTuple):
 
 
 def could_match(rule: str, path: str, settings: Settings, selection: Selection) -> bool:
-    """Whether this run speaks for an entry. Any run does for one whose rule no longer exists."""
-    if rule not in selection.rules:
-        return bool(rule)
+    """Whether this run speaks for an entry. An unknown rule may be that of a plug-in that only CI has."""
     return rule in selection.profiles and rule not in selection.ids(settings.ignored_in(path))
 
 
@@ -34,7 +32,7 @@ def stale_in(file: Checked, checker: Checker) -> list[StaleEntry]:
         return []
     rules = {entry: rule_to_watch(entry) for entry in file.unused_entries}
     rules = {entry: rule for entry, rule in rules.items() if could_match(rule, target.path, target.settings, selection)}
-    if running := sorted(selection.rules.keys() & rules.values()):
+    if running := sorted(set(rules.values())):
         # An entry may be for a finding that only another profile or selection shows.
         widest = Settings(profile="strict", select=(*running, *Suppressions(file.source).names))
         again = Checker(Selection(selection.rules, widest), checker.repository).check([(target, file.source)])[0]

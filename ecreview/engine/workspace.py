@@ -78,7 +78,7 @@ class Workspace:
         self._progress = progress
         self._repositories: dict[_Place, Repository] = {}
         self._robot_path = RobotPath.of_environment()
-        self._reaches: dict[tuple[Tree, Sequence[str], bool], Reach] = {}
+        self._reaches: dict[tuple[Tree, Sequence[str] | None, bool], Reach] = {}
         self._results: dict[str, _Result] = {}
 
     def seeing(self, files: Files) -> Workspace:
@@ -191,7 +191,7 @@ class Workspace:
             outcome, trail = self._check(targets, with_edits)
             if stored is not None:
                 stored.store(outcome, trail)
-        if self._robot_path.notes and not all(target.tree.is_upstream for target in targets):
+        if any(one.settings.robot_paths is None and not one.tree.is_upstream for one in targets):
             outcome = outcome._replace(notes=[*self._robot_path.notes, *outcome.notes])
         return outcome if with_repeats else outcome._replace(diagnostics=list(_without_repeats(outcome.diagnostics)))
 

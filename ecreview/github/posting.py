@@ -70,7 +70,7 @@ class _Poster:
                 if not review["comments"]:
                     raise GitHubError(f"{error.refusal} Try again in a few minutes.") from None
                 # One bad anchor sinks them all.
-                self._client.say("GitHub refused the inline comments, so all findings go in the summary.")
+                self._client.say("GitHub refused the inline comments, so all findings go in the body of the review.")
                 inline = False
             new = self._unsaid()
         if has_updated:

@@ -27,7 +27,7 @@ _ABOUT_RULES = (
     " `ecreview rules ID` explains a rule. Where one is wrong about your file, `# ecreview: ignore[ID]` on that line"
     " turns it off."
 )
-_SEE_COMMAND = "The command in the summary mends this."
+_SEE_COMMAND = "The command in the review mends this."
 
 
 def render(report: Report) -> str:
@@ -111,7 +111,7 @@ def _comment(report: Report, comment: Comment, repeats: int) -> dict[str, Any]:
     if any(one.fix and not one.fix.is_safe for one in comment.diagnostics):
         remarks.append("This changes what the file says, so please check that it is what you mean.")
     if repeats:
-        remarks.append(f"The summary lists {repeats:,} more like this.")
+        remarks.append(f"The review lists {repeats:,} more like this.")
     rules = ", ".join(dict.fromkeys(rule_link(report, one.rule) for one in comment.diagnostics))
     paragraphs += [" ".join(remarks), f"<sub>{rules}</sub>"]
     paragraphs.append(marker([identify(report, one) for one in comment.diagnostics]))

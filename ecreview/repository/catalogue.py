@@ -13,7 +13,7 @@ from ecreview.repository.index import Index
 from ecreview.repository.listing import sorted_names
 from ecreview.repository.mentions import Mentions, package_words
 from ecreview.repository.names import Names, SortedNames, software_of, stem_of
-from ecreview.repository.trees import Root, installed_easyconfigs
+from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.storage.memory import Fact, Memory, note
@@ -26,7 +26,13 @@ class Catalogue:
     """Finds a file by its name, as EasyBuild's robot does. The files being checked come first, then each root."""
 
     def __init__(
-        self, roots: Sequence[Root], knowledge: Knowledge, files: Files, cache: Cache, checked: Sequence[str]
+        self,
+        roots: Sequence[Root],
+        knowledge: Knowledge,
+        files: Files,
+        cache: Cache,
+        checked: Sequence[str],
+        release: str | None,
     ) -> None:
         self.roots = roots
         self.files = files
@@ -34,6 +40,7 @@ class Catalogue:
         self.memory = Memory()
         """Of all answers about this repository."""
         self._cache = cache
+        self._release = release
         self._checked = dict.fromkeys(checked)
         self._mentions: dict[object, Mentions] = {}
         self._recent: dict[str, Easyconfig | None] = {}
@@ -53,7 +60,7 @@ class Catalogue:
         """The installed release stands in for the easyconfigs of which a partial clone has only the names."""
         paths = root.searched(self.files.sparse.below(root.path))
         checkout = self.files.sparse.of(root.path)
-        installed = installed_easyconfigs() if checkout and checkout.lacking else None
+        installed = self._release if checkout and checkout.lacking else None
         for path in paths:
             is_lacking = installed and path.endswith(".eb") and self.files.sparse.lacks(path)
             released = f"{installed}{path[len(root.path) :]}"

@@ -27,7 +27,7 @@ def unlisted_constants(repository: Lookup, path: str) -> Collection[str]:
 def _unlisted_below(repository: Lookup, top: str | None) -> Collection[str]:
     knowledge = repository.knowledge
     constants = {*knowledge.constants, *knowledge.constant_aliases, *knowledge.host_constants}
-    for folder in filter(None, [top, *(root.path for root in repository._catalogue.roots[:1])]):
+    for folder in filter(None, [top, repository._top]):
         for name in _FILES:
             listed = repository._builtins_in(os.path.join(folder, name))
             # A site's list that has none of them is for its Python files.

@@ -44,7 +44,7 @@ class Lookup:
         self._release = release
         self._added = [root for root in roots if root.path != top] if top and is_upstream else []
         """The folders of `robot-paths`, beside a checkout of upstream's."""
-        self._catalogue = Catalogue(roots, knowledge, files, cache, checked)
+        self._catalogue = Catalogue(roots, knowledge, files, cache, checked, release)
         self._memory = self._catalogue.memory
         self._cache = cache
         self._trail = Trail()

@@ -48,14 +48,22 @@ class RobotPath(NamedTuple):
         roots = ([Root(os.path.abspath(one))] if one else _current_folder() for one in (*robot, *paths))
         return cls(tuple(root for own in roots for root in own), named, notes)
 
-    def reach(self, tree: Tree, more: Sequence[str], *, with_release: bool) -> Reach:
-        """Upstream's CI sees only its checkout, so the robot path does not count there."""
+    def reach(self, tree: Tree, more: Sequence[str] | None, *, with_release: bool) -> Reach:
+        """Upstream's CI sees only its checkout, so the robot path does not count there.
+
+        `more` folders take the place of the variables, as `eb`'s own option does, and come before the release.
+        """
         own = [tree.root, tree.linked] if tree.linked and not tree.is_upstream else [tree.root]
-        installed, path = installed_easyconfigs(), () if tree.is_upstream else self.roots
+        installed = installed_easyconfigs()
+        if more is None and not tree.is_upstream:
+            path, named = self.roots, self.named
+        else:
+            folders = [*(more or ()), *([installed] if installed and not tree.is_upstream else [])]
+            path, named = tuple(Root(absolute(one)) for one in folders), frozenset()
         spelt = [_as_in(own, root) for root in path]
-        parts = [number for number, root in enumerate(path) if root.path in self.named and _is_part(spelt[number], own)]
+        parts = [number for number, root in enumerate(path) if root.path in named and _is_part(spelt[number], own)]
         end = parts[-1] + 1 if parts else 0
-        roots = [*(spelt[:end] or own), *(_as_in(own, Root(absolute(one))) for one in more), *spelt[end:]]
+        roots = [*(spelt[:end] or own), *spelt[end:]]
         if installed and not with_release:
             real = os.path.realpath(installed)
             roots = [root for root in roots if root in own or not is_within(os.path.realpath(root.path), real)]

@@ -117,7 +117,8 @@ def _toolchain(easyconfig: Easyconfig, repository: Repository) -> Iterator[Findi
     elif repository.is_newer("toolchain", toolchain.name, easyconfig):
         return
     elif repository.toolchain_entry(toolchain) is None:
-        yield _unknown_toolchain(easyconfig, toolchain, name, repository)
+        if not repository.is_provided_elsewhere(toolchain):
+            yield _unknown_toolchain(easyconfig, toolchain, name, repository)
     elif repository.is_upstream:
         advice = "Update easybuild-framework, or add the toolchain there first"
         yield Finding(name, f"{fault}, so it cannot load this file. {advice}", site=False)
