@@ -62,6 +62,7 @@ _NAMES = {
     "repository.local_files": ("LocalFile",),
     "repository.lowest_toolchain": ("lowest_toolchain", "offered_by"),
     "repository.namesakes": ("namesakes",),
+    "repository.packages": ("Package", "language_of", "package_of"),
     "repository.pools": ("Usage",),
     "repository.providers": ("Provider",),
     "repository.repository": ("Repository",),
@@ -151,6 +152,7 @@ if TYPE_CHECKING:
     from ecreview.repository.local_files import LocalFile
     from ecreview.repository.lowest_toolchain import lowest_toolchain, offered_by
     from ecreview.repository.namesakes import namesakes
+    from ecreview.repository.packages import Package, language_of, package_of
     from ecreview.repository.pools import Usage
     from ecreview.repository.providers import Provider
     from ecreview.repository.repository import Repository
@@ -235,6 +237,7 @@ __all__ = [
     "Literal",
     "LocalFile",
     "LongLine",
+    "Package",
     "Pairing",
     "Patch",
     "PatchFile",
@@ -284,6 +287,7 @@ __all__ = [
     "is_helper_name",
     "is_sha256",
     "keeps_alignment",
+    "language_of",
     "lines_fit",
     "listings_of",
     "literals_in",
@@ -297,6 +301,7 @@ __all__ = [
     "offered_by",
     "only_dependencies_read",
     "package_key",
+    "package_of",
     "parameters_below",
     "patches_in",
     "phrase_of",

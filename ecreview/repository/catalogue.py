@@ -145,11 +145,22 @@ class Catalogue:
     ) -> Iterator[str]:
         """The names of the easyconfigs in a group that may have the word. `group` must stand for the two functions."""
         note(("word", word))
+        return self._mentions_of(group, is_member, words_in).files_with(word)
+
+    def words(
+        self, group: object, is_member: Callable[[str], object], words_in: Callable[[bytes], Iterable[bytes]]
+    ) -> Collection[str]:
+        """All that the group's files have. No fact stands for that, so no finding may rest on it."""
+        return self._mentions_of(group, is_member, words_in).words()
+
+    def _mentions_of(
+        self, group: object, is_member: Callable[[str], object], words_in: Callable[[bytes], Iterable[bytes]]
+    ) -> Mentions:
         if group not in self._mentions:
             paths = self._names.paths_where(is_member, ".eb")
             key = (self.roots, group)
             self._mentions[group] = Mentions(key, is_member, paths, self.files, self.index, self._cache, words_in)
-        return self._mentions[group].files_with(word)
+        return self._mentions[group]
 
     def check_only(self, paths: Sequence[str]) -> set[Fact]:
         """These are now the files of the run. Returns what that changes."""

@@ -11,6 +11,7 @@ from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.sections import Component, Easyconfig
 from ecreview.model.easyconfig.sources import as_list
 from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.repository.packages import Package, checked_imports_of, import_names_of, language_of
 from ecreview.syntax.lazy import lazy
 
 # JSON escapes control characters, so they can separate the fields that are decoded on demand.
@@ -25,6 +26,11 @@ Label = Union[str, tuple[Optional[str], Optional[str]]]
 def package_key(name: str) -> str:
     """The same for all spellings of a package's name: case does not count, and `_` and `.` stand for `-`."""
     return name.lower().replace("_", "-").replace(".", "-")
+
+
+def name_key(name: str) -> str:
+    """As `package_key`, but Perl's `XML::Parser` is the software XML-Parser too."""
+    return package_key(name).replace("::", "-")
 
 
 class Requirements(dict[str, Requirement]):
@@ -42,7 +48,7 @@ class Entry:
     """How many digits of a digest `part_digests` keeps."""
 
     def __init__(self, path: str, summary: str, shared: Requirements) -> None:
-        head, self._requirements, self._checksums, self._patches, self._parts = summary.split(_SEPARATOR)
+        head, self._requirements, self._checksums, self._patches, self._parts, self._uses = summary.split(_SEPARATOR)
         self._shared = shared
         name, version, suffix, toolchain, easyblock, is_complete = _decode(head)[0]
         self.path = path
@@ -91,6 +97,24 @@ class Entry:
         """The kind, name and version of each component and extension."""
         rows = _decode(self._parts)[0] if self._parts else ()
         return [("component" if row[0] else "extension", row[1], row[2]) for row in rows if row[1]]
+
+    @lazy
+    def packages(self) -> Sequence[Package]:
+        """Its own software, then its components and extensions. A part that has the software's name is the former."""
+        own, *uses = [(language, imports) for language, *imports in _decode(self._uses)[0][1:]]
+        parts = [Package(*part, *use) for part, use in zip(self.parts, uses)]
+        key = name_key(self.name)
+        own = next(((one.language, [*one.import_names]) for one in parts if name_key(one.name) == key), own)
+        return [Package("module", self.name, self.version, *own), *(one for one in parts if name_key(one.name) != key)]
+
+    @lazy
+    def _packages_by_name(self) -> Mapping[str, Package]:
+        return {one.name: one for one in self.packages}
+
+    @property
+    def _checked_imports(self) -> Sequence[str]:
+        imports: list[str] = _decode(self._uses)[0][0]
+        return imports
 
     @lazy
     def _by_package(self) -> Mapping[str, Sequence[_Package]]:
@@ -154,7 +178,7 @@ def summarise(easyconfig: Easyconfig) -> str:
     is_complete = easyconfig.knows_all_dependencies and len(requirements) == len(easyconfig.all_dependencies)
     identity = [easyconfig.name, easyconfig.version, easyconfig.versionsuffix or "", easyconfig.toolchain]
     head = _encode([*identity, easyconfig.easyblock_name, is_complete])
-    optional = (checksums, _patch_names(easyconfig), list(_part_rows(easyconfig)))
+    optional = (checksums, _patch_names(easyconfig), list(_part_rows(easyconfig)), _uses(easyconfig))
     needs = _ITEM_SEPARATOR.join(map(_encode, requirements))
     return _SEPARATOR.join([head, needs, *(_encode(field) if field else "" for field in optional)])
 
@@ -162,6 +186,12 @@ def summarise(easyconfig: Easyconfig) -> str:
 def _patch_names(easyconfig: Easyconfig) -> list[str]:
     sections = [one for one in easyconfig.sections if one.get("patches") or one.get("postinstallpatches")]
     return sorted({patch.filename for section in sections for patch in section.patches if patch.filename})
+
+
+def _uses(easyconfig: Easyconfig) -> list[Sequence[str | None]]:
+    """What its sanity check imports; then the language and import names of the top level and each part with a name."""
+    sections = [one for one in (easyconfig, *easyconfig.components, *easyconfig.extensions) if one.name]
+    return [checked_imports_of(easyconfig), *([language_of(one), *import_names_of(one)] for one in sections)]
 
 
 def _part_rows(easyconfig: Easyconfig) -> Iterator[list[object]]:

@@ -49,6 +49,10 @@ class Generation:
         entries = map(self._graph.entry, file_names)
         return [entry for entry in entries if entry and entry.name == name and self._admits(entry)]
 
+    def has(self, entry: Entry) -> bool:
+        """Whether it is built with one of these toolchains. The system's builds belong to no generation."""
+        return entry.toolchain in self.toolchains
+
     def users(self, name: str) -> Iterator[Entry]:
         """Those with one of these toolchains, then those with the system's, that list the software for run time."""
         known: Sequence[Entry] | None = recall(Generation._all_users, self, name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from ecreview.repository.index import Index
 from ecreview.storage.cache import Cache, digest
@@ -47,7 +47,7 @@ class Mentions:
         cache: Cache,
         words_in: Callable[[bytes], Iterable[bytes]],
     ) -> None:
-        self._name = "words-" + digest(key, _WORD, HAS_PARTS)
+        self._name = "words-" + digest(key, cache.own_code_stamp("repository"))
         self._is_member = is_member
         self._paths = paths
         self._files = files
@@ -69,6 +69,9 @@ class Mentions:
         remembered = {name: None for name in self._saved_with(needle) if name in self._paths}
         yield from remembered
         yield from [name for name, line in self._changed.items() if needle in line and name not in remembered]
+
+    def words(self) -> Collection[str]:
+        return {word for line in self._current().values() for word in line.split()[1:]}
 
     def refresh(self, name: str, path: str | None) -> set[str]:
         """The file of this name has changed, lies at another path or is gone. Returns the words that it has gained."""

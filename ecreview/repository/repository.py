@@ -80,6 +80,21 @@ class Repository(Generations):
             return find_providers(self, self._generation_or_system(where), name)
         return providers_among(where, name)
 
+    def search(self, name: str) -> Sequence[Provider]:
+        """All that a person may mean by a name, in any generation: modules, then parts of bundles.
+
+        That is what has the name in any spelling, and what is imported under it, as scikit-learn is under `sklearn`.
+        So the answer may hold several packages, also of several languages; `providers` is for copies of one. The first
+        call looks at every file's words, which takes a second or two while the cache is empty.
+        """
+        from ecreview.repository.search import search
+
+        return search(self, name)
+
+    def names_like(self, name: str) -> Sequence[str]:
+        """Of the software that is called so, but for case, punctuation and `lib`, `py` or `python` at an end."""
+        return sorted(self._catalogue.software_like(name))
+
     def choose(
         self, wanted: Requirement, toolchain: Toolchain, asker: str | None = None, *, may_pin: bool = True
     ) -> Choice | None:
