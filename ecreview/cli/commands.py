@@ -92,6 +92,29 @@ def check(**options: Any) -> int:
     return run(Options(**options))
 
 
+@ecreview.command(epilog="Exits 1 if nothing provides the name there, 2 on wrong usage, else 0.")
+@click.argument("name")
+@click.option(
+    "--in",
+    "place",
+    metavar="GENERATION",
+    shell_complete=values.complete_place,
+    help="Such as 2025b; or a toolchain, system or all. By default the newest generations that have the name.",
+)
+@click.option("--format", metavar="NAME", type=click.Choice(("text", "json")), default="text", help="text, json.")
+@values.folders_option("--robot-paths", help="More folders in which to find easyconfigs.")
+@values.file_option("--config", help="Take the settings from this file.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+def find(**options: Any) -> int:
+    """Say what provides a name, as a module or inside a bundle.
+
+    The name may be in any letter case, or the one under which a package is imported, such as sklearn.
+    """
+    from ecreview.cli.find import Options, run
+
+    return run(Options(**options))
+
+
 @ecreview.command()
 @click.argument("name", metavar="[ID]", required=False, shell_complete=values.complete_rule)
 def rules(name: str | None) -> int:

@@ -49,6 +49,17 @@ def complete_file(context: click.Context, parameter: click.Parameter, typed: str
     return click.Path().shell_complete(context, parameter, typed)
 
 
+def complete_place(context: click.Context, _option: click.Parameter, typed: str) -> list[CompletionItem]:
+    """Generations first. Toolchains are many, so they wait for a first letter."""
+    from click.shell_completion import CompletionItem
+
+    from ecreview.cli.find import repository_here
+    from ecreview.repository.places import place_names
+
+    repository = repository_here(Cache.of_user(), context.params.get("robot_paths"), context.params.get("config"))
+    return [CompletionItem(printable(name)) for name in place_names(repository, bool(typed)) if name.startswith(typed)]
+
+
 def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
     return _rules_after("", typed)
 
