@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ecreview.api import (
     Dependency,
     Easyconfig,
@@ -17,7 +19,7 @@ from ._adding import in_place_of
 from ._dropping import dropping
 from ._other_toolchains import higher_toolchain
 from ._other_versions import usual_choice
-from ._packages import is_collection, language_in
+from ._packages import is_collection
 from ._wording import Advice
 
 # A bundle that this many files list is there for others to use, whatever it is called.
@@ -25,21 +27,26 @@ _SHARED = 3
 
 
 def from_a_bundle(
-    file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
+    file: Easyconfig,
+    line: Dependency,
+    wanted: Requirement,
+    toolchain: Toolchain,
+    parts: Sequence[Provider],
+    repository: Repository,
 ) -> Advice | None:
+    """`parts` are the package's copies, in any generation."""
     loaded = repository.closure(file, run_time_only=True).keys() if line.is_run_time else repository.build_modules(file)
-    if part := next(iter(_parts(file, wanted, repository.providers(wanted.name, loaded), repository)), None):
+    if part := next((one for one in parts if one.entry in loaded), None):
         if _is_too_old(part, wanted):
             return f"Only `{part.version}` {_comes_with(part)}. Add one, or remove this line if that will do", None
         return f"It {_comes_with(part)}: remove this line", dropping("Remove the dependency", file, line)
     generation = repository.generation(toolchain)
-    if (
-        generation is None
-        or wanted.versionsuffix
-        or any(not one.toolchain.is_system for one in generation.builds(wanted.name))
-    ):
+    if generation is None or wanted.versionsuffix:
         return None
-    parts = _parts(file, wanted, repository.providers(wanted.name, toolchain), repository)
+    # Where another toolchain of the generation has the package as a module, that is the one to follow.
+    if any(one.name == wanted.name for one in parts) and any(map(generation.has, generation.builds(wanted.name))):
+        return None
+    parts = [one for one in parts if generation.has(one.entry) or one.entry.toolchain.is_system]
     merits = {one: _merit(file, one.entry, toolchain, repository) for one in parts if is_collection(one.entry)}
     for part in sorted((one for one in merits if any(merits[one][:2])), key=merits.__getitem__, reverse=True):
         bundle = part.entry
@@ -53,28 +60,11 @@ def from_a_bundle(
     return None
 
 
-def as_an_extension(
-    file: Easyconfig, wanted: Requirement, toolchain: Toolchain, repository: Repository
-) -> Entry | None:
-    """A file of the generation that installs the package for itself."""
-    parts = _parts(file, wanted, repository.providers(wanted.name, toolchain), repository)
-    return next((one.entry for one in parts if one.kind == "extension"), None)
-
-
-def _parts(file: Easyconfig, wanted: Requirement, found: list[Provider], repository: Repository) -> list[Provider]:
-    parts = [one for one in found if one.kind != "module" and one.entry.name != file.name]
-    return [one for one in parts if _is_same_software(one, wanted.name, repository)]
-
-
-def _is_same_software(part: Provider, name: str, repository: Repository) -> bool:
-    """A library's binding often has the library's name, as `lz4` has."""
-    own = repository.named(name)
-    if not own or part.name != name:
-        return not own
-    if part.kind == "component":
-        return True
-    language = language_in(part.entry, name, repository)
-    return any(one.name == language and one.is_run_time for entry in own for one in entry.requirements)
+def as_an_extension(parts: Sequence[Provider], toolchain: Toolchain, repository: Repository) -> Provider | None:
+    """In a file of the generation that installs the package for itself."""
+    generation = repository.generation(toolchain)
+    at_hand = [one for one in parts if one.entry.toolchain.is_system or (generation and generation.has(one.entry))]
+    return next((one for one in at_hand if one.kind == "extension"), None)
 
 
 def _merit(file: Easyconfig, bundle: Entry, toolchain: Toolchain, repository: Repository) -> tuple[int, ...]:

@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
-from ecreview.api import Entry, Extension, Repository, Section, package_key, remembered, table
+from ecreview.api import (
+    Easyconfig,
+    Entry,
+    Extension,
+    Package,
+    Provider,
+    Repository,
+    Section,
+    package_key,
+    package_of,
+    precedents,
+    remembered,
+    version_key,
+)
+from ecreview.api import language_of as language_of
 
-_LANGUAGES: dict[str, str] = table("dependency_customs")["language_of_easyblock"]
 # These say where a package comes from and how it is checked, not how it is built.
 _PLAIN_OPTIONS = frozenset(["checksums", "modulename", "source_tmpl", "source_urls", "sources"])
-
-
-def language_of(section: Section) -> str | None:
-    easyblock = section.easyblock
-    return next((name for base, name in _LANGUAGES.items() if easyblock and easyblock.is_a(base)), None)
+_PRE_RELEASE = re.compile(r"(\d+(?:\.\d+)*)[._-]?((?:a|b|c|rc|alpha|beta|pre|dev)[._-]?\d*(?:\.dev\d*)?)")
 
 
 def installs(entry: Entry, name: str, language: str | None, repository: Repository) -> bool:
     """Languages share names, and only Python takes several spellings for one."""
-    return _key(name, language) in _packages(repository, entry).get(language, ()) if language else False
+    names = (one.name for one in entry.packages if language and one.language == language)
+    return any(_key(one, language) == _key(name, language) for one in names)
 
 
 def language_in(entry: Entry, name: str, repository: Repository) -> str | None:
-    return next((one for one in _LANGUAGES.values() if installs(entry, name, one, repository)), None)
+    languages = sorted({one.language for one in entry.packages if one.language})
+    return next((one for one in languages if installs(entry, name, one, repository)), None)
 
 
 def is_collection(entry: Entry) -> bool:
@@ -35,15 +48,84 @@ def is_plain(extension: Extension) -> bool:
     return extension.is_complete and _PLAIN_OPTIONS.issuperset(extension.settings)
 
 
-def _key(name: str, language: str | None) -> str:
-    return package_key(name) if language == "Python" else name
+def is_copy(own: Package, other: Package, entry: Entry) -> bool:
+    """Whether the entry's package is that of a part. A module may be named apart from it, as PyTorch is."""
+    if own.language is None or other.language != own.language:
+        return False
+    if _key(other.name, own.language) == _key(own.name, own.language):
+        return True
+    if other.kind != "module":
+        return False
+    if own.language != "Python":
+        return own.name in other.import_names
+    # One that lists itself as an extension goes by that name on PyPI.
+    if any(package_key(name) == package_key(entry.name) for _, name, _ in entry.parts):
+        return False
+    # An import name alone proves nothing: placeholders and plug-ins borrow that of another package.
+    return _stem(other.name) == _stem(own.name) and not _imports(own).isdisjoint(_imports(other))
+
+
+def loaded_copy(part: Section, repository: Repository) -> Provider | None:
+    """The one that users of the module would get without this part."""
+    own = package_of(part)
+    loaded = _loaded_packages(part.easyconfig, repository) if own.language else {}
+    copies = [
+        (entry, one) for key in _loose_keys(own) for entry, one in loaded.get(key, ()) if is_copy(own, one, entry)
+    ]
+    found = [Provider(entry, one.kind, one.name, one.version) for entry, one in copies]
+    # A module is loaded after those that it needs, and hides them.
+    return max(found, key=lambda one: (len(repository.loaded_with(one.entry)), one.entry.module), default=None)
 
 
 @remembered
-def _packages(repository: Repository, entry: Entry) -> Mapping[str | None, set[str]]:
-    other = repository.load(entry)
-    found: dict[str | None, set[str]] = {}
-    for section in other.sections if other else ():
-        language = language_of(section)
-        found.setdefault(language, set()).add(_key(section.name or "", language))
+def _loaded_packages(easyconfig: Easyconfig, repository: Repository) -> Mapping[str, Sequence[tuple[Entry, Package]]]:
+    found: dict[str, list[tuple[Entry, Package]]] = {}
+    for entry in repository.closure(easyconfig, run_time_only=True):
+        for key, package in _by_loose_key(repository, entry):
+            found.setdefault(key, []).append((entry, package))
     return found
+
+
+@remembered
+def _by_loose_key(repository: Repository, entry: Entry) -> Sequence[tuple[str, Package]]:
+    return [(key, one) for one in entry.packages if one.language and one.version for key in _loose_keys(one)]
+
+
+def _loose_keys(package: Package) -> set[str]:
+    """Copies of a package have one of these in common."""
+    return set(map(_stem, (package.name, *package.import_names)))
+
+
+def age(version: str | None, language: str | None) -> tuple[Any, ...]:
+    """Sorts versions as the language does, where that differs from EasyBuild."""
+    text = (version or "").removeprefix("v")
+    if language == "Perl" and (decimal := re.fullmatch(r"(\d+)\.(\d+)(?:_\d+)?", version or "")):
+        # 0.9 is 0.900, and newer than 0.10.
+        text = ".".join([decimal[1], *(one.ljust(3, "0") for one in re.findall(r"\d{1,3}", decimal[2]))])
+    if language == "Python" and (early := _PRE_RELEASE.fullmatch(text)):
+        return version_key(early[1]), False, "dev" not in early[2], version_key(early[2])
+    return version_key(text.replace("-", ".") if language == "R" else text), True
+
+
+def is_new(part: Section, repository: Repository) -> bool:
+    """Whether the file did not have this part before the change, or else the software's nearest easyconfig has not."""
+    return package_key(part.name or "") not in _former_parts(part.easyconfig, repository)
+
+
+@remembered
+def _former_parts(easyconfig: Easyconfig, repository: Repository) -> Collection[str]:
+    if previous := easyconfig.previous:
+        return {package_key(one.name or "") for one in (*previous.extensions, *previous.components)}
+    return {package_key(name) for entry in precedents(easyconfig, repository)[:1] for _, name, _ in entry.parts}
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"^(?:python|py)|(?:python|py|\d)$", "", re.sub(r"[-_.:]", "", name.lower()))
+
+
+def _imports(package: Package) -> set[str]:
+    return set(map(package_key, package.import_names or [package.name]))
+
+
+def _key(name: str, language: str | None) -> str:
+    return package_key(name) if language == "Python" else name.replace("::", "-")

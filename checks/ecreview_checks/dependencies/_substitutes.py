@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from ecreview.api import (
@@ -9,9 +10,13 @@ from ecreview.api import (
     Easyconfig,
     Entry,
     Fix,
+    Generation,
+    Provider,
     Repository,
     Requirement,
     Toolchain,
+    package_key,
+    release_key,
     remembered,
     table,
 )
@@ -19,7 +24,7 @@ from ecreview.api import (
 from ._adding import in_place_of
 from ._bundles import as_an_extension, from_a_bundle
 from ._combining import both
-from ._other_names import misspelt, namesake
+from ._other_names import is_alien, meant_package, misspelt, namesake
 from ._other_toolchains import from_a_sister, from_above, higher_toolchain, starting_point
 from ._other_versions import described, flavour_of, other_version
 from ._system_builds import system_build
@@ -52,6 +57,8 @@ def advice_for(
         return advice
     higher = None if pin else higher_toolchain(repository, wanted, toolchain)
     if guess and not higher and (advice := namesake(file, line, wanted, toolchain, repository)):
+        return advice
+    if guess and choices and not higher and (advice := _imported_so(file, line, wanted, toolchain, repository)):
         return advice
     if choices:
         text, fix = other_version(file, line, wanted, toolchain, choices, repository)
@@ -86,21 +93,59 @@ def _successor(
     return None
 
 
+def _imported_so(
+    file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
+) -> Advice | None:
+    """Beside Python, `('git', '3.1.45')` is GitPython. A version that is only a little off is worth no search."""
+    if not (file.dependency("Python") and is_alien(wanted, repository)):
+        return None
+    is_other = any(one.name != wanted.name for one in meant_package(file, wanted, repository))
+    return _under_another_name(file, line, wanted, toolchain, repository) if is_other else None
+
+
 def _under_another_name(
     file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
 ) -> Advice | None:
-    spellings = () if repository.named(wanted.name) else repository.spellings(wanted.name)
-    names = [one for one in spellings if one != file.name and repository.named(one)]
-    if name := max(names, key=lambda one: bool(_available(repository, one, toolchain)), default=None):
-        return _renamed(file, line, wanted._replace(name=name), toolchain, repository)
-    return from_a_bundle(file, line, wanted, toolchain, repository)
+    """A module of the generation comes before a bundle, and that before a module that is yet to be added."""
+    copies, generation = meant_package(file, wanted, repository), repository.generation(toolchain)
+    modules = [one for one in copies if _stands_for_its_module(one) and one.entry.name != wanted.name]
+    module = max(modules, key=lambda one: _nearness(one.entry, toolchain, generation, repository), default=None)
+    if module is None or not any(_nearness(module.entry, toolchain, generation, repository)):
+        parts = [one for one in copies if one.kind != "module"]
+        if advice := from_a_bundle(file, line, wanted, toolchain, parts, repository):
+            return _as_imported(wanted, parts[0]) + advice[0], advice[1]
+    if module is None:
+        return None
+    meant = wanted._replace(name=module.entry.name)
+    reason = f"That is the import name of `{meant.name}`: write that name" if _as_imported(wanted, module) else ""
+    return _renamed(file, line, meant, toolchain, repository, reason)
+
+
+def _stands_for_its_module(found: Provider) -> bool:
+    """A part does if it gives the easyconfig its version, as `beautifulsoup4` does for BeautifulSoup."""
+    is_named_after_it = package_key(found.entry.name).replace("-", "") in package_key(found.name).replace("-", "")
+    return found.kind == "module" or (found.version == found.entry.version and is_named_after_it)
+
+
+def _nearness(
+    entry: Entry, toolchain: Toolchain, generation: Generation | None, repository: Repository
+) -> tuple[bool, bool]:
+    return entry in _available(repository, entry.name, toolchain), bool(generation and generation.has(entry))
+
+
+def _as_imported(wanted: Requirement, found: Provider) -> str:
+    """A sentence to start with, if the name is not the package's own."""
+    own, typed = (re.sub(r"[\W_]", "", name.lower()) for name in (found.name, wanted.name))
+    return "" if own == typed else f"That is the import name of `{found.name}`. "
 
 
 def _unknown_name(
     file: Easyconfig, line: Dependency, wanted: Requirement, toolchain: Toolchain, repository: Repository
 ) -> Advice:
-    if user := as_an_extension(file, wanted, toolchain, repository):
-        return f"{_NO_SUCH_NAME}, or make it an extension, as it is in {user.module}", None
+    copies = meant_package(file, wanted, repository)
+    if part := as_an_extension(copies, toolchain, repository) or _newest(copies):
+        kind = "an extension" if part.kind == "extension" else "a component"
+        return f"{_as_imported(wanted, part)}{_NO_SUCH_NAME}, or make it {kind}, as it is in {part.entry.module}", None
     name = misspelt(file, wanted, repository)
     if name is None or not repository.named(name):
         return _NO_SUCH_NAME, None
@@ -110,11 +155,15 @@ def _unknown_name(
     return text, fix if any(one.version == wanted.version for one in repository.named(name)) else None
 
 
+def _newest(copies: Sequence[Provider]) -> Provider | None:
+    return max(copies, key=lambda one: release_key(one.version or ""), default=None)
+
+
 def _renamed(
-    file: Easyconfig, line: Dependency, meant: Requirement, toolchain: Toolchain, repository: Repository
+    file: Easyconfig, line: Dependency, meant: Requirement, toolchain: Toolchain, repository: Repository, why: str = ""
 ) -> Advice:
     """The name, and what else is wrong with the line once it has that."""
-    text, title = f"The name is probably `{meant.name}`", f"Write `{meant.name}`"
+    text, title = why or f"The name is probably `{meant.name}`", f"Write `{meant.name}`"
     written = None if file.dependency(meant.name) else line.name_value
     renaming = written.replace_with_string(meant.name) if written else []
     if entry := repository.resolve(meant, toolchain):

@@ -5,21 +5,18 @@ from collections.abc import Iterator
 from ecreview.api import (
     Component,
     Easyconfig,
-    Entry,
     Extension,
     Finding,
     Fix,
     Provider,
     Repository,
-    Section,
     Setting,
     Severity,
     remove_extension,
     rule,
-    version_key,
 )
 
-from ._packages import installs, is_collection, is_plain, language_of
+from ._packages import age, is_collection, is_plain, language_of, loaded_copy
 
 _MOST_BUILD_TOOLS = 20
 
@@ -30,10 +27,11 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
 
     Upstream's CI rejects a name that occurs twice in `exts_list`: the later one replaces the earlier.
 
-    As a hint: a Python, R or Perl package that a run-time dependency has too. This copy hides that one from everything
-    else that is loaded, which can break it if this one is older. Of the same version, the default profile mentions only
-    what a general bundle has. A patched copy and one with a comment are taken to be meant. So is a newer one, but
-    for the strict profile where it hides one of the build tools that Python itself comes with.
+    As a hint: a Python, R or Perl package that a run-time dependency or the toolchain loads too, directly or not. This
+    copy hides that one from everything else that is loaded, which can break it if this one is older. Versions are
+    ordered as the language orders them. Of the same version, the default profile mentions only what is a module of its
+    own or in a general bundle. A patched copy and one with a comment are taken to be meant. So is a newer one, but for
+    the strict profile where it hides one of the build tools that Python itself comes with.
 
     The unsafe fix drops a copy of the same version with its comments, unless it has options that the other may lack.
 
@@ -57,39 +55,26 @@ def duplicate_extension(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 @duplicate_extension.also(Severity.HINT, notable=True, mentions=["exts_list", "components"])
 def _supplied_by_dependency(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    run_time = repository.direct_dependencies(easyconfig, run_time_only=True)
-    loaded = frozenset().union(*map(repository.loaded_with, run_time))
     parts: list[Extension | Component] = [*easyconfig.extensions, *easyconfig.components]
     for part in parts:
         if not (part.name and part.version) or part.name == easyconfig.name or part.get("patches"):
             continue
-        supplier = _supplier(part, loaded, repository)
+        supplier = loaded_copy(part, repository)
         if supplier is None or easyconfig.source.comments_about(part.value.span):
             continue
-        module = supplier.entry.module
-        if version_key(supplier.version or "") > version_key(part.version):
+        module, language = supplier.entry.module, language_of(part)
+        own, other = age(part.version, language), age(supplier.version, language)
+        if own < other:
             message = f"`{part.name}` {part.version} hides the newer {supplier.version} that comes with {module}"
             yield Finding(part, f"{message}. Drop it, or say in a comment why it must be the older one")
-        elif version_key(supplier.version or "") < version_key(part.version):
+        elif own > other and _is_build_tool(supplier):
             message = f"`{part.name}` {part.version} hides the {supplier.version} that {module} has for all builds"
             yield Finding(part, f"{message}. Drop it, or say in a comment what needs the newer one", notable=False)
-        elif isinstance(part, Extension):
+        elif own == other and isinstance(part, Extension):
             message = f"`{part.name}` {supplier.version} already comes with {module}. Drop this extension"
-            fix = _removal(part) if is_plain(part) else None
-            yield Finding(part, message, fix=fix, notable=is_collection(supplier.entry))
-
-
-def _supplier(part: Section, loaded: frozenset[Entry], repository: Repository) -> Provider | None:
-    """The dependency whose copy would be used without this one, unless that is older and no build tool of Python's."""
-    name, own = part.name or "", version_key(part.version or "")
-    found = [one for one in repository.providers(name, loaded) if one.version]
-    enough = [one for one in found if version_key(one.version or "") >= own or _is_build_tool(one)]
-    if not enough:
-        return None
-    found = [one for one in found if installs(one.entry, name, language_of(part), repository)]
-    # A module is loaded after those that it needs, and hides them.
-    top = max(found, key=lambda one: (len(repository.loaded_with(one.entry)), one.entry.module), default=None)
-    return top if top in enough else None
+            # What an application brings along for itself may be gone in its next version.
+            is_lasting = supplier.kind == "module" or is_collection(supplier.entry)
+            yield Finding(part, message, fix=_removal(part) if is_plain(part) else None, notable=is_lasting)
 
 
 def _is_build_tool(provider: Provider) -> bool:

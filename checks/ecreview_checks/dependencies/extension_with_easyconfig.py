@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from typing import Union
 
 from ecreview.api import (
@@ -18,28 +19,32 @@ from ecreview.api import (
     add_dependency,
     dependency_code,
     package_key,
+    package_of,
     precedents,
     remove_extension,
     rule,
     table,
-    version_key,
 )
 
-from ._packages import installs, is_plain, language_of
+from ._packages import age, is_copy, is_new, is_plain, language_of, loaded_copy
 
 _Part = Union[Extension, Component]
 _TOOLS = frozenset(map(package_key, table("build_tools")["tools"]))
+_REGISTRY = re.compile(r"://[^/]*(?:pypi|pythonhosted|cpan|cran|r-project|bioconductor)")
 
 
-@rule(Severity.HINT, mentions=["exts_list", "components"])
+@rule(Severity.HINT, notable=True, mentions=["exts_list", "components"])
 def extension_with_easyconfig(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """A package is installed as an extension or component, although the toolchain has an easyconfig for it.
 
     As a dependency it is built once, and users who load both modules get one version of it. A build tool, such as
-    Cython or hatchling, belongs under `builddependencies`; for other packages only the strict profile says so. A newer
-    version than the easyconfig's, a patched one and one with a comment are taken to be meant, and so are an older one
-    that the software's nearest easyconfig has as a part too, and all that a language or a general bundle has. A package
-    that a dependency loads already is a `duplicate-extension`.
+    Cython or hatchling, belongs under `builddependencies`. Of other packages, the default profile leaves out those that
+    maintainers have accepted: the file had them before the change, or the software's nearest easyconfig has them though
+    it had the same choice. Of an older version, and in a general bundle, only a package that is new there is mentioned.
+
+    A newer version than the easyconfig's, a patched one, a fork and one with a comment are taken to be meant, and so is
+    all that a language comes with. An easyconfig that would bring a conflict is not proposed. A package that a
+    dependency loads already is a `duplicate-extension`.
 
     The unsafe fix lists the easyconfig in place of the extension, if that has no options and is of the same version.
 
@@ -51,79 +56,105 @@ def extension_with_easyconfig(easyconfig: Easyconfig, repository: Repository) ->
         exts_defaultclass = 'PythonPackage'
         exts_list = [('demo', '1.0')]
     """
-    others = [one for one in easyconfig.extensions if package_key(one.name or "") not in _TOOLS]
-    yield from _findings(easyconfig, [*others, *easyconfig.components], "dependencies", repository)
+    own = package_key(easyconfig.name or "")
+    parts: list[_Part] = [*easyconfig.extensions, *easyconfig.components]
+    for part in parts if easyconfig.knows_all_dependencies else ():
+        if not (part.name and part.version) or package_key(part.name) == own:
+            continue
+        # A general bundle is there to collect packages, so what it has had stays.
+        if "bundle" in own and not is_new(part, repository):
+            continue
+        choice = _own_easyconfig(easyconfig, part, repository)
+        if choice and not easyconfig.source.comments_about(part.value.span):
+            yield from _finding(easyconfig, part, choice, repository)
 
 
-@extension_with_easyconfig.also(Severity.HINT, notable=True, mentions=["exts_list"])
-def _build_tools(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    tools = [one for one in easyconfig.extensions if package_key(one.name or "") in _TOOLS]
-    yield from _findings(easyconfig, tools, "builddependencies", repository)
-
-
-def _findings(
-    easyconfig: Easyconfig, parts: Sequence[_Part], parameter: str, repository: Repository
-) -> Iterator[Finding]:
-    if "bundle" in (easyconfig.name or "").lower() or not easyconfig.knows_all_dependencies:
+def _finding(easyconfig: Easyconfig, part: _Part, choice: Choice, repository: Repository) -> Iterator[Finding]:
+    is_same = age(choice.entry.version, language_of(part)) == age(part.version, language_of(part))
+    if not (is_same or is_new(part, repository)) or _is_at_hand(part, is_same, repository):
         return
-    for part in parts:
-        choice = _own_easyconfig(easyconfig, part, parameter, repository)
-        if choice is None or easyconfig.source.comments_about(part.value.span):
-            continue
-        if choice.entry.version != part.version and _was_accepted(easyconfig, part, repository):
-            continue
-        # With the tool at hand for the build, the extension is there for run time.
-        is_listed = easyconfig.dependency(choice.entry.name)
-        if is_listed or repository.providers(part.name or "", repository.build_modules(easyconfig)):
-            continue
-        code = dependency_code(easyconfig, choice.requirement)
-        message = f"`{part.name}` has an easyconfig of its own. Add `{code}` to `{parameter}`, and drop it here"
-        if choice.entry.version != part.version:
-            message += f", or say in a comment why it must be {part.version}"
-        yield Finding(part, message, fix=_swap(easyconfig, part, choice.requirement))
+    listed, parameter = easyconfig.dependency(choice.entry.name), choice.requirement.parameter
+    if listed and (listed.is_run_time or not is_same or parameter == listed.parameter):
+        return
+    advice = f"{'Move' if listed else 'Add'} `{dependency_code(easyconfig, choice.requirement)}` to `{parameter}`"
+    message = f"`{part.name}` has an easyconfig of its own. {advice}, and drop it here"
+    if not is_same:
+        message += f", or say in a comment why it must be {part.version}"
+    notable = _is_tool(part) or not _was_accepted(part, choice.entry, repository)
+    yield Finding(part, message, fix=None if listed else _swap(easyconfig, part, choice.requirement), notable=notable)
 
 
-def _was_accepted(easyconfig: Easyconfig, part: _Part, repository: Repository) -> bool:
-    parts = (name for entry in precedents(easyconfig, repository)[:1] for _, name, _ in entry.parts)
-    return package_key(part.name or "") in map(package_key, parts)
+def _is_tool(part: _Part) -> bool:
+    return isinstance(part, Extension) and package_key(part.name or "") in _TOOLS
 
 
-def _own_easyconfig(easyconfig: Easyconfig, part: _Part, parameter: str, repository: Repository) -> Choice | None:
-    name, version, toolchain = part.name, part.version, easyconfig.toolchain
-    if not (name and version and toolchain) or toolchain.is_system or part.get("patches"):
+def _was_accepted(part: _Part, entry: Entry, repository: Repository) -> bool:
+    """A precedent whose toolchain has no easyconfig for the package had no choice."""
+    if is_new(part, repository):
+        return False
+    nearest = () if part.easyconfig.previous else precedents(part.easyconfig, repository)[:1]
+    return all(repository.available(entry.name, one.toolchain) for one in nearest)
+
+
+def _is_at_hand(part: _Part, is_same: bool, repository: Repository) -> bool:
+    easyconfig, language = part.easyconfig, language_of(part)
+    # With a tool at hand for the build, the extension is there for run time.
+    if language is None or _is_tool(part):
+        return bool(repository.providers(part.name or "", repository.build_modules(easyconfig)))
+    loaded = loaded_copy(part, repository)
+    # A version between the loaded one and the easyconfig's was chosen with care.
+    return loaded is not None and (age(loaded.version, language) >= age(part.version, language) or not is_same)
+
+
+def _own_easyconfig(easyconfig: Easyconfig, part: _Part, repository: Repository) -> Choice | None:
+    toolchain, language = easyconfig.toolchain, language_of(part)
+    if toolchain is None or toolchain.is_system or part.get("patches") or language == easyconfig.name:
         return None
-    if package_key(name) == package_key(easyconfig.name or "") or language_of(part) == easyconfig.name:
-        return None
-    for spelling in repository.spellings(name.replace("::", "-")):
-        if not any(_will_do(one, part) for one in repository.available(spelling, toolchain)):
+    for name in _software_names(part, repository):
+        if name == easyconfig.name or not any(_will_do(one, part) for one in repository.available(name, toolchain)):
             continue
-        wanted = Requirement(spelling, "", parameter=parameter)
+        wanted = Requirement(name, "", parameter="builddependencies" if _is_tool(part) else "dependencies")
         choice = repository.choose(wanted, toolchain, easyconfig.source.name, may_pin=False)
-        if choice and _will_do(choice.entry, part) and _is_same_software(part, choice.entry, repository):
-            return choice if _can_be_loaded(easyconfig, choice.entry, language_of(part), repository) else None
+        if choice and _will_do(choice.entry, part):
+            return choice if _can_be_loaded(easyconfig, choice.entry, repository) else None
     return None
 
 
+def _software_names(part: _Part, repository: Repository) -> list[str]:
+    """What an easyconfig for it may be called: `XML-Parser`, `PyTorch`, `protobuf-python` or `arrow-R`."""
+    name, language = (part.name or "").replace("::", "-"), language_of(part)
+    spellings = [name, f"{name}-{language}", f"{language}-{name}", name.rstrip("0123456789")] if language else [name]
+    alike = {one for spelling in spellings for one in repository.names_like(spelling)}
+    return sorted(alike, key=lambda one: (package_key(one) != package_key(name), one))
+
+
 def _will_do(entry: Entry, part: _Part) -> bool:
-    """Another version from an address of its own may be a fork."""
-    if "source_urls" in part.settings:
-        return entry.version == part.version
-    return version_key(entry.version) >= version_key(part.version or "")
-
-
-def _is_same_software(part: _Part, entry: Entry, repository: Repository) -> bool:
-    if isinstance(part, Component) and language_of(part) is None:
+    language = language_of(part)
+    if language is None:
         # A library is built along in another version for its interface, or with options of its own.
         has_options = any(map(part.get, ITERATED_OPTIONS)) or (part.easyblock and not part.easyblock.is_generic)
-        return (part.name, part.version) == (entry.name, entry.version) and not has_options
-    return installs(entry, part.name or "", language_of(part), repository)
+        is_same = (part.name, part.version) == (entry.name, entry.version)
+        return isinstance(part, Component) and is_same and not has_options
+    # A part that gives an easyconfig its version is what that is for.
+    if not any(one.version == entry.version and is_copy(package_of(part), one, entry) for one in entry.packages):
+        return False
+    own, other = age(part.version, language), age(entry.version, language)
+    return own == other or (own < other and not _may_be_a_fork(part))
 
 
-def _can_be_loaded(easyconfig: Easyconfig, entry: Entry, language: str | None, repository: Repository) -> bool:
-    """Not if it loads this very software, or is for Python 3 beside a file for Python 2."""
-    own, other = repository.build_modules(easyconfig), repository.loaded_with(entry)
-    versions = {one.version for one in own | other if one.name == language}
-    return len(versions) <= 1 and all(one.name != easyconfig.name for one in other)
+def _may_be_a_fork(part: _Part) -> bool:
+    """It comes from an address of its own, which is not that of its language's registry."""
+    settings = [part.settings[name] for name in ("source_urls", "sources") if name in part.settings]
+    addresses = [text for setting in settings for _, text in setting.value.strings() if "://" in text]
+    return not all(map(_REGISTRY.search, addresses))
+
+
+def _can_be_loaded(easyconfig: Easyconfig, entry: Entry, repository: Repository) -> bool:
+    """Not if it loads this very software, or another version of something: Python 3 beside 2, or jax without CUDA."""
+    own, others = repository.build_modules(easyconfig), repository.loaded_with(entry)
+    names, variants = {one.name for one in own}, {one.requirement for one in own}
+    clashes = [one for one in others if one.name in names and one.requirement not in variants]
+    return not clashes and all(one.name != easyconfig.name for one in others)
 
 
 def _swap(easyconfig: Easyconfig, part: _Part, requirement: Requirement) -> Fix | None:
