@@ -63,7 +63,11 @@ def plug_in(tmp_path):
 @pytest.mark.parametrize(
     ("line", "candidates"),
     [
-        ("", ["check", "rules", "show"]),
+        ("", ["check", "find", "rules", "show"]),
+        ("find numpy --in 2025", ["2025b", "2025a"]),
+        ("find numpy --in sy", ["system"]),
+        ("find numpy --in foss/2025", ["foss/2025a", "foss/2025b"]),
+        ("find numpy --format j", ["json"]),
         ("--v", ["--version"]),
         ("check --f", ["--fix", "--format", "--force-exclude"]),
         ("check --select layout --sel", ["--select"]),

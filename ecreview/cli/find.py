@@ -17,7 +17,7 @@ from ecreview.report.survey import as_json, as_text
 from ecreview.repository.near_names import near_names
 from ecreview.repository.places import EVERYWHERE, Place, place_named, place_names
 from ecreview.repository.repository import Repository
-from ecreview.repository.survey import survey_of_place, survey_of_places
+from ecreview.repository.survey import survey_of_all, survey_of_newest, survey_of_place
 from ecreview.repository.trees import Trees
 from ecreview.storage.cache import Cache
 
@@ -41,7 +41,7 @@ def run(options: Options) -> int:
     repository = repository_here(cache, options.robot_paths, options.config)
     place = _place(repository, options.place)
     if place is None:
-        survey = survey_of_places(repository, name, newest_only=options.place is None)
+        survey = (survey_of_newest if options.place is None else survey_of_all)(repository, name)
     else:
         survey = survey_of_place(repository, name, place)
     if found := repository.search(name):

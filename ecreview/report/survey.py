@@ -53,7 +53,8 @@ def _meaning(survey: Survey) -> Iterator[str]:
     found = [offer.provider for _, offers in survey.offers for offer in offers]
     others = {one.name.lower(): one.name for one in reversed(found) if not is_own_name(one, survey.name)}
     if names := [others[key] for key in dict.fromkeys(one.name.lower() for one in found) if key in others]:
-        yield from (printable(f"`{survey.name}` is imported from {_listed(names)}."), "")
+        verb = "is also" if any(is_own_name(one, survey.name) for one in found) else "is"
+        yield from (printable(f"`{survey.name}` {verb} the import name of {_listed(names)}."), "")
 
 
 def _table(survey: Survey, is_brief: bool, colour: bool) -> Iterator[str]:

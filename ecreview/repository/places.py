@@ -29,7 +29,7 @@ def place_named(repository: Generations, text: str) -> Place | None:
     if wanted in ("system", "system/system"):
         return ON_THE_SYSTEM
     if wanted in repository.generation_labels:
-        return Place(wanted, repository._labelled(wanted).toolchains, True)
+        return _generation(repository, wanted)
     for toolchain in _toolchains(repository):
         if wanted in (separator.join(toolchain).lower() for separator in "/-,"):
             return Place(str(toolchain), repository.hierarchy(toolchain) or [toolchain])
@@ -47,13 +47,18 @@ def place_names(repository: Generations, with_toolchains: bool = True) -> list[s
     return [*reversed(repository.generation_labels), ON_THE_SYSTEM.label, EVERYWHERE, *toolchains]
 
 
+def generations_of(repository: Generations) -> Iterator[Place]:
+    """Newest first."""
+    return (_generation(repository, label) for label in reversed(repository.generation_labels))
+
+
 def home_of(repository: Generations, toolchain: Toolchain) -> Place:
     """Its generation. A toolchain outside the common ones stands for itself."""
     if toolchain.is_system:
         return ON_THE_SYSTEM
     generation = repository.generation(toolchain)
     if generation and generation.is_common:
-        return Place(generation.label, generation.toolchains, True)
+        return _generation(repository, generation.label)
     return Place(str(toolchain), [toolchain])
 
 
@@ -61,6 +66,10 @@ def age_of(repository: Generations, place: Place) -> tuple[Any, ...]:
     """Sorts the oldest first: by the GCC at the bottom, with a generation after the trials that led up to it."""
     gcc = repository._gcc_of_foss(place.label) if place.is_generation else repository.gcc_version(place.toolchains[0])
     return release_key(gcc or ""), place.is_generation, release_key(place.label)
+
+
+def _generation(repository: Generations, label: str) -> Place:
+    return Place(label, repository._labelled(label).toolchains, True)
 
 
 def _toolchains(repository: Generations) -> Iterator[Toolchain]:

@@ -15,7 +15,11 @@ _NAME = r"""['"]([A-Za-z0-9][\w+.:-]{0,80})['"]"""
 _DEPENDENCIES = r"(?ms)^\w*dependencies\s*\+?=\s*\[.*?\]"
 # The first of a tuple, or a bare item of a list.
 _PART = rf"[(\[,\n]\s*{_NAME}(?=\s*[,\]\n#])"
-_COMPUTED_PART = rf"""(?m)(?:^\s*|\[)\((?!\s*(?:name|{_NAME})\s*,)[^,\n]+,\s*[^,\n]+(?:,\s*\{{|\),?$)"""
+# A tuple that starts with something else, or a list that is not written out.
+_COMPUTED_PART = (
+    rf"(?m)(?:^\s*|\[|append\()\((?!\s*(?:name|{_NAME})\s*,)[^,\n]+,\s*[^,\n]+(?:,\s*\{{|\)(?:,?$|[\])]|, \(| for ))"
+    r"""|^(?:exts_list|components)\s*\+?=(?!\s*\[\s*[('"#\]])"""
+)
 _MODULENAME = r"""modulename['"]?\]?\s*[:=]\s*(.*)"""
 _PLAIN_MODULENAME = rf"""(?:{_NAME}|False|None|name|['"]%\(name(?:lower)?\)s['"])\s*(?:[,}}#)]|$)"""
 

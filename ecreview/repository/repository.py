@@ -12,6 +12,7 @@ from ecreview.repository import local_files
 from ecreview.repository.conflicts import Conflict, find_conflicts
 from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
+from ecreview.repository.names import stem_of
 from ecreview.repository.siblings import compilers_of, nearest_first
 from ecreview.storage.memory import remembered
 
@@ -93,7 +94,7 @@ class Repository(Generations):
 
     def names_like(self, name: str) -> Sequence[str]:
         """Of the software that is called so, but for case, punctuation and `lib`, `py` or `python` at an end."""
-        return sorted(self._catalogue.software_like(name))
+        return sorted(self._catalogue.software_like(name)) if stem_of(name) else list(self.spellings(name))
 
     def choose(
         self, wanted: Requirement, toolchain: Toolchain, asker: str | None = None, *, may_pin: bool = True
