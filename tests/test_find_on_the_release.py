@@ -13,7 +13,7 @@ NAMES = {
     "yaml": ["PyYAML", "yaml"],
     "PIL": ["Pillow", "Pillow-SIMD"],
     "cv2": ["OpenCV"],
-    "bs4": ["BeautifulSoup", "beautifulsoup4"],
+    "bs4": ["BeautifulSoup", "beautifulsoup4", "bs4"],
     "Bio": ["Biopython"],
     "Bio::Perl": ["BioPerl"],
     "osgeo": ["GDAL"],
@@ -49,8 +49,9 @@ def expected(scratch):
             has = {key(one if isinstance(one, str) else one[0]) for one in (parsed["name"], *parts)}
             for name in (name for name, packages in NAMES.items() if has & set(map(key, packages))):
                 providers[name].append(file_name)
-        # Older files cannot reach these generations.
-        if not any(word in text for word in ("2024", "2025", *GENERATIONS.values())):
+        # Files with the common toolchains of other years reach these generations only by a pin.
+        is_common = toolchain["name"] in ("system", "GCCcore", "GCC") or toolchain["version"][:4] in ("2022", "2023")
+        if is_common and not any(word in text for word in (*GENERATIONS, *GENERATIONS.values())):
             continue
         easyconfig = EasyConfig(str(path), validate=False)
         toolchain = easyconfig["toolchain"]
