@@ -1,10 +1,12 @@
 """`ecreview find`, and the advice that rests on the same answer, on a small repository of our own."""
 
 import json
+import time
 
 import pytest
 
 from ecreview.api import SYSTEM, Toolchain
+from ecreview.repository.provided_words import provided_words
 from tests.test_dependency_advice import CORE, FOSS, OLD_CORE, Tree
 
 PYTHON, R, PERL = "('Python', '3.14')", "('R', '4.6')", "('Perl', '5.42')"
@@ -96,6 +98,7 @@ def test_spellings(find, name, found):
         ("local_name = 'far' + 'away'\n" + modulename("local_name"), "faraway"),
         ("exts_list = [('%(namelower)s-cli', '1')]", "demo-cli"),
         ("exts_list = [('part', '1', {'modulename': 'x_%(name)s'})]", "x_part"),
+        ("exts_list = [('a', '1', {'modulename': 'one'}), ('b', '1', {'modulename': 'two'})]", "two"),
         ("exts_default_options = {'modulename': 'shared'}\nexts_list = [('part', '1')]", "shared"),
         ("exts_list = [(one, '1') for one in 'left right'.split()]", "right"),
         ("sanity_check_commands = [\"python -c 'import binding'\"]", "binding"),
@@ -104,6 +107,13 @@ def test_spellings(find, name, found):
 def test_ways_to_write_a_name(tree, find, code, name):
     tree.add("Demo", "1", code=code, easyblock="PythonPackage")
     assert find(name) == ["Demo-1"]
+
+
+@pytest.mark.parametrize("piece", ["\n", " ", "[(", "[(a,", "\ndependencies = [", "modulename:", "python", "import "])
+def test_no_text_makes_the_word_index_slow(piece):
+    started = time.process_time()
+    provided_words(f"exts_list import {piece * (500_000 // len(piece))}".encode())
+    assert time.process_time() - started < 10
 
 
 def test_false_is_no_import_name(tree, find):

@@ -11,7 +11,7 @@ from ecreview.model.easyconfig.sections import Easyconfig, Extension, Section
 
 _LANGUAGES: dict[str, str] = table("dependency_customs")["language_of_easyblock"]
 # A command that does no more than import something. One that goes on may import what it needs for a test.
-_BARE_IMPORT = r"""python[\w.)%]* (?:-s )?-c \\?['"](?:import ([\w.]+)|from ([\w.]+) import [\w*, ]+);?\\?['"]"""
+_BARE_IMPORT = r"""python[\w.)%]{0,20} (?:-s )?-c \\?['"](?:import ([\w.]+)|from ([\w.]+) import [\w*, ]+);?\\?['"]"""
 
 
 class Package(NamedTuple):

@@ -12,15 +12,17 @@ COMPUTED = "*"
 """A word of each file that computes such a name, so that only parsing tells."""
 
 _NAME = r"""['"]([A-Za-z0-9][\w+.:-]{0,80})['"]"""
-_DEPENDENCIES = r"(?ms)^\w*dependencies\s*\+?=\s*\[.*?\]"
+# Repeats are bounded, so that no file takes quadratic time.
+_DEPENDENCIES = r"(?m)^\w{0,8}dependencies *\+?= *\[[^\[\]]*\]"
 # The first of a tuple, or a bare item of a list.
-_PART = rf"[(\[,\n]\s*{_NAME}(?=\s*[,\]\n#])"
+_PART = rf"[(\[,\n][ \t]{{0,40}}{_NAME}(?=\s{{0,40}}[,\]\n#])"
+_FIELD = r"[^,\n]{1,80}"
 # A tuple that starts with something else, or a list that is not written out.
 _COMPUTED_PART = (
-    rf"(?m)(?:^\s*|\[|append\()\((?!\s*(?:name|{_NAME})\s*,)[^,\n]+,\s*[^,\n]+(?:,\s*\{{|\)(?:,?$|[\])]|, \(| for ))"
-    r"""|^(?:exts_list|components)\s*\+?=(?!\s*\[\s*[('"#\]])"""
+    rf"(?m)(?:^[ \t]*|\[|append\()\((?!(?:name|{_NAME}),){_FIELD},{_FIELD}(?:, *\{{|\)(?:,?$|[\])]|, \(| for ))"
+    r"""|^(?:exts_list|components) *\+?=(?! *\[\s*[('"#\]])"""
 )
-_MODULENAME = r"""modulename['"]?\]?\s*[:=]\s*(.*)"""
+_MODULENAME = r"""modulename['"]?\]? *[:=]\s*(?=(.{0,120}))"""
 _PLAIN_MODULENAME = rf"""(?:{_NAME}|False|None|name|['"]%\(name(?:lower)?\)s['"])\s*(?:[,}}#)]|$)"""
 
 
@@ -44,7 +46,7 @@ def provided_words(content: bytes) -> Iterable[bytes]:
         name = own[1] if own else ""
         filled = text.replace("%(name)s", name).replace("%(namelower)s", name.lower())
         names += bare_imports(filled)
-        is_computed |= bool(re.search(r"import [\w.]*%\(", filled))
+        is_computed |= bool(re.search(r"import [\w.]{0,80}%\(", filled))
     # `ruamel.yaml` may be asked for as `ruamel-yaml`.
     words = {word_for(spelling) for name in set(names) for spelling in (name, name.replace(".", ""))}
     return [word.encode() for word in sorted(words | {COMPUTED} if is_computed else words) if word]
