@@ -63,9 +63,13 @@ def plug_in(tmp_path):
 @pytest.mark.parametrize(
     ("line", "candidates"),
     [
-        ("", ["check", "rules", "show"]),
+        ("", ["check", "find", "rules", "show"]),
+        ("find numpy --in 2025", ["2025b", "2025a"]),
+        ("find numpy --in sy", ["system"]),
+        ("find numpy --in foss/2025", ["foss/2025a", "foss/2025b"]),
+        ("find numpy --format j", ["json"]),
         ("--v", ["--version"]),
-        ("check --f", ["--fix", "--format", "--force-exclude"]),
+        ("check --f", ["--fix", "--format", "--fail-on", "--force-exclude"]),
         ("check --select layout --sel", ["--select"]),
         ("check --profile s", ["site", "strict"]),
         ("check --format ", list(FORMATS)),

@@ -12,6 +12,7 @@ from ecreview.repository import local_files
 from ecreview.repository.conflicts import Conflict, find_conflicts
 from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
+from ecreview.repository.names import stem_of
 from ecreview.repository.siblings import compilers_of, nearest_first
 from ecreview.storage.memory import remembered
 
@@ -79,6 +80,21 @@ class Repository(Generations):
         if isinstance(where, Toolchain):
             return find_providers(self, self._generation_or_system(where), name)
         return providers_among(where, name)
+
+    def search(self, name: str) -> Sequence[Provider]:
+        """All that a person may mean by a name, in any generation: modules, then parts of bundles.
+
+        That is what has the name in any spelling, and what is imported under it, as scikit-learn is under `sklearn`.
+        So the answer may hold several packages, also of several languages; `providers` is for copies of one. The first
+        call looks at every file's words, which takes a second or two while the cache is empty.
+        """
+        from ecreview.repository.search import search
+
+        return search(self, name)
+
+    def names_like(self, name: str) -> Sequence[str]:
+        """Of the software that is called so, but for case, punctuation and `lib`, `py` or `python` at an end."""
+        return sorted(self._catalogue.software_like(name)) if stem_of(name) else list(self.spellings(name))
 
     def choose(
         self, wanted: Requirement, toolchain: Toolchain, asker: str | None = None, *, may_pin: bool = True
