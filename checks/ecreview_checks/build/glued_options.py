@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ecreview.api import (
     Call,
     Command,
+    CommandLine,
     Easyconfig,
     Edit,
     Finding,
@@ -30,7 +31,7 @@ _COMMAND_AFTER = {
     "pretestopts": "test_cmd",
     "preinstallopts": "install_cmd",
 }
-_PLAINLY_AN_OPTION = r"--[a-zA-Z]|-D[A-Za-z_][\w-]*[=:]|-[IL][$%/]|-Wl,"
+PLAINLY_AN_OPTION = r"--[a-zA-Z]|-D[A-Za-z_][\w-]*[=:]|-[IL][$%/]|-Wl,"
 _VARIABLE = r"[A-Z][A-Z0-9_]+="
 
 
@@ -45,8 +46,9 @@ def glued_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     A `VAR=value` prefix and a wrapper such as `env` or `xvfb-run` need no `&&`. Pieces that make up one word, such as
     a path or a `sed` script, are fine.
 
-    In hooks and easyblocks, it warns of an option that is added to the easyconfig's own with no space between them, and
-    of a prefix that lacks its `&&`.
+    In hooks and easyblocks, strings are followed through variables, loops, tables and `join`, so a list of options that
+    lacks a comma is found too. There it also warns of an option that is added to the easyconfig's own with no space
+    between them, and of a prefix that lacks its `&&`.
 
     The fixes add what is missing. They are unsafe, since the command changes.
 
@@ -105,7 +107,7 @@ def _faulty_seams(command: Command) -> Iterator[Finding]:
             before = brief(command.text[call.start : offset], keep_end=True)
             message = f"`{after}` starts a new command, but becomes an argument of `{before}`. Put `&&` between them"
             fix = Fix.unsafe("Add `&&`", _between(source, left, right, _and(left)))
-        elif word := _glued_word(command, offset, right.text, is_line_end=is_line_end):
+        elif word := glued_word(command, offset, right.text, is_line_end=is_line_end):
             before = brief(word.split()[-1], keep_end=True)
             message = f"`{before}` and `{after}` are joined with no space, and become one word. Add a space"
             fix = Fix.unsafe("Add a space", _between(source, left, right, " "))
@@ -116,10 +118,10 @@ def _faulty_seams(command: Command) -> Iterator[Finding]:
         yield Finding(left if left.literal and not is_added else right, message, fix=fix)
 
 
-def _glued_word(command: Command, offset: int, right: str, *, is_line_end: bool) -> str | None:
+def glued_word(command: CommandLine, offset: int, right: str, *, is_line_end: bool) -> str | None:
     """The word so far, if it lacks a space. Within a line, pieces often make up one word. At its end they seldom do."""
     last = command.text[offset - 1]
-    is_option = re.match(_PLAINLY_AN_OPTION, right) or (is_line_end and re.match(r"-[a-zA-Z]", right))
+    is_option = re.match(PLAINLY_AN_OPTION, right) or (is_line_end and re.match(r"-[a-zA-Z]", right))
     if last.isspace() or right[0].isspace() or last in "=,:;|&\\(":
         return None
     if not (is_option or is_line_end or re.match(_VARIABLE, right)):

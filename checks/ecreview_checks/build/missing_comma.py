@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ecreview.api import (
     ITERATED_OPTIONS,
@@ -39,6 +39,8 @@ def missing_comma(easyconfig: Easyconfig) -> Iterator[Finding]:
     A long item that is split over lines is fine: the rule is silent if the item has parentheses of its own, or if the
     split falls at a blank, a slash or a shell operator, inside quotes, or inside an address.
 
+    In hooks and easyblocks it checks the lists that go into a parameter such as `patches` or `postinstallcmds`.
+
     The fix adds the comma. It is unsafe, since the list changes.
 
     Bad:
@@ -54,23 +56,31 @@ def missing_comma(easyconfig: Easyconfig) -> Iterator[Finding]:
         ]
     """
     for item, left, right in missing_commas(easyconfig):
-        first = f"`{brief(left.text, keep_end=True)}`" if left.text.strip() else "the empty string"
-        second = f"`{brief(right.text)}`" if right.text.strip() else "the empty string"
         advice, fix = "Add the comma", Fix.unsafe("Add the comma", [Edit.insert(left.span.end, ",")])
         if item.name in _PROSE and right.text[:1].islower() and left.literal and not item.is_parenthesised:
             advice = "Add a space, or else the comma"
             fix = Fix.unsafe("Add a space", [Edit.insert(left.literal.inside.end, " ")])
-        message = f"No comma follows {first}, so it and {second} become one item. {advice}"
+        message = f"{no_comma(left, right)}. {advice}"
         yield Finding(left, message, fix=fix, site=item.is_parenthesised or item.name not in _NOT_BUILT_WITH)
 
 
+def no_comma(left: Fragment, right: Fragment) -> str:
+    first = f"`{brief(left.text, keep_end=True)}`" if left.text.strip() else "the empty string"
+    second = f"`{brief(right.text)}`" if right.text.strip() else "the empty string"
+    return f"No comma follows {first}, so it and {second} become one item"
+
+
 def missing_commas(easyconfig: Easyconfig) -> Iterator[tuple[SplitItem, Fragment, Fragment]]:
-    for item in split_items(easyconfig.source, easyconfig.tree):
+    return missing_commas_in(easyconfig.source, split_items(easyconfig.source, easyconfig.tree))
+
+
+def missing_commas_in(source: SourceFile, items: Iterable[SplitItem]) -> Iterator[tuple[SplitItem, Fragment, Fragment]]:
+    for item in items:
         parts = item.fragments
         if item.separator == "" or (item.is_parenthesised and len(parts) > 2):
             continue
         if item.is_parenthesised:
-            if _is_pair(easyconfig.source, *parts):
+            if _is_pair(source, *parts):
                 yield item, parts[0], parts[1]
             continue
         line, start, offset = CommandLine("".join(part.text for part in parts)), 0, 0

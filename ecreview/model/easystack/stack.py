@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ecreview.knowledge.facts import Knowledge
 from ecreview.knowledge.loading import eb_options
 from ecreview.model.easystack.values import YamlValue
+from ecreview.model.easystack.wanted import WantedFile, wanted_files
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, check_text
 from ecreview.syntax.source import SourceFile
@@ -59,6 +60,12 @@ class Easystack:
                 file_name = name.plain.rpartition("/")[2].removesuffix(".eb") + ".eb"
                 entries.append(EasystackEntry(name.span, file_name, (options and options.pairs) or ()))
         return entries
+
+    @lazy
+    def wanted_files(self) -> list[WantedFile]:
+        """What `eb` has to find on disk: not what `from-pr` or `from-commit` fetches, nor a malformed entry's file."""
+        listed = self.root and self.root.get("easyconfigs")
+        return list(wanted_files(self.source, (listed and listed.items) or ()))
 
     @property
     def known_options(self) -> Mapping[str, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.python.flow import PARSE_HOOK, Flow
@@ -20,6 +20,12 @@ from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.placement import PlacedText
 from ecreview.syntax.span import Span
+
+if TYPE_CHECKING:
+    from ecreview.model.python.dispatch import Dispatch, NameKey
+    from ecreview.model.python.origins import Origins
+    from ecreview.model.python.repeats import RepeatedKey
+    from ecreview.model.python.seams import Seam
 
 Kind = Literal["read", "assign", "add", "update"]
 
@@ -218,6 +224,50 @@ class PythonFile:
     @lazy
     def _by_version(self) -> Selection:
         return Selection(self._scopes, "version", self.is_easyconfig)
+
+    @lazy
+    def name_keys(self) -> list[NameKey]:
+        """What a hook file compares the software's name with: keys of dispatch tables, items of lists, plain strings.
+
+        A key that something else is compared with too, such as a toolchain's name or a pattern, is left out.
+        """
+        return self._dispatch.keys
+
+    @lazy
+    def repeated_keys(self) -> list[RepeatedKey]:
+        """The keys that hide an earlier one: within any dict, and in a dispatch table that is made of several parts."""
+        from ecreview.model.python.repeats import repeated_keys
+
+        return repeated_keys(self.source, self._scopes, self._origins, self._dispatch.tables)
+
+    @lazy
+    def seams(self) -> list[Seam]:
+        """Where two pieces of text may come to stand side by side, in any string that the file builds.
+
+        It follows `+`, `+=`, adjacent literals, formats and `join`, through branches, loops, tables and calls.
+        """
+        from ecreview.model.python.seams import Seams
+
+        return Seams(self.source, self._scopes, self._origins, self.accesses).found
+
+    def values_of(self, node: ast.expr) -> list[ast.expr]:
+        """What it may stand for, behind variables, loops, tables and the file's own functions. At worst, itself.
+
+        A variable that `+=` adds to is not followed.
+        """
+        return [one for one in self._origins.values(node) if one in self._scopes.parents] or [node]
+
+    @lazy
+    def _origins(self) -> Origins:
+        from ecreview.model.python.origins import Origins
+
+        return Origins(self._scopes)
+
+    @lazy
+    def _dispatch(self) -> Dispatch:
+        from ecreview.model.python.dispatch import Dispatch
+
+        return Dispatch(self.source, self._scopes, self._origins, self._flow, self.knowledge.hooks)
 
     def is_easyconfig(self, node: ast.expr) -> bool:
         """Whether it is any `.cfg` or the argument of `parse_hook`, also where a function has been given that."""

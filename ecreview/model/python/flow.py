@@ -52,12 +52,17 @@ class Flow:
         for callee, route in _closure(self._entries(), self._onward):
             if not isinstance(callee, Variable):
                 self.routes[callee].add(route)
-        self._easyconfigs = self._find_easyconfigs()
+        self._onward_values = self._find_onward_values()
+        self._easyconfigs = self._holders([*self._onward_values[None], (Variable(None, PARSE_HOOK), 0)])
 
     def is_easyconfig(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Name):
             return self._scopes.variable(node) in self._easyconfigs
         return isinstance(node, ast.Attribute) and node.attr == "cfg"
+
+    def first_arguments_of(self, hooks: Iterable[str]) -> set[Variable]:
+        """The variables that hold what EasyBuild passes to one of these hooks."""
+        return self._holders([(Variable(None, hook), 0) for hook in hooks])
 
     def _link(self) -> None:
         scopes = self._scopes
@@ -109,10 +114,10 @@ class Flow:
         for variable, call in self._calls.get(callee, ()):
             yield variable, Route(route.entry, route.is_templated and not self._scopes.disables_templating(call))
 
-    def _find_easyconfigs(self) -> set[Variable]:
-        """Follow the parse hook's argument and every `.cfg` through assignments and calls.
+    def _find_onward_values(self) -> dict[Variable | None, list[tuple[Variable, Slot | None]]]:
+        """Where assignments and calls take each variable's value, and under None every `.cfg`.
 
-        A state with no slot says that the variable is an easyconfig; with one, that it is called with one there.
+        A state with no slot says that the variable holds the value; with one, that it is called with it there.
         """
         scopes = self._scopes
         onward: dict[Variable | None, list[tuple[Variable, Slot | None]]] = defaultdict(list)
@@ -135,11 +140,13 @@ class Flow:
                 slots += [(keyword.arg, keyword.value) for keyword in call.keywords if keyword.arg]
             for slot, value in slots:
                 note(value, ((callee, slot) for callee in callees))
+        return onward
 
+    def _holders(self, start: Iterable[tuple[Variable, Slot | None]]) -> set[Variable]:
         def successors(state: tuple[Variable, Slot | None]) -> Iterator[tuple[Variable, Slot | None]]:
             variable, slot = state
             if slot is None:
-                yield from onward.get(variable, ())
+                yield from self._onward_values.get(variable, ())
                 return
             for held in self._held.get(variable, ()):
                 if isinstance(held, Variable):
@@ -150,5 +157,4 @@ class Flow:
                     parameters = [*held.args.posonlyargs, *held.args.args][variable.is_method :]
                     yield from ((Variable(held, one.arg), None) for one in parameters[slot : slot + 1])
 
-        start = [*onward[None], (Variable(None, PARSE_HOOK), 0)]
         return {variable for variable, slot in _closure(start, successors) if slot is None}
