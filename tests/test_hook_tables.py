@@ -62,7 +62,8 @@ KEYS = [
     DISPATCH + "HOOKS = {'GSL': f}\ndel HOOKS['GSL']\nHOOKS['GSL'] = g",
     DISPATCH + "HOOKS = {}\nHOOKS.setdefault('GSL', []).append(f)\nHOOKS.setdefault('GSL', []).append(g)",
     DISPATCH + "HOOKS = {}\ndef on(name):\n    def add(f):\n        HOOKS[name] = f\n    return add\n"
-    "@on('Gromacs')  # ! `GROMACS`\ndef f(s): pass\n@on('GSL')\ndef g(s): pass\n@on('GSL')  # ! line 11\ndef h(s): pass",
+    "@on('Gromacs')  # ! `GROMACS`\ndef f(s): pass\n@on('GSL')\ndef g(s): pass\n"
+    "@on('GSL')  # ! line 11\ndef h(s): pass",
     DISPATCH + "HOOKS = {name.upper(): f for name in ('gromacs', 'gsl')}",
     parse("T.get(ec.name.lower(), f)(ec)") + "T = {'gromacs': f, 'ours': f,\n'GSL': f}  # ! `gsl`",
     parse("name = ec['name']\nname = name.lower()\nT[name](ec)") + "T = {'OurCode': f}  # ! `ourcode`",
@@ -142,6 +143,9 @@ OPTIONS = [
     parse("ec.update('prebuildopts', T[ec.name])") + "T = {'XZ': 'cd src && ',\n'GSL': 'cd src'}  # ! &&",
     parse("ec.update('postinstallcmds', ['chmod a+x a'  # ! comma\n'rm b'])"),
     parse("ec.update('patches', T[ec.name])") + "T = {'XZ': ['a.patch'  # ! comma\n'b.patch']}",
+    parse("ec.update('configopts', '--%s-mpi' % ('enable' if X else 'disable'))"),
+    parse("ec.update('configopts', '--with' + '-mpi')"),
+    parse("ec.update('configopts', \"-DFLAGS='%s'\" % FLAGS)") + "FLAGS = '-O2'",
     parse("print_msg('Do not use'\n'--force')\nurl = 'https://a.org/b'\nurl += '-c.tar'"),
 ]
 

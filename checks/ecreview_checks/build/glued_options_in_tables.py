@@ -25,6 +25,8 @@ def glued_in_python(file: PythonFile) -> Iterator[Finding]:
     for left, right, before, parameters in file.seams:
         if right.placed is None or right in reported or not right.text.strip():
             continue
+        if right.start and not re.match(PLAINLY_AN_OPTION, right.text):  # as in `'--%s-mpi' % choice`
+            continue
         place = right.placed.locate(right.start, right.start + len(right.text.partition(" ")[0]))
         is_adjacent = left.node is right.node and left.placed is not right.placed
         is_split = is_adjacent and "\n" in file.source.text[left.placed.span.end if left.placed else 0 : place.start]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ecreview.api import SYSTEM, Repository, Toolchain, remembered
+from ecreview.api import SYSTEM, Repository, Toolchain, nearest, remembered
 
 
 class Parts(NamedTuple):
@@ -17,12 +17,13 @@ class Parts(NamedTuple):
 
 def words_of(file_name: str) -> list[str]:
     """Without case, punctuation, the ending, and a system toolchain that is spelt out."""
-    stem = re.sub(r"(?:\.(?:eb\w?|e|be|ya?ml|lua)|[\s.,;])+$", "", file_name.lower())
+    stem = re.sub(r"(?:\.(?:eb\w|e[a-z]?|[a-z]b|be|ya?ml|lua)|[\s.,;])+$", "", file_name.lower())
     return re.findall(r"[a-z0-9+]+", re.sub(r"(?:-system)+(?=-|$)", "", stem))
 
 
 def numbers_of(file_name: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[0-9]+", file_name))
+    """The same for names that differ in letters, punctuation and order."""
+    return tuple(sorted(re.findall(r"[0-9]+", file_name)))
 
 
 @remembered
@@ -55,6 +56,14 @@ def parts_of(repository: Repository, software: str, file_name: str) -> Parts:
         return Parts(rest[1 : match.start()], Toolchain(match[1], match[2] or ""), rest[match.end() :])
     version, dash, suffix = rest[1:].partition("-")
     return Parts(version, SYSTEM, dash + suffix)
+
+
+def typed_parts(repository: Repository, software: str, file_name: str) -> Parts:
+    """With a misspelt toolchain taken for the one that is meant."""
+    parts = parts_of(repository, software, file_name)
+    word = re.match(r"-([A-Za-z][A-Za-z-]*)-([0-9][^-]*)", parts.suffix) if parts.toolchain.is_system else None
+    meant = word and nearest(word[1], repository.knowledge.toolchain_names, 0.8)
+    return Parts(parts.version, Toolchain(meant, word[2]), parts.suffix[word.end() :]) if word and meant else parts
 
 
 @remembered

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ecreview.api import Easystack, Finding, Fix, Repository, Severity, Span, rule, version_key
 from ecreview_checks.easystacks._eessi import named_version
+from ecreview_checks.easystacks._names import parts_of, software_in
 from ecreview_checks.easystacks._nearest import Candidate, nearest_files, prevailing_generation, singled_out
 from ecreview_checks.easystacks._places import ARCHIVE, is_archived, is_found, is_in_sight, lies_below, may_be_missing
 
@@ -14,8 +15,9 @@ _ADVICE = {
     "spelling": "It is spelt {}",
     "toolchain": "That version is built with another toolchain: {}",
     "generation": "That version is built for another generation: {}",
-    "version": "That toolchain has another version: {}",
+    "version": "The version differs: {}",
     "suffix": "The version suffix differs: {}",
+    "bundle": "That package comes with {}",
     "folder": "Without the folder, the robot finds {}",
 }
 
@@ -30,7 +32,8 @@ def unresolved_easystack_entry(stack: Easystack, repository: Repository) -> Iter
 
     The rule is silent on what it cannot see: an entry with `from-pr` or `from-commit`, and a path or an entry's own
     `robot-paths` outside the repository. An easystack may be for another EasyBuild than the installed one, by
-    `eb-X.Y.Z` in its name or by `easybuild_version`. That has other files, so only a misspelt name is reported.
+    `eb-X.Y.Z` in its name or by `easybuild_version`. That has other files, so only a misspelt name gets a warning.
+    For an older EasyBuild, a version that the installed one has only with another toolchain gets a hint.
 
     It is a warning if no easyconfig is like the entry, since your `eb` may search further folders: name them in the
     setting `robot-paths`. So is the one finding for the entries that lie in `__archive__`.
@@ -47,7 +50,7 @@ def unresolved_easystack_entry(stack: Easystack, repository: Repository) -> Iter
     """
     missing = [one for one in stack.wanted_files if may_be_missing(stack, repository, one.path, one.search_paths)]
     generation = prevailing_generation(stack, repository) if missing else None
-    listed, archived = {one.path for one in stack.wanted_files}, []
+    release, listed, archived = _other_release(stack), {one.path for one in stack.wanted_files}, []
     for wanted in missing[:_MOST_MISSING]:
         if is_found(stack, repository, wanted.path, wanted.search_paths):
             continue
@@ -56,16 +59,20 @@ def unresolved_easystack_entry(stack: Easystack, repository: Repository) -> Iter
             continue
         candidates = _candidates(stack, repository, wanted.path, generation)
         is_misspelt = bool(candidates) and candidates[0].difference == "spelling"
-        if not is_misspelt and (wanted.searches_archive or not _is_for_installed_release(stack)):
+        if not is_misspelt and (wanted.searches_archive or release):
+            is_older = release is not None and version_key(release) < version_key(stack.knowledge.version)
+            if is_older and _has_only_other_toolchain(repository, wanted.path, candidates):
+                message = f"EasyBuild {stack.knowledge.version} has no `{wanted.path}`, so check that {release} has"
+                yield Finding(wanted, f"{message}. {_advice(wanted.path, candidates)}", severity=Severity.HINT)
             continue
         meant, fix = singled_out(candidates), None
         if meant and meant.file_name not in listed and (is_misspelt or not wanted.is_tweaked):
             fix = Fix.unsafe(f"Write `{meant.file_name}`", wanted.rename(stack.source, meant.file_name))
         need = ", and a `try-` option needs one to start from" if wanted.is_tweaked else ""
         message = f"There is no easyconfig `{wanted.path}`{need}. {_advice(wanted.path, candidates)}"
-        is_sure = is_misspelt or (bool(candidates) and "/" not in wanted.path)
+        is_sure = not release and (is_misspelt or (bool(candidates) and "/" not in wanted.path))
         yield Finding(wanted, message, fix=fix, severity=None if is_sure else Severity.WARNING)
-    if archived and _is_for_installed_release(stack):
+    if archived and not release:
         yield _archived(archived)
 
 
@@ -80,10 +87,18 @@ def left_off_the_robot_path(stack: Easystack, repository: Repository) -> Iterato
             yield Finding(wanted, message)
 
 
-def _is_for_installed_release(stack: Easystack) -> bool:
+def _other_release(stack: Easystack) -> str | None:
+    """The version of EasyBuild that the easystack is for, if that is not the installed one."""
     declared = stack.root and stack.root.get("easybuild_version")
     version = named_version(stack) or (declared.text if declared else None)
-    return not version or version_key(version) == version_key(stack.knowledge.version)
+    return version if version and version_key(version) != version_key(stack.knowledge.version) else None
+
+
+def _has_only_other_toolchain(repository: Repository, name: str, candidates: Sequence[Candidate]) -> bool:
+    """Files are archived by whole generations, and seldom leave one that is still there."""
+    toolchain = parts_of(repository, software_in(repository, name), name).toolchain
+    is_current = repository.toolchain_entry(toolchain) is not None
+    return any(one.difference == "toolchain" or (is_current and one.difference == "generation") for one in candidates)
 
 
 def _candidates(stack: Easystack, repository: Repository, path: str, generation: str | None) -> list[Candidate]:

@@ -68,13 +68,13 @@ def _is_one_slip(typed: str, name: str) -> bool:
     )
     ours, theirs = typed[start:], name[start:]
     if theirs == ours[1::-1] + ours[2:]:
-        return len(name) > 3 and not ours[:2].isdigit()
+        return len(name) > 4 and not ours[:2].isdigit()
     is_doubled = (ours[1:] == theirs and ours[0] == typed[start - 1]) or (
         theirs[1:] == ours and theirs[0] == name[start - 1]
     )
     if is_doubled:
         return len(name) > 4 and typed[start - 1].isalpha()
-    if len(name) < _SHORTEST or any(one[:1].isdigit() for one in (ours, theirs)):
+    if len(name.removeprefix("lib")) < _SHORTEST or any(one[:1].isdigit() for one in (ours, theirs)):
         return False
     if ours[1:] == theirs[1:]:
         return len(name) > _SHORTEST and start > 1

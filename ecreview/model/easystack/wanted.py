@@ -36,7 +36,7 @@ class WantedFile(NamedTuple):
         written = source[self.span]
         if self.path not in (written, f"{written}.eb") or not re.fullmatch(r"[\w./][\w./+-]*", path):
             return []
-        is_bare = written != self.path and not re.search(r"(?i)\.(?:eb\w?|e|be|ya?ml)$", written)
+        is_bare = written != self.path and not re.search(r"(?i)\.(?:eb\w|e[a-z]?|[a-z]b|be|ya?ml)$", written)
         return [Edit(self.span, path.removesuffix(".eb") if is_bare else path)]
 
 

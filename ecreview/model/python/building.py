@@ -109,7 +109,7 @@ class Building:
         return _in_turn(parts)
 
     def _placed(self, node: ast.expr, doubled: str) -> tuple[list[PlacedText], list[str]]:
-        """One for each of the adjacent literals, with `UNKNOWN_TEXT` in its holes. Then the holes as they are written."""
+        """Each of the adjacent literals, with `UNKNOWN_TEXT` in its holes. Then the holes as they are written."""
         if (node, doubled) not in self._literals:
             literals = literals_in(self._source, self._source.span_of(node))
             forms = [(Format([fragment_of(self._source, one)], doubled), one.span) for one in literals]

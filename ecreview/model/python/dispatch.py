@@ -152,8 +152,8 @@ class Dispatch:
 
     def _plain_field(self, node: ast.expr, depth: int) -> tuple[str, str]:
         if isinstance(node, ast.Call) and (text := receiver_of(node, *_CASES, "strip")) and not node.args:
-            field, case = self._field(text, depth + 1)
-            return field, _CASES.get(getattr(node.func, "attr", ""), case)
+            inner, case = self._field(text, depth + 1)
+            return inner, _CASES.get(getattr(node.func, "attr", ""), case)
         owner: ast.expr | None = None
         field: object = None
         if isinstance(node, ast.Attribute):
