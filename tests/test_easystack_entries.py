@@ -81,6 +81,12 @@ def test_the_other_entries_tell_the_generation(check):
     assert "XZ-5.4.5-GCCcore-13.3.0.eb" in check(ambiguous, name="2024a.yml")[ambiguous]["message"].split("`")[3]
 
 
+def test_a_tree_that_is_out_of_sight_gives_one_warning(check):
+    (finding,) = check(*(f"HDF5-1.14.6-sitechain-{year}.03.eb" for year in range(20, 26))).values()
+    assert finding["severity"] == "warning"
+    assert "5 more" in finding["message"]
+
+
 def test_what_cannot_be_seen_is_not_reported(check):
     assert not check(
         with_options("Ours-1.0.eb", "from-pr: 1"),

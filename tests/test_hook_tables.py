@@ -29,6 +29,7 @@ KEYS = [
     DISPATCH + "HOOKS = {'GSL/2.8-GCC-14.3.0': f}  # ! `GSL` alone",
     DISPATCH + "HOOKS = {'LAMMPS-29Aug2024': f}  # ! `LAMMPS` alone",
     DISPATCH + "HOOKS = {'GROMCAS': f}  # ! `GROMACS`",
+    DISPATCH + "HOOKS = {'HFD5': f}  # ! `HDF5`",
     DISPATCH + "HOOKS = {'LAMPS': f}  # ! `LAMMPS`",
     DISPATCH + "HOOKS = {'OpenBLASS': f}  # ! `OpenBLAS`",
     DISPATCH + "HOOKS = {'TensorFlw': f}  # ! `TensorFlow`",

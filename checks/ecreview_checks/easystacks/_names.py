@@ -34,6 +34,7 @@ def names_by_numbers(repository: Repository) -> Mapping[tuple[str, ...], Sequenc
     return found
 
 
+@remembered
 def software_in(repository: Repository, file_name: str) -> str:
     """The longest start that is known software, if a version may follow it. Otherwise all that is before a number."""
     stem = file_name.removesuffix(".eb")
@@ -49,6 +50,7 @@ def software_in(repository: Repository, file_name: str) -> str:
     return start if is_known and re.match(r"$|[^-]*\d|latest|default", rest.version) else whole
 
 
+@remembered
 def parts_of(repository: Repository, software: str, file_name: str) -> Parts:
     rest = file_name.removesuffix(".eb")[len(software) :]
     # A suffix may be named like a toolchain, as in `-GCC-13.3.0-NVHPC-25.1`, so the first one counts.

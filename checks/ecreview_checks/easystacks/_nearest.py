@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ecreview.api import Easystack, Repository, Toolchain, nearest, release_key, variant_of
+from ecreview.api import Easystack, Repository, Toolchain, nearest, package_key, release_key, variant_of
 from ecreview_checks.easystacks._names import (
     Parts,
     generation_of,
@@ -130,6 +130,9 @@ def _builds(repository: Repository, software: str, file_name: str, generation: s
     for name in names or [software]:
         others = [one for one in repository.file_names_of(name) if software_in(repository, one) == name]
         builds = {one: parts_of(repository, name, one) for one in others}
+        # A name that is only like another needs the version to bear it out.
+        if package_key(name) != package_key(software) and all(one.version != typed.version for one in builds.values()):
+            continue
         # A release that is newer than all may be waiting for its easyconfig.
         is_ahead = all(release_key(typed.version) > release_key(one.version) for one in builds.values())
         # Beside builds for toolchains, that for the system serves to bootstrap them.

@@ -66,8 +66,12 @@ def _exists(stack: Easystack, repository: Repository, path: str) -> bool:
 
 
 def _places(stack: Easystack, repository: Repository, path: str) -> set[str]:
-    starts = [*map(str, PurePath(stack.source.path).parents), *_trees(repository)]
-    return {os.path.normpath(os.path.join(start, path)) for start in starts}
+    return {os.path.normpath(os.path.join(start, path)) for start in _starts(repository, stack.source.path)}
+
+
+@remembered
+def _starts(repository: Repository, stack_path: str) -> Collection[str]:
+    return [*map(str, PurePath(stack_path).parents), *_trees(repository)]
 
 
 @remembered

@@ -11,6 +11,7 @@ from ecreview_checks.easystacks._places import ARCHIVE, is_archived, is_found, i
 
 # Looking further takes milliseconds each, and a file with more missing entries has another problem.
 _MOST_MISSING = 200
+_MANY = 5
 _ADVICE = {
     "spelling": "It is spelt {}",
     "toolchain": "That version is built with another toolchain: {}",
@@ -36,7 +37,7 @@ def unresolved_easystack_entry(stack: Easystack, repository: Repository) -> Iter
     For an older EasyBuild, a version that the installed one has only with another toolchain gets a hint.
 
     It is a warning if no easyconfig is like the entry, since your `eb` may search further folders: name them in the
-    setting `robot-paths`. So is the one finding for the entries that lie in `__archive__`.
+    setting `robot-paths`. Five or more such entries share one warning, and so do those that lie in `__archive__`.
 
     The message names the nearest files. An unsafe fix writes one if it stands out, and differs in one respect only. It
     never drops a variant such as `-CUDA`, changes the compiler, or goes back from a release that is newer than all.
@@ -51,6 +52,7 @@ def unresolved_easystack_entry(stack: Easystack, repository: Repository) -> Iter
     missing = [one for one in stack.wanted_files if may_be_missing(stack, repository, one.path, one.search_paths)]
     generation = prevailing_generation(stack, repository) if missing else None
     release, listed, archived = _other_release(stack), {one.path for one in stack.wanted_files}, []
+    strangers: list[tuple[Finding, str]] = []
     for wanted in missing[:_MOST_MISSING]:
         if is_found(stack, repository, wanted.path, wanted.search_paths):
             continue
@@ -62,7 +64,7 @@ def unresolved_easystack_entry(stack: Easystack, repository: Repository) -> Iter
         if not is_misspelt and (wanted.searches_archive or release):
             is_older = release is not None and version_key(release) < version_key(stack.knowledge.version)
             if is_older and _has_only_other_toolchain(repository, wanted.path, candidates):
-                message = f"EasyBuild {stack.knowledge.version} has no `{wanted.path}`, so check that {release} has"
+                message = f"The installed EasyBuild has no `{wanted.path}`, so check that {release} has"
                 yield Finding(wanted, f"{message}. {_advice(wanted.path, candidates)}", severity=Severity.HINT)
             continue
         meant, fix = singled_out(candidates), None
@@ -71,7 +73,12 @@ def unresolved_easystack_entry(stack: Easystack, repository: Repository) -> Iter
         need = ", and a `try-` option needs one to start from" if wanted.is_tweaked else ""
         message = f"There is no easyconfig `{wanted.path}`{need}. {_advice(wanted.path, candidates)}"
         is_sure = not release and (is_misspelt or (bool(candidates) and "/" not in wanted.path))
-        yield Finding(wanted, message, fix=fix, severity=None if is_sure else Severity.WARNING)
+        finding = Finding(wanted, message, fix=fix, severity=None if is_sure else Severity.WARNING)
+        if candidates and candidates[0].difference != "several":
+            yield finding
+        else:
+            strangers.append((finding, wanted.path))
+    yield from _one_if_many(strangers)
     if archived and not release:
         yield _archived(archived)
 
@@ -123,6 +130,18 @@ def _advice(path: str, candidates: Sequence[Candidate]) -> str:
     first, *others = (f"`{one.file_name}`" for one in candidates)
     advice = _ADVICE.get(candidates[0].difference, "The nearest is {}").format(first)
     return f"{advice}. There {'are' if others[1:] else 'is'} also {' and '.join(others)}" if others else advice
+
+
+def _one_if_many(strangers: Sequence[tuple[Finding, str]]) -> list[Finding]:
+    """Many entries that are like nothing here have one cause."""
+    if len(strangers) < _MANY:
+        return [finding for finding, _ in strangers]
+    names = [name for _, name in strangers]
+    message = (
+        f"There is no easyconfig `{names[0]}`, and none for {len(names) - 1} more entries. "
+        "If they lie in another folder, name that in ecreview's `robot-paths`"
+    )
+    return [Finding(strangers[0][0].span, message, severity=Severity.WARNING, about=names)]
 
 
 def _archived(entries: Sequence[tuple[Span, str]]) -> Finding:

@@ -55,9 +55,11 @@ def without_version(repository: Repository, key: str) -> str | None:
 def one_slip_from(repository: Repository, key: str) -> list[str]:
     """Known names with a letter more, less or different inside, or with two swapped.
 
-    A change at either end, or of a digit, mostly makes the name of other software: `pyGROMACS`, `Qt6`, `Bowtie2`.
+    Another first letter, one more at the end or another digit mostly makes the name of other software: `pyGROMACS`, `Qt6`, `Bowtie2`.
     """
-    return sorted(name for name in repository.software_names if _is_one_slip(key.lower(), name.lower()))
+    names = (name for name in repository.software_names if _is_one_slip(key.lower(), name.lower()))
+    # In a very short name, the case has to agree too.
+    return sorted(name for name in names if len(name) > 4 or sorted(name) == sorted(key))
 
 
 def _is_one_slip(typed: str, name: str) -> bool:
@@ -68,7 +70,7 @@ def _is_one_slip(typed: str, name: str) -> bool:
     )
     ours, theirs = typed[start:], name[start:]
     if theirs == ours[1::-1] + ours[2:]:
-        return len(name) > 4 and not ours[:2].isdigit()
+        return len(name) > 3 and not ours[:2].isdigit()
     is_doubled = (ours[1:] == theirs and ours[0] == typed[start - 1]) or (
         theirs[1:] == ours and theirs[0] == name[start - 1]
     )
