@@ -92,6 +92,8 @@ KEYS = [
     parse("look(ec.name)") + "def look(name):\n    return {'Gromacs': f}.get(name)  # ! `GROMACS`",
     parse("look(ec.toolchain)") + "def look(one):\n    return one.name == 'gcc'",
     parse("for dep in ec['dependencies']:\n    T.get(dep[0].lower())\nT.get(ec.name)") + "T = {'python': f}",
+    parse("for name, hook in T:\n    if ec.name == name: hook(ec)") + "T = [('Gromacs', f)]  # ! `GROMACS`",
+    parse("T['parse'].get(ec.name)") + "T = {'parse': {'Gromacs': f},  # ! `GROMACS`\n'other': {'Cmake': f}}",
     parse("T.get(ec['moduleclass'])") + "T = {'Gromacs': f}",
     "def pre_single_extension_hook(ext):\n    T.get(ext.name)  # EasyBuild\nT = {'gsl': f, 'curl': f, 'ourpkg': f,\n"
     "'Testthat': f}  # ! `testthat`",
@@ -147,6 +149,13 @@ OPTIONS = [
     parse("ec.update('configopts', '--%s-mpi' % ('enable' if X else 'disable'))"),
     parse("ec.update('configopts', '--with' + '-mpi')"),
     parse("ec.update('configopts', \"-DFLAGS='%s'\" % FLAGS)") + "FLAGS = '-O2'",
+    parse("for key, text in T.items():\n    ec.update(key, text)")
+    + "T = {'buildopts': 'CC=gcc'  # ! Add a space\n'CXX=g++'}",
+    parse("ec.update('configopts', ' '.join(T[ec.name]))") + "T = {'XZ': ('-DA=1',\n'-DB=1'  # ! comma\n'-DC=1')}",
+    parse("ec.update('configopts', ' '.join(T[ec.name]))") + "T = {'XZ': ['-DA=%s'  # ! comma\n'-DC=%s' % (a, c)]}",
+    parse("if ec.name in T:\n    ec['configopts'] = ec['configopts'] + T[ec.name]") + "T = {'XZ': '-DA=1'}  # ! space",
+    parse("key, text = T[ec.name]\nec[key] += text") + "T = {'XZ': ('configopts', '--with-a')}  # ! value",
+    parse("ec['configopts'] += T[ec.name]['configure']") + "T = {'XZ': {'configure': ' --a', 'build': 'V=1'}}",
     parse("print_msg('Do not use'\n'--force')\nurl = 'https://a.org/b'\nurl += '-c.tar'"),
 ]
 

@@ -71,7 +71,7 @@ def _one_word(
         return None
     follows_option, is_option = re.search(_ENDS_IN_AN_OPTION, before[-200:]), re.match(_STARTS_AN_OPTION, after)
     if parameter is None:
-        is_plausible = bool(follows_option and re.match(PLAINLY_AN_OPTION, after))
+        is_plausible = bool(follows_option and (re.match(PLAINLY_AN_OPTION, after) or (is_new and is_option)))
     elif before.endswith(UNKNOWN_TEXT):
         is_plausible = bool(follows_option and re.match(f"{PLAINLY_AN_OPTION}|[A-Z][A-Z0-9_]+=", after))
     else:

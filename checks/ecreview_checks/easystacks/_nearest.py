@@ -159,7 +159,10 @@ def _compared(repository: Repository, typed: Parts, file_name: str, other: Parts
     if typed.suffix != other.suffix:
         keeps_variant = variant_of(other.suffix).startswith(variant_of(typed.suffix))
         is_same_variant = variant_of(other.suffix) == variant_of(typed.suffix)
-        steps.append(("suffix", 0.5 if is_same_variant else 1.5 if keeps_variant else 2.5, keeps_variant))
+        # What looks like a suffix may be a site's toolchain, and its version the generation.
+        is_safe_guess = not typed.toolchain.is_system or other.suffix.startswith(typed.suffix)
+        cost = 0.5 if is_same_variant else 1.5 if keeps_variant else 2.5
+        steps.append(("suffix", cost, keeps_variant and is_safe_guess))
     distance = sum(cost for _, cost, _ in steps)
     if len(steps) != 1:
         return Candidate(distance, file_name, "several" if steps else "spelling", not steps)

@@ -74,7 +74,7 @@ def unresolved_easystack_entry(stack: Easystack, repository: Repository) -> Iter
         message = f"There is no easyconfig `{wanted.path}`{need}. {_advice(wanted.path, candidates)}"
         is_sure = not release and (is_misspelt or (bool(candidates) and "/" not in wanted.path))
         finding = Finding(wanted, message, fix=fix, severity=None if is_sure else Severity.WARNING)
-        if candidates and candidates[0].difference != "several":
+        if meant or _has_close_kin(repository, wanted.path, candidates):
             yield finding
         else:
             strangers.append((finding, wanted.path))
@@ -130,6 +130,14 @@ def _advice(path: str, candidates: Sequence[Candidate]) -> str:
     first, *others = (f"`{one.file_name}`" for one in candidates)
     advice = _ADVICE.get(candidates[0].difference, "The nearest is {}").format(first)
     return f"{advice}. There {'are' if others[1:] else 'is'} also {' and '.join(others)}" if others else advice
+
+
+def _has_close_kin(repository: Repository, name: str, candidates: Sequence[Candidate]) -> bool:
+    """Whether a file differs in one respect only, and anything at all is built with the entry's toolchain."""
+    toolchain = parts_of(repository, software_in(repository, name), name).toolchain
+    marker = "" if toolchain.is_system else f"-{toolchain.name}-{toolchain.version}"
+    is_close = bool(candidates) and candidates[0].difference != "several"
+    return is_close and any(marker in one for one in repository.file_names)
 
 
 def _one_if_many(strangers: Sequence[tuple[Finding, str]]) -> list[Finding]:
