@@ -152,10 +152,11 @@ OPTIONS = [
     parse("for key, text in T.items():\n    ec.update(key, text)")
     + "T = {'buildopts': 'CC=gcc'  # ! Add a space\n'CXX=g++'}",
     parse("ec.update('configopts', ' '.join(T[ec.name]))") + "T = {'XZ': ('-DA=1',\n'-DB=1'  # ! comma\n'-DC=1')}",
-    parse("ec.update('configopts', ' '.join(T[ec.name]))") + "T = {'XZ': ['-DA=%s'  # ! comma\n'-DC=%s' % (a, c)]}",
+    parse("ec.update('configopts', ' '.join(T[ec.name]))") + "T = {'XZ': ['-DA=%s'  # ! space\n'-DC=%s' % (a, c)]}",
     parse("if ec.name in T:\n    ec['configopts'] = ec['configopts'] + T[ec.name]") + "T = {'XZ': '-DA=1'}  # ! space",
     parse("key, text = T[ec.name]\nec[key] += text") + "T = {'XZ': ('configopts', '--with-a')}  # ! value",
     parse("ec['configopts'] += T[ec.name]['configure']") + "T = {'XZ': {'configure': ' --a', 'build': 'V=1'}}",
+    parse("suffix = '-mt'\nsuffix += '-x64'\nec['sanity_check_paths'] = {'files': ['lib/a' + suffix]}"),
     parse("print_msg('Do not use'\n'--force')\nurl = 'https://a.org/b'\nurl += '-c.tar'"),
 ]
 

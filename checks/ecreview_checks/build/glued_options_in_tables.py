@@ -70,10 +70,11 @@ def _one_word(
     if before[-1].isspace() or after[0].isspace() or re.search(_ENDS_IN_AN_OPENING_QUOTE, before[-3:]):
         return None
     follows_option, is_option = re.search(_ENDS_IN_AN_OPTION, before[-200:]), re.match(_STARTS_AN_OPTION, after)
+    is_variable = is_option and after[0] != "-"
     if parameter is None:
-        is_plausible = bool(follows_option and (re.match(PLAINLY_AN_OPTION, after) or (is_new and is_option)))
+        is_plausible = bool(follows_option and (re.match(PLAINLY_AN_OPTION, after) or (is_new and is_variable)))
     elif before.endswith(UNKNOWN_TEXT):
-        is_plausible = bool(follows_option and re.match(f"{PLAINLY_AN_OPTION}|[A-Z][A-Z0-9_]+=", after))
+        is_plausible = bool(follows_option and (re.match(PLAINLY_AN_OPTION, after) or is_variable))
     else:
         is_plausible = bool(is_option) or (is_new and after[0].isalpha())
     line = CommandLine(before + after, parameter or "configopts")

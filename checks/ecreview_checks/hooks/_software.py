@@ -55,7 +55,7 @@ def without_version(repository: Repository, key: str) -> str | None:
 def one_slip_from(repository: Repository, key: str) -> list[str]:
     """Known names with a letter more, less or different inside, or with two swapped.
 
-    Another first letter, one more at the end or another digit mostly makes the name of other software: `pyGROMACS`, `Qt6`, `Bowtie2`.
+    Another first letter, one more at the end or another digit mostly makes the name of other software.
     """
     names = (name for name in repository.software_names if _is_one_slip(key.lower(), name.lower()))
     # In a very short name, the case has to agree too.

@@ -102,10 +102,9 @@ class Building:
         pending, parts = iter(fillings), []
         for placed in literals:
             for part in re.finditer(f"{UNKNOWN_TEXT}|[^{UNKNOWN_TEXT}]+", placed.text):
-                if part[0] != UNKNOWN_TEXT:
-                    parts.append(Pieces.of(Piece(part[0], node, placed, part.start())))
-                else:
-                    parts.append(self.pieces(filling) if (filling := next(pending, None)) else COMPUTED)
+                filling = next(pending, None) if part[0] == UNKNOWN_TEXT else None
+                filled = self.pieces(filling) if filling else COMPUTED
+                parts.append(Pieces.of(Piece(part[0], node, placed, part.start())) if filled is COMPUTED else filled)
         return _in_turn(parts)
 
     def _placed(self, node: ast.expr, doubled: str) -> tuple[list[PlacedText], list[str]]:

@@ -248,7 +248,8 @@ class PythonFile:
         """
         from ecreview.model.python.seams import Seams
 
-        return Seams(self.source, self._scopes, self._origins, self.accesses).found
+        parameters: dict[ast.AST, str] = {one.node: one.name or "" for one in self.accesses}
+        return Seams(self.source, self._scopes, self._origins, parameters).found
 
     def values_of(self, node: ast.expr) -> list[ast.expr]:
         """What it may stand for, behind variables, loops, tables and the file's own functions. At worst, itself.

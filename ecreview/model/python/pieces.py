@@ -27,7 +27,7 @@ class Piece(NamedTuple):
     node: ast.expr | None = None
     """The expression that holds it."""
     placed: PlacedText | None = None
-    """The literal, if it is written out."""
+    """The literal that holds it, or has a hole for it."""
     start: int = 0
     """Where it starts in `placed`."""
     parameter: str | None = None

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Optional
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple, Optional
 
 from ecreview.model.python.building import Building
 from ecreview.model.python.origins import Origins, receiver_of
@@ -12,9 +12,6 @@ from ecreview.model.python.pieces import COMPUTED, Joint, Piece, Pieces, either
 from ecreview.model.python.scopes import FUNCTIONS, Scopes, Variable
 from ecreview.model.python.strings import UNKNOWN_TEXT
 from ecreview.syntax.source import SourceFile
-
-if TYPE_CHECKING:
-    from ecreview.model.python.file import Access
 
 State = Optional[dict[Hashable, Pieces]]
 """By variable, or by a parameter's name. None where the code is not reached."""
@@ -38,9 +35,11 @@ class Seam(NamedTuple):
 
 
 class Seams:
-    def __init__(self, source: SourceFile, scopes: Scopes, origins: Origins, accesses: Sequence[Access]) -> None:
+    """`parameters` has the name for each look-up or `update` of a parameter, and is empty where that is computed."""
+
+    def __init__(self, source: SourceFile, scopes: Scopes, origins: Origins, parameters: Mapping[ast.AST, str]) -> None:
         self._scopes, self._origins = scopes, origins
-        self._accesses: dict[ast.AST, Access] = {one.node: one for one in accesses}
+        self._parameters = parameters
         self._building = Building(source, scopes, origins, self._current)
         self._joints: dict[Joint, set[str]] = {}
         self._state: dict[Hashable, Pieces] = {}
@@ -61,8 +60,8 @@ class Seams:
         return None if key is None else self._state.get(key) or _at_first(key)
 
     def _key_of(self, node: ast.AST) -> Hashable:
-        if access := self._accesses.get(node):
-            return access.name or ""
+        if node in self._parameters:
+            return self._parameters[node]
         return self._scopes.variable(node) if isinstance(node, ast.Name) else None
 
     def _run(self, block: Iterable[ast.stmt], state: State) -> State:
@@ -129,9 +128,10 @@ class Seams:
         value = getattr(statement, "value", None)
         if not isinstance(value, ast.expr):
             return
-        if (access := self._accesses.get(value)) and access.kind == "update" and access.value:
-            self._give(access.name or "", access.value, self._building.pieces(access.value))
-            state[access.name or ""] = _BLANK  # `update` puts a blank on each side
+        is_update = value in self._parameters and receiver_of(value, "update")
+        for added in getattr(value, "args", ())[1:2] if is_update else ():
+            self._give(self._parameters[value], added, self._building.pieces(added))
+            state[self._parameters[value]] = _BLANK  # `update` puts a blank on each side
         targets = getattr(statement, "targets", [getattr(statement, "target", None)])
         for target in filter(None, targets):
             if (key := self._key_of(target)) is None:
