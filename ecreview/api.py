@@ -53,10 +53,10 @@ _NAMES = {
     "model.patch_file": ("PatchFile",),
     "model.python.file": ("Access", "PythonFile"),
     "model.python.strings": ("UNKNOWN_TEXT",),
-    "model.versions": ("release_key", "version_key"),
+    "model.versions": ("package_order", "release_key", "version_key"),
     "repository.checksum_lists": ("ChecksumList", "Pairing"),
     "repository.choice": ("Choice",),
-    "repository.dependents": ("dependents", "installers_above"),
+    "repository.dependents": ("dependents",),
     "repository.entry": ("Entry", "package_key"),
     "repository.generations": ("Generation",),
     "repository.lineage": ("precedents", "predecessors", "successors"),
@@ -145,10 +145,10 @@ if TYPE_CHECKING:
     from ecreview.model.patch_file import PatchFile
     from ecreview.model.python.file import Access, PythonFile
     from ecreview.model.python.strings import UNKNOWN_TEXT
-    from ecreview.model.versions import release_key, version_key
+    from ecreview.model.versions import package_order, release_key, version_key
     from ecreview.repository.checksum_lists import ChecksumList, Pairing
     from ecreview.repository.choice import Choice
-    from ecreview.repository.dependents import dependents, installers_above
+    from ecreview.repository.dependents import dependents
     from ecreview.repository.entry import Entry, package_key
     from ecreview.repository.generations import Generation
     from ecreview.repository.lineage import precedents, predecessors, successors
@@ -289,7 +289,6 @@ __all__ = [
     "flake8_excuses",
     "footers_of",
     "has_own_templates",
-    "installers_above",
     "is_based_on",
     "is_easyblock_template",
     "is_helper_name",
@@ -310,6 +309,7 @@ __all__ = [
     "only_dependencies_read",
     "package_key",
     "package_of",
+    "package_order",
     "parameters_below",
     "part_changes",
     "patches_in",

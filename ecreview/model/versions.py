@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 # As EasyBuild's `LooseVersion` splits: whatever lies between these is a part too, and dots are none.
 _PARTS = re.compile(r"([0-9]{1,18})|([a-z]+|[^0-9a-z.]+)")
-_DECIMAL = re.compile(r"[0-9]+\.[0-9]+(_[0-9]+)?")
+_DECIMAL = re.compile(r"([0-9]+)\.([0-9]+)(?:_[0-9]+)?")
 # Not a commit's hash.
 _RELEASE = re.compile(r"(?!(?=\d*[a-f]+\d)[\da-f]{7,}$)v?(?P<numbers>(?P<major>\d+)(?:[._-]\d+)*)(?P<rest>.*)")
 _EARLY = re.compile(r"[._-]?(alpha|beta|rc|pre|dev|[ab]\d)")
@@ -66,22 +66,26 @@ def release_key(version: str) -> tuple[bool, tuple[tuple[int, str], ...]]:
     return any(number >= 0 for number, _ in key), key
 
 
-def direction(old: str, new: str, *, is_decimal: bool = False) -> Literal["raised", "lowered"] | None:
-    """As its authors mean it, with 1.0rc1 before 1.0. None if the two cannot be ordered, or are level.
+def package_order(version: str | None, language: str | None = None) -> tuple[Any, ...]:
+    """Sorts versions as their authors mean them, where EasyBuild does not.
 
-    `is_decimal`: in Perl, 1.31 follows 1.302.
+    1.0rc1 comes before 1.0, and 1.4-9 after 1.4.1. With the `language` Perl, 1.302 comes before 1.31.
     """
-    if is_decimal and _DECIMAL.fullmatch(old) and _DECIMAL.fullmatch(new):
-        before, after = (float(one.replace("_", "")) for one in (old, new))
-        return None if before == after else "raised" if before < after else "lowered"
+    text = (version or "").lower()
+    if language == "Perl" and (decimal := _DECIMAL.fullmatch(text)):
+        text = ".".join([decimal[1], *(one.ljust(3, "0") for one in re.findall("[0-9]{1,3}", decimal[2]))])
+    match = _RELEASE.fullmatch(text)
+    numbers, rest = (re.sub("[-_]", ".", match["numbers"]), match["rest"]) if match else (text, "")
+    return version_key(numbers), not _EARLY.match(rest), "dev" not in rest, version_key(rest)
+
+
+def direction(old: str, new: str, language: str | None = None) -> Literal["raised", "lowered"] | None:
+    """By `package_order`. None if the two are level, or have no order."""
     first, second = (_RELEASE.fullmatch(one.lower()) for one in (old, new))
     # A year or a date says nothing beside a plain number.
     if not first or not second or (len(first["major"]) >= 4) != (len(second["major"]) >= 4):
         return None
     if "post" in first["rest"] + second["rest"] and re.search("[-_]", first["numbers"] + second["numbers"]):
         return None  # two ways to number what follows a release
-    was, now = (
-        (version_key(re.sub("[-_]", ".", one["numbers"])), not _EARLY.match(one["rest"]), version_key(one["rest"]))
-        for one in (first, second)
-    )
+    was, now = package_order(old, language), package_order(new, language)
     return None if was == now else "raised" if was < now else "lowered"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Sequence
 
+from ecreview.report.report import listed
 from ecreview.report.terminal import defused, defused_json, printable, styled, width
 from ecreview.repository.places import EVERYWHERE, Place
 from ecreview.repository.survey import Offer, Survey, is_own_name
@@ -54,7 +55,7 @@ def _meaning(survey: Survey) -> Iterator[str]:
     others = {one.name.lower(): one.name for one in reversed(found) if not is_own_name(one, survey.name)}
     if names := [others[key] for key in dict.fromkeys(one.name.lower() for one in found) if key in others]:
         verb = "is also" if any(is_own_name(one, survey.name) for one in found) else "is"
-        yield from (printable(f"`{survey.name}` {verb} the import name of {_listed(names)}."), "")
+        yield from (printable(f"`{survey.name}` {verb} the import name of {listed(names)}."), "")
 
 
 def _table(survey: Survey, is_brief: bool, colour: bool) -> Iterator[str]:
@@ -107,7 +108,7 @@ def _outlook(survey: Survey, similar: Sequence[str], place: Place | None) -> lis
     if survey.elsewhere and place is None:
         lines.append(f"Also in {_places(survey)}: choose with --in, or see --in {EVERYWHERE}.")
     if similar:
-        lines.append(f"Software with a similar name: {_listed(similar)}.")
+        lines.append(f"Software with a similar name: {listed(similar)}.")
     return ["", *map(printable, lines)] if lines else []
 
 
@@ -117,14 +118,10 @@ def _absence(survey: Survey, similar: Sequence[str], place: Place | None) -> Ite
         command = shlex.join(["ecreview", "find", survey.name, "--in", survey.elsewhere[0].label])
         yield f"It is in {_places(survey)}. See: {command}"
     if similar:
-        yield f"Did you mean {_listed([f'`{one}`' for one in similar], 'or')}?"
+        yield f"Did you mean {listed([f'`{one}`' for one in similar], 'or')}?"
 
 
 def _places(survey: Survey) -> str:
     labels = [one.label for one in survey.elsewhere]
     rest = len(labels) - _MOST_PLACES
-    return _listed([*labels[:_MOST_PLACES], f"{rest} more"] if rest > 1 else labels)
-
-
-def _listed(words: Sequence[str], conjunction: str = "and") -> str:
-    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return listed([*labels[:_MOST_PLACES], f"{rest} more"] if rest > 1 else labels)

@@ -2,43 +2,52 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 
-from ecreview.repository.entry import Entry, package_key
+from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.repository.entry import Entry
 from ecreview.repository.generations import guess_generation
-from ecreview.repository.providers import Provider, providers_among
+from ecreview.repository.provided_words import listed_words
 from ecreview.repository.repository import Repository
 from ecreview.storage.memory import remembered
 
 
-@remembered
-def dependents(repository: Repository, entry: Entry) -> Sequence[Entry]:
+def dependents_with(repository: Repository, entry: Entry, toolchains: Sequence[Toolchain]) -> list[Entry]:
+    """Those that have one of these toolchains."""
+    endings = [f"-{one.name}-{one.version}" for one in toolchains]
+    file_names = [one for one in _mentioning(repository, entry.name) if any(ending in one for ending in endings)]
+    return [one for one in _listing(repository, entry, file_names) if one.toolchain in toolchains]
+
+
+def dependents(repository: Repository, entry: Entry) -> list[Entry]:
     """The easyconfigs that list it in any way, by file name. It reads many files, so ask only on finding a fault."""
+    # Only files that can reach it are parsed: those of its generation, and others that spell out its version.
+    generation = repository.generation(entry.toolchain)
+    endings = {f"-{one.version}" for one in (generation.toolchains if generation else ())}
+    version, pin = entry.version.encode(), b"" if entry.toolchain.is_system else entry.toolchain.version.encode()
 
-    def is_within_reach(file_name: str) -> bool:
-        label = None if entry.toolchain.is_system else guess_generation(repository, file_name)
-        return label is None or entry.toolchain in repository._labelled(label).toolchains
+    def may_reach(file_name: str, content: bytes) -> bool:
+        if any(ending in file_name for ending in endings):
+            return True
+        # From another common generation, it takes a pin.
+        return version in content and (pin in content or guess_generation(repository, file_name) is None)
 
-    names = set(repository._catalogue.mentioning(entry.name, "all", bool))
-    candidates = map(repository.entry, filter(is_within_reach, sorted(names)))
-    return [one for one in candidates if one and entry in repository.direct_dependencies(one)]
+    mentioning = _mentioning(repository, entry.name)
+    return _listing(repository, entry, [name for name, content in mentioning.items() if may_reach(name, content)])
 
 
-def installers_above(repository: Repository, entry: Entry, name: str) -> list[Provider]:
-    """The easyconfigs that load `entry`, directly or not, and install this package too: as a part, or as their own."""
+def _listing(repository: Repository, entry: Entry, file_names: Iterable[str]) -> list[Entry]:
+    return [
+        user
+        for user in filter(None, map(repository.entry, file_names))
+        if any(repository.resolve(one, user.toolchain) is entry for one in user.requirements if one.name == entry.name)
+    ]
+
+
+@remembered
+def _mentioning(repository: Repository, software: str) -> Mapping[str, bytes]:
+    """The contents of the files that may list it, by their names."""
     catalogue = repository._catalogue
-    names = set(catalogue.mentioning(package_key(name), "parts", bool, _part_words))
-    candidates = [*filter(None, map(repository.entry, sorted(names)))]
-    candidates += [one for spelling in repository.spellings(name) for one in repository.named(spelling)]
-    return providers_among(
-        {one for one in candidates if one is not entry and entry in repository.loaded_with(one)}, name
-    )
-
-
-def _part_words(content: bytes) -> Iterable[bytes]:
-    """What may be the name of an extension or component."""
-    if b"exts_list" not in content and b"components" not in content:
-        return ()
-    names = re.findall(rb"""\(\s*['"]([\w+.:-]{1,80})['"],\s*(?:'[^'\n]*'|"[^"\n]*"|\w+)\s*(?:,\s*[{\w]|\))""", content)
-    return [package_key(name.decode()).encode() for name in names]
+    paths = map(catalogue.path_of, sorted(catalogue.mentioning(software, "listed", bool, listed_words)))
+    return {os.path.basename(path): repository.read(path) or b"" for path in paths if path}

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.toolchain import SYSTEM
 from ecreview.model.versions import release_key
+from ecreview.repository.dependents import dependents, dependents_with
 from ecreview.repository.entry import Entry, name_key
-from ecreview.repository.generations import guess_generation
 from ecreview.repository.places import ON_THE_SYSTEM, Place, age_of, generations_of, home_of
-from ecreview.repository.provided_words import listed_words
 from ecreview.repository.providers import Provider
 from ecreview.repository.repository import Repository
-from ecreview.storage.memory import remembered
 
 _NEWEST_PLACES = 3
 
@@ -99,14 +96,14 @@ def _is_the_systems(repository: Repository, name: str) -> bool:
 def _offers(repository: Repository, name: str, place: Place) -> list[Offer]:
     """Its own builds, and those of the system that its files list or its toolchains are made of."""
     pinned = [] if place == ON_THE_SYSTEM else _found_in(repository, name, ON_THE_SYSTEM)
-    offers = [Offer(one, _users_with(repository, one.entry, place)) for one in pinned]
+    offers = [Offer(one, dependents_with(repository, one.entry, place.toolchains)) for one in pinned]
     parts = {repository.toolchain_entry(one) for one in place.toolchains} if pinned else ()
     at_hand = [one for one in offers if one.users or one.provider.entry in parts]
     return _best_first([*_own_offers(repository, name, place), *at_hand], name, place)
 
 
 def _own_offers(repository: Repository, name: str, place: Place) -> list[Offer]:
-    return [Offer(one, _users(repository, one.entry)) for one in _found_in(repository, name, place)]
+    return [Offer(one, dependents(repository, one.entry)) for one in _found_in(repository, name, place)]
 
 
 def _best_first(offers: Iterable[Offer], name: str, place: Place) -> list[Offer]:
@@ -124,41 +121,3 @@ def _best_first(offers: Iterable[Offer], name: str, place: Place) -> list[Offer]
 def is_own_name(provider: Provider, name: str) -> bool:
     """Or else it was found by what it is imported as."""
     return name_key(provider.name).replace("-", "") == name_key(name).replace("-", "")
-
-
-def _users_with(repository: Repository, entry: Entry, place: Place) -> list[Entry]:
-    endings = [f"-{one.name}-{one.version}" for one in place.toolchains]
-    file_names = [one for one in _mentioning(repository, entry.name) if any(ending in one for ending in endings)]
-    return [one for one in _listing(repository, entry, file_names) if one.toolchain in place.toolchains]
-
-
-def _users(repository: Repository, entry: Entry) -> list[Entry]:
-    """Only files that can reach it are parsed: those of its generation, and others that spell out its version."""
-    generation = repository.generation(entry.toolchain)
-    endings = {f"-{one.version}" for one in (generation.toolchains if generation else ())}
-    version, pin = entry.version.encode(), b"" if entry.toolchain.is_system else entry.toolchain.version.encode()
-
-    def may_reach(file_name: str, content: bytes) -> bool:
-        if any(ending in file_name for ending in endings):
-            return True
-        # From another common generation, it takes a pin.
-        return version in content and (pin in content or guess_generation(repository, file_name) is None)
-
-    mentioning = _mentioning(repository, entry.name)
-    return _listing(repository, entry, [name for name, content in mentioning.items() if may_reach(name, content)])
-
-
-def _listing(repository: Repository, entry: Entry, file_names: Iterable[str]) -> list[Entry]:
-    return [
-        user
-        for user in filter(None, map(repository.entry, file_names))
-        if any(repository.resolve(one, user.toolchain) is entry for one in user.requirements if one.name == entry.name)
-    ]
-
-
-@remembered
-def _mentioning(repository: Repository, software: str) -> Mapping[str, bytes]:
-    """The contents of the files that may list it, by their names."""
-    catalogue = repository._catalogue
-    paths = map(catalogue.path_of, sorted(catalogue.mentioning(software, "listed", bool, listed_words)))
-    return {os.path.basename(path): repository.read(path) or b"" for path in paths if path}

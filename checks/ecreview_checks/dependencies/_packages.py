@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
 from ecreview.api import (
     Easyconfig,
@@ -18,24 +17,10 @@ from ecreview.api import (
     package_of,
     precedents,
     remembered,
-    version_key,
 )
-from ecreview.api import language_of as language_of
 
 # These say where a package comes from and how it is checked, not how it is built.
 _PLAIN_OPTIONS = frozenset(["checksums", "modulename", "source_tmpl", "source_urls", "sources"])
-_PRE_RELEASE = re.compile(r"(\d+(?:\.\d+)*)[._-]?((?:a|b|c|rc|alpha|beta|pre|dev)[._-]?\d*(?:\.dev\d*)?)")
-
-
-def installs(entry: Entry, name: str, language: str | None, repository: Repository) -> bool:
-    """Languages share names, and only Python takes several spellings for one."""
-    names = (one.name for one in entry.packages if language and one.language == language)
-    return any(_key(one, language) == _key(name, language) for one in names)
-
-
-def language_in(entry: Entry, name: str, repository: Repository) -> str | None:
-    languages = sorted({one.language for one in entry.packages if one.language})
-    return next((one for one in languages if installs(entry, name, one, repository)), None)
 
 
 def is_collection(entry: Entry) -> bool:
@@ -94,17 +79,6 @@ def _by_loose_key(repository: Repository, entry: Entry) -> Sequence[tuple[str, P
 def _loose_keys(package: Package) -> set[str]:
     """Copies of a package have one of these in common."""
     return set(map(_stem, (package.name, *package.import_names)))
-
-
-def age(version: str | None, language: str | None) -> tuple[Any, ...]:
-    """Sorts versions as the language does, where that differs from EasyBuild."""
-    text = (version or "").removeprefix("v")
-    if language == "Perl" and (decimal := re.fullmatch(r"(\d+)\.(\d+)(?:_\d+)?", version or "")):
-        # 0.9 is 0.900, and newer than 0.10.
-        text = ".".join([decimal[1], *(one.ljust(3, "0") for one in re.findall(r"\d{1,3}", decimal[2]))])
-    if language == "Python" and (early := _PRE_RELEASE.fullmatch(text)):
-        return version_key(early[1]), False, "dev" not in early[2], version_key(early[2])
-    return version_key(text.replace("-", ".") if language == "R" else text), True
 
 
 def is_new(part: Section, repository: Repository) -> bool:

@@ -4,22 +4,24 @@ from collections.abc import Iterator, Sequence
 
 from ecreview.api import (
     Easyconfig,
+    Entry,
     Finding,
+    Package,
     PartChange,
-    Provider,
     Repository,
     Section,
     Severity,
     Span,
     dependents,
-    installers_above,
+    language_of,
     package_key,
+    package_of,
+    package_order,
     part_changes,
     rule,
-    version_key,
 )
 
-from ._packages import installs, language_of
+from ._packages import is_copy
 from ._wording import listed
 
 _MOST_DROPPED = 8
@@ -84,18 +86,17 @@ def _digests(section: Section) -> set[str]:
 
 def _supplied_version(part: Section, easyconfig: Easyconfig, repository: Repository) -> str | None:
     """The newest that a run-time dependency has. Empty if that does not say which."""
-    found = repository.providers(part.name or "", repository.closure(easyconfig, run_time_only=True).keys())
-    versions = [one.version or "" for one in found if _is_same_package(one, part, repository)]
-    return max(versions, key=version_key, default=None)
+    own, loaded = package_of(part), repository.closure(easyconfig, run_time_only=True)
+    versions = [one.version or "" for entry in loaded for one in entry.packages if _is_same(own, one, entry)]
+    return max(versions, key=lambda one: package_order(one, language_of(part)), default=None)
+
+
+def _is_same(own: Package, other: Package, entry: Entry) -> bool:
+    return is_copy(own, other, entry) if own.language else own.name == other.name
 
 
 def _is_older(version: str, part: Section) -> bool:
-    return bool(version) and version_key(version) < version_key(part.version or "")
-
-
-def _is_same_package(provider: Provider, part: Section, repository: Repository) -> bool:
-    name, language = part.name or "", language_of(part)
-    return installs(provider.entry, name, language, repository) if language else provider.name == name
+    return bool(version) and package_order(version, language_of(part)) < package_order(part.version, language_of(part))
 
 
 def _gap(part: Section, changes: Sequence[PartChange], easyconfig: Easyconfig) -> Span:
@@ -135,12 +136,15 @@ def _is_explained(name: str, at: Span, easyconfig: Easyconfig) -> bool:
 
 
 def _clash(part: Section, repository: Repository) -> Iterator[Finding]:
-    name, entry = part.name or "", repository.entry(part.easyconfig.source.name)
+    name, language, entry = part.name or "", language_of(part), repository.entry(part.easyconfig.source.name)
     others = [
         one
-        for one in (installers_above(repository, entry, name) if entry and part.version else ())
-        if one.version and version_key(one.version) != version_key(part.version or "")
-        if _is_same_package(one, part, repository)
+        for one in (repository.search(name) if part.version else ())
+        if one.version and package_order(one.version, language) != package_order(part.version, language)
+        if one.entry is not entry and entry in repository.loaded_with(one.entry)
+        if _is_same(
+            package_of(part), Package(one.kind, one.name, one.version, one.language, one.import_names), one.entry
+        )
     ]
     if others:
         places = listed([f"{one.version} in {one.entry.module}" for one in others], _MOST_DEPENDENTS)

@@ -12,11 +12,13 @@ from ecreview.api import (
     Repository,
     Setting,
     Severity,
+    language_of,
+    package_order,
     remove_extension,
     rule,
 )
 
-from ._packages import age, is_collection, is_plain, language_of, loaded_copy
+from ._packages import is_collection, is_plain, loaded_copy
 
 _MOST_BUILD_TOOLS = 20
 
@@ -63,7 +65,7 @@ def _supplied_by_dependency(easyconfig: Easyconfig, repository: Repository) -> I
         if supplier is None or easyconfig.source.comments_about(part.value.span):
             continue
         module, language = supplier.entry.module, language_of(part)
-        own, other = age(part.version, language), age(supplier.version, language)
+        own, other = package_order(part.version, language), package_order(supplier.version, language)
         if own < other:
             message = f"`{part.name}` {part.version} hides the newer {supplier.version} that comes with {module}"
             yield Finding(part, f"{message}. Drop it, or say in a comment why it must be the older one")

@@ -18,15 +18,17 @@ from ecreview.api import (
     Severity,
     add_dependency,
     dependency_code,
+    language_of,
     package_key,
     package_of,
+    package_order,
     precedents,
     remove_extension,
     rule,
     table,
 )
 
-from ._packages import age, is_copy, is_new, is_plain, language_of, loaded_copy
+from ._packages import is_copy, is_new, is_plain, loaded_copy
 
 _Part = Union[Extension, Component]
 _TOOLS = frozenset(map(package_key, table("build_tools")["tools"]))
@@ -70,7 +72,7 @@ def extension_with_easyconfig(easyconfig: Easyconfig, repository: Repository) ->
 
 
 def _finding(easyconfig: Easyconfig, part: _Part, choice: Choice, repository: Repository) -> Iterator[Finding]:
-    is_same = age(choice.entry.version, language_of(part)) == age(part.version, language_of(part))
+    is_same = package_order(choice.entry.version, language_of(part)) == package_order(part.version, language_of(part))
     if not (is_same or is_new(part, repository)) or _is_at_hand(part, is_same, repository):
         return
     listed, parameter = easyconfig.dependency(choice.entry.name), choice.requirement.parameter
@@ -103,7 +105,9 @@ def _is_at_hand(part: _Part, is_same: bool, repository: Repository) -> bool:
         return bool(repository.providers(part.name or "", repository.build_modules(easyconfig)))
     loaded = loaded_copy(part, repository)
     # A version between the loaded one and the easyconfig's was chosen with care.
-    return loaded is not None and (age(loaded.version, language) >= age(part.version, language) or not is_same)
+    return loaded is not None and (
+        package_order(loaded.version, language) >= package_order(part.version, language) or not is_same
+    )
 
 
 def _own_easyconfig(easyconfig: Easyconfig, part: _Part, repository: Repository) -> Choice | None:
@@ -138,7 +142,7 @@ def _will_do(entry: Entry, part: _Part) -> bool:
     # A part that gives an easyconfig its version is what that is for.
     if not any(one.version == entry.version and is_copy(package_of(part), one, entry) for one in entry.packages):
         return False
-    own, other = age(part.version, language), age(entry.version, language)
+    own, other = package_order(part.version, language), package_order(entry.version, language)
     return own == other or (own < other and not _may_be_a_fork(part))
 
 

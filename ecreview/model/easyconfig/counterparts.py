@@ -75,7 +75,7 @@ def _action(old: _Part, new: _Part) -> Literal["raised", "lowered", "changed", "
     if old.version == new.version:
         return "kept"
     is_perl = new.easyblock is not None and new.easyblock.is_a("PerlModule")
-    return direction(old.version or "", new.version or "", is_decimal=is_perl) or "changed"
+    return direction(old.version or "", new.version or "", "Perl" if is_perl else None) or "changed"
 
 
 def digests_by_file(section: Section) -> Mapping[str, Sequence[Value]]:
