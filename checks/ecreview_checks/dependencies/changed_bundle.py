@@ -142,9 +142,7 @@ def _clash(part: Section, repository: Repository) -> Iterator[Finding]:
         for one in (repository.search(name) if part.version else ())
         if one.version and package_order(one.version, language) != package_order(part.version, language)
         if one.entry is not entry and entry in repository.loaded_with(one.entry)
-        if _is_same(
-            package_of(part), Package(one.kind, one.name, one.version, one.language, one.import_names), one.entry
-        )
+        if any(_is_same(package_of(part), other, one.entry) for other in one.entry.packages)
     ]
     if others:
         places = listed([f"{one.version} in {one.entry.module}" for one in others], _MOST_DEPENDENTS)

@@ -105,9 +105,9 @@ def _is_at_hand(part: _Part, is_same: bool, repository: Repository) -> bool:
         return bool(repository.providers(part.name or "", repository.build_modules(easyconfig)))
     loaded = loaded_copy(part, repository)
     # A version between the loaded one and the easyconfig's was chosen with care.
-    return loaded is not None and (
-        package_order(loaded.version, language) >= package_order(part.version, language) or not is_same
-    )
+    if loaded is None:
+        return False
+    return package_order(loaded.version, language) >= package_order(part.version, language) or not is_same
 
 
 def _own_easyconfig(easyconfig: Easyconfig, part: _Part, repository: Repository) -> Choice | None:
