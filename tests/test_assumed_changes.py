@@ -59,6 +59,13 @@ def test_it_may_be_repeated_and_the_review_says_what_it_assumed(scene):
     assert f"--with '{REPOSITORY}#5' --with other-6" in body
 
 
+def test_a_review_that_is_clean_only_by_assumption_says_so(scene):
+    scene.pull.description = "Requires #5"
+    assert scene.post(rules=RULES).returncode == 0
+    [review] = scene.pull.reviews
+    assert "#5 (the description requires it)" in review["body"]
+
+
 def test_only_the_user_can_spare_a_file_that_both_changes_have(scene):
     scene.push({path_of("lib"): LIBRARY})
     assert rules_found(scene, "--pr", "7", "--with", "5") == []
@@ -137,6 +144,8 @@ def test_a_wrong_name_stops_the_run(scene, name, said):
         ("requires\n#1\n#2\nunrelated: #3", [1, 2]),
         ("Needs Python 3.12.3 from #1", [1]),
         ("#1 must be merged first; #2 is required", [1, 2]),
+        ("(made by `eb --new-pr`)\n\n- [x] https://github.com/a/b/pull/1 \n- [ ] #2\n- [ ] test, as in #3", [1, 2]),
+        ("Required by:\n- [ ] #1\n\n### Follow-ups to this one\n- [ ] #2", []),
         ("blocked by #1, see #2", [1]),
         ("Required by #1. Needed for #2. #3 is required by them", []),
         ("A dependency for #1, which requires #2", []),

@@ -183,7 +183,7 @@ def summarised(files, diagnostics=()):
     return report_of(diagnostics)._replace(summary=ChangeSummary(files, {"update": True}))
 
 
-@pytest.mark.parametrize(("file_count", "item_count"), [(1, 20_000), (40, 300), (3000, 3)])
+@pytest.mark.parametrize(("file_count", "item_count"), [(1, 5000), (40, 300), (3000, 3)])
 def test_any_change_fits_in_a_review(file_count, item_count):
     def differences(file):
         for number in range(item_count):

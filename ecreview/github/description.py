@@ -28,6 +28,8 @@ _IS_NEEDED = re.compile(
     r"\W*(?:is (?:required|needed)(?! (?:by|in))|(?:must|has to|needs to|should) be merged (?:first|before))", re.I
 )
 _ITEM = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|#\d|https?://)")
+_TASK = re.compile(r"\s*[-*+] \[[ xX]\] +(?:PR )?(?:[\w./-]*#\d|https?://)")
+_HEADING = re.compile(r"^#+ |:[*_]{0,2}$|^(?:[\w*-]+ ){0,2}[\w*-]+$")
 _LONGEST_SENTENCE = 1000
 
 
@@ -39,14 +41,17 @@ class Reference(NamedTuple):
 
 
 def required_in(description: str) -> list[Reference]:
-    """Those after a word such as `requires`: in its sentence, and in a list below it. What is struck out is done."""
+    """Those after a word such as `requires`: in its sentence, and in a list below it. What is struck out is done.
+
+    Upstream's maintainers also write a bare task list.
+    """
     found: list[Reference] = []
-    is_listing = False
+    is_listing = has_heading = False
     for line in _UNSEEN.sub("", description).splitlines():
-        if is_listing and _ITEM.match(line):
+        if (is_listing and _ITEM.match(line)) or (not has_heading and _TASK.match(line)):
             found += _references(_END.split(re.sub(r"^\s*\d+\.", "", line))[0])
-        elif line.strip():
-            is_listing = False
+        elif line.strip() and not _ITEM.match(line):
+            is_listing, has_heading = False, bool(_HEADING.search(line.strip()))
         for needs in _NEEDS.finditer(line):
             if not _DENIAL.search(line, max(needs.start() - 20, 0), needs.start()):
                 sentence, *rest = _END.split(line[needs.end() :][:_LONGEST_SENTENCE], maxsplit=1)

@@ -22,7 +22,7 @@ _SECONDS_BETWEEN_LOOKS = (1, 2, 4, 8, 15)
 
 
 def post_review(client: Client, address: Address, report: Report) -> str:
-    """Returns a sentence on what was done. With no finding, only a summary that compares something is posted."""
+    """Returns a sentence on what was done. With no finding, only a summary that compares or assumes is posted."""
     with well_formed_answers():
         require_meant_server(address, report)
         return _Poster(client, address, report).post()
@@ -80,7 +80,8 @@ class _Poster:
 
     @property
     def _owes_summary(self) -> bool:
-        return self._first is None and self._report.summary is not None and self._report.summary.has_comparison
+        summary, is_conditional = self._report.summary, any(one.files for one in self._report.assumptions)
+        return self._first is None and summary is not None and (summary.has_comparison or is_conditional)
 
     def _update_summary(self) -> bool:
         """In place, so that no push leaves an old one at the top, or brings another review."""

@@ -109,12 +109,14 @@ def _block(file: FileSummary, code: Code) -> Block:
     if not (notable or folded):
         nothing = "no value changes" if file.is_certain else "no change that shows without running it"
         return Block([f"{heading}: {nothing if is_edit else 'nothing else differs'}"])
-    in_parts = []
-    for part in dict.fromkeys(one.part for one in notable if one.part):
-        own = _lines([one for one in notable if one.part == part], code)
-        in_parts.append(
-            Line(code(part), tuple(f"{one.title}{' ' if one.items else ''}{', '.join(one.items)}" for one in own))
-        )
+    by_part: dict[str, list[Difference]] = {}
+    for one in notable:
+        by_part.setdefault(one.part or "", []).append(one)
+    in_parts = [
+        Line(code(part), tuple(" ".join([line.title, ", ".join(line.items)]).strip() for line in _lines(own, code)))
+        for part, own in by_part.items()
+        if part
+    ]
     return Block([heading], lines, tuple(in_parts), folded)
 
 

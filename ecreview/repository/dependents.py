@@ -20,7 +20,8 @@ def dependents_with(repository: Repository, entry: Entry, toolchains: Sequence[T
     return [one for one in _listing(repository, entry, file_names) if one.toolchain in toolchains]
 
 
-def dependents(repository: Repository, entry: Entry) -> list[Entry]:
+@remembered
+def dependents(repository: Repository, entry: Entry) -> Sequence[Entry]:
     """The easyconfigs that list it in any way, by file name. It reads many files, so ask only on finding a fault."""
     # Only files that can reach it are parsed: those of its generation, and others that spell out its version.
     generation = repository.generation(entry.toolchain)

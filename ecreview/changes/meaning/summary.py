@@ -94,11 +94,14 @@ def _compared(
     if not isinstance(old, Easyconfig):
         return summary
     found = differences(old, new, is_back_port=_is_back_port(old, new, sides.after))
-    return summary._replace(
+    summary = summary._replace(
         compared_with=old.source.name,
         differences=list(_with_suppliers(found, new, sides.after)),
         is_certain=all(one.value.is_known for one in new.settings.values()),
     )
+    for easyconfig in (old, new):
+        easyconfig._trim()
+    return summary
 
 
 def _model(path: str, blob: Blob, repository: Repository) -> object:

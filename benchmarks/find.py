@@ -1,10 +1,16 @@
-"""`ecreview find` against the same question put to EasyBuild's own parser and its own toolchain hierarchies."""
+"""Compare `ecreview find` with the same question put to EasyBuild's own parser and its own toolchain hierarchies.
+
+    python -m benchmarks.find
+
+Needs Lmod. Exits 1 on a difference.
+"""
 
 import json
 import subprocess
 import sys
+import tempfile
 
-from tests.support import NEEDS_LMOD, PROJECT, RELEASE, released_easyconfigs
+from tests.support import ECREVIEW, RELEASE, released_easyconfigs
 
 GENERATIONS = {"2025b": "14.3.0", "2024a": "13.3.0"}
 # What is asked for, and the packages that it stands for.
@@ -31,7 +37,7 @@ def key(name):
 
 
 def expected(scratch):
-    """For each name, the users of each easyconfig that has it. EasyBuild's state needs a process of its own."""
+    """For each name, the users of each easyconfig that has it."""
     from benchmarks.oracle import parsed_by_easybuild, start_easybuild
 
     start_easybuild(scratch)
@@ -66,22 +72,23 @@ def expected(scratch):
     return {name: {one: len(users.get(one, ())) for one in found} for name, found in providers.items()}
 
 
-@NEEDS_LMOD
-def test_providers_and_their_users_agree_with_easybuild(ecreview, tmp_path):
-    command = [sys.executable, "-m", "tests.test_find_on_the_release", str(tmp_path)]
-    oracle = json.loads(subprocess.run(command, cwd=PROJECT, capture_output=True, check=True).stdout.splitlines()[-1])
-    found = {}
-    for name in NAMES:
-        providers = json.loads(ecreview("find", name, "--in", "all", "--format", "json", cwd=RELEASE).stdout)[
-            "providers"
-        ]
-        versions = (*GENERATIONS, *GENERATIONS.values())
-        found[name] = {
-            one["easyconfig"]: one["used_by"] for one in providers if one["toolchain"]["version"] in versions
-        }
-    assert all(oracle.values())
-    assert found == oracle
+def found(name):
+    command = [ECREVIEW, "find", name, "--in", "all", "--format", "json"]
+    providers = json.loads(subprocess.check_output(command, cwd=RELEASE))["providers"]
+    versions = (*GENERATIONS, *GENERATIONS.values())
+    return {one["easyconfig"]: one["used_by"] for one in providers if one["toolchain"]["version"] in versions}
+
+
+def main():
+    ours = {name: found(name) for name in NAMES}
+    with tempfile.TemporaryDirectory() as scratch:
+        theirs = expected(scratch)
+    differing = [name for name in NAMES if ours[name] != theirs[name] or not theirs[name]]
+    for name in differing:
+        print(f"{name}: ecreview has {ours[name]}, EasyBuild {theirs[name]}")
+    print(f"{len(NAMES) - len(differing)} of {len(NAMES)} names agree, with {sum(map(len, theirs.values()))} providers")
+    sys.exit(bool(differing))
 
 
 if __name__ == "__main__":
-    print(json.dumps(expected(sys.argv[1])))
+    main()
