@@ -109,9 +109,13 @@ class Bench:
         pull = self.github.pulls[number] = Pull(base, head)
         self.repository.git("checkout", "--quiet", "--detach", self.repository.git("merge-base", base, head))
         remote, seconds, _ = self.ecreview("--pr", str(number), "--post", "--format", "json")
-        findings = json.loads(remote or '{"findings": []}')["findings"]
-        is_accepted = not self.github.refusals and len(pull.reviews) == bool(findings)
-        self.counts["accepted"] += self.require(is_accepted, f"#{number}: refused: {self.github.refusals}")
+        answer = json.loads(remote or "{}")
+        findings = answer.get("findings", [])
+        has_news = bool(findings) or any(one["differences"] for one in answer.get("changes", []))
+        is_accepted = not self.github.refusals and len(pull.reviews) == has_news
+        self.counts["accepted"] += self.require(
+            is_accepted, f"#{number}: {len(pull.reviews)} reviews, refused: {self.github.refusals}"
+        )
         self.github.refusals.clear()
         posted = len(pull.reviews)
         sarif = self.ecreview("--pr", str(number), "--post", "--format", "sarif")[0]
@@ -128,7 +132,9 @@ class Bench:
         for comment in pull.comments:
             if suggestion_in(comment) is not None:
                 self.counts["suggestions"] += 1
-                self.counts["suggestions that work"] += self.require(self._works(comment), f"#{number}: {comment}")
+                self.counts["suggestions that work"] += self.require(
+                    self._works(comment, base), f"#{number}: {comment}"
+                )
         self.counts.update(
             {"pull requests": 1, "reviews": posted, "findings": len(findings), "comments": len(pull.comments)}
         )
@@ -138,13 +144,16 @@ class Bench:
                 json.dumps({**pull.reviews[0], "comments": pull.comments})
             )
 
-    def _works(self, comment):
+    def _works(self, comment, base):
         """Applied alone, it parses and each of the comment's findings is there once less."""
         path = self.repository.top / comment["path"]
         targets = find_targets([str(path)], SettingsFinder(self.workspace.rules, {"profile": self.options.profile}))
-        before = self.workspace.check(targets).diagnostics
-        overlay = {str(path): Blob(committed(path.read_bytes(), comment), path.stat().st_mode & 0o777)}
-        after = self.workspace.seeing(Files(overlay)).check(targets).diagnostics
+        mode, fork = path.stat().st_mode & 0o777, self.repository.git("merge-base", base, "HEAD")
+        old = subprocess.run(["git", "-C", self.upstream, "show", f"{fork}:{comment['path']}"], capture_output=True)
+        previous = {str(path): Blob(old.stdout, mode)} if old.stdout else {}
+        before = self.workspace.seeing(Files({}, previous)).check(targets).diagnostics
+        overlay = {str(path): Blob(committed(path.read_bytes(), comment), mode)}
+        after = self.workspace.seeing(Files(overlay, previous)).check(targets).diagnostics
         report = Report(before, 1, self.workspace.rules, self.workspace.read)
         claimed = [one for one in before if identify(report, one) in read_marker(comment["body"])]
 

@@ -65,7 +65,7 @@ def changed_bundle(easyconfig: Easyconfig, repository: Repository) -> Iterator[F
     for old, new, action in changes:
         if old and new and action == "lowered":
             what = f"`{new.name}` goes back from {old.version} to {new.version}"
-            yield _loss(easyconfig, (new.version_value or new).span, what, [new.name or ""], repository)
+            yield _loss(easyconfig, (new.version_value or new).span, what, [new.name or ""], repository, old.version)
         elif new and action == "added":
             yield from _clash(new, repository)
 
@@ -108,7 +108,9 @@ def _gap(part: Section, changes: Sequence[PartChange], easyconfig: Easyconfig) -
     return Span(value.span.end - 1, value.span.end) if value else easyconfig.span
 
 
-def _loss(easyconfig: Easyconfig, at: Span, what: str, names: Sequence[str], repository: Repository) -> Finding:
+def _loss(
+    easyconfig: Easyconfig, at: Span, what: str, names: Sequence[str], repository: Repository, was: str | None = None
+) -> Finding:
     entry = repository.entry(easyconfig.source.name)
     users, them = dependents(repository, entry) if entry else (), "them" if names[1:] else "it"
     if not users:
@@ -118,9 +120,10 @@ def _loss(easyconfig: Easyconfig, at: Span, what: str, names: Sequence[str], rep
     naming = [one for one in users if any(name.encode() in (repository.read(one.path) or b"") for name in names)]
     modules = [one.module for one in dict.fromkeys([*naming, *users])]
     who = f"{len(users):,} easyconfigs depend" if users[1:] else "1 easyconfig depends"
-    message = f"{what}, and {who} on this module: {listed(modules, _MOST_DEPENDENTS)}. Keep {them}, or say why none"
+    message = f"{what}, and {who} on this module: {listed(modules, _MOST_DEPENDENTS)}"
+    message += f". Keep {was or them}, or say in a comment why none needs {them}"
     is_explained = all(_is_explained(name, at, easyconfig) for name in names)
-    return Finding(at, f"{message} needs {them}", severity=Severity.HINT if is_explained else None, about=names)
+    return Finding(at, message, severity=Severity.HINT if is_explained else None, about=names)
 
 
 def _is_explained(name: str, at: Span, easyconfig: Easyconfig) -> bool:
