@@ -57,6 +57,7 @@ class Names:
 
     def __init__(self, layers: Sequence[tuple[SortedNames, Collection[str]]]) -> None:
         self._layers = [(names, hidden) for names, hidden in layers if names.names]
+        self._hidden_names = {os.path.basename(path) for _, hidden in self._layers for path in hidden}
         self._paths: dict[str, str | None] = {}
 
     def path_of(self, name: str) -> str | None:
@@ -81,10 +82,7 @@ class Names:
     def starting_with(self, start: str) -> list[str]:
         """Sorted."""
         found = dict.fromkeys(chain.from_iterable(names.starting_with(start) for names, _ in self._layers))
-        for name in {os.path.basename(path) for _, hidden in self._layers for path in hidden}.intersection(found):
-            if self.path_of(name) is None:
-                del found[name]
-        return sorted(found)
+        return sorted(name for name in found if name not in self._hidden_names or self.path_of(name))
 
     def may_start_with(self, start: str) -> bool:
         """Hidden files count too."""
