@@ -70,6 +70,15 @@ def told(found):
             ["sanity_check_paths added lib/", "sanity_check_paths dropped bin/b", "sanity_check_commands dropped a -h"],
         ),
         (
+            "sanity_check_commands = ['python -c pass', 'a -h']",
+            "sanity_check_commands = ['python -s -c pass', 'b -h']",
+            [
+                "sanity_check_commands changed python -c pass python -s -c pass",
+                "sanity_check_commands added b -h",
+                "sanity_check_commands dropped a -h",
+            ],
+        ),
+        (
             "toolchainopts = {'pic': True}",
             "toolchainopts = {'pic': False}",
             ["toolchainopts changed pic: True pic: False"],

@@ -61,6 +61,8 @@ def _block(block: Block, limit: int) -> str:
         if is_brief(block.routine) and not bullets:
             return f"{heading}. Only {words}"
         body = "\n".join(f"- {_text(line, limit)}" for line in block.routine if line.items)
+        if len(block.routine) == 1:  # the words say what they are
+            body = ", ".join(_first(block.routine[0].items, limit))
         bullets.append(_bullet(words if is_brief(block.routine) else _folded(words, body)))
     bullets += _bullets([Line("all this also in", tuple(alike))] if alike else [], limit)
     return "\n".join([heading, *bullets])

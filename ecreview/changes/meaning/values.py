@@ -125,7 +125,9 @@ def _pieces(name: str, value: Value) -> Iterator[tuple[str, str]]:
             yield "builds", f"{len(value.items)} builds"
         yield from (piece for _, text in value.strings() for piece in _of_options(name, text))
     elif value.type in (list, tuple, set):
-        yield from ((text, text) for text in map(_text, value.items))
+        # A command with other options is the same command.
+        options = r" --?\w\S*" if name.endswith(("commands", "cmds")) else "^"
+        yield from ((re.sub(options, "", text), text) for text in map(_text, value.items))
     elif not value.is_empty:
         yield "", _text(value)
 
