@@ -79,6 +79,12 @@ def told(found):
             ],
         ),
         (
+            "excluded_tests = {'': ['a', 'b', 'c'], 'POWER': ['d']}",
+            "excluded_tests = {'POWER': ['d', 'e'], '': ['a', 'c']}",
+            ["excluded_tests added POWER: e", "excluded_tests dropped '': b"],
+        ),
+        ("modextrapaths = {'PATH': ['a', 'b']}", "modextrapaths = {'PATH': ['b', 'a']}", ["modextrapaths reordered"]),
+        (
             "toolchainopts = {'pic': True}",
             "toolchainopts = {'pic': False}",
             ["toolchainopts changed pic: True pic: False"],

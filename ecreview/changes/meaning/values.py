@@ -38,7 +38,7 @@ def value_differences(name: str, old: Section | None, new: Section | None) -> It
     """Nothing if the two only write it differently. A section that is None, as absent defaults are, sets nothing."""
     before, after = (_items(name, section, _is_new_release(old, new)) for section in (old, new))
     values = [value for section in (old, new) if section and (value := section.get(name))]
-    is_ordered = name not in _UNORDERED and all(value.type not in (dict, set) for value in values)
+    is_ordered = name not in _UNORDERED and all(value.type is not set for value in values)
     if len(values) == 1 and [one.key for one in (*before, *after)] == [""] and name not in _NAME_A_RELEASE:
         yield Difference(name, "unset", old=before[0].text) if before else Difference(name, "set", new=after[0].text)
     else:
@@ -119,7 +119,12 @@ def _pieces(name: str, value: Value) -> Iterator[tuple[str, str]]:
         rows = ([_text(one) for one in item.items or [item]] for item in value.items)
         yield from ((first, f"{first} ({', '.join(rest)})" if rest else first) for first, *rest in rows)
     elif value.type is dict:
-        yield from ((_text(key), f"{_text(key)}: {_text(entry)}") for key, entry in value.entries)
+        # Sorted, since only the order within an entry's list counts.
+        for key, entry in sorted(((_text(key), entry) for key, entry in value.entries), key=lambda pair: pair[0]):
+            if entry.type is list and len(entry.items) > 1:
+                yield from ((text, text) for text in (f"{key or repr(key)}: {_text(one)}" for one in entry.items))
+            else:
+                yield key, f"{key or repr(key)}: {_text(entry)}"
     elif name.endswith("opts") and SHELL_PARAMETER.fullmatch(name) and value.is_known and value.strings():
         if len(value.items) > 1:
             yield "builds", f"{len(value.items)} builds"
