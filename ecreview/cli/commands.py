@@ -92,6 +92,41 @@ def check(**options: Any) -> int:
     return run(Options(**options))
 
 
+@ecreview.command(epilog="Exits 0 if nothing is left to do by hand, 1 if something is, and 2 if nothing is written.")
+@click.argument("inputs", metavar="FILE|NAME|EASYSTACK...", nargs=-1, shell_complete=values.complete_file)
+@click.option(
+    "--to",
+    metavar="GENERATION",
+    shell_complete=values.complete_destination,
+    help="Such as 2025b, where each toolchain has its counterpart; or a toolchain, such as GCC/14.3.0.",
+)
+@click.option("--version", metavar="V", help="The software's new version. Without --to, the toolchain stays.")
+@click.option("--recursive", is_flag=True, help="Port the missing dependencies too.")
+@click.option(
+    "--output-dir",
+    metavar="DIR",
+    type=values.absolute_path,
+    shell_complete=click.Path(file_okay=False).shell_complete,
+    help="Write here, and not into the repository.",
+)
+@click.option("--diff", is_flag=True, help="Print a patch that git can apply, and write nothing.")
+@click.option("--format", metavar="NAME", type=click.Choice(("text", "json")), default="text", help="text, json.")
+@click.option("--profile", metavar="NAME", type=click.Choice(PROFILES), help="site leaves out what only upstream asks.")
+@click.option("--with", "needed", metavar="REF|PR", multiple=True, help="Assume this other change; may be repeated.")
+@click.option("--repo", metavar="OWNER/NAME", help="With --with N: the repository on GitHub.")
+@values.folders_option("--robot-paths", help="More folders in which to find easyconfigs.")
+@values.file_option("--config", help="Take the settings from this file.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+def port(**options: Any) -> int:
+    """Write the easyconfig for another toolchain or version.
+
+    It starts from a file, or from the nearest easyconfig of the software that is named. No file is overwritten.
+    """
+    from ecreview.cli.port import Options, run
+
+    return run(Options(**options))
+
+
 @ecreview.command(epilog="Exits 1 if nothing provides the name there, 2 on wrong usage, else 0.")
 @click.argument("name")
 @click.option(

@@ -18,7 +18,7 @@ from ecreview.repository.near_names import near_names
 from ecreview.repository.places import EVERYWHERE, Place, place_named, place_names
 from ecreview.repository.repository import Repository
 from ecreview.repository.survey import survey_of_all, survey_of_newest, survey_of_place
-from ecreview.repository.trees import Trees
+from ecreview.repository.trees import Tree, Trees
 from ecreview.storage.cache import Cache
 
 
@@ -68,13 +68,14 @@ def repository_here(cache: Cache, robot_paths: tuple[str, ...] | None, config: s
     settings = finder.of(folder)
     for note in finder.notes:
         say(note)
-    return Workspace(rules, load_knowledge(cache, say), cache).repository(_trees_for(folder).of(folder), settings)
+    return Workspace(rules, load_knowledge(cache, say), cache).repository(tree_here(), settings)
 
 
-def _trees_for(folder: str) -> Trees:
+def tree_here() -> Tree:
     """A folder outside any repository is searched as a whole, unless it is as large as a home folder or those above."""
+    folder = os.getcwd()
     is_vast = os.path.join(os.path.realpath(os.path.expanduser("~")), "").startswith(os.path.join(folder, ""))
-    return Trees(() if is_vast else [folder])
+    return Trees(() if is_vast else [folder]).of(folder)
 
 
 def _place(repository: Repository, text: str | None) -> Place | None:

@@ -36,7 +36,7 @@ def print_diff(scope: Scope, outcome: Outcome, *, unsafe: bool) -> Outcome:
 
     changes, _, failures = _fix(scope, outcome, unsafe)
     emit(render_diff(changes, is_terminal=sys.stdout.isatty(), colour=wants_colour()))
-    fixes = counted(sum(change.count for change in changes), "finding")
+    fixes = counted(sum(len(change.mended) for change in changes), "finding")
     say(f"This would mend {fixes} in {counted(len(changes), 'file')}.")
     return outcome._replace(failures=outcome.failures + failures)
 
@@ -51,7 +51,7 @@ def write_fixes(scope: Scope, outcome: Outcome, *, unsafe: bool) -> tuple[Outcom
         if failure := write_change(change):
             failures.append(failure)
         else:
-            fixed_count += change.count
+            fixed_count += len(change.mended)
     # Afresh, because one file's fix can change another's findings; with edits, so that only real fixes are offered.
     scope.workspace.reset()
     outcome = scope.check(with_edits=True)

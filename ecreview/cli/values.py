@@ -60,6 +60,12 @@ def complete_place(context: click.Context, _option: click.Parameter, typed: str)
     return [CompletionItem(printable(name)) for name in place_names(repository, bool(typed)) if name.startswith(typed)]
 
 
+def complete_destination(context: click.Context, option: click.Parameter, typed: str) -> list[CompletionItem]:
+    from ecreview.repository.places import EVERYWHERE
+
+    return [one for one in complete_place(context, option, typed) if one.value != EVERYWHERE]
+
+
 def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
     return _rules_after("", typed)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ecreview.engine.checked import Checked
@@ -23,8 +23,7 @@ class Change(NamedTuple):
     target: Target
     before: Blob
     after: Blob
-    count: int  # type: ignore[assignment]
-    """How many findings it mends."""
+    mended: Sequence[Diagnostic]
 
 
 class Fixed(NamedTuple):
@@ -52,7 +51,8 @@ class _Refused(Exception):
 
 
 class _Progress:
-    def __init__(self, checker: Checker, file: Checked, *, unsafe: bool) -> None:
+    def __init__(self, checker: Checker, file: Checked, takes: Callable[[Diagnostic], bool], *, unsafe: bool) -> None:
+        self._takes = takes
         self._checker = checker
         self._unsafe = unsafe
         self._undefined = _undefined_names(file)
@@ -78,7 +78,7 @@ class _Progress:
         if state in self._seen or len(self.rounds) >= MAX_ROUNDS:
             raise _Refused(f"the fixes of {_rules(self.rounds[-2:])} do not settle")
         self._seen.add(state)
-        fixes = [one for one in file.diagnostics if is_fixable(one, unsafe=self._unsafe)]
+        fixes = [one for one in file.diagnostics if is_fixable(one, unsafe=self._unsafe) and self._takes(one)]
         # What changes meaning goes first: a safe fix may rest on a value that is about to change.
         return self._start(file.target, file.source, sorted(fixes, key=lambda one: bool(one.fix and one.fix.is_safe)))
 
@@ -118,8 +118,14 @@ def _undefined_names(file: Checked) -> int:
     return len({one.message for one in first.problems if one.kind == "name"}) if isinstance(first, Easyconfig) else 0
 
 
-def fix_files(checker: Checker, files: Sequence[tuple[Target, SourceFile]], *, unsafe: bool) -> Fixed:
-    """Nothing is written."""
+def fix_files(
+    checker: Checker,
+    files: Sequence[tuple[Target, SourceFile]],
+    *,
+    unsafe: bool,
+    takes: Callable[[Diagnostic], bool] = lambda diagnostic: True,
+) -> Fixed:
+    """Mend the findings that `takes` allows. Nothing is written."""
     fixed = Fixed([], [], [])
     progress: dict[str, _Progress] = {}
     while files:
@@ -127,7 +133,7 @@ def fix_files(checker: Checker, files: Sequence[tuple[Target, SourceFile]], *, u
         for file in checked:
             fixed.failures.extend(file.failures)
             if file.target.path not in progress:
-                progress[file.target.path] = _Progress(checker, file, unsafe=unsafe)
+                progress[file.target.path] = _Progress(checker, file, takes, unsafe=unsafe)
             own = progress[file.target.path]
             try:
                 next_round = own.next_round(file)
@@ -140,5 +146,7 @@ def fix_files(checker: Checker, files: Sequence[tuple[Target, SourceFile]], *, u
             fixed.unmade.extend(own.unmade(file))
             if own.rounds:
                 before, after = (Blob(one.content, one.mode) for one in (own.original, file.source))
-                fixed.changes.append(Change(file.target, before, after, sum(len(one.applied) for one in own.rounds)))
+                fixed.changes.append(
+                    Change(file.target, before, after, [one for done in own.rounds for one in done.applied])
+                )
     return fixed

@@ -69,7 +69,11 @@ class Workspace:
         files: Files | None = None,
         jobs: int = 1,
         progress: Callable[[int, int], None] = lambda done, total: None,
+        *,
+        keeps_answers: bool = False,
     ) -> None:
+        """With `keeps_answers`, a change spares also the answers that no result uses. Memory then only grows."""
+        self._keeps_answers = keeps_answers
         self.rules = rules
         self.knowledge = knowledge
         self.cache = cache
@@ -120,9 +124,11 @@ class Workspace:
 
     def _forget(self, facts: Collection[Fact]) -> set[str]:
         # A stale result stays until it is redone, since it keeps alive the answers that the next try will want.
-        live = outdate([result.reads for result in self._results.values()], facts)
-        for repository in self._repositories.values():
-            repository._catalogue.memory.keep(live)
+        memories = [repository._catalogue.memory for repository in self._repositories.values()]
+        answers = [reads for memory in memories for _, reads in memory.values()] if self._keeps_answers else []
+        live = outdate([*(result.reads for result in self._results.values()), *answers], facts)
+        for memory in memories:
+            memory.keep(live)
         return {path for path, result in self._results.items() if result.reads.is_stale}
 
     def read(self, target: Target) -> SourceFile:

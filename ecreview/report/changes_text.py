@@ -2,43 +2,36 @@
 
 from __future__ import annotations
 
-import shutil
-import textwrap
 from collections.abc import Iterator, Sequence
 
 from ecreview.changes.meaning.summary import ChangeSummary
 from ecreview.report.changes import Line, blocks_of, other_files, routine_words
-from ecreview.report.terminal import printable, styled
+from ecreview.report.terminal import BOND, printable, styled, wrapped
 
 _MOST_ITEMS = 50
 _MOST_BLOCKS = 50
-_WIDEST = 120
-# Stands for a space within a piece of code, at which no line is broken. `printable` lets no file have it.
-_BOND = "\x1f"
 
 
 def summary_lines(summary: ChangeSummary, colour: bool) -> Iterator[str]:
     blocks = blocks_of(summary.files, _code)
     for block in blocks[:_MOST_BLOCKS]:
-        yield from (styled(one.replace(_BOND, " "), "bold", colour) for one in _first(block.headings))
+        yield from (styled(one.replace(BOND, " "), "bold", colour) for one in _first(block.headings))
         for line in block.lines:
-            yield from _wrapped(_text(line, ", "), "  ")
+            yield from wrapped(_text(line, ", "), "  ")
         for text in _first([f"in {_text(line, '; ')}" for line in block.in_parts]):
-            yield from _wrapped(text, "  ")
+            yield from wrapped(text, "  ")
         if block.routine:
-            yield from (
-                styled(one, "dim", colour) for one in _wrapped(f"routine: {routine_words(block.routine)}", "  ")
-            )
+            yield from (styled(one, "dim", colour) for one in wrapped(f"routine: {routine_words(block.routine)}", "  "))
     if left := sum(len(block.headings) for block in blocks[_MOST_BLOCKS:]):
         yield f"{left:,} more files: --format json has them all"
     for line in other_files(summary.files, _code):
-        yield from _wrapped(_text(line, ", "), "")
+        yield from wrapped(_text(line, ", "), "")
     if summary.holding_labels:
         yield printable(f"Labels: {', '.join(summary.holding_labels)}")
 
 
 def _code(text: str) -> str:
-    return f"`{printable(text).replace(' ', _BOND)}`"
+    return f"`{printable(text).replace(' ', BOND)}`"
 
 
 def _first(items: Sequence[str]) -> list[str]:
@@ -48,16 +41,3 @@ def _first(items: Sequence[str]) -> list[str]:
 
 def _text(line: Line, separator: str) -> str:
     return f"{line.title}: {separator.join(_first(line.items))}" if line.items else line.title
-
-
-def _wrapped(text: str, indent: str) -> list[str]:
-    width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
-    lines = textwrap.wrap(
-        text,
-        width,
-        initial_indent=indent,
-        subsequent_indent=f"{indent}  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return [line.replace(_BOND, " ") for line in lines]

@@ -1,4 +1,4 @@
-"""What `--fix` would change, as a patch."""
+"""What `--fix` or `port` would change, as a patch."""
 
 from __future__ import annotations
 
@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
 
 def render_diff(changes: Sequence[Change], *, is_terminal: bool, colour: bool) -> bytes:
-    """Byte for byte, so that `git apply` and `patch` take it, unless it is for a terminal."""
     patch = "".join(line for change in changes for line in _lines(change))
+    return displayed(patch, is_terminal=is_terminal, colour=colour)
+
+
+def displayed(patch: str, *, is_terminal: bool, colour: bool) -> bytes:
+    """Byte for byte, so that `git apply` and `patch` take it, unless it is for a terminal."""
     if patch and (is_terminal or colour):
         lines = [printable(line.removesuffix("\r")) for line in patch.split("\n")[:-1]]
         patch = defused("".join(f"{line}\n" for line in (highlighted(lines, "diff") if colour else lines)))
@@ -43,6 +47,17 @@ def _lines(change: Change) -> Iterator[str]:
         old, new = (one.content.decode(errors="surrogateescape") for one in (before, after))
         yield f"--- {old_name}\n+++ {new_name}\n"
         yield from hunk_lines(old, new)
+
+
+def new_file_lines(name: str, content: bytes, original: tuple[str, bytes] | None) -> Iterator[str]:
+    """With the name and content of an `original`, only what differs from that is shown."""
+    old_name, before = original or (name, b"")
+    old, new = _quoted(f"a/{old_name}"), _quoted(f"b/{name}")
+    yield f"diff --git {old} {new}\n"
+    yield f"copy from {_quoted(old_name)}\ncopy to {_quoted(name)}\n" if original else "new file mode 100644\n"
+    if before != content:
+        yield f"--- {old if original else '/dev/null'}\n+++ {new}\n"
+        yield from hunk_lines(before.decode(errors="surrogateescape"), content.decode(errors="surrogateescape"))
 
 
 def _quoted(name: str) -> str:

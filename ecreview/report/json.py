@@ -8,8 +8,8 @@ from ecreview.report.report import Report
 from ecreview.report.terminal import defused_json
 
 
-def render(report: Report) -> str:
-    findings = [
+def findings_of(report: Report) -> list[dict[str, object]]:
+    return [
         {
             "rule": one.rule,
             "severity": one.severity.value,
@@ -23,7 +23,10 @@ def render(report: Report) -> str:
         }
         for one in report.diagnostics
     ]
-    content: dict[str, object] = {"version": 1, "findings": findings}
+
+
+def render(report: Report) -> str:
+    content: dict[str, object] = {"version": 1, "findings": findings_of(report)}
     if report.summary is not None:
         content["labels"] = report.summary.holding_labels
         content["changes"] = [

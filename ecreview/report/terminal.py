@@ -11,6 +11,9 @@ import unicodedata
 _UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 # The GitHub Actions runner obeys `##[` anywhere in a line, and `::` after white space. A lone CR ends its lines too.
 _RUNNER_COMMAND = r"(#)#(?=\[)|((?<![^\r\n])\ufeff?[^\S\r\n]*:):"
+_WIDEST = 120
+BOND = "\x1f"
+"""Stands for a space at which `wrapped` breaks no line. `printable` lets no file have it."""
 _STYLES = {
     "bold": "1",
     "dim": "2",
@@ -49,6 +52,22 @@ def width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(0 if unicodedata.combining(one) else 1 + (unicodedata.east_asian_width(one) in "WF") for one in text)
+
+
+def wrapped(text: str, indent: str) -> list[str]:
+    import shutil
+    import textwrap
+
+    columns = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
+    lines = textwrap.wrap(
+        text,
+        columns,
+        initial_indent=indent,
+        subsequent_indent=f"{indent}  ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return [line.replace(BOND, " ") for line in lines]
 
 
 def styled(text: str, style: str, colour: bool) -> str:

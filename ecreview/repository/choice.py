@@ -13,6 +13,7 @@ from ecreview.model.versions import release_key
 from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
 from ecreview.repository.siblings import variant_of
+from ecreview.storage.memory import remembered
 
 # A version with its suffix, and whether it is the system's build.
 _Build = tuple[str, str, bool]
@@ -45,7 +46,11 @@ def choose(
         () if toolchain.is_system or not may_pin else repository._generation_or_system(toolchain).builds(wanted.name)
     )
     pinned = [entry for entry in builds if entry.toolchain.is_system]
-    alike = [entry for entry in (*own, *pinned) if _variant(entry.versionsuffix) == _variant(wanted.versionsuffix)]
+    alike = [
+        entry
+        for entry in (*own, *pinned)
+        if variant_as_chosen(entry.versionsuffix) == variant_as_chosen(wanted.versionsuffix)
+    ]
     votes = _votes(repository, wanted, toolchain, asker, set(map(_build, alike))) if alike else {}
     # The system's builds count only where a pin to them is customary, as for CUDA and Java.
     if own or not (wanted.toolchain == SYSTEM or len(pinned) == len(repository.named(wanted.name))):
@@ -70,6 +75,15 @@ def choose(
         if entry and not (asker and any(one.file_name == asker for one in (entry, *repository.closure(entry)))):
             return Choice(entry, requirement, list(dict.fromkeys(vote.user for vote in votes.get(_build(best), ()))))
     return None
+
+
+@remembered
+def precedents_for(
+    repository: Generations, wanted: Requirement, toolchain: Toolchain, builds: tuple[Entry, ...]
+) -> Mapping[Entry, Sequence[Entry]]:
+    """The generation's files that list each of these builds as a matter of course. Of a great many, only the first."""
+    votes = _votes(repository, wanted, toolchain, None, set(map(_build, builds)))
+    return {one: [vote.user for vote in votes.get(_build(one), ()) if vote.is_precedent] for one in builds}
 
 
 def _build(entry: Entry) -> _Build:
@@ -100,6 +114,6 @@ def _votes(
     return votes
 
 
-def _variant(suffix: str) -> str:
+def variant_as_chosen(suffix: str) -> str:
     """A generation's only Python 3 needs no suffix."""
     return variant_of(re.sub(r"-Python-3[\d.]*", "", suffix))

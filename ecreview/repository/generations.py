@@ -69,10 +69,13 @@ class Generation:
 
     def _listers(self, name: str) -> Iterator[Entry]:
         """Those that may list the software in any way, by file name. System files only if there is no toolchain."""
-        group = (self._ending, self._has_ending) if self.toolchains else ("system", self._looks_like_system)
-        for entry in map(self._graph.entry, sorted(self._graph._catalogue.mentioning(name, *group))):
+        for entry in map(self._graph.entry, self._names_of_listers(name)):
             if entry and entry.toolchain in (self.toolchains or [SYSTEM]):
                 yield entry
+
+    def _names_of_listers(self, name: str) -> list[str]:
+        group = (self._ending, self._has_ending) if self.toolchains else ("system", self._looks_like_system)
+        return sorted(self._graph._catalogue.mentioning(name, *group))
 
     @remembered
     def _bundles(self) -> Sequence[Entry]:

@@ -84,12 +84,17 @@ def _against_the_file(
 
 
 def _against_the_comment(easyconfig: Easyconfig, dependency: Dependency, entry: Entry) -> str | None:
-    source = easyconfig.source
-    if entry.version == dependency.version or not (dependency.version and source.comments):
-        return None
-    text = " ".join(one.text for one in source.comments_about(dependency.span) if "ecreview" not in one.text)
-    is_explained = _ABOUT_A_VERSION.search(text) or f" {dependency.version} " in f"{text} "
+    is_explained = entry.version != dependency.version and explains_version(easyconfig, dependency)
     return "a comment explains the version that is written" if is_explained else None
+
+
+def explains_version(easyconfig: Easyconfig, dependency: Dependency) -> bool:
+    """Whether a comment on it speaks of its version."""
+    source = easyconfig.source
+    if not (dependency.version and source.comments):
+        return False
+    text = " ".join(one.text for one in source.comments_about(dependency.span) if "ecreview" not in one.text)
+    return bool(_ABOUT_A_VERSION.search(text)) or f" {dependency.version} " in f"{text} "
 
 
 def _against_the_easyconfig(

@@ -34,8 +34,8 @@ def nearest_first(resolver: Resolver, own: Easyconfig | Entry | Requirement) -> 
     toolchain = own.toolchain or Toolchain("", "")
     variant, compilers = variant_of(own.versionsuffix or ""), compilers_of(resolver, toolchain)
     ages = {entry: resolver.gcc_version(entry.toolchain) or "" for entry in others}
-    by_version = _distances(own.version or "", {entry.version for entry in others})
-    by_age = _distances(resolver.gcc_version(toolchain) or "", set(ages.values()))
+    by_version = distances(own.version or "", {entry.version for entry in others})
+    by_age = distances(resolver.gcc_version(toolchain) or "", set(ages.values()))
     return sorted(
         others,
         key=lambda entry: (
@@ -49,7 +49,7 @@ def nearest_first(resolver: Resolver, own: Easyconfig | Entry | Requirement) -> 
     )
 
 
-def _distances(own: str, others: set[str]) -> dict[str, tuple[bool, int, bool]]:
+def distances(own: str, others: set[str]) -> dict[str, tuple[bool, int, bool]]:
     """How many steps away each version is. In a tie the older is nearer, and `system` is far from any release."""
     keys = {version: release_key(version) for version in sorted({own, *others})}
     ordered = sorted(keys, key=keys.__getitem__)

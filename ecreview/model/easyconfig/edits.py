@@ -150,10 +150,15 @@ def add_dependency(easyconfig: Easyconfig, requirement: Requirement, index: int 
     if setting is None:
         return easyconfig.add_setting(parameter, f"[\n    {code},\n]")
     is_iterated = any(one.parameter == parameter and one.iteration is not None for one in easyconfig.all_dependencies)
-    if is_iterated or not setting.value.is_literal or _is_shared(easyconfig, parameter):
+    return [] if is_iterated or _is_shared(easyconfig, parameter) else insert_into(setting, code, index)
+
+
+def insert_into(setting: Setting, code: str, index: int | None) -> list[Edit]:
+    """Add an item to a list that is written out."""
+    if not setting.value.is_literal:
         return []
     edits = setting.value.insert(code, index)
-    return edits if lines_fit(easyconfig.source, edits) else _insert_spread(setting, code, index)
+    return edits if lines_fit(setting.section.easyconfig.source, edits) else _insert_spread(setting, code, index)
 
 
 def _insert_spread(setting: Setting, code: str, index: int | None) -> list[Edit]:

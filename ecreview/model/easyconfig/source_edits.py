@@ -47,7 +47,9 @@ def split_checksums(section: Section, shared: Collection[Checksum], order: Mappi
         pairs = {order.get(section.resolved(key) or "", -1): (key, digest) for key, digest in checksum.value.entries}
         if len(pairs) < 2 or -1 in pairs or not checksum.value.is_literal:
             return []
-        codes += [_keyed(_key_of(section, pairs[at][0]), pairs[at][1].code, outer + _INDENT) for at in sorted(pairs)]
+        codes += [
+            keyed_entry(_key_of(section, pairs[at][0]), pairs[at][1].code, outer + _INDENT) for at in sorted(pairs)
+        ]
     return setting.value.replace(_list_of(codes, outer))
 
 
@@ -104,10 +106,10 @@ def _entry(download: Download, digest: str, indentation: str) -> str:
     is_bare = _are_bare(section.easyconfig, section)
     if not download.name or "%(" in download.name or (is_bare and download.value is not section.get(CTYPES_PATCH)):
         return quote(digest)
-    return _keyed(quote(download.name.rpartition("/")[2]), quote(digest), indentation)
+    return keyed_entry(quote(download.name.rpartition("/")[2]), quote(digest), indentation)
 
 
-def _keyed(key: str, digest: str, indentation: str) -> str:
+def keyed_entry(key: str, digest: str, indentation: str) -> str:
     fits = len(f"{indentation}{{{key}: {digest}}},") <= MAX_LINE_LENGTH
     return f"{{{key}: {digest}}}" if fits else f"{{{key}:\n{indentation} {digest}}}"
 

@@ -1,0 +1,1 @@
+"""Writing the easyconfig for another toolchain or version."""

@@ -1,0 +1,178 @@
+"""No checksum stays that was for another file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ecreview.evaluation.value import Value
+from ecreview.model.easyconfig.checksum_edits import remove_checksum, replace_checksum, replace_checksums_by_name
+from ecreview.model.easyconfig.downloads import Download, downloads_of
+from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig, Extension, Section
+from ecreview.model.easyconfig.sources import Checksum
+from ecreview.porting.draft import CannotPort, Draft, on_architecture
+from ecreview.porting.tracing import at_definition
+from ecreview.repository.known_digests import counterparts, known_digest
+from ecreview.repository.repository import Repository
+
+
+class _Stale(NamedTuple):
+    """A download whose checksum was for another file."""
+
+    section: int
+    position: int
+    follows: bool
+    """False if the version has changed and the download has not."""
+
+    def of(self, easyconfig: Easyconfig) -> Download:
+        return _fetched(sections_of(easyconfig)[self.section])[self.position]
+
+
+def sections_of(easyconfig: Easyconfig) -> list[Section]:
+    return [easyconfig, *easyconfig.components, *easyconfig.extensions]
+
+
+def _fetched(section: Section) -> list[Download]:
+    return [one for one in downloads_of(section) if one.kind != "patch"]
+
+
+def renew_checksums(draft: Draft, repository: Repository) -> None:
+    """The draft must still have all the original's extensions."""
+    if len(sections_of(draft.original)) != len(sections_of(draft.easyconfig)):
+        raise CannotPort(f"{draft.original.source.name}: its extensions or components depend on what is to change.")
+    stale = {
+        arch: list(_stale(on_architecture(draft.original, arch), on_architecture(draft.easyconfig, arch)))
+        for arch in draft.architectures
+    }
+    wrong = {
+        digest.text
+        for arch, own in stale.items()
+        for one in own
+        if (checksum := one.of(on_architecture(draft.original, arch)).checksum)
+        for digest in checksum.digests
+    }
+    lacking: dict[str, None] = {}
+    for arch, own in stale.items():
+        draft.turn_to(arch)
+        # From the last, so that each is the end of its list when its turn comes.
+        for one in reversed(own):
+            download = one.of(draft.easyconfig)
+            is_left = download.checksum is None or any(digest.text in wrong for digest in download.checksum.digests)
+            if not one.follows:
+                draft.leave(_unmoved(download))
+            if is_left and not (one.follows and _take_known(draft, repository, download)):
+                _remove(draft, download)
+                lacking.update({download.filename or "a source": None} if download.digests else {})
+    draft.turn_to(DEFAULT_ARCH)
+    if lacking:
+        names, file_name = ", ".join(reversed(lacking)), draft.easyconfig.source.name
+        draft.leave(
+            f"The repository has no checksum for {names}, so the old one is gone."
+            f" Run `eb --inject-checksums --force {file_name}`."
+        )
+    _rename_keys(draft)
+
+
+def _stale(old: Easyconfig, new: Easyconfig) -> Iterator[_Stale]:
+    pairs = list(zip(sections_of(old), sections_of(new)))
+    for number, (was, now) in enumerate(pairs):
+        has_moved = was.version != now.version
+        # In a large bundle, working out each address takes long.
+        if not has_moved and isinstance(now, Extension) and _is_self_contained(was, now):
+            continue
+        before, after = _fetched(was), _fetched(now)
+        if len(before) != len(after):
+            raise CannotPort(f"{old.source.name}: which sources it has depends on what is to change.")
+        changed = [
+            index
+            for index, pair in enumerate(zip(before, after))
+            if _origin(pair[0]) != _origin(pair[1]) or (has_moved and pair[1].kind == "source" and not pair[1].name)
+        ]
+        yield from (_Stale(number, index, True) for index in changed)
+        # A bundle's own sources may be extras, while one of its parts is the software.
+        is_elsewhere = number == 0 and any(one.version != other.version for one, other in pairs[1:])
+        if has_moved and not changed and not is_elsewhere and after and after[0].kind == "source":
+            yield _Stale(number, 0, False)
+
+
+def _is_self_contained(was: Section, now: Section) -> bool:
+    """Whether its downloads are named as before, and by no template but its own name and version."""
+    written = [[one.plain(name) for name in ("sources", "source_tmpl", "source_urls")] for one in (was, now)]
+    text = str(written[1])
+    own = ("%(name", "%(version)", "%(version_")
+    return written[0] == written[1] and text.count("%(") == sum(map(text.count, own))
+
+
+def _origin(download: Download) -> object:
+    """What is fetched, whatever it is stored as."""
+    if clone := download.clone:
+        return download.section.fill(str(clone.value.plain))
+    return download.remote_name, tuple(download.own_urls) or tuple(download.written_urls)
+
+
+def _unmoved(download: Download) -> str:
+    source = download.section.easyconfig.source
+    revision = download.commit and download.commit.value.origin
+    what = f"the commit {download.commit.hash:.12}" if download.commit else download.remote_name or "the source"
+    line = source.line_of((revision or download).span.start)
+    return (
+        f"Line {line} still fetches {what}, which does not follow the version. Name that of {download.section.version}."
+    )
+
+
+def _take_known(draft: Draft, repository: Repository, download: Download) -> bool:
+    known = known_digest(draft.easyconfig, repository, download)
+    if known is None or download.checksum is None:
+        return False
+    theirs = next(one for one in counterparts(repository, known.entry, download) if download.is_same_as(one))
+    # An entry for several architectures is taken whole.
+    entries = theirs.checksum.value.entries if theirs.checksum and theirs.name == download.name else ()
+    by_name = {
+        theirs.section.resolved(key) or "": [one.text for one in Checksum(value).digests if one.text]
+        for key, value in entries
+    }
+    edits = replace_checksums_by_name(download, by_name) if entries[1:] else replace_checksum(download, known.digests)
+    if not draft.attempt(edits):
+        return False
+    draft.explain(f"The checksum of {download.filename} is that in {known.entry.file_name}.")
+    return True
+
+
+def _remove(draft: Draft, download: Download) -> None:
+    """Checksums pair with files by position, so one that others follow leaves `None` in its place."""
+    checksum = download.checksum
+    if checksum is None or not any(one.text for one in checksum.digests):
+        return
+    number = sections_of(draft.easyconfig).index(download.section)
+    expected = {place: own for place, own in _pairs(draft.easyconfig, number).items() if own is not checksum.value}
+
+    def shifts_none(result: Easyconfig) -> bool:
+        found = _pairs(result, number)
+        return found.keys() == expected.keys() and all(found[at].plain == expected[at].plain for at in found)
+
+    if draft.attempt(remove_checksum(download), shifts_none) or draft.attempt(replace_checksum(download, ())):
+        return
+    line = download.section.easyconfig.source.line_of(checksum.span.start)
+    raise CannotPort(f"{draft.original.source.name}:{line}: the old checksum cannot be traced to a literal.")
+
+
+def _pairs(easyconfig: Easyconfig, number: int) -> dict[tuple[int, int], Value]:
+    """The checksums that are counted together with this section's, by their files' places."""
+    sections = sections_of(easyconfig)
+    joined = [number] if isinstance(sections[number], Extension) else range(1 + len(easyconfig.components))
+    downloads = ((at, index, one) for at in joined for index, one in enumerate(downloads_of(sections[at])))
+    return {(at, index): one.checksum.value for at, index, one in downloads if one.checksum}
+
+
+def _rename_keys(draft: Draft) -> None:
+    """A file that is only stored under another name keeps its checksum."""
+    edits = []
+    for was, now in zip(sections_of(draft.original), sections_of(draft.easyconfig)):
+        if isinstance(now, Extension) and was.version == now.version and _is_self_contained(was, now):
+            continue
+        for old, new in zip(_fetched(was), _fetched(now)):
+            keys: Sequence[Value] = new.checksum.keys if new.checksum and old.filename != new.filename else ()
+            edits += [
+                edit for key in keys if key.text == old.filename for edit in at_definition(key, new.filename or "")
+            ]
+    draft.attempt(edits)

@@ -1,0 +1,46 @@
+"""What upstream asks of a new file today, and did not of the old one: the rules' own fixes, a chosen few."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+
+from ecreview.engine.checker import Checker
+from ecreview.engine.diagnostic import Diagnostic
+from ecreview.engine.finding import Severity
+from ecreview.engine.fixing import fix_files
+from ecreview.engine.rule import Rule
+from ecreview.engine.selection import Selection
+from ecreview.engine.targets import Target
+from ecreview.knowledge.tables import table
+from ecreview.porting.draft import Draft
+from ecreview.repository.repository import Repository
+
+_ERRORS, _IF_NEW = (table("porting")[name] for name in ("mended_errors", "mended_if_new"))
+
+
+def meet_demands(draft: Draft, target: Target, rules: Mapping[str, Rule], repository: Repository) -> None:
+    """Only rules that the settings run count, so a site's profile spares it upstream's."""
+    running = Selection(rules, target.settings).profiles
+    chosen = tuple(one for one in running if one in _ERRORS or one in _IF_NEW)
+    settings = target.settings._replace(
+        select=chosen, extend_select=(), profile="strict" if target.settings.profile != "site" else "site"
+    )
+    checker = Checker(Selection(rules, settings), repository)
+
+    @cache
+    def old_rules() -> set[str]:
+        source = draft.original.source
+        return {one.rule for one in checker.check([(target._replace(path=source.path), source)])[0].diagnostics}
+
+    def takes(finding: Diagnostic) -> bool:
+        if finding.severity is Severity.ERROR and finding.rule in _ERRORS:
+            return True
+        return finding.rule in _IF_NEW and finding.rule not in old_rules()
+
+    for change in fix_files(checker, [(target, draft.easyconfig.source)], unsafe=True, takes=takes).changes:
+        draft.take(change.after.content, target.path)
+        for (title, rule), count in Counter((one.fix.title, one.rule) for one in change.mended if one.fix).items():
+            times = f", {count} times" if count > 1 else ""
+            draft.explain(f"Fixed as `{rule}` asks{times}: {title}.")

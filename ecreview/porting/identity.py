@@ -1,0 +1,84 @@
+"""Writing the new toolchain and version."""
+
+from __future__ import annotations
+
+import re
+
+from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.porting.draft import CannotPort, Draft
+from ecreview.porting.tracing import at_definition, substituted, whole_version
+from ecreview.repository.entry import package_key
+from ecreview.syntax.span import Edit
+
+_ABOUT_DOWNLOADS = ("sources", "source_urls", "source_tmpl", "data_sources", "start_dir")
+_NOT_FOLLOWING = ("version", "versionsuffix", "toolchain", "description", "checksums", "crates", "citing")
+
+
+def write_toolchain(draft: Draft, toolchain: Toolchain) -> None:
+    easyconfig = draft.easyconfig
+    value, old = easyconfig.get("toolchain"), easyconfig.toolchain
+    if value is None or old is None or old == toolchain:
+        return
+
+    def holds(result: Easyconfig) -> bool:
+        return result.toolchain == toolchain and (result.name, result.version) == (easyconfig.name, easyconfig.version)
+
+    fields = [(value.get(key), new) for key, was, new in zip(("name", "version"), old, toolchain) if was != new]
+    if not (old.is_system or toolchain.is_system):
+        defined = [edit for field, new in fields if field for edit in at_definition(field, new)]
+        in_place = [edit for field, new in fields if field for edit in field.replace_with_string(new)]
+        if draft.attempt(defined, holds) or draft.attempt(in_place, holds):
+            return
+    quote = easyconfig.source.quote
+    display = f"{{{quote('name')}: {quote(toolchain.name)}, {quote('version')}: {quote(toolchain.version)}}}"
+    if not draft.attempt(value.replace("SYSTEM" if toolchain.is_system else display), holds):
+        raise CannotPort(f"{_place(easyconfig, 'toolchain')}: the toolchain cannot be traced to a literal.")
+
+
+def write_version(draft: Draft, version: str) -> None:
+    easyconfig = draft.easyconfig
+    value, old = easyconfig.get("version"), easyconfig.version
+    if value is None or old is None or old == version:
+        return
+    is_templated = "%(" in (value.text or "")
+    if is_templated or not draft.attempt(at_definition(value, version), lambda result: result.version == version):
+        raise CannotPort(
+            f"{_place(easyconfig, 'version')}: the version is {value.brief}, which cannot be traced to a literal that"
+            f" could say {version}. Copy the file, write the version by hand, and port that."
+        )
+    if draft.easyconfig.toolchain != easyconfig.toolchain and easyconfig.toolchain:
+        write_toolchain(draft, easyconfig.toolchain)
+    edits = _spelled_out(draft.easyconfig, old, version)
+    draft.attempt(edits, lambda result: result.version == version)
+
+
+def _place(easyconfig: Easyconfig, parameter: str) -> str:
+    source = easyconfig.source
+    return f"{source.name}:{source.line_of(easyconfig.settings[parameter].span.start)}"
+
+
+def _spelled_out(easyconfig: Easyconfig, old: str, new: str) -> list[Edit]:
+    """Where the old version stands in place of a template. Elsewhere than in downloads, `1.0` may be anything."""
+    key, edits = package_key(easyconfig.name or ""), []
+    parts = (*easyconfig.components, *easyconfig.extensions)
+    own = [one for one in parts if _stem(one.name or "") == _stem(key) and one.version in (old, new)]
+    for part in own:
+        edits += at_definition(part.version_value, new) if part.version_value and part.version == old else []
+    following = [easyconfig, *own, *(one for one in parts if one.version == new)]
+    is_telling = len(re.findall(r"\d+", old)) >= 3
+    after_name = rf"(?i){re.escape(easyconfig.name or '')}[-_/ ]?v?"
+    for setting, value, _ in easyconfig.strings:
+        is_foreign = setting.name in _NOT_FOLLOWING or "dep" in setting.name or "patches" in setting.name
+        if is_foreign or setting.section not in following:
+            continue
+        if setting.name in _ABOUT_DOWNLOADS:
+            for dot in "._-" if "." in old else ".":
+                edits += substituted(value, whole_version(old.replace(".", dot)), new.replace(".", dot))
+        else:
+            edits += substituted(value, whole_version(old) if is_telling else after_name + whole_version(old), new)
+    return edits
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\W", "", package_key(name))

@@ -1,0 +1,228 @@
+"""What is routine in a port: a dependency that was renamed, absorbed or split, an extension that one now provides."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from ecreview.knowledge.tables import table
+from ecreview.model.easyconfig.dependency import Dependency, Requirement
+from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency, remove_extension
+from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.model.versions import package_order
+from ecreview.porting import history
+from ecreview.porting.destination import label_of
+from ecreview.porting.draft import Draft
+from ecreview.porting.history import kind_of
+from ecreview.porting.options import Slot
+from ecreview.porting.tracing import follows
+from ecreview.repository.entry import Entry, name_key, package_key
+from ecreview.repository.names import stem_of
+from ecreview.repository.packages import language_of
+from ecreview.repository.providers import Provider
+from ecreview.repository.repository import Repository
+
+_SUCCESSORS: dict[str, str] = table("dependency_customs")["successors"]
+_TOOLS = table("build_tools")["tools"]
+
+
+class Routine:
+    def __init__(self, draft: Draft, repository: Repository, old: Toolchain, new: Toolchain) -> None:
+        self._draft, self._repository, self._old, self._new = draft, repository, old, new
+        self._label = label_of(repository, new)
+
+    def follow(self, slots: Sequence[Slot], chosen: Sequence[Entry | None]) -> bool:
+        """Change which software the file lists. Returns whether it did."""
+        before = self._draft.easyconfig
+        for slot, entry in zip(slots, chosen):
+            if slot.is_tied or slot.is_apart:
+                continue
+            if not slot.options:
+                is_needed = slot.wanted.is_run_time
+                others = [one for at, one in zip(slots, chosen) if one and (at.wanted.is_run_time or not is_needed)]
+                _ = self._absorbed(slot, others) or self._renamed(slot) or self._bundled(slot)
+            elif slot.wanted.name in _SUCCESSORS:
+                self._renamed(slot)
+            elif entry and slot.before and entry is not slot.before:
+                self._split(slot.wanted, slot.before, entry, [one for one in chosen if one])
+        return self._draft.easyconfig is not before
+
+    def _absorbed(self, slot: Slot, others: Sequence[Entry]) -> bool:
+        """Into what the file loads anyway."""
+        repository, old = self._repository, slot.before
+        loaded = [one for entry in others for one in repository.loaded_with(entry)]
+        providers = self._providing(slot, repository.providers(slot.wanted.name, loaded))
+        holder = providers[0].entry if providers else None
+        if holder is None and old is not None:
+            # A bundle that was split off later, as Python-bundle-PyPI was from Python.
+            parts = _parts(old)
+            holder = next((one for one in others if 2 * len(parts & _parts(one)) > len(parts) > 1), None)
+        if holder is None:
+            return False
+        return self._replace(slot.wanted, [], f"{slot.wanted.name} is dropped: in {self._label}, {holder.name} has it.")
+
+    def _bundled(self, slot: Slot) -> bool:
+        """Into a bundle that exists to be depended on. Other software may hold a copy just for itself."""
+        hierarchy = self._repository.hierarchy(self._new) or [self._new]
+        name = slot.wanted.name
+        if slot.before is None or not slot.before.packages[0].language:
+            return False
+        for provider in self._providing(slot, self._repository.providers(name, self._new)):
+            entry = provider.entry
+            if (
+                "bundle" in entry.name.lower()
+                and entry.toolchain in hierarchy
+                and entry.name != self._draft.original.name
+            ):
+                reason = f"{entry.name} takes the place of {name}, which in {self._label} is a part of it."
+                return self._replace(slot.wanted, [entry.requirement], reason)
+        return False
+
+    def _providing(self, slot: Slot, providers: Sequence[Provider]) -> list[Provider]:
+        language = slot.before.packages[0].language if slot.before else None
+        return [one for one in providers if one.kind != "module" and one.language == language]
+
+    def _renamed(self, slot: Slot) -> bool:
+        repository, wanted = self._repository, slot.wanted
+        moves = history.moves(repository, kind_of(wanted), self._old, self._new)
+        leaving = [one for one in moves if kind_of(wanted) not in map(kind_of, one.after.requirements)]
+        customs = [one for one in history.customs(leaving, len(moves)) if self._may_succeed(wanted, one.requirement)]
+        if customs:
+            names = " and ".join(_shown(one.requirement) for one in customs)
+            evidence = (
+                f"{len(customs[0].moves)} of {customs[0].total} ports, such as {customs[0].moves[0].after.module}"
+            )
+            reason = f"{_shown(wanted)} gives way to {names}, as in {evidence}."
+            return self._replace(wanted, [one.requirement for one in customs], reason)
+        own = history.own_move(repository, self._draft.original.name or "", self._old, self._new)
+        for other in own.requirements if own and kind_of(wanted) not in map(kind_of, own.requirements) else ():
+            if own and kind_of(other) not in self._listed() and _is_akin(wanted.name, other.name):
+                reason = f"{_shown(wanted)} gives way to {_shown(other)}, as in {own.module}."
+                return self._replace(wanted, [other], reason)
+        return False
+
+    def _may_succeed(self, old: Requirement, new: Requirement) -> bool:
+        """Ports gain build tools, and the bundles of their language, for reasons of their own."""
+        is_common = new.name in _TOOLS or new.name in table("dependency_customs")["come_and_go"]
+        return new.name != self._draft.original.name and (not is_common or _is_akin(old.name, new.name))
+
+    def _listed(self) -> Collection[history.Kind]:
+        return {kind_of(one.requirement) for one in self._draft.easyconfig.all_dependencies if one.requirement}
+
+    def _line_of(self, wanted: Requirement) -> Dependency | None:
+        lines = (one for one in self._draft.easyconfig.all_dependencies if one.parameter == wanted.parameter)
+        return next((one for one in lines if one.requirement and kind_of(one.requirement) == kind_of(wanted)), None)
+
+    def _needed(self, wanted: Requirement, parameter: str) -> Requirement | None:
+        choice = self._repository.choose(wanted._replace(parameter=parameter), self._new)
+        return choice and choice.requirement
+
+    def _is_listed(self, wanted: Requirement) -> bool:
+        return any(self._line_of(wanted._replace(parameter=one)) for one in {wanted.parameter, "dependencies"})
+
+    def _replace(self, old: Requirement, new: Sequence[Requirement], reason: str) -> bool:
+        draft, line = self._draft, self._line_of(old)
+        needed = [self._needed(one, old.parameter) for one in new]
+        if line is None or None in needed:
+            return False
+        added = [one for one in needed if one and not self._is_listed(one)]
+        easyconfig = draft.easyconfig
+        if not added:
+            edits = remove_dependency(easyconfig, line, with_comments=True)
+        else:
+            edits = (
+                []
+                if easyconfig.source.comments_in(line.span)
+                else line.value.replace(dependency_code(easyconfig, added[0]))
+            )
+        count = len(easyconfig.all_dependencies) - (not added)
+        if not draft.attempt(edits, lambda result: len(result.all_dependencies) == count):
+            return False
+        for other in added[1:]:
+            self._add(other, added[0])
+        draft.explain(reason)
+        return True
+
+    def _add(self, new: Requirement, after: Requirement) -> bool:
+        easyconfig, line = self._draft.easyconfig, self._line_of(after)
+        items = easyconfig.items(new.parameter)
+        index = items.index(line.value) + 1 if line and line.value in items else None
+        if self._draft.attempt(add_dependency(easyconfig, new, index)):
+            return True
+        self._draft.leave(f"Add {dependency_code(easyconfig, new)} to `{new.parameter}`.")
+        return False
+
+    def _split(self, wanted: Requirement, old: Entry, new: Entry, chosen: Sequence[Entry]) -> None:
+        """A part of it has an easyconfig of its own now. Few users need that, so it takes evidence."""
+        repository, draft = self._repository, self._draft
+        own = history.own_move(repository, draft.original.name or "", self._old, self._new)
+        lost = _parts(old) - _parts(new)
+        for other in self._split_off(wanted, lost):
+            needed = self._needed(other.requirement, wanted.parameter)
+            if needed is None or self._is_listed(needed) or any(other in repository.loaded_with(one) for one in chosen):
+                continue
+            opening = f"{other.name} has been split off {wanted.name}"
+            if own and any(one.name == other.name and one.parameter == needed.parameter for one in own.requirements):
+                evidence = f"{own.module} lists it"
+            else:
+                moves = history.moves(repository, kind_of(wanted), self._old, self._new) if lost and not own else ()
+                custom = next((one for one in history.customs(moves) if one.requirement.name == other.name), None)
+                evidence = f"{len(custom.moves)} of {custom.total} ports add it" if custom else ""
+            if evidence and self._add(needed, wanted):
+                draft.explain(f"{opening}, and is added: {evidence}.")
+            elif not evidence and lost & _parts(other) and wanted.is_run_time:
+                draft.explain(f"{opening}. If this needs it, add {dependency_code(draft.easyconfig, needed)}.")
+
+    def _split_off(self, wanted: Requirement, lost: Collection[str]) -> list[Entry]:
+        """What the new generation has and the old one lacks, if it is named after the dependency or a lost part."""
+        repository, name = self._repository, wanted.name
+        longer = {one for one in repository.software_names if one.startswith((f"{name}-", f"{name}."))}
+        names = longer.union(*map(repository.spellings, lost)) - {self._draft.original.name}
+        found = []
+        for other in sorted(names):
+            builds = repository.available(other, self._new)
+            if builds and not repository.available(other, self._old):
+                found.append(builds[-1])
+        return found
+
+    def drop_provided_extensions(self) -> None:
+        """Those that a dependency has come to provide, in that version or a later one."""
+        repository, draft = self._repository, self._draft
+        if not draft.easyconfig.extensions:
+            return
+        was, now = (repository.closure(one, run_time_only=True) for one in (draft.original, draft.easyconfig))
+        easyconfig, going = draft.easyconfig, {}
+        provided = {key for entry in now for key in entry._by_package}
+        for extension in easyconfig.extensions:
+            name, version = extension.name or "", extension.version
+            if package_key(name) not in provided or not version or name_key(name) == name_key(easyconfig.name or ""):
+                continue
+            if extension.patches or follows(extension.version_value, easyconfig.get("version"), "version"):
+                continue
+            language = language_of(extension)
+            before, after = (_sufficient(repository.providers(name, one), version, language) for one in (was, now))
+            if after and not before:
+                going[name] = after
+        for name, provider in going.items():
+            listed = draft.easyconfig.extensions
+            if listed[1:] and draft.attempt(remove_extension(next(one for one in listed if one.name == name))):
+                draft.explain(f"The extension {name} is dropped: {provider.entry.name} now has {provider.version}.")
+
+
+def _sufficient(providers: Sequence[Provider], version: str, language: str | None) -> Provider | None:
+    least = package_order(version, language)
+    fitting = (one for one in providers if language and one.language == language and one.version)
+    return next((one for one in fitting if package_order(one.version, language) >= least), None)
+
+
+def _parts(entry: Entry) -> set[str]:
+    return set(entry._by_package)
+
+
+def _shown(requirement: Requirement) -> str:
+    return "".join(kind_of(requirement))
+
+
+def _is_akin(old: str, new: str) -> bool:
+    """Qt5 and Qt6, or Boost and Boost.MPI."""
+    one, other = (stem_of(name).rstrip("0123456789") for name in (old, new))
+    return _SUCCESSORS.get(old) == new or one == other or new.startswith((f"{old}-", f"{old}."))

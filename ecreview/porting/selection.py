@@ -1,0 +1,94 @@
+"""The dependencies of one draft, chosen for all its architectures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ecreview.model.easyconfig.dependency import Requirement
+from ecreview.model.easyconfig.suffixes import versions_in
+from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.porting.agreement import choose_together
+from ecreview.porting.draft import Draft, on_architecture
+from ecreview.porting.listing import Key, keyed, write_dependencies
+from ecreview.porting.options import Options, Slot
+from ecreview.repository.entry import Entry
+from ecreview.repository.repository import Repository
+
+_MOST_NAMED = 3
+
+
+class Selection:
+    def __init__(
+        self, draft: Draft, repository: Repository, options: Options, toolchain: Toolchain, beside: Sequence[Entry]
+    ) -> None:
+        """`beside` is what the file that needs this one has chosen."""
+        self._repository, self._beside = repository, beside
+        self._keys: dict[str, dict[Key, int]] = {}
+        self.slots: list[Slot] = []
+        numbers: dict[object, int] = {}
+        for arch in draft.architectures:
+            own = self._keys[arch] = {}
+            for key, dependency in keyed(on_architecture(draft.easyconfig, arch)).items():
+                if wanted := dependency.requirement or dependency.open_requirement:
+                    own[key] = numbers.setdefault((wanted, dependency.iteration), len(self.slots))
+                    self.slots += [options.slot(dependency, wanted)] if own[key] == len(self.slots) else []
+                elif not dependency.is_external:
+                    draft.leave(f"{dependency.value.brief} cannot be known without running the file. Update it.")
+        self._loaded = list(filter(None, [repository.toolchain_entry(toolchain)]))
+        self.picks = choose_together(repository, self.slots, self._loaded, beside)
+        self.entries = [pick.option and pick.option.entry for pick in self.picks]
+
+    @property
+    def missing(self) -> list[Slot]:
+        return [slot for slot, entry in zip(self.slots, self.entries) if entry is None]
+
+    @property
+    def surroundings(self) -> list[Entry]:
+        """What a missing dependency will be loaded with."""
+        own = [
+            one
+            for slot, one in zip(self.slots, self.entries)
+            if one and (slot.wanted.is_run_time or one.name == "CUDA")
+        ]
+        return list(dict.fromkeys([*own, *self._beside]))
+
+    def write(self, draft: Draft) -> None:
+        versions = self._versions()
+        requirements = [
+            pick.option.requirement if pick.option else _following(slot.wanted, versions)
+            for slot, pick in zip(self.slots, self.picks)
+        ]
+        wishes = {arch: {key: requirements[at] for key, at in own.items()} for arch, own in self._keys.items()}
+        write_dependencies(draft, wishes, versions)
+        for reason in self._reasons():
+            draft.explain(reason)
+
+    def _versions(self) -> dict[str, str]:
+        """Of all that is loaded. What the file lists counts most."""
+        listed = [one for one in self.entries if one]
+        loaded = {one for entry in (*self._loaded, *listed) for one in self._repository.loaded_with(entry)}
+        ordered = [*sorted(loaded, key=lambda one: (one.is_wrapper, one.file_name)), *reversed(listed)]
+        return {one.name: one.version for one in ordered}
+
+    def _reasons(self) -> Iterator[str]:
+        for slot, (option, reason) in zip(self.slots, self.picks):
+            if option is None:
+                continue
+            chosen, wanted = option.requirement, slot.wanted
+            others = [_build(one.requirement) for one in slot.options if one is not option][:_MOST_NAMED]
+            if reason:
+                yield f"{chosen}, not {' or '.join(others)}: {reason}."
+            if (chosen.toolchain is None) != (wanted.toolchain is None) and option.entry.toolchain.is_system:
+                yield f"{chosen} is the system's build, as the generation's files have it."
+
+
+def _build(requirement: Requirement) -> str:
+    return requirement.version + requirement.versionsuffix
+
+
+def _following(wanted: Requirement, versions: dict[str, str]) -> Requirement:
+    """A missing one keeps its version, and is for the CUDA or Java that the file has now."""
+    suffix = wanted.versionsuffix
+    for name, version in versions_in(suffix):
+        suffix = suffix.replace(f"-{name}-{version}", f"-{name}-{versions.get(name, version)}")
+    return wanted._replace(versionsuffix=suffix)

@@ -1,0 +1,70 @@
+"""Which of a software's easyconfigs to start from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ecreview import UserError
+from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.model.versions import release_key
+from ecreview.repository.entry import Entry
+from ecreview.repository.near_names import near_names
+from ecreview.repository.repository import Repository
+from ecreview.repository.siblings import distances, variant_of
+
+
+def best_of(
+    repository: Repository, entries: Sequence[Entry], toolchain: Toolchain | None, version: str | None
+) -> Entry:
+    """The one that needs the least change. With no toolchain to go to, the newest generation counts as nearest."""
+    ages = {one: repository.gcc_version(one.toolchain) or "" for one in entries}
+    wanted = repository.gcc_version(toolchain) or "" if toolchain else max(ages.values(), key=release_key)
+    by_age = distances(wanted, set(ages.values()))
+    by_version = distances(version, {one.version for one in entries}) if version else {}
+    compilers = repository.compilers(toolchain) if toolchain else frozenset()
+    reached = repository.hierarchy(toolchain) or [toolchain] if toolchain else []
+    names = {one.name for one in reached}
+    newest_first = sorted(entries, key=lambda one: release_key(one.version), reverse=True)
+    return min(
+        newest_first,
+        key=lambda one: (
+            by_version.get(one.version, ()),
+            not repository.compilers(one.toolchain) <= compilers,
+            by_age[ages[one]],
+            one.toolchain.name not in names,
+        ),
+    )
+
+
+def entry_named(repository: Repository, text: str, toolchain: Toolchain | None, version: str | None) -> Entry:
+    """For the name of some software, of a module or of an easyconfig, as a user types it."""
+    if exact := repository.entry(f"{text.replace('/', '-').removesuffix('.eb')}.eb"):
+        return exact
+    names = [text] if repository.named(text) else [one for one in repository.spellings(text) if repository.named(one)]
+    if not names:
+        raise UserError(_unknown(repository, text))
+    if names[1:]:
+        raise UserError(f"`{text}` may mean {' or '.join(names)}. Write the name in its own spelling.")
+    by_variant: dict[str, list[Entry]] = {}
+    for entry in repository.named(names[0]):
+        by_variant.setdefault(variant_of(entry.versionsuffix), []).append(entry)
+    bests = {variant: best_of(repository, own, toolchain, version) for variant, own in sorted(by_variant.items())}
+    # A variant that was last seen long before the others is not what anyone means.
+    nearest = best_of(repository, list(bests.values()), toolchain, None)
+    age = repository.gcc_version(nearest.toolchain)
+    rivals = [one for one in bests.values() if repository.gcc_version(one.toolchain) == age]
+    if "" in bests and (bests[""] in rivals or all("CUDA" in one.versionsuffix for one in rivals)):
+        return bests[""]
+    if rivals[1:]:
+        files = ", ".join(one.file_name for one in rivals)
+        raise UserError(f"{names[0]} has several variants, and no plain one. Name the file to start from: {files}.")
+    return rivals[0]
+
+
+def _unknown(repository: Repository, text: str) -> str:
+    opening = f"`{text}` is no file here, and no software of that name has an easyconfig."
+    if providers := repository.search(text):
+        newest = max(providers, key=lambda one: release_key(repository.gcc_version(one.entry.toolchain) or ""))
+        return f"{opening} {newest.entry.name} installs it: `ecreview find {text}` says where."
+    similar = near_names(repository, text)
+    return f"{opening} Did you mean {' or '.join(similar[:3])}?" if similar else opening
