@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecreview.evaluation.value import Value
@@ -14,6 +14,7 @@ from ecreview.porting.draft import CannotPort, Draft, on_architecture
 from ecreview.porting.tracing import at_definition
 from ecreview.repository.known_digests import counterparts, known_digest
 from ecreview.repository.repository import Repository
+from ecreview.syntax.span import Edit, Span
 
 
 class _Stale(NamedTuple):
@@ -70,7 +71,7 @@ def renew_checksums(draft: Draft, repository: Repository) -> None:
             f"The repository has no checksum for {names}, so the old one is gone."
             f" Run `eb --inject-checksums --force {file_name}`."
         )
-    _rename_keys(draft)
+    _rename_files(draft)
 
 
 def _stale(old: Easyconfig, new: Easyconfig) -> Iterator[_Stale]:
@@ -164,15 +165,18 @@ def _pairs(easyconfig: Easyconfig, number: int) -> dict[tuple[int, int], Value]:
     return {(at, index): one.checksum.value for at, index, one in downloads if one.checksum}
 
 
-def _rename_keys(draft: Draft) -> None:
-    """A file that is only stored under another name keeps its checksum."""
-    edits = []
+def _rename_files(draft: Draft) -> None:
+    """In the keys of the checksums that stay, and in comments such as `# demo-1.0.tar.gz`."""
+    edits, source = [], draft.easyconfig.source
     for was, now in zip(sections_of(draft.original), sections_of(draft.easyconfig)):
         if isinstance(now, Extension) and was.version == now.version and _is_self_contained(was, now):
             continue
         for old, new in zip(_fetched(was), _fetched(now)):
-            keys: Sequence[Value] = new.checksum.keys if new.checksum and old.filename != new.filename else ()
-            edits += [
-                edit for key in keys if key.text == old.filename for edit in at_definition(key, new.filename or "")
-            ]
+            if not (new.checksum and old.filename and new.filename) or old.filename == new.filename:
+                continue
+            keys = (key for key in new.checksum.keys if key.text == old.filename)
+            edits += [edit for key in keys for edit in at_definition(key, new.filename)]
+            for comment in source.comments_about(new.checksum.span):
+                if (start := source.text.find(old.filename, *comment.span)) >= 0:
+                    edits.append(Edit(Span(start, start + len(old.filename)), new.filename))
     draft.attempt(edits)

@@ -14,6 +14,7 @@ from ecreview.repository.repository import Repository
 from ecreview.storage.memory import remembered
 
 _RENAMED: dict[str, str] = table("porting")["renamed_toolchains"]
+_LEVELS: list[list[str]] = table("porting")["levels"]
 
 
 class Destination(NamedTuple):
@@ -26,6 +27,17 @@ class Destination(NamedTuple):
     def toolchain_for(self, repository: Repository, own: Toolchain) -> Toolchain | None:
         """For a file that the user has named. None if the generation has nothing like its toolchain."""
         return counterpart(repository, own, self.toolchain) if self.is_generation else self.toolchain
+
+
+class Route(NamedTuple):
+    """The way of one file."""
+
+    old: Toolchain
+    new: Toolchain
+    beside: Toolchain
+    """Of the generation to go to, which for a `SYSTEM` file `new` does not tell."""
+    stays: bool
+    """Whether it stays in its generation. Then what still resolves is kept."""
 
 
 def destination_named(repository: Repository, text: str) -> Destination:
@@ -71,8 +83,7 @@ def below(repository: Repository, own: Toolchain, top: Toolchain) -> Toolchain:
     if (same := counterpart(repository, own, top)) in hierarchy and same:
         return same
     # The levels of two families match by what they bring: gompi and iimpi both have MPI, and no more.
-    levels = table("porting")["levels"]
-    alike = next((names for names in levels if own.name in names), ())
+    alike = next((names for names in _LEVELS if own.name in names), ())
     return next((one for one in hierarchy if one.name in alike), top)
 
 

@@ -92,10 +92,11 @@ def customs(found: Sequence[Move], among: int | None = None) -> list[Custom]:
     return [Custom(own[0].gained[kind], own, total) for kind, own in takers.items()]
 
 
-def own_move(repository: Repository, name: str, old: Toolchain, new: Toolchain) -> Entry | None:
+def own_move(repository: Repository, easyconfig: Easyconfig, old: Toolchain, new: Toolchain) -> Entry | None:
     """The software's nearest easyconfig that has come as far as the new generation, or further."""
     first, last = (release_key(repository.gcc_version(one) or "") for one in (old, new))
-    ages = {one: release_key(gcc) for one in repository.named(name) if (gcc := repository.gcc_version(one.toolchain))}
+    alike = (one for one in repository.named(easyconfig.name or "") if kind_of(one) == kind_of(easyconfig))
+    ages = {one: release_key(gcc) for one in alike if (gcc := repository.gcc_version(one.toolchain))}
     ages = {one: age for one, age in ages.items() if not repository.is_checked(one)}
     if first < last:
         return min((one for one in ages if ages[one] >= last), key=ages.__getitem__, default=None)

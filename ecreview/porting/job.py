@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.porting.checksums import renew_checksums
-from ecreview.porting.destination import label_of
+from ecreview.porting.destination import Route, label_of
 from ecreview.porting.draft import CannotPort, Draft
 from ecreview.porting.history import kind_of
 from ecreview.porting.identity import write_toolchain, write_version
@@ -59,7 +59,7 @@ class Job:
 
     def select(self) -> Selection:
         repository, order = self._repository, self.order
-        options = Options(self.draft, repository, self._old, self.toolchain, order.beside, stays=self._stays)
+        options = Options(self.draft, repository, Route(self._old, self.toolchain, order.beside, self._stays))
         return Selection(self.draft, repository, options, self.toolchain, order.surroundings)
 
     def settle(self) -> Selection:

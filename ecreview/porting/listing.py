@@ -36,13 +36,12 @@ def keyed(easyconfig: Easyconfig) -> dict[Key, Dependency]:
     return found
 
 
-def write_dependencies(draft: Draft, wishes: Mapping[str, Wishes], versions: Mapping[str, str]) -> None:
-    """`wishes` are by architecture. `versions` are those of all that the build will load, by name."""
-    moved = {
-        (key[1], old.version, new.version)
-        for key, new in wishes[DEFAULT_ARCH].items()
-        if (old := keyed(draft.easyconfig).get(key)) and old.version and old.version != new.version
-    }
+def write_dependencies(
+    draft: Draft, wishes: Mapping[str, Wishes], before: Mapping[str, str], versions: Mapping[str, str]
+) -> None:
+    """`wishes` are by architecture. `versions` are those of all that the build will load, and `before` did, by name."""
+    named = {"Python", *(key[1] for key in wishes[DEFAULT_ARCH])}
+    moved = {(name, before[name], versions[name]) for name in named & before.keys() & versions.keys()}
     for arch, own in wishes.items():
         draft.turn_to(arch)
         _write_versions(draft, own)
@@ -181,14 +180,19 @@ def _tidy_suffix(draft: Draft, wishes: Wishes) -> None:
 
 
 def _spelled_out(easyconfig: Easyconfig, name: str, old: str, new: str) -> Iterator[Edit]:
-    """As in `lib/python3.12`, or `boost-1.85.0`."""
+    """As in `boost-1.85.0`, `lib/python3.12` or a wheel's `cp312`."""
+    if old == new or "." not in old:
+        return
     forms = [(rf"(?i)(?<![a-z]){re.escape(name)}[-/_]?", old, new)]
+    in_downloads = []
     if name == "Python":
-        forms.append(("python", *(".".join(one.split(".")[:2]) for one in (old, new))))  # type: ignore[arg-type]
+        was, now = (one.split(".")[:2] for one in (old, new))
+        in_downloads = [(r"(?<![a-z])(?:cp|cpython-|python|py)", "".join(was), "".join(now))]
+        forms += [("python", ".".join(was), ".".join(now)), *in_downloads]
     for setting, value, text in easyconfig.strings:
-        # A download that is named after a dependency is another file, of which nothing is known.
-        if "." not in old or setting.name in _NOT_SPELLING or "source" in setting.name or "dep" in setting.name:
+        if setting.name in _NOT_SPELLING or "dep" in setting.name or "abi3" in text:
             continue
-        for start, was, now in forms:
-            if was != now and was in text:
-                yield from substituted(value, start + whole_version(was), now)
+        # A source that is named after a dependency is mostly a copy of it, for its own purpose.
+        for start, written, wanted in in_downloads if "source" in setting.name else forms:
+            if written != wanted and written in text:
+                yield from substituted(value, start + whole_version(written), wanted)

@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-import math
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
 from ecreview.model.easyconfig.suffixes import versions_in
 from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
 from ecreview.model.versions import release_key
-from ecreview.porting.destination import counterpart, label_of
+from ecreview.porting.destination import Route, counterpart
 from ecreview.porting.draft import Draft
+from ecreview.porting.pricing import Pricing
 from ecreview.porting.tracing import follows
 from ecreview.repository.allowances import FACTS
-from ecreview.repository.choice import precedents_for, variant_as_chosen
+from ecreview.repository.choice import listers_of, variant_as_chosen
 from ecreview.repository.entry import Entry
-from ecreview.repository.replacement import explains_version, wrapper_of
 from ecreview.repository.repository import Repository
-
-# Costs are on the scale of the logarithm of how many files list a build: 1 is as much as being 2.7 times as rare.
-_OLDER = 0.01
-_AS_WRITTEN = -0.3
-_OWN_PRECEDENT = -4.0
-_EXPLAINED = -6.0
-_NOT_BUILDABLE = 8.0
-_SECOND_VERSION = 12.0
 
 
 class Option(NamedTuple):
@@ -56,14 +46,9 @@ class Slot(NamedTuple):
 class Options:
     """For one draft, whose toolchain and version are written already."""
 
-    def __init__(
-        self, draft: Draft, repository: Repository, old: Toolchain, new: Toolchain, beside: Toolchain, *, stays: bool
-    ) -> None:
-        """`beside` is of the generation to go to. If the file `stays` in its own, what still resolves is kept."""
-        self._draft, self._repository = draft, repository
-        self._old, self._new, self._beside = old, new, beside
-        self._label = label_of(repository, beside)
-        self._stays = stays
+    def __init__(self, draft: Draft, repository: Repository, route: Route) -> None:
+        self._draft, self._repository, self._route = draft, repository, route
+        self._old, self._new, self._beside, self._stays = route
 
     def slot(self, dependency: Dependency, wanted: Requirement) -> Slot:
         repository, easyconfig = self._repository, self._draft.easyconfig
@@ -99,10 +84,20 @@ class Options:
         variant = variant_as_chosen(wanted.versionsuffix)
         alike = [one for one in found if variant_as_chosen(one.versionsuffix) == variant]
         alike = alike or [one for one in found if slot.before and _is_renamed_variant(slot.before, one)]
-        was_wrapper = slot.before is None or slot.before.is_wrapper
-        if was_wrapper and any(one.is_wrapper for one in alike):
-            alike = [one for one in alike if one.is_wrapper or not wrapper_of(repository, one)]
-        return alike
+        alike = alike or self._in_place_of_extinct(wanted, found)
+        wrappers = [one for one in alike if one.is_wrapper]
+        return wrappers if wrappers and (slot.before is None or slot.before.is_wrapper) else alike
+
+    def _in_place_of_extinct(self, wanted: Requirement, found: Sequence[Entry]) -> list[Entry]:
+        """The plain builds, if a whole generation before this one has done without the variant."""
+        repository = self._repository
+        plain = [one for one in found if not one.versionsuffix]
+        if not plain or "CUDA" in wanted.versionsuffix or "Python-2" in wanted.versionsuffix:
+            return []
+        ages = {one: release_key(repository.gcc_version(one.toolchain) or "") for one in repository.named(wanted.name)}
+        variant, now = variant_as_chosen(wanted.versionsuffix), release_key(repository.gcc_version(self._new) or "")
+        last = max((age for one, age in ages.items() if variant_as_chosen(one.versionsuffix) == variant), default=now)
+        return plain if any(last < age < now for age in ages.values()) else []
 
     def _within_reach(self, wanted: Requirement) -> list[Entry]:
         repository, pin = self._repository, wanted.toolchain
@@ -115,16 +110,13 @@ class Options:
         if not own and pin:
             return system
         # Software moves between the system and the toolchains, as OpenSSL did. The generation's files tell.
-        listed = self._precedents(wanted, [*own, *system])
-        if any(map(listed.get, system)):
+        listers = listers_of(repository, wanted, self._beside, (*own, *system)) if system else {}
+        if any(listers[one][1] for one in system):
             return system
         if not pin:
             return []
-        is_usable = any(listed.get(one) and repository.is_buildable(one) for one in own)
-        return own if is_usable else system
-
-    def _precedents(self, wanted: Requirement, builds: Sequence[Entry]) -> Mapping[Entry, Sequence[Entry]]:
-        return precedents_for(self._repository, wanted, self._beside, tuple(builds)) if builds else {}
+        is_usable = not system or any(listers[one][1] and repository.is_buildable(one) for one in own)
+        return own if is_usable and wanted.name != self._draft.original.name else system
 
     def _ranked(self, slot: Slot, builds: Sequence[Entry], dependency: Dependency) -> list[Option]:
         repository, wanted = self._repository, slot.wanted
@@ -142,61 +134,9 @@ class Options:
             } or options
         if len(options) < 2:
             return list(options.values())
-        users = self._precedents(wanted, list(options))
-        priced = [self._priced(option, slot, dependency, users, rank) for rank, option in enumerate(options.values())]
+        pricing = Pricing(self._draft, repository, self._route, dependency, slot.before, list(options))
+        priced = [Option(*one[:2], *pricing.of(one.entry)) for one in options.values()]
         return sorted(priced, key=lambda one: one.cost)
-
-    def _priced(
-        self, option: Option, slot: Slot, dependency: Dependency, users: Mapping[Entry, Sequence[Entry]], rank: int
-    ) -> Option:
-        """`rank` counts from the newest."""
-        repository, draft, entry = self._repository, self._draft, option.entry
-        count, most = len(users.get(entry, ())), max(map(len, users.values()), default=0)
-        cost = math.log((most + 0.5) / (count + 0.5)) + rank * _OLDER
-        if count:
-            reason = f"{self._label} lists it most" if count == most else f"others in {self._label} list it"
-        else:
-            reason = "it is the newest" if not rank else "it fits best"
-        is_as_written = entry.version == slot.wanted.version
-        if is_as_written and not (entry.name == "CUDA" and not self._new.is_system):
-            cost += _AS_WRITTEN
-            reason = reason if count == most > 0 else f"nothing in {self._label} speaks against it"
-        if self._is_of_the_compiler(entry):
-            cost, reason = cost + _EXPLAINED, f"the compiler of {self._label} has that version"
-        if sibling := self._sibling_with(entry):
-            cost, reason = cost + _OWN_PRECEDENT, f"{sibling.file_name} lists it"
-        is_same_version = draft.easyconfig.version == draft.original.version
-        if is_as_written and is_same_version and explains_version(draft.easyconfig, dependency):
-            cost, reason = cost + _EXPLAINED, "a comment explains that version"
-        if not repository.is_buildable(entry):
-            cost += _NOT_BUILDABLE
-        if self._is_second_version(option):
-            cost += _SECOND_VERSION
-        return option._replace(cost=cost, reason=reason)
-
-    def _is_of_the_compiler(self, entry: Entry) -> bool:
-        """A file that breaks a bootstrap cycle takes the system's build of what the compiler was built with."""
-        repository = self._repository
-        if not entry.toolchain.is_system or self._beside.is_system:
-            return False
-        core = repository.toolchain_entry((repository.hierarchy(self._beside) or [self._beside])[-1])
-        return core is not None and entry in repository.direct_dependencies(core)
-
-    def _sibling_with(self, entry: Entry) -> Entry | None:
-        generation = self._repository._generation_or_system(self._beside)
-        siblings = (one for one in generation.builds(self._draft.original.name or "") if generation.has(one))
-        return next((one for one in siblings if entry in self._repository.direct_dependencies(one)), None)
-
-    def _is_second_version(self, option: Option) -> bool:
-        """Whether upstream's CI would reject it."""
-        pool = self._repository.pool(self._new) if option.requirement.is_run_time else None
-        if pool is None:
-            return False
-        easyconfig, entry = self._draft.easyconfig, option.entry
-        # A version that the suffix names will be this one.
-        named = rf"(?<=-{re.escape(entry.name)}-)[\d.]*\d"
-        file_name = re.sub(named, lambda _: entry.version, easyconfig.file_name or "")
-        return any(pool.usual_instead_of(one, file_name) for one in (entry, *pool.passed_on(entry)))
 
 
 def _is_renamed_variant(old: Entry, new: Entry) -> bool:

@@ -39,7 +39,8 @@ class Porter:
         """`home` has the tree and the settings that decide what the repository is."""
         self._workspace, self._home, self._places = workspace, home, places
         self._is_recursive, self._progress = is_recursive, progress
-        self._repository: Repository = workspace.repository(home.tree, home.settings)
+        self._earlier = [home._replace(path=path) for path in places.earlier_output]
+        self._repository: Repository = workspace.repository(home.tree, home.settings, self._earlier)
         self._laid: list[Target] = []
         self._waiting: list[Order] = []
         self._running: list[Order] = []
@@ -207,7 +208,7 @@ class Porter:
             self.outcomes[order.original.source.path] = path
         self._laid.append(target)
         self._workspace.files.overlay[path] = Blob(draft.easyconfig.source.content)
-        self._workspace.repository(self._home.tree, self._home.settings, self._laid)
+        self._workspace.repository(self._home.tree, self._home.settings, [*self._laid, *self._earlier])
 
 
 class _Cycle(CannotPort):

@@ -23,6 +23,8 @@ from ecreview.repository.repository import Repository
 
 _SUCCESSORS: dict[str, str] = table("dependency_customs")["successors"]
 _TOOLS = table("build_tools")["tools"]
+_COMMON = {*_TOOLS, *table("dependency_customs")["come_and_go"]}
+_A_FEW = 10
 
 
 class Routine:
@@ -93,7 +95,7 @@ class Routine:
             )
             reason = f"{_shown(wanted)} gives way to {names}, as in {evidence}."
             return self._replace(wanted, [one.requirement for one in customs], reason)
-        own = history.own_move(repository, self._draft.original.name or "", self._old, self._new)
+        own = history.own_move(repository, self._draft.original, self._old, self._new)
         for other in own.requirements if own and kind_of(wanted) not in map(kind_of, own.requirements) else ():
             if own and kind_of(other) not in self._listed() and _is_akin(wanted.name, other.name):
                 reason = f"{_shown(wanted)} gives way to {_shown(other)}, as in {own.module}."
@@ -102,7 +104,7 @@ class Routine:
 
     def _may_succeed(self, old: Requirement, new: Requirement) -> bool:
         """Ports gain build tools, and the bundles of their language, for reasons of their own."""
-        is_common = new.name in _TOOLS or new.name in table("dependency_customs")["come_and_go"]
+        is_common = new.name in _COMMON
         return new.name != self._draft.original.name and (not is_common or _is_akin(old.name, new.name))
 
     def _listed(self) -> Collection[history.Kind]:
@@ -154,7 +156,7 @@ class Routine:
     def _split(self, wanted: Requirement, old: Entry, new: Entry, chosen: Sequence[Entry]) -> None:
         """A part of it has an easyconfig of its own now. Few users need that, so it takes evidence."""
         repository, draft = self._repository, self._draft
-        own = history.own_move(repository, draft.original.name or "", self._old, self._new)
+        own = history.own_move(repository, draft.original, self._old, self._new)
         lost = _parts(old) - _parts(new)
         for other in self._split_off(wanted, lost):
             needed = self._needed(other.requirement, wanted.parameter)
@@ -169,7 +171,7 @@ class Routine:
                 evidence = f"{len(custom.moves)} of {custom.total} ports add it" if custom else ""
             if evidence and self._add(needed, wanted):
                 draft.explain(f"{opening}, and is added: {evidence}.")
-            elif not evidence and lost & _parts(other) and wanted.is_run_time:
+            elif not (evidence or own) and len(lost & _parts(other)) > _A_FEW and wanted.is_run_time:
                 draft.explain(f"{opening}. If this needs it, add {dependency_code(draft.easyconfig, needed)}.")
 
     def _split_off(self, wanted: Requirement, lost: Collection[str]) -> list[Entry]:

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ecreview.knowledge.tables import table
 from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.suffixes import versions_in
 from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.model.versions import release_key
 from ecreview.porting.agreement import choose_together
 from ecreview.porting.draft import Draft, on_architecture
+from ecreview.porting.history import kind_of
 from ecreview.porting.listing import Key, keyed, write_dependencies
 from ecreview.porting.options import Options, Slot
 from ecreview.repository.entry import Entry
 from ecreview.repository.repository import Repository
 
 _MOST_NAMED = 3
+_CAVEATS = table("porting")["caveats"]
 
 
 class Selection:
@@ -53,20 +57,20 @@ class Selection:
         return list(dict.fromkeys([*own, *self._beside]))
 
     def write(self, draft: Draft) -> None:
-        versions = self._versions()
+        versions = self._versions([one for one in self.entries if one], self._loaded)
+        before = self._versions([one.before for one in self.slots if one.before], [])
         requirements = [
             pick.option.requirement if pick.option else _following(slot.wanted, versions)
             for slot, pick in zip(self.slots, self.picks)
         ]
         wishes = {arch: {key: requirements[at] for key, at in own.items()} for arch, own in self._keys.items()}
-        write_dependencies(draft, wishes, versions)
+        write_dependencies(draft, wishes, before, versions)
         for reason in self._reasons():
             draft.explain(reason)
 
-    def _versions(self) -> dict[str, str]:
+    def _versions(self, listed: Sequence[Entry], toolchain: Sequence[Entry]) -> dict[str, str]:
         """Of all that is loaded. What the file lists counts most."""
-        listed = [one for one in self.entries if one]
-        loaded = {one for entry in (*self._loaded, *listed) for one in self._repository.loaded_with(entry)}
+        loaded = {one for entry in (*toolchain, *listed) for one in self._repository.loaded_with(entry)}
         ordered = [*sorted(loaded, key=lambda one: (one.is_wrapper, one.file_name)), *reversed(listed)]
         return {one.name: one.version for one in ordered}
 
@@ -78,6 +82,11 @@ class Selection:
             others = [_build(one.requirement) for one in slot.options if one is not option][:_MOST_NAMED]
             if reason:
                 yield f"{chosen}, not {' or '.join(others)}: {reason}."
+            if kind_of(chosen) != kind_of(wanted):
+                yield f"{chosen} takes the place of the variant {wanted.versionsuffix or 'with no suffix'}."
+            caveat = _CAVEATS.get(chosen.name)
+            if caveat and release_key(wanted.version) < release_key(caveat["from"]) <= release_key(chosen.version):
+                yield caveat["text"]
             if (chosen.toolchain is None) != (wanted.toolchain is None) and option.entry.toolchain.is_system:
                 yield f"{chosen} is the system's build, as the generation's files have it."
 

@@ -78,12 +78,16 @@ def choose(
 
 
 @remembered
-def precedents_for(
+def listers_of(
     repository: Generations, wanted: Requirement, toolchain: Toolchain, builds: tuple[Entry, ...]
-) -> Mapping[Entry, Sequence[Entry]]:
-    """The generation's files that list each of these builds as a matter of course. Of a great many, only the first."""
+) -> Mapping[Entry, tuple[int, int]]:
+    """For each build: how many of the generation's files list it as a matter of course, and how many at all.
+
+    Once one build is far ahead, the rest are not counted.
+    """
     votes = _votes(repository, wanted, toolchain, None, set(map(_build, builds)))
-    return {one: [vote.user for vote in votes.get(_build(one), ()) if vote.is_precedent] for one in builds}
+    cast = {one: votes.get(_build(one), ()) for one in builds}
+    return {one: (sum(vote.is_precedent for vote in own), len(own)) for one, own in cast.items()}
 
 
 def _build(entry: Entry) -> _Build:

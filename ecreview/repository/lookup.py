@@ -16,6 +16,7 @@ from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
 from ecreview.storage.memory import remembered
+from ecreview.storage.paths import is_within
 
 _LARGEST_FILE = 2**26
 
@@ -183,6 +184,10 @@ class Lookup:
             return set(settings.get("flake8", "builtins").replace(",", " ").split())
         except configparser.Error:
             return None
+
+    def is_in_tree(self, path: str) -> bool:
+        """Whether a file lies in this repository's own folders. One that `port` writes elsewhere does not."""
+        return is_within(path, self._top)
 
     def is_checked(self, entry: Entry) -> bool:
         """Whether it is among the files of this run, however the run is divided among batches, workers and caches.

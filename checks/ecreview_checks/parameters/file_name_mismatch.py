@@ -43,7 +43,7 @@ def file_name_mismatch(easyconfig: Easyconfig, repository: Repository) -> Iterat
     if expected and source.name != expected and easyconfig.arch == "x86_64":
         message = f"The parameters name this file `{expected}`. Rename it, or correct them"
         yield Finding(_culprit(easyconfig), message, yields_to="invalid-value")
-    if others or not repository.is_upstream:
+    if others or not (repository.is_upstream and repository.is_in_tree(source.path)):
         return
     folders = source.path.split(os.sep)[:-1]
     letter = name[0].lower() if "a" <= name[0].lower() <= "z" else "0"
