@@ -21,8 +21,9 @@ _MOST_STEPS = 20_000
 class Pick(NamedTuple):
     option: Option | None
     """None if it is missing."""
+    rivals: Sequence[Option] = ()
     reason: str = ""
-    """Why this one, if there were others. A clause."""
+    """Why this one and no rival. A clause."""
 
 
 def choose_together(
@@ -31,7 +32,7 @@ def choose_together(
     """One for each slot. `loaded` is there during the build; `beside` is loaded with the module by what needs it."""
     search = _Search(repository, slots, loaded, beside)
     chosen = search.best()
-    return [Pick(option, search.reason(index, chosen)) for index, option in enumerate(chosen)]
+    return [search.pick(index, chosen) for index in range(len(slots))]
 
 
 @remembered
@@ -85,10 +86,11 @@ class _Search:
         return [one for one in (*self._loaded, *beside, *others) if clash(self._repository, option.entry, one)]
 
     def _cost(self, index: int, option: Option | None, among: Sequence[int]) -> float:
+        # The bound needs costs that are not negative.
+        least = min(self._slots[index].options[0].cost, 0)
         if option is None:
-            return _PORTING_IT
-        cheapest = self._slots[index].options[0].cost
-        return option.cost - cheapest + _CLASH * len(self._opponents(index, option, self._chosen, among))
+            return _PORTING_IT - least
+        return option.cost - least + _CLASH * len(self._opponents(index, option, self._chosen, among))
 
     def best(self) -> list[Option | None]:
         best, lowest = list(self._chosen), math.inf
@@ -109,14 +111,19 @@ class _Search:
             pending += sorted(steps, key=lambda one: one[0])[::-1]
         return best
 
-    def reason(self, index: int, chosen: Sequence[Option | None]) -> str:
+    def pick(self, index: int, chosen: Sequence[Option | None]) -> Pick:
         options, option = self._slots[index].options, chosen[index]
-        if not options or (option is options[0] and not options[1:]):
-            return ""
-        if option is options[0]:
-            return option.reason if option else ""
-        opponents = self._opponents(index, options[0], chosen, range(len(chosen)))
-        return f"{options[0].requirement} does not go with {opponents[0].requirement}" if opponents else ""
+        if option is None or not options[1:]:
+            return Pick(option)
+        opponents = {one.entry: self._opponents(index, one, chosen, range(len(chosen))) for one in options}
+        # A build for another CUDA is no rival.
+        others = [
+            one for one in options if one is not option and not (opponents[one.entry] and one.entry.versionsuffix)
+        ]
+        if option is options[0] or options[0] not in others:
+            return Pick(option, others, option.reason if others else "")
+        against = opponents[options[0].entry]
+        return Pick(option, others[:1], f"that does not go with {against[0].requirement}" if against else option.reason)
 
 
 def _names_versions(slot: Slot) -> bool:

@@ -46,7 +46,7 @@ def write_dependencies(
         draft.turn_to(arch)
         _write_versions(draft, own)
     draft.turn_to(DEFAULT_ARCH)
-    _write_own_suffix(draft, versions)
+    _write_own_suffix(draft, {name: one for name, one in versions.items() if before.get(name) != one})
     for arch, own in wishes.items():
         draft.turn_to(arch)
         _write_the_rest(draft, own)

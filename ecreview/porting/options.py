@@ -132,7 +132,7 @@ class Options:
             options = {
                 entry: one for entry, one in options.items() if entry.version.split(".")[:2] == series
             } or options
-        if len(options) < 2:
+        if len(options) < 2 and not any(versions_in(one.versionsuffix) for one in options):
             return list(options.values())
         pricing = Pricing(self._draft, repository, self._route, dependency, slot.before, list(options))
         priced = [Option(*one[:2], *pricing.of(one.entry)) for one in options.values()]

@@ -25,7 +25,7 @@ _STEP_BACK = 2.5
 _PRECEDENT = -4.0
 _DELIBERATE = -6.0
 _NOT_BUILDABLE = 8.0
-_SECOND_VERSION = 12.0
+_SECOND_VERSION = 30.0
 # Of a file that lists it only to build, or names the version in its suffix.
 _LESSER_VOTE = 0.3
 

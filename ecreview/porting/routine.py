@@ -10,13 +10,14 @@ from ecreview.model.easyconfig.edits import add_dependency, dependency_code, rem
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.model.versions import package_order
 from ecreview.porting import history
+from ecreview.porting.agreement import clash
 from ecreview.porting.destination import label_of
 from ecreview.porting.draft import Draft
 from ecreview.porting.history import kind_of
 from ecreview.porting.options import Slot
 from ecreview.porting.tracing import follows
 from ecreview.repository.entry import Entry, name_key, package_key
-from ecreview.repository.names import stem_of
+from ecreview.repository.names import software_of, stem_of
 from ecreview.repository.packages import language_of
 from ecreview.repository.providers import Provider
 from ecreview.repository.repository import Repository
@@ -41,7 +42,7 @@ class Routine:
             if not slot.options:
                 is_needed = slot.wanted.is_run_time
                 others = [one for at, one in zip(slots, chosen) if one and (at.wanted.is_run_time or not is_needed)]
-                _ = self._absorbed(slot, others) or self._renamed(slot) or self._bundled(slot)
+                _ = self._absorbed(slot, others) or self._renamed(slot) or self._bundled(slot, others)
             elif slot.wanted.name in _SUCCESSORS:
                 self._renamed(slot)
             elif entry and slot.before and entry is not slot.before:
@@ -62,7 +63,7 @@ class Routine:
             return False
         return self._replace(slot.wanted, [], f"{slot.wanted.name} is dropped: in {self._label}, {holder.name} has it.")
 
-    def _bundled(self, slot: Slot) -> bool:
+    def _bundled(self, slot: Slot, others: Sequence[Entry]) -> bool:
         """Into a bundle that exists to be depended on. Other software may hold a copy just for itself."""
         hierarchy = self._repository.hierarchy(self._new) or [self._new]
         name = slot.wanted.name
@@ -70,6 +71,8 @@ class Routine:
             return False
         for provider in self._providing(slot, self._repository.providers(name, self._new)):
             entry = provider.entry
+            if any(clash(self._repository, entry, other) for other in others):
+                continue
             if (
                 "bundle" in entry.name.lower()
                 and entry.toolchain in hierarchy
@@ -158,9 +161,13 @@ class Routine:
         repository, draft = self._repository, self._draft
         own = history.own_move(repository, draft.original, self._old, self._new)
         lost = _parts(old) - _parts(new)
-        for other in self._split_off(wanted, lost):
+        for other in self._split_off(old, lost, own):
             needed = self._needed(other.requirement, wanted.parameter)
-            if needed is None or self._is_listed(needed) or any(other in repository.loaded_with(one) for one in chosen):
+            if (
+                needed is None
+                or any(other in repository.loaded_with(one) or clash(repository, other, one) for one in chosen)
+                or self._is_listed(needed)
+            ):
                 continue
             opening = f"{other.name} has been split off {wanted.name}"
             if own and any(one.name == other.name and one.parameter == needed.parameter for one in own.requirements):
@@ -174,15 +181,16 @@ class Routine:
             elif not (evidence or own) and len(lost & _parts(other)) > _A_FEW and wanted.is_run_time:
                 draft.explain(f"{opening}. If this needs it, add {dependency_code(draft.easyconfig, needed)}.")
 
-    def _split_off(self, wanted: Requirement, lost: Collection[str]) -> list[Entry]:
+    def _split_off(self, old: Entry, lost: Collection[str], own: Entry | None) -> list[Entry]:
         """What the new generation has and the old one lacks, if it is named after the dependency or a lost part."""
-        repository, name = self._repository, wanted.name
-        longer = {one for one in repository.software_names if one.startswith((f"{name}-", f"{name}."))}
-        names = longer.union(*map(repository.spellings, lost)) - {self._draft.original.name}
+        repository = self._repository
+        longer = [software_of(one) for one in repository.file_names_of(f"{old.name}-bundle")]
+        longer += [one.name for one in (own.requirements if own else ()) if one.name.startswith(_prefixes(old.name))]
+        parts = [name for _, name, _ in old.parts if package_key(name) in lost]
         found = []
-        for other in sorted(names):
-            builds = repository.available(other, self._new)
-            if builds and not repository.available(other, self._old):
+        for name in sorted({*longer, *parts} - {self._draft.original.name}):
+            builds = repository.available(name, self._new)
+            if builds and not repository.available(name, self._old):
                 found.append(builds[-1])
         return found
 
@@ -227,4 +235,8 @@ def _shown(requirement: Requirement) -> str:
 def _is_akin(old: str, new: str) -> bool:
     """Qt5 and Qt6, or Boost and Boost.MPI."""
     one, other = (stem_of(name).rstrip("0123456789") for name in (old, new))
-    return _SUCCESSORS.get(old) == new or one == other or new.startswith((f"{old}-", f"{old}."))
+    return _SUCCESSORS.get(old) == new or one == other or new.startswith(_prefixes(old))
+
+
+def _prefixes(name: str) -> tuple[str, str]:
+    return f"{name}-", f"{name}."

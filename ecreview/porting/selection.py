@@ -75,11 +75,11 @@ class Selection:
         return {one.name: one.version for one in ordered}
 
     def _reasons(self) -> Iterator[str]:
-        for slot, (option, reason) in zip(self.slots, self.picks):
+        for slot, (option, rivals, reason) in zip(self.slots, self.picks):
             if option is None:
                 continue
             chosen, wanted = option.requirement, slot.wanted
-            others = [_build(one.requirement) for one in slot.options if one is not option][:_MOST_NAMED]
+            others = [_build(one.requirement) for one in rivals[:_MOST_NAMED]]
             if reason:
                 yield f"{chosen}, not {' or '.join(others)}: {reason}."
             if kind_of(chosen) != kind_of(wanted):
