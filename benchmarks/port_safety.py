@@ -21,6 +21,7 @@ from ecreview.porting.destination import destination_named
 from ecreview.porting.draft import CannotPort
 from ecreview.porting.job import Job
 from ecreview.porting.orders import order_for, read_original
+from ecreview.porting.tracing import whole_version
 from ecreview.storage.cache import Cache
 from ecreview.syntax.source import SourceFile
 from tests.support import ECREVIEW, released_easyconfigs
@@ -80,7 +81,9 @@ def faults_in(draft, selection):
         sources = [
             one for was, now in pairs if was.name == now.name and was.version != now.version for one in was.sources
         ]
-        named = [one for one in sources if one.checksum and old.version in (one.remote_name or "")]
+        named = [
+            one for one in sources if one.checksum and re.search(whole_version(old.version), one.remote_name or "")
+        ]
         digests = [digest.text for one in named for digest in one.checksum.digests if digest.text]
         if any(digest in str(values) for digest in digests):
             yield "a checksum of the old version is left"

@@ -62,8 +62,7 @@ def renew_checksums(draft: Draft, repository: Repository) -> None:
             if not one.follows:
                 draft.leave(_unmoved(download))
             if is_left and not (one.follows and _take_known(draft, repository, download)):
-                _remove(draft, download)
-                lacking.update({download.filename or "a source": None} if download.digests else {})
+                lacking.update({download.filename or "a source": None} if _remove(draft, download) else {})
     draft.turn_to(DEFAULT_ARCH)
     if lacking:
         names, file_name = ", ".join(reversed(lacking)), draft.easyconfig.source.name
@@ -139,11 +138,11 @@ def _take_known(draft: Draft, repository: Repository, download: Download) -> boo
     return True
 
 
-def _remove(draft: Draft, download: Download) -> None:
-    """Checksums pair with files by position, so one that others follow leaves `None` in its place."""
+def _remove(draft: Draft, download: Download) -> bool:
+    """False if it has none. Checksums pair with files by position, so one that others follow leaves a `None`."""
     checksum = download.checksum
     if checksum is None or not any(one.text for one in checksum.digests):
-        return
+        return False
     number = sections_of(draft.easyconfig).index(download.section)
     expected = {place: own for place, own in _pairs(draft.easyconfig, number).items() if own is not checksum.value}
 
@@ -152,7 +151,7 @@ def _remove(draft: Draft, download: Download) -> None:
         return found.keys() == expected.keys() and all(found[at].plain == expected[at].plain for at in found)
 
     if draft.attempt(remove_checksum(download), shifts_none) or draft.attempt(replace_checksum(download, ())):
-        return
+        return True
     line = download.section.easyconfig.source.line_of(checksum.span.start)
     raise CannotPort(f"{draft.original.source.name}:{line}: the old checksum cannot be traced to a literal.")
 

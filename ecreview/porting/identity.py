@@ -67,12 +67,15 @@ def _spelled_out(easyconfig: Easyconfig, old: str, new: str) -> list[Edit]:
         edits += at_definition(part.version_value, new) if part.version_value and part.version == old else []
     following = [easyconfig, *own, *(one for one in parts if one.version == new)]
     is_telling = len(re.findall(r"\d+", old)) >= 3
-    after_name = rf"(?i){re.escape(easyconfig.name or '')}[-_/ ]?v?"
+    after_name = rf"(?i)(?<![\w-]){re.escape(easyconfig.name or '')}[-_/ ]?v?"
     for setting, value, _ in easyconfig.strings:
         is_foreign = setting.name in _NOT_FOLLOWING or "dep" in setting.name or "patches" in setting.name
-        if is_foreign or setting.section not in following:
+        if is_foreign:
             continue
-        if setting.name in _ABOUT_DOWNLOADS:
+        if setting.section not in following:  # an extension may be built from the software's own archive
+            is_download = setting.name in _ABOUT_DOWNLOADS
+            edits += substituted(value, after_name + whole_version(old), new) if is_download else []
+        elif setting.name in _ABOUT_DOWNLOADS:
             for dot in "._-" if "." in old else ".":
                 edits += substituted(value, whole_version(old.replace(".", dot)), new.replace(".", dot))
         else:

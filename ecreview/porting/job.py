@@ -11,6 +11,7 @@ from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.porting.checksums import renew_checksums
 from ecreview.porting.destination import Route, label_of
 from ecreview.porting.draft import CannotPort, Draft
+from ecreview.porting.extensions import drop_provided_extensions
 from ecreview.porting.history import kind_of
 from ecreview.porting.identity import write_toolchain, write_version
 from ecreview.porting.options import Options, Slot
@@ -136,7 +137,7 @@ class Job:
         review_patches(draft, repository)
         renew_checksums(draft, repository)
         if not self._stays:
-            Routine(draft, repository, self._old, self.toolchain).drop_provided_extensions()
+            drop_provided_extensions(draft, repository)
         self._remark()
 
     def _remark(self) -> None:

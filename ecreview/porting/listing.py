@@ -98,7 +98,7 @@ def _write_versions(draft: Draft, wishes: Wishes) -> None:
         if key in wishes and (value := one.version_value) and value.is_literal
         if value.text == one.version != wishes[key].version
     }
-    _meet(draft, wishes, 2, set(plain), [edit for edits in plain.values() for edit in edits])
+    _meet(draft, {key: wishes[key] for key in plain}, 2, set(plain), [edit for own in plain.values() for edit in own])
     for key, dependency in _unmet(draft, wishes, 2):
         value, version = dependency.version_value, wishes[key].version
         if value is not None:

@@ -38,7 +38,7 @@ class Slot(NamedTuple):
     options: Sequence[Option]
     """The cheapest first. None if no easyconfig will do."""
     is_tied: bool = False
-    """Whether its version follows the file's own, or that of the toolchain."""
+    """Whether its version follows that of the file, the toolchain or another dependency."""
     is_apart: bool = False
     """Whether it is for one of several builds, and so need not agree with the others."""
 
@@ -50,13 +50,13 @@ class Options:
         self._draft, self._repository, self._route = draft, repository, route
         self._old, self._new, self._beside, self._stays = route
 
-    def slot(self, dependency: Dependency, wanted: Requirement) -> Slot:
+    def slot(self, dependency: Dependency, wanted: Requirement, *, is_tied: bool = False) -> Slot:
         repository, easyconfig = self._repository, self._draft.easyconfig
         before = repository.resolve(wanted, self._old)
         wanted = self._repinned(wanted)
         toolchain = easyconfig.get("toolchain")
         leaders = (easyconfig.get("version"), "version"), (toolchain and toolchain.get("version"), "toolchain_version")
-        is_tied = any(follows(dependency.version_value, *leader) for leader in leaders)
+        is_tied = is_tied or any(follows(dependency.version_value, *leader) for leader in leaders)
         slot = Slot(wanted, before, (), is_tied, dependency.iteration is not None)
         if self._stays and (present := repository.resolve(wanted, self._new)):
             return slot._replace(options=[Option(present, wanted)])

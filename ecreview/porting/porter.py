@@ -44,7 +44,6 @@ class Porter:
         self._laid: list[Target] = []
         self._waiting: list[Order] = []
         self._running: list[Order] = []
-        self._tried: set[object] = set()
         self._files: list[NewFile] = []
         self._missing: list[Missing] = []
         self._existing: list[Existing] = []
@@ -80,7 +79,7 @@ class Porter:
                 if order.needed_by is None or isinstance(error, _Cycle):
                     raise CannotPort(obstacle) from None
                 start = order.original.source.path
-                self._missing.append(Missing(order.original.name or "", order.needed_by, None, start, obstacle))
+                self._note(Missing(order.original.name or "", order.needed_by, None, start, obstacle))
                 needed = None
             if needed is None:
                 steps.pop()
@@ -97,28 +96,24 @@ class Porter:
         name = job.file_name_after(selection)
         if self._is_there(job, name):
             return
-        for slot in selection.slots:
+        for slot in () if job.is_copy else selection.slots:
             # The user's own choice of a dependency comes before any other.
             while own := next((one for one in self._waiting if one.original.name == slot.wanted.name), None):
                 self._waiting.remove(own)
                 yield own
                 selection = job.select()
-        while slot := next((one for one in selection.missing if self._is_untried(job, one)), None):  # type: ignore[assignment]
-            if needed := self._order_for(job, name, slot, selection):
+        for number in range(0 if job.is_copy else len(selection.slots)):
+            slot = selection.slots[number]
+            if selection.entries[number] is None and (needed := self._order_for(job, name, slot, selection)):
                 yield needed
                 selection = job.select()
         name = job.write_dependencies(selection)
         if not self._is_there(job, name):
             self._finish(job, name)
 
-    def _is_untried(self, job: Job, slot: Slot) -> bool:
-        wanted = slot.wanted
-        leaders = job.draft.easyconfig.source.name if slot.options else None
-        key = kind_of(wanted), wanted.toolchain or job.toolchain, slot.is_tied and wanted.version, leaders
-        is_untried = key not in self._tried or self._cycle_to(slot) is not None
-        is_untried = is_untried and (key, job) not in self._tried and not job.is_copy
-        self._tried.update([key, (key, job)])
-        return is_untried
+    def _note(self, missing: Missing) -> None:
+        if all(one._replace(needed_by=missing.needed_by) != missing for one in self._missing):
+            self._missing.append(missing)
 
     def _cycle_to(self, slot: Slot) -> list[str] | None:
         wanted = slot.wanted
@@ -150,8 +145,7 @@ class Porter:
             version = wanted.version if slot.is_tied else None
             reachable = () if wanted.toolchain else repository.hierarchy(top) or ()
             return Order(original, toolchain, beside, version, reachable, (), needed_by, selection.surroundings)
-        if all((one.name, one.obstacle) != (wanted.name, obstacle) for one in self._missing):
-            self._missing.append(Missing(wanted.name, needed_by, None, start.path if start else None, obstacle))
+        self._note(Missing(wanted.name, needed_by, None, start.path if start else None, obstacle))
         return None
 
     def _start_for(self, slot: Slot, toolchain: Toolchain) -> Entry | None:
@@ -186,9 +180,9 @@ class Porter:
         if order.needed_by is None:
             self.outcomes[original] = found
             self._existing += [] if any(one.path == found for one in self._laid) else [Existing(found, original)]
-        else:
-            obstacle = f"{found} exists, but is broken, out of the robot's reach, or does not go with the rest."
-            self._missing.append(Missing(order.original.name or "", order.needed_by, name, original, obstacle))
+        elif self._repository.entry(name) is None:
+            obstacle = f"{shown(found)} exists, but is broken or out of the robot's reach."
+            self._note(Missing(order.original.name or "", order.needed_by, name, original, obstacle))
         return True
 
     def _finish(self, job: Job, name: str) -> None:
@@ -203,7 +197,7 @@ class Porter:
             told = (differences(old, new), draft.reasons, draft.tasks, order.needed_by, companions)
             self._files.append(NewFile(target, new.source.content, old.source, *told))
         else:
-            self._missing.append(Missing(order.original.name or "", order.needed_by, name, order.original.source.path))
+            self._note(Missing(order.original.name or "", order.needed_by, name, order.original.source.path))
         if order.needed_by is None:
             self.outcomes[order.original.source.path] = path
         self._laid.append(target)

@@ -1,4 +1,4 @@
-"""What is routine in a port: a dependency that was renamed, absorbed or split, an extension that one now provides."""
+"""What is routine in a port: a dependency that has been renamed, absorbed into a bundle, or split."""
 
 from __future__ import annotations
 
@@ -6,19 +6,16 @@ from collections.abc import Collection, Sequence
 
 from ecreview.knowledge.tables import table
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
-from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency, remove_extension
+from ecreview.model.easyconfig.edits import add_dependency, dependency_code, remove_dependency
 from ecreview.model.easyconfig.toolchain import Toolchain
-from ecreview.model.versions import package_order
 from ecreview.porting import history
 from ecreview.porting.agreement import clash
 from ecreview.porting.destination import label_of
 from ecreview.porting.draft import Draft
 from ecreview.porting.history import kind_of
 from ecreview.porting.options import Slot
-from ecreview.porting.tracing import follows
-from ecreview.repository.entry import Entry, name_key, package_key
+from ecreview.repository.entry import Entry, package_key
 from ecreview.repository.names import software_of, stem_of
-from ecreview.repository.packages import language_of
 from ecreview.repository.providers import Provider
 from ecreview.repository.repository import Repository
 
@@ -42,7 +39,8 @@ class Routine:
             if not slot.options:
                 is_needed = slot.wanted.is_run_time
                 others = [one for at, one in zip(slots, chosen) if one and (at.wanted.is_run_time or not is_needed)]
-                _ = self._absorbed(slot, others) or self._renamed(slot) or self._bundled(slot, others)
+                if not (self._absorbed(slot, others) or self._renamed(slot)):
+                    self._bundled(slot, others)
             elif slot.wanted.name in _SUCCESSORS:
                 self._renamed(slot)
             elif entry and slot.before and entry is not slot.before:
@@ -193,35 +191,6 @@ class Routine:
             if builds and not repository.available(name, self._old):
                 found.append(builds[-1])
         return found
-
-    def drop_provided_extensions(self) -> None:
-        """Those that a dependency has come to provide, in that version or a later one."""
-        repository, draft = self._repository, self._draft
-        if not draft.easyconfig.extensions:
-            return
-        was, now = (repository.closure(one, run_time_only=True) for one in (draft.original, draft.easyconfig))
-        easyconfig, going = draft.easyconfig, {}
-        provided = {key for entry in now for key in entry._by_package}
-        for extension in easyconfig.extensions:
-            name, version = extension.name or "", extension.version
-            if package_key(name) not in provided or not version or name_key(name) == name_key(easyconfig.name or ""):
-                continue
-            if extension.patches or follows(extension.version_value, easyconfig.get("version"), "version"):
-                continue
-            language = language_of(extension)
-            before, after = (_sufficient(repository.providers(name, one), version, language) for one in (was, now))
-            if after and not before:
-                going[name] = after
-        for name, provider in going.items():
-            listed = draft.easyconfig.extensions
-            if listed[1:] and draft.attempt(remove_extension(next(one for one in listed if one.name == name))):
-                draft.explain(f"The extension {name} is dropped: {provider.entry.name} now has {provider.version}.")
-
-
-def _sufficient(providers: Sequence[Provider], version: str, language: str | None) -> Provider | None:
-    least = package_order(version, language)
-    fitting = (one for one in providers if language and one.language == language and one.version)
-    return next((one for one in fitting if package_order(one.version, language) >= least), None)
 
 
 def _parts(entry: Entry) -> set[str]:

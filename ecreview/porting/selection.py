@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ecreview.knowledge.tables import table
-from ecreview.model.easyconfig.dependency import Requirement
+from ecreview.model.easyconfig import templates
+from ecreview.model.easyconfig.dependency import Dependency, Requirement
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.suffixes import versions_in
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.model.versions import release_key
@@ -30,17 +32,37 @@ class Selection:
         self._keys: dict[str, dict[Key, int]] = {}
         self.slots: list[Slot] = []
         numbers: dict[object, int] = {}
+        lines: dict[int, Dependency] = {}
         for arch in draft.architectures:
             own = self._keys[arch] = {}
             for key, dependency in keyed(on_architecture(draft.easyconfig, arch)).items():
                 if wanted := dependency.requirement or dependency.open_requirement:
                     own[key] = numbers.setdefault((wanted, dependency.iteration), len(self.slots))
-                    self.slots += [options.slot(dependency, wanted)] if own[key] == len(self.slots) else []
+                    if lines.setdefault(own[key], dependency) is dependency:
+                        self.slots.append(options.slot(dependency, wanted))
                 elif not dependency.is_external:
                     draft.leave(f"{dependency.value.brief} cannot be known without running the file. Update it.")
         self._loaded = list(filter(None, [repository.toolchain_entry(toolchain)]))
         self.picks = choose_together(repository, self.slots, self._loaded, beside)
+        if followers := dict(self._followers(draft.easyconfig, lines)):
+            for at, wanted in followers.items():
+                self.slots[at] = options.slot(lines[at], wanted, is_tied=True)._replace(before=self.slots[at].before)
+            self.picks = choose_together(repository, self.slots, self._loaded, beside)
         self.entries = [pick.option and pick.option.entry for pick in self.picks]
+
+    def _followers(self, easyconfig: Easyconfig, lines: Mapping[int, Dependency]) -> Iterator[tuple[int, Requirement]]:
+        """Those whose version is another's, as in `('Tkinter', '%(pyver)s')`, with what that gives now."""
+        knowledge, values = easyconfig.knowledge, dict(easyconfig.templates)
+        for chosen in (pick.option.requirement for pick in self.picks if pick.option):
+            if prefix := knowledge.template_prefixes.get(chosen.name.lower()):
+                values.update(templates.dependency_templates(prefix, chosen.version))
+        for at, line in lines.items():
+            text = line.version_value and line.version_value.text
+            if text and "%(" in text and not self.slots[at].is_tied:
+                yield (
+                    at,
+                    self.slots[at].wanted._replace(version=templates.fill(text, values, knowledge.template_aliases)),
+                )
 
     @property
     def missing(self) -> list[Slot]:
@@ -59,9 +81,10 @@ class Selection:
     def write(self, draft: Draft) -> None:
         versions = self._versions([one for one in self.entries if one], self._loaded)
         before = self._versions([one.before for one in self.slots if one.before], [])
+        # A build that goes badly with the rest is better than none, and the check then says what is wrong.
+        options = [pick.option or next(iter(slot.options), None) for slot, pick in zip(self.slots, self.picks)]
         requirements = [
-            pick.option.requirement if pick.option else _following(slot.wanted, versions)
-            for slot, pick in zip(self.slots, self.picks)
+            one.requirement if one else _following(slot.wanted, versions) for slot, one in zip(self.slots, options)
         ]
         wishes = {arch: {key: requirements[at] for key, at in own.items()} for arch, own in self._keys.items()}
         write_dependencies(draft, wishes, before, versions)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import glob
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from ecreview.knowledge.installation import installed_easyconfigs as installed_easyconfigs
@@ -18,6 +19,7 @@ from ecreview.storage.sparse import SparseCheckouts
 # `Deprecated`, with a capital, is a Python package.
 _ARCHIVE = re.compile(r"_*([Aa]rchive[ds]?|ARCHIVE|deprecated|obsolete)([-_](easyconfigs|easyblocks))?_*")
 _ENVIRONMENTS = ("venv", "site-packages", "dist-packages", "__pypackages__", "node_modules")
+_MOST_SAMPLED = 50
 _EASYCONFIGS = os.path.join("easybuild", "easyconfigs")
 # Sites use the same layout, but none of those surveyed has all of these.
 _UPSTREAM_FOLDERS = ("e/EasyBuild", "f/foss", "g/GCC", "h/HPL", "i/impi", "i/imkl", "s/ScaLAPACK")
@@ -54,6 +56,7 @@ class Trees:
     def __init__(self, named: Sequence[str] = ()) -> None:
         self._named = set(named)
         self._marked = cache(_marked_tree)
+        self._in_layout = cache(_is_in_layout)
 
     def of(self, folder: str) -> Tree:
         return self._around(folder)[0]
@@ -77,10 +80,19 @@ class Trees:
                 return tree, 3 if tree.is_upstream else 2
         named = [ancestor for ancestor in ancestors(folder) if ancestor in self._named]
         letter = os.path.dirname(folder)
-        if len(os.path.basename(letter)) == 1 and not self._named.intersection(ancestors(os.path.dirname(letter))):
+        is_unnamed = not self._named.intersection(ancestors(os.path.dirname(letter)))
+        if len(os.path.basename(letter)) == 1 and is_unnamed and self._in_layout(folder):
             return Tree(Root(os.path.dirname(letter)), False), 1
         # A lone file may lie in a home folder, which is too large to search.
         return Tree(Root(named[-1]) if named else Root(folder, is_recursive=False), False), 0
+
+
+def _is_in_layout(folder: str) -> bool:
+    """Whether it, or a folder like it, holds easyconfigs of its own name. Homes lie under letters too: /home/j/jo."""
+    top = glob.escape(os.path.dirname(os.path.dirname(folder)))
+    patterns = (os.path.join(glob.escape(folder), "*.eb"), os.path.join(top, "?", "*", "*.eb"))
+    paths = (path.lower().split(os.sep) for one in patterns for path in islice(glob.iglob(one), _MOST_SAMPLED))
+    return any(name.startswith(f"{software}-") for *_, software, name in paths)
 
 
 def _marked_tree(folder: str) -> Tree | None:

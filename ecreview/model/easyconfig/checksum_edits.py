@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ecreview.model.easyconfig.downloads import Download
-from ecreview.model.easyconfig.sections import Component, Extension
+from ecreview.model.easyconfig.sections import Component, Extension, Setting
 from ecreview.model.easyconfig.source_edits import keyed_entry
+from ecreview.syntax.blocks import cut_lines
 from ecreview.syntax.edit_effects import lines_fit
 from ecreview.syntax.items import truncate
 from ecreview.syntax.source import SourceFile
@@ -64,7 +65,18 @@ def remove_checksum(download: Download) -> list[Edit]:
         return []
     if checksum.value not in setting.value.items or any(one.is_nested for one in setting.assignments):
         return []
+    if setting.assignments and len(setting.value.items) == 1:
+        return _remove_statement(setting)
     is_all = len(setting.value.items) == len(section.settings) == 1
     part = section.value if is_all and isinstance(section, (Extension, Component)) else None
     edits = truncate(section.easyconfig.source, part.node, 2) if part and part.is_literal else []
     return edits or setting.remove_member(checksum.value)
+
+
+def _remove_statement(setting: Setting) -> list[Edit]:
+    """The comments above it stay: they tell where to find checksums, or speak of the sources."""
+    source = setting.section.easyconfig.source
+    statement = source.span_of(setting.assignments[0].statement)
+    lines = source.whole_lines(statement)
+    is_alone = lines.start == statement.start and source.text[statement.end : lines.end].strip()[:1] in ("", "#")
+    return [cut_lines(source, lines)] if setting.can_remove and is_alone else []
