@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from ecreview.knowledge.loading import load_knowledge
 from ecreview.storage.cache import Cache
+from tests.port_world import World
 from tests.support import ECREVIEW
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -55,3 +56,8 @@ def ecreview(tmp_path, knowledge):
         return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+@pytest.fixture
+def world(tmp_path, ecreview):
+    return World(tmp_path / "checkout", ecreview)

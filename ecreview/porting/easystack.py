@@ -14,8 +14,7 @@ from ecreview.model.versions import release_key
 from ecreview.porting.destination import Destination, below, counterpart, label_of
 from ecreview.porting.draft import CannotPort
 from ecreview.porting.history import kind_of
-from ecreview.porting.job import Order
-from ecreview.porting.orders import order_for, read_original
+from ecreview.porting.orders import Order, order_for, order_to_complete, read_original
 from ecreview.porting.starting_point import best_of
 from ecreview.repository.entry import Entry
 from ecreview.repository.names import software_of
@@ -72,6 +71,7 @@ class StackPort:
             self.tasks.append(f"{item.file_name} stays as it is: {destination.label} has no {old.toolchain.name}.")
         elif present := self._counterpart(old, toolchain, item):
             self._present[item.span] = present.path
+            self.orders += filter(None, [order_to_complete(repository, present, destination.toolchain)])
         else:
             start = self._start(old, toolchain)
             original = read_original(SourceFile(start.path, repository.read(start.path) or b""), repository)

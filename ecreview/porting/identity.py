@@ -33,7 +33,7 @@ def write_toolchain(draft: Draft, toolchain: Toolchain) -> None:
     quote = easyconfig.source.quote
     display = f"{{{quote('name')}: {quote(toolchain.name)}, {quote('version')}: {quote(toolchain.version)}}}"
     if not draft.attempt(value.replace("SYSTEM" if toolchain.is_system else display), holds):
-        raise CannotPort(f"{_place(easyconfig, 'toolchain')}: the toolchain cannot be traced to a literal.")
+        raise CannotPort(f"{place_of(easyconfig, 'toolchain')}: the toolchain cannot be traced to a literal.")
 
 
 def write_version(draft: Draft, version: str) -> None:
@@ -44,7 +44,7 @@ def write_version(draft: Draft, version: str) -> None:
     is_templated = "%(" in (value.text or "")
     if is_templated or not draft.attempt(at_definition(value, version), lambda result: result.version == version):
         raise CannotPort(
-            f"{_place(easyconfig, 'version')}: the version is {value.brief}, which cannot be traced to a literal that"
+            f"{place_of(easyconfig, 'version')}: the version is {value.brief}, which cannot be traced to a literal that"
             f" could say {version}. Copy the file, write the version by hand, and port that."
         )
     if draft.easyconfig.toolchain != easyconfig.toolchain and easyconfig.toolchain:
@@ -53,9 +53,9 @@ def write_version(draft: Draft, version: str) -> None:
     draft.attempt(edits, lambda result: result.version == version)
 
 
-def _place(easyconfig: Easyconfig, parameter: str) -> str:
-    source = easyconfig.source
-    return f"{source.name}:{source.line_of(easyconfig.settings[parameter].span.start)}"
+def place_of(easyconfig: Easyconfig, parameter: str) -> str:
+    source, setting = easyconfig.source, easyconfig.settings.get(parameter)
+    return f"{source.name}:{source.line_of(setting.span.start)}" if setting else source.name
 
 
 def _spelled_out(easyconfig: Easyconfig, old: str, new: str) -> list[Edit]:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from ecreview.model.easyconfig.sections import Easyconfig
-from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.porting.checksums import renew_checksums
 from ecreview.porting.destination import Route, label_of
 from ecreview.porting.draft import CannotPort, Draft
 from ecreview.porting.extensions import drop_provided_extensions
 from ecreview.porting.history import kind_of
-from ecreview.porting.identity import write_toolchain, write_version
+from ecreview.porting.identity import place_of, write_toolchain, write_version
 from ecreview.porting.options import Options, Slot
+from ecreview.porting.orders import Order
 from ecreview.porting.patches import keep_patch_names, review_patches
+from ecreview.porting.remarks import remark_on_generation, remark_on_parts
 from ecreview.porting.routine import Routine
 from ecreview.porting.selection import Selection
 from ecreview.repository.entry import Entry
@@ -24,32 +23,18 @@ from ecreview.repository.repository import Repository
 _MOST_ROUNDS = 3
 
 
-class Order(NamedTuple):
-    """What to make of which file."""
-
-    original: Easyconfig
-    toolchain: Toolchain
-    beside: Toolchain
-    """Of the generation to go to. For a `SYSTEM` file, that is not its own."""
-    version: str | None = None
-    """None leaves it as it is, unless a dependency that it is tied to has moved on."""
-    higher: Sequence[Toolchain] = ()
-    """Those that it may take instead, if a dependency needs that."""
-    reasons: Sequence[str] = ()
-    needed_by: str | None = None
-    surroundings: Sequence[Entry] = ()
-    """What it will be loaded with."""
-
-
 class Job:
     def __init__(self, order: Order, repository: Repository) -> None:
         original = order.original
         if not (original.name and original.version and original.toolchain):
             unknown = next(one for one in ("name", "version", "toolchain") if not getattr(original, one))
-            raise CannotPort(f"{original.source.name}: its {unknown} is not set, or cannot be traced to a literal.")
+            raise CannotPort(
+                f"{place_of(original, unknown)}: the {unknown} is not set, or cannot be traced to a literal."
+            )
         self.order, self._repository, self._old = order, repository, original.toolchain
         self.toolchain = order.toolchain
-        self._stays = order.needed_by is None and label_of(repository, self._old) == label_of(repository, order.beside)
+        is_same_generation = label_of(repository, self._old) == label_of(repository, order.beside)
+        self._stays = order.is_there or (is_same_generation and order.needed_by is None)
         self.draft = Draft(original)
         for reason in order.reasons:
             self.draft.explain(reason)
@@ -138,28 +123,6 @@ class Job:
         renew_checksums(draft, repository)
         if not self._stays:
             drop_provided_extensions(draft, repository)
-        self._remark()
-
-    def _remark(self) -> None:
-        draft, repository = self.draft, self._repository
-        old, new = draft.original, draft.easyconfig
-        if old.version != new.version:
-            same = (one for one in repository.siblings(new) if one.version == new.version)
-            advice = next((f" {one.file_name} has those of that version." for one in same), "")
-            if new.items("crates"):
-                draft.leave(f"The crates are those of {old.version}. List those of {new.version}.{advice}")
-            if any(one.version != new.version for one in (*new.extensions, *new.components) if one.version):
-                parts = "extensions" if new.extensions else "components"
-                draft.explain(f"The {parts} that do not follow the version keep theirs.{advice}")
-        generation = repository._generation_or_system(self.toolchain)
-        for other in () if self._stays else generation.builds(new.name or ""):
-            if generation.has(other) and other.version != new.version and kind_of(other) == kind_of(new):
-                draft.explain(
-                    f"{generation.label} has {other.file_name} already. Others can depend on only one version."
-                )
-        cuda = (
-            any(one.name == "CUDA" for one in repository.toolchain_modules(each))
-            for each in (self._old, self.toolchain)
-        )
-        if list(cuda) == [True, False] and not new.dependency("CUDA"):
-            draft.leave(f"{self._old} brought CUDA, and {self.toolchain} does not. If this needs it, list it.")
+        remark_on_parts(draft, repository)
+        if not self._stays:
+            remark_on_generation(draft, repository)

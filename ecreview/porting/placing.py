@@ -28,13 +28,6 @@ class Places:
     def has_output_dir(self) -> bool:
         return self._output_dir is not None
 
-    @property
-    def earlier_output(self) -> list[str]:
-        """The easyconfigs in the output folder, which the robot finds beside the new ones."""
-        folder = self._output_dir
-        names = os.listdir(folder) if folder and os.path.isdir(folder) else ()
-        return [os.path.join(folder or "", name) for name in sorted(names) if name.endswith(".eb")]
-
     def folder_for(self, name: str, original: str) -> str:
         if self._output_dir is not None:
             tree = Trees().of(self._output_dir)

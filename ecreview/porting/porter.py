@@ -9,19 +9,15 @@ from ecreview.changes.meaning.easyconfigs import differences
 from ecreview.engine.targets import Target
 from ecreview.engine.workspace import Workspace
 from ecreview.evaluation.budget import LimitExceeded
-from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
-from ecreview.model.versions import release_key
 from ecreview.porting.demands import meet_demands
-from ecreview.porting.destination import below
 from ecreview.porting.draft import CannotPort
-from ecreview.porting.history import kind_of
-from ecreview.porting.job import Job, Order
+from ecreview.porting.job import Job
+from ecreview.porting.lacking import cycle_to, order_or_obstacle
 from ecreview.porting.options import Slot
+from ecreview.porting.orders import Order, order_to_complete
 from ecreview.porting.placing import Places, shown
 from ecreview.porting.plan import Existing, Missing, NewFile, Plan
 from ecreview.porting.selection import Selection
-from ecreview.porting.starting_point import best_of
-from ecreview.repository.entry import Entry
 from ecreview.repository.repository import Repository
 from ecreview.storage.files import Blob
 
@@ -32,14 +28,15 @@ class Porter:
         workspace: Workspace,
         home: Target,
         places: Places,
+        earlier: Sequence[Target],
         *,
         is_recursive: bool,
         progress: Callable[[int, int], None],
     ) -> None:
-        """`home` has the tree and the settings that decide what the repository is."""
+        """`home` has the tree and the settings that decide what the repository is. `earlier` files join it."""
         self._workspace, self._home, self._places = workspace, home, places
         self._is_recursive, self._progress = is_recursive, progress
-        self._earlier = [home._replace(path=path) for path in places.earlier_output]
+        self._earlier = earlier
         self._repository: Repository = workspace.repository(home.tree, home.settings, self._earlier)
         self._laid: list[Target] = []
         self._waiting: list[Order] = []
@@ -94,10 +91,17 @@ class Porter:
         job = Job(order, self._repository)
         selection = job.settle()
         name = job.file_name_after(selection)
+        if order.is_there:
+            # Its lines stay, so each version must be the one that is written.
+            exact = (one._replace(is_tied=True) for one in selection.missing if not one.options)
+            yield from filter(None, (self._order_for(job, name, slot, selection) for slot in exact))
+            return
         if self._is_there(job, name):
+            entry = self._repository.entry(name) if self._is_recursive and order.needed_by is None else None
+            self._waiting += filter(None, [order_to_complete(self._repository, entry, order.beside)])
             return
         for slot in () if job.is_copy else selection.slots:
-            # The user's own choice of a dependency comes before any other.
+            # The user's own choice of a starting point comes before any other.
             while own := next((one for one in self._waiting if one.original.name == slot.wanted.name), None):
                 self._waiting.remove(own)
                 yield own
@@ -111,58 +115,20 @@ class Porter:
         if not self._is_there(job, name):
             self._finish(job, name)
 
+    def _order_for(self, job: Job, needed_by: str, slot: Slot, selection: Selection) -> Order | None:
+        """None if it cannot be ported, which is then noted."""
+        cycle = cycle_to(slot, self._running)
+        if cycle and self._is_recursive:
+            raise _Cycle(cycle)
+        answer = cycle or order_or_obstacle(self._repository, job, slot, needed_by, selection.surroundings)
+        if isinstance(answer, Order):
+            return answer
+        self._note(Missing(slot.wanted.name, needed_by, obstacle=answer))
+        return None
+
     def _note(self, missing: Missing) -> None:
         if all(one._replace(needed_by=missing.needed_by) != missing for one in self._missing):
             self._missing.append(missing)
-
-    def _cycle_to(self, slot: Slot) -> list[str] | None:
-        wanted = slot.wanted
-        for depth, order in enumerate(self._running):
-            if kind_of(order.original) == kind_of(wanted) and order.toolchain.is_system == (wanted.toolchain == SYSTEM):
-                return [*(one.original.name or "" for one in self._running[depth:]), wanted.name]
-        return None
-
-    def _order_for(self, job: Job, needed_by: str, slot: Slot, selection: Selection) -> Order | None:
-        """None if it cannot be ported, which is then noted."""
-        repository, wanted = self._repository, slot.wanted
-        top = wanted.toolchain or job.toolchain
-        start = slot.options[0].entry if slot.options else self._start_for(slot, top)
-        original = repository.load(start) if start else None
-        obstacle = ""
-        if cycle := self._cycle_to(slot):
-            obstacle = f"The dependencies form a cycle: {' needs '.join(cycle)}. Break it by hand."
-            if self._is_recursive:
-                raise _Cycle(obstacle)
-        elif higher := next(job.above(slot), None):
-            obstacle = f"There is {higher.file_name}, which {job.toolchain} cannot reach. Port to a toolchain that can."
-        elif start is None or original is None:
-            others = repository.available(wanted.name, top)
-            obstacle = f"There is no easyconfig of {''.join(kind_of(wanted))} to start from."
-            obstacle += f" Another variant is at hand: {others[-1].file_name}." if others else ""
-        else:
-            toolchain = top if wanted.toolchain else below(repository, start.toolchain, top)
-            beside = job.order.beside if toolchain.is_system else toolchain
-            version = wanted.version if slot.is_tied else None
-            reachable = () if wanted.toolchain else repository.hierarchy(top) or ()
-            return Order(original, toolchain, beside, version, reachable, (), needed_by, selection.surroundings)
-        self._note(Missing(wanted.name, needed_by, None, start.path if start else None, obstacle))
-        return None
-
-    def _start_for(self, slot: Slot, toolchain: Toolchain) -> Entry | None:
-        repository, wanted = self._repository, slot.wanted
-        alike = [
-            one
-            for one in repository.named(wanted.name)
-            if kind_of(one) == kind_of(wanted) and one.toolchain.is_system == toolchain.is_system
-        ]
-        if slot.is_tied or not alike:
-            return best_of(repository, alike, toolchain, wanted.version) if alike else None
-        if wanted.name == "Python":
-            alike = [one for one in alike if one.version[:2] == wanted.version[:2]] or alike
-        was = slot.before and repository.gcc_version(slot.before.toolchain)
-        if release_key(was or "") <= release_key(repository.gcc_version(toolchain) or ""):
-            alike = [one for one in alike if release_key(one.version) >= release_key(wanted.version)] or alike
-        return best_of(repository, alike, toolchain, None)
 
     def _path_for(self, job: Job, name: str) -> str:
         original = job.order.original

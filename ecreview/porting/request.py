@@ -11,10 +11,10 @@ from ecreview.engine.spelling import did_you_mean
 from ecreview.engine.targets import Target, require_path
 from ecreview.engine.workspace import Workspace
 from ecreview.porting.destination import Destination, destination_named
-from ecreview.porting.job import Order
-from ecreview.porting.orders import order_for, read_original
+from ecreview.porting.draft import CannotPort
+from ecreview.porting.orders import Order, order_for, read_original
 from ecreview.porting.placing import Places, shown
-from ecreview.porting.plan import NewFile, Plan
+from ecreview.porting.plan import Existing, NewFile, Plan
 from ecreview.porting.porter import Porter
 from ecreview.porting.starting_point import entry_named
 from ecreview.repository.names import software_of
@@ -40,7 +40,8 @@ class Request(NamedTuple):
 
 def plan_for(request: Request, workspace: Workspace, home: Target, progress: Callable[[int, int], None]) -> Plan:
     """Nothing is written, but the workspace then sees the new files. Raises `CannotPort` and `UserError`."""
-    repository = workspace.repository(home.tree, home.settings)
+    earlier = [home._replace(path=path) for path in _easyconfigs_in(request.output_dir)]
+    repository = workspace.repository(home.tree, home.settings, earlier)
     destination = None if request.to is None else destination_named(repository, request.to)
     orders: list[Order] = []
     stacks: list[StackPort] = []
@@ -48,27 +49,38 @@ def plan_for(request: Request, workspace: Workspace, home: Target, progress: Cal
     for text in request.inputs:
         if text.endswith((".yml", ".yaml")):
             stacks.append(_stack(_read(workspace, text), repository, destination, request.version))
-            orders += stacks[-1].orders
+            orders += [one for one in stacks[-1].orders if request.is_recursive or not one.is_there]
         elif os.path.lexists(text) and (text.endswith(".eb") or (os.sep in text and not os.path.isdir(text))):
             named.append(source := _read(workspace, text))
             orders.append(order_for(repository, read_original(source, repository), destination, request.version))
         else:
             orders.append(_order_by_name(workspace, repository, text, destination, request.version))
     places = Places(repository, home.tree, request.output_dir, [one.path for one in named])
-    paths = [os.path.join(request.output_dir or os.path.dirname(one.source.path), one.file_name) for one in stacks]
-    if taken := [path for number, path in enumerate(paths) if os.path.lexists(path) or path in paths[:number]]:
-        raise UserError(f"{shown(taken[0])} exists already. Nothing is written.")
-    porter = Porter(workspace, home, places, is_recursive=request.is_recursive, progress=progress)
+    porter = Porter(workspace, home, places, earlier, is_recursive=request.is_recursive, progress=progress)
     plan = porter.plan(orders)
-    files = list(plan.files)
-    for stack, path in zip(stacks, paths):
-        content = stack.content(porter.outcomes)
-        workspace.lay_over(path, Blob(content))
-        files.append(
-            NewFile(home._replace(path=path, shown=shown(path)), content, stack.source, (), stack.reasons, stack.tasks)
+    for stack in stacks:
+        path = os.path.join(request.output_dir or os.path.dirname(stack.source.path), stack.file_name)
+        plan = _with_stack(
+            plan, workspace, stack, stack.content(porter.outcomes), home._replace(path=path, shown=shown(path))
         )
     repository._catalogue.index.save()
-    return plan._replace(files=files)
+    return plan
+
+
+def _easyconfigs_in(folder: str | None) -> list[str]:
+    """The robot finds what an earlier run has written beside the new files."""
+    names = os.listdir(folder) if folder and os.path.isdir(folder) else ()
+    return [os.path.join(folder or "", name) for name in sorted(names) if name.endswith(".eb")]
+
+
+def _with_stack(plan: Plan, workspace: Workspace, stack: StackPort, content: bytes, target: Target) -> Plan:
+    files, path = workspace.files, target.path
+    if files.exists(path) and files.read(path).content == content:
+        return plan._replace(existing=[*plan.existing, Existing(path, stack.source.path)])
+    if files.exists(path) or os.path.lexists(path):
+        raise CannotPort(f"{target.shown} exists already, and is not what this would write.")
+    workspace.lay_over(path, Blob(content))
+    return plan._replace(files=[*plan.files, NewFile(target, content, stack.source, (), stack.reasons, stack.tasks)])
 
 
 def _read(workspace: Workspace, given: str) -> SourceFile:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from ecreview import UserError
@@ -45,20 +46,21 @@ def entry_named(repository: Repository, text: str, toolchain: Toolchain | None, 
         raise UserError(_unknown(repository, text))
     if names[1:]:
         raise UserError(f"`{text}` may mean {' or '.join(names)}. Write the name in its own spelling.")
-    by_variant: dict[str, list[Entry]] = {}
-    for entry in repository.named(names[0]):
-        by_variant.setdefault(variant_of(entry.versionsuffix), []).append(entry)
-    bests = {variant: best_of(repository, own, toolchain, version) for variant, own in sorted(by_variant.items())}
-    # A variant that was last seen long before the others is not what anyone means.
-    nearest = best_of(repository, list(bests.values()), toolchain, None)
-    age = repository.gcc_version(nearest.toolchain)
-    rivals = [one for one in bests.values() if repository.gcc_version(one.toolchain) == age]
-    if "" in bests and (bests[""] in rivals or all("CUDA" in one.versionsuffix for one in rivals)):
-        return bests[""]
-    if rivals[1:]:
-        files = ", ".join(one.file_name for one in rivals)
+    entries = repository.named(names[0])
+    if plain := [one for one in entries if _is_plain(one.versionsuffix)]:
+        return best_of(repository, sorted(plain, key=lambda one: len(one.versionsuffix)), toolchain, version)
+    nearest = best_of(repository, entries, toolchain, version)
+    beside = (one for one in entries if one.toolchain == nearest.toolchain and one.version == nearest.version)
+    rivals = {variant_of(one.versionsuffix): one.file_name for one in beside}
+    if len(rivals) > 1:
+        files = ", ".join(rivals.values())
         raise UserError(f"{names[0]} has several variants, and no plain one. Name the file to start from: {files}.")
-    return rivals[0]
+    return nearest
+
+
+def _is_plain(suffix: str) -> bool:
+    """A suffix such as `-Java-17` only says what the software runs on."""
+    return re.fullmatch(r"(?:-(?:Java|R|Perl|Python-3)-?[\d.]+)*", suffix) is not None
 
 
 def _unknown(repository: Repository, text: str) -> str:

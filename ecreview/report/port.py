@@ -26,7 +26,7 @@ def as_text(plan: Plan, findings: Report, *, is_written: bool) -> str:
         for number, missing in enumerate(plan.missing, 1):
             lines += wrapped(printable(f"{number}. {_missing_words(missing)}"), "  ")
         if any(not one.obstacle for one in plan.missing):
-            lines.append("--recursive ports these too; --with names open work that has them.")
+            lines.append("Run it again with --recursive to port these, or with --with if open work has them.")
         lines.append("")
     opening = defused("".join(f"{line}\n" for line in lines))
     return opening + text.render(findings) + _closing(plan, colour) if plan.files else opening.removesuffix("\n")
