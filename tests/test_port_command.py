@@ -45,6 +45,7 @@ def committed(world):
         (["Demo", "--version", "3"], "Demo-2-GCC-13.3.0.eb", "Demo-3-GCC-13.3.0.eb"),
         (["Demo", "--version", "1", "--to", "2025b"], "Demo-1-GCC-12.3.0.eb", "Demo-1-GCC-14.3.0.eb"),
         (["Demo-1-GCC-12.3.0.eb", "--to", "2025b"], "Demo-1-GCC-12.3.0.eb", "Demo-1-GCC-14.3.0.eb"),
+        (["Demo/1", "--to", "2025b"], "Demo-1-GCC-12.3.0.eb", "Demo-1-GCC-14.3.0.eb"),
         (["Demo/1-GCC-12.3.0", "--to", "2025b"], "Demo-1-GCC-12.3.0.eb", "Demo-1-GCC-14.3.0.eb"),
     ],
 )
@@ -73,6 +74,7 @@ def test_a_name_stands_for_its_nearest_easyconfig(world, arguments, start, resul
         (["demo", "--version", "../1"], "is not such a version"),
         (["demo", "odd", "--version", "2"], "one easyconfig at a time"),
         (["demo", "--to", "2024a"], "easybuild/easyconfigs/d/demo/demo-1-GCC-13.3.0.eb exists already"),
+        (["foss-2024a.eb", "--to", "2025b"], "foss-2025b.eb exists already"),
         (["demo", "broken.eb", "--to", "2025b"], "broken.eb:1: "),
     ],
 )
@@ -248,3 +250,24 @@ def test_real_eb_accepts_a_recursive_port_of_a_released_file(tmp_path, ecreview)
     command, environment = eb_command(*written, "--dry-run", f"--robot={tmp_path / 'out'}", f"--prefix={tmp_path}")
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_patch_for_another_folder_says_where_it_applies(world, tmp_path):
+    committed(world)
+    result = world.run(world.add("demo", "1", OLD), "--to", "2025b", "--output-dir", "../out", "--diff")
+    assert f"Apply the patch in {tmp_path}." in result.stderr
+    subprocess.run(["git", "apply"], input=result.stdout, text=True, cwd=tmp_path, check=True)
+    assert (tmp_path / "out" / "demo-1-GCC-14.3.0.eb").exists()
+
+
+def test_a_site_keeps_its_own_names_and_may_name_a_toolchain_that_is_only_a_module(tmp_path, ecreview):
+    original = text_of(
+        "demo", "1", "cpeGNU/24.03", ["('lib', '1')", "('tools', '1')"], code="#DOC x\nlocal_for_hook = 1"
+    )
+    (tmp_path / "demo-1-cpeGNU-24.03.eb").write_text(original)
+    for name in ("lib", "one", "two", "three", "four"):
+        (tmp_path / f"{name}-2-cpeGNU-25.03.eb").write_text(text_of(name, "2", "cpeGNU/25.03"))
+    result = ecreview("port", "demo", "--to", "cpeGNU/25.03")
+    expected = original.replace("24.03", "25.03").replace("'lib', '1'", "'lib', '2'")
+    assert (tmp_path / "demo-1-cpeGNU-25.03.eb").read_text() == expected
+    assert "It may lie in another stack" in result.stdout

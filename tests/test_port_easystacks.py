@@ -83,3 +83,13 @@ def test_refusals(world, stack):
     assert "stack-2025b.yml exists already" in world.refusal(name, "--to", "2025b")
     assert "bad.yml:" in world.refusal(stack("  - [a\n", "bad.yml"), "--to", "2025b")
     assert "lists nothing" in world.refusal(stack("", "empty.yml"), "--to", "2025b")
+
+
+def test_cuda_and_what_is_built_for_it_become_the_generations(world, stack):
+    world.add_cudas()
+    world.add_for_cuda("cuDNN", "9.5", "SYSTEM", "12.6.0")
+    world.add_for_cuda("cuDNN", "9.9", "SYSTEM", "12.8.0")
+    world.add_for_cuda("user", "1", NEW, "12.8.0", ["('cuDNN', '9.9', versionsuffix, SYSTEM)"])
+    ported = world.port(stack("  - CUDA-12.6.0.eb\n  - cuDNN-9.5-CUDA-12.6.0.eb\n"))
+    assert ported.text == "easyconfigs:\n  - CUDA-12.8.0.eb\n  - cuDNN-9.9-CUDA-12.8.0.eb\n"
+    assert [one["new"] for one in ported.plan["files"][-1]["differences"]] == ["12.8.0", "9.9"]

@@ -221,3 +221,10 @@ def test_patches_are_replaced_as_a_sibling_of_that_version_has_them(world, ours,
     assert ported.text == sibling.read_text().replace("13.3.0", "14.3.0")
     assert (ported.to_do, ported.errors) == ("", [])
     assert f"The patches are as in {sibling.name}" in ported.reasons
+
+
+def test_another_projects_source_with_the_same_version_stays(world):
+    code = f"{URL}sources = ['demo-1.0.tgz', 'libbar-1.0.tgz', 'demo-1.0-docs.tgz']"
+    ported = bumped(world, code)
+    assert ported.values["sources"] == ["demo-2.0.tgz", "libbar-1.0.tgz", "demo-2.0-docs.tgz"]
+    assert "1.0 was spelled out on line 12, and is now 2.0" in ported.reasons

@@ -244,3 +244,58 @@ def test_going_back_a_bundle_returns_to_what_it_was_split_off(world):
 def test_what_upstream_now_demands_is_applied_there_alone(world, profile, call):
     original = world.add("demo", "1", OLD, code="""sanity_check_commands = ["python -c 'import demo'"]""")
     assert world.port(original, "--profile", profile).values["sanity_check_commands"] == [f"{call} 'import demo'"]
+
+
+def test_the_builds_of_multi_deps_stay_apart(world):
+    for version in ("3.11.3", "3.12.3"):
+        world.add("Python", version, OLD)
+    world.add("Python", "3.12.9", NEW)
+    ported = world.port(world.add("demo", "1", OLD, code="multi_deps = {'Python': ['3.11.3', '3.12.3']}"))
+    assert ported.values["multi_deps"] == {"Python": ["3.11.3", "3.12.9"]}
+    assert [one["file_name"] for one in ported.plan["missing"]] == ["Python-3.11.3-GCC-14.3.0.eb"]
+
+
+def test_with_only_a_version_an_unresolved_line_is_not_swapped(world):
+    world.add("CMake", "3.26", OLD)
+    ported = world.port(world.add("demo", "1", OLD, tools=["('CMake', '3.27')"]), "--version", "2", to=None)
+    assert (ported.versions, ported.errors) == ({"CMake": "3.27"}, ["unresolved-dependency"])
+
+
+def test_a_step_back_is_told(world):
+    world.add_both("lib", "2", "1")
+    assert "lib 1 is a step back from 2" in world.port(world.add("demo", "1", OLD, ["('lib', '2')"])).reasons
+
+
+def test_a_system_dependency_that_is_ported_along_keeps_its_pins(world):
+    line = "('binutils', '2.44', '', ('GCCcore', '14.3.0'))"
+    world.add("parts", "1", "SYSTEM", [line])
+    original = world.add("kit", "1", "SYSTEM", ["('parts', version)"])
+    ported = world.port(original, "--version", "2", "--recursive", to=None)
+    assert ported.names == ["parts-2.eb", "kit-2.eb"]
+    assert line in ported.paths[0].read_text()
+
+
+def test_a_version_follows_the_part_of_the_toolchain_that_it_is_tied_to(world):
+    for version in ("2024", "2025"):
+        world.add("imkl", version, "SYSTEM")
+    world.add("gfbf", "2025b", "SYSTEM", ["('GCC', '14.3.0')", "('imkl', '2025')"], easyblock="Toolchain")
+    original = world.add("imkl-FFTW", "2024", OLD, ["('imkl', version, '', SYSTEM)"])
+    assert world.port(original).names == ["imkl-FFTW-2025-GCC-14.3.0.eb"]
+
+
+def test_a_new_toolchain_is_left_to_be_filled(world):
+    world.add("FFTW", "3", "gompi/2025b")
+    needs = ["('FFTW', '3', '', ('gompi', version))"]
+    original = world.add("foss", "2025b", "SYSTEM", ["('GCC', '14.3.0')", *needs], easyblock="Toolchain")
+    ported = world.port(original, "--version", "2026b", "--recursive", to=None)
+    assert ported.names == ["foss-2026b.eb"]
+    assert "Choose those of 2026b" in ported.to_do
+    assert "Port that toolchain first" in ported.plan["missing"][0]["obstacle"]
+
+
+def test_options_that_name_a_replaced_dependency_are_left_to_do(world):
+    world.add("Qt5", "5", OLD)
+    world.add("Qt6", "6", NEW)
+    world.add("demo", "2", NEW, ["('Qt6', '6')"])
+    ported = world.port(world.add("demo", "1", OLD, ["('Qt5', '5')"], code="configopts = '-DQt5_DIR=$EBROOTQT5'"))
+    assert (ported.versions, ported.to_do) == ({"Qt6": "6"}, "Qt5 is still named in `configopts`. Adapt that.")

@@ -78,7 +78,9 @@ def run(options: Options) -> int:
     def read(shown: str) -> SourceFile:
         return workspace.read(targets[shown])
 
-    findings = Report(outcome.diagnostics, outcome.file_count, rules, read, colour=wants_colour())
+    findings = Report(
+        outcome.diagnostics, outcome.file_count, rules, read, colour=wants_colour(), fixed_by="ecreview check "
+    )
     if options.format == "json":
         emit(port_report.as_json(plan, findings, is_written=not options.diff))
     elif options.diff:
@@ -88,6 +90,8 @@ def run(options: Options) -> int:
         emit(port_report.as_text(plan, findings, is_written=True))
     for note in (*outcome.notes, *(f"{one.path}: {one.message}" for one in outcome.failures), *files.notes):
         say(note)
+    if options.diff and (top := port_report.top_of_patch(plan)) != os.getcwd():
+        say(f"Apply the patch in {top}.")
     if not plan.files:
         say("Nothing is written.")
         return 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ def renew_checksums(draft: Draft, repository: Repository) -> None:
         arch: list(_stale(on_architecture(draft.original, arch), on_architecture(draft.easyconfig, arch)))
         for arch in draft.architectures
     }
-    wrong = {
+    wrong = {None} | {
         digest.text
         for arch, own in stale.items()
         for one in own
@@ -59,18 +60,31 @@ def renew_checksums(draft: Draft, repository: Repository) -> None:
         for one in reversed(own):
             download = one.of(draft.easyconfig)
             is_left = download.checksum is None or any(digest.text in wrong for digest in download.checksum.digests)
+            if not is_left or (one.follows and _take_known(draft, repository, download)):
+                continue
+            _remove(draft, download)
+            had = one.of(on_architecture(draft.original, arch)).checksum
             if not one.follows:
-                draft.leave(_unmoved(download))
-            if is_left and not (one.follows and _take_known(draft, repository, download)):
-                lacking.update({download.filename or "a source": None} if _remove(draft, download) else {})
+                draft.leave(_unmoved(one.of(draft.easyconfig)))
+            elif had and any(digest.text for digest in had.digests):
+                others = " and other architectures" if had.keys[1:] and not stale.keys() - {arch} else ""
+                lacking[f"{download.filename or 'a source'}{others}"] = None
     draft.turn_to(DEFAULT_ARCH)
     if lacking:
         names, file_name = ", ".join(reversed(lacking)), draft.easyconfig.source.name
+        is_numbered = any(_has_other_numbers(name, draft.easyconfig.version or "") for name in lacking)
+        doubt = " Check the other numbers in the name first, which may have changed too." if is_numbered else ""
         draft.leave(
             f"The repository has no checksum for {names}, so the old one is gone."
-            f" Run `eb --inject-checksums --force {file_name}`."
+            f"{doubt} Run `eb --inject-checksums --force {file_name}`."
         )
     _rename_files(draft)
+
+
+def _has_other_numbers(name: str, version: str) -> bool:
+    """Such as a vendor's build number."""
+    rest = re.sub(r"[._-]?".join(map(re.escape, re.split(r"[._-]", version))), "V", name)
+    return rest != name and re.search(r"V\.\d|(?<![a-z])\d+\.\d|(?<![a-z\d])\d{4}", rest) is not None
 
 
 def _stale(old: Easyconfig, new: Easyconfig) -> Iterator[_Stale]:
@@ -83,6 +97,14 @@ def _stale(old: Easyconfig, new: Easyconfig) -> Iterator[_Stale]:
         before, after = _fetched(was), _fetched(now)
         if len(before) != len(after):
             raise CannotPort(f"{old.source.name}: which sources it has depends on what is to change.")
+        if (
+            has_moved
+            and any(one.value.type is None for one in now.sources)
+            and len(now.checksums) > len(downloads_of(now))
+        ):
+            raise CannotPort(
+                f"{old.source.name}: which checksum is for which source cannot be known without running it."
+            )
         changed = [
             index
             for index, pair in enumerate(zip(before, after))
@@ -107,6 +129,11 @@ def _origin(download: Download) -> object:
     """What is fetched, whatever it is stored as."""
     if clone := download.clone:
         return download.section.fill(str(clone.value.plain))
+    # An extra with a version of its own is the same file, from whichever of the section's addresses.
+    section, name = download.section, download.remote_name or ""
+    is_written_out = download.index and download.value.type is str and "%(version" not in (download.value.text or "")
+    if is_written_out and len(section.source_urls) > 1 and re.search(r"\d\.\d", name):
+        return name
     return download.remote_name, tuple(download.own_urls) or tuple(download.written_urls)
 
 
@@ -115,9 +142,8 @@ def _unmoved(download: Download) -> str:
     revision = download.commit and download.commit.value.origin
     what = f"the commit {download.commit.hash:.12}" if download.commit else download.remote_name or "the source"
     line = source.line_of((revision or download).span.start)
-    return (
-        f"Line {line} still fetches {what}, which does not follow the version. Name that of {download.section.version}."
-    )
+    advice = f"Name that of {download.section.version}, with its checksum."
+    return f"Line {line} still fetches {what}, which does not follow the version. {advice}"
 
 
 def _take_known(draft: Draft, repository: Repository, download: Download) -> bool:
@@ -138,11 +164,11 @@ def _take_known(draft: Draft, repository: Repository, download: Download) -> boo
     return True
 
 
-def _remove(draft: Draft, download: Download) -> bool:
-    """False if it has none. Checksums pair with files by position, so one that others follow leaves a `None`."""
+def _remove(draft: Draft, download: Download) -> None:
+    """Checksums pair with files by position, so one that others follow leaves a `None`."""
     checksum = download.checksum
     if checksum is None or not any(one.text for one in checksum.digests):
-        return False
+        return
     number = sections_of(draft.easyconfig).index(download.section)
     expected = {place: own for place, own in _pairs(draft.easyconfig, number).items() if own is not checksum.value}
 
@@ -151,7 +177,7 @@ def _remove(draft: Draft, download: Download) -> bool:
         return found.keys() == expected.keys() and all(found[at].plain == expected[at].plain for at in found)
 
     if draft.attempt(remove_checksum(download), shifts_none) or draft.attempt(replace_checksum(download, ())):
-        return True
+        return
     line = download.section.easyconfig.source.line_of(checksum.span.start)
     raise CannotPort(f"{draft.original.source.name}:{line}: the old checksum cannot be traced to a literal.")
 

@@ -17,13 +17,17 @@ from ecreview.knowledge.tables import table
 from ecreview.porting.draft import Draft
 from ecreview.repository.repository import Repository
 
-_ERRORS, _IF_NEW = (table("porting")[name] for name in ("mended_errors", "mended_if_new"))
+_ERRORS, _IN_A_CHECKOUT, _IF_NEW = map(
+    table("porting").__getitem__, ("mended_errors", "mended_in_a_checkout", "mended_if_new")
+)
 
 
 def meet_demands(draft: Draft, target: Target, rules: Mapping[str, Rule], repository: Repository) -> None:
     """Only rules that the settings run count, so a site's profile spares it upstream's."""
     running = Selection(rules, target.settings).profiles
-    chosen = tuple(one for one in running if one in _ERRORS or one in _IF_NEW)
+    # What looks like a slip to upstream may be read by a site's hooks or scripts.
+    errors = [*_ERRORS, *(_IN_A_CHECKOUT if repository.is_upstream else ())]
+    chosen = tuple(one for one in running if one in errors or one in _IF_NEW)
     settings = target.settings._replace(
         select=chosen, extend_select=(), profile="strict" if target.settings.profile != "site" else "site"
     )
@@ -35,7 +39,7 @@ def meet_demands(draft: Draft, target: Target, rules: Mapping[str, Rule], reposi
         return {one.rule for one in checker.check([(target._replace(path=source.path), source)])[0].diagnostics}
 
     def takes(finding: Diagnostic) -> bool:
-        if finding.severity is Severity.ERROR and finding.rule in _ERRORS:
+        if finding.severity is Severity.ERROR and finding.rule in errors:
             return True
         return finding.rule in _IF_NEW and finding.rule not in old_rules()
 

@@ -7,11 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from ecreview.changes.meaning.difference import Difference
 from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.model.easystack.stack import Easystack, EasystackEntry
-from ecreview.model.versions import release_key
-from ecreview.porting.destination import Destination, below, counterpart, label_of
+from ecreview.model.versions import direction, release_key
+from ecreview.porting.destination import Destination, below, counterpart, label_of, toolchain_part
 from ecreview.porting.draft import CannotPort
 from ecreview.porting.history import kind_of
 from ecreview.porting.orders import Order, order_for, order_to_complete, read_original
@@ -35,6 +36,7 @@ class StackPort:
         self.source = source
         self._stack, self._repository, self._destination = stack, repository, destination
         self.orders: list[Order] = []
+        self.differences: list[Difference] = []
         self.reasons: list[str] = []
         self.tasks: list[str] = []
         self._present: dict[Span, str] = {}
@@ -99,9 +101,17 @@ class StackPort:
             is_toolchain = old.name in repository.knowledge.toolchain_names
             if is_toolchain and (same := counterpart(repository, own, beside)):
                 return repository.toolchain_entry(same)
-            choice = repository.choose(old.requirement._replace(toolchain=toolchain), beside)
-            is_shared = choice and choice.users and (old.name == "CUDA" or "-CUDA-" in old.versionsuffix)
-            return choice.entry if choice and is_shared else repository.entry(item.file_name) or old
+            if part := toolchain_part(repository, old.name, beside):
+                return part if part.toolchain.is_system and kind_of(part) == kind_of(old) else old
+            if old.name == "CUDA" or "-CUDA-" in old.versionsuffix:
+                # With no build of this very suffix, the choice is among all for CUDA.
+                variant = re.sub(r"-CUDA-[\d.]+", "-CUDA-0", old.versionsuffix)
+                choice = repository.choose(Requirement(old.name, "", variant, toolchain), beside)
+                if choice and choice.users:
+                    return choice.entry
+                if old.name != "CUDA":
+                    return None
+            return repository.entry(item.file_name) or old
         generation = repository._generation_or_system(toolchain)
         builds = [
             one
@@ -120,7 +130,7 @@ class StackPort:
 
     def _start(self, old: Entry, toolchain: Toolchain) -> Entry:
         """Where the easystack has several builds of one software, each keeps what sets it apart."""
-        if self._counts[kind_of(old)] > 1:
+        if self._counts[kind_of(old)] > 1 or toolchain.is_system:
             return old
         alike = [
             one
@@ -155,8 +165,16 @@ class StackPort:
                 self.reasons.append(f"{item.file_name} is dropped: {name} stands for it too, and is listed above.")
             elif name != item.file_name:
                 edits += [self._renamed(item, paths[item.span]), *self._without_fetching(item)]
+                self.reasons += [f"{name} is now listed twice."] if name in seen else []
+                self._compare(item, name)
             seen.add(name)
         return self.source.edited(edits).content
+
+    def _compare(self, item: EasystackEntry, name: str) -> None:
+        old, new = self._repository.entry(item.file_name), self._repository.entry(name)
+        if old and new and old.version != new.version:
+            action = direction(old.version, new.version) or "changed"
+            self.differences.append(Difference("easyconfigs", action, new.name, old.version, new.version))
 
     def _renamed(self, item: EasystackEntry, path: str) -> Edit:
         written = self.source[item.span]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
-from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.evaluation.value import Value
+from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.model.easyconfig.toolchain import Toolchain
-from ecreview.porting.draft import CannotPort, Draft
+from ecreview.porting.draft import CannotPort, Draft, Test
 from ecreview.porting.tracing import at_definition, substituted, whole_version
 from ecreview.repository.entry import package_key
 from ecreview.syntax.span import Edit
@@ -49,8 +51,19 @@ def write_version(draft: Draft, version: str) -> None:
         )
     if draft.easyconfig.toolchain != easyconfig.toolchain and easyconfig.toolchain:
         write_toolchain(draft, easyconfig.toolchain)
-    edits = _spelled_out(draft.easyconfig, old, version)
-    draft.attempt(edits, lambda result: result.version == version)
+    follow_spelled_out(draft, _spelled_out(draft.easyconfig, old, version), lambda result: result.version == version)
+
+
+def follow_spelled_out(draft: Draft, edits: Iterable[Edit], holds: Test) -> None:
+    """These rest on the look of a text, so each is told."""
+    source, made = draft.easyconfig.source, sorted(set(edits))
+    if draft.attempt(made, holds):
+        lines: dict[tuple[str, str], dict[str, None]] = {}
+        for edit in made:
+            lines.setdefault((source[edit.span], edit.text), {})[str(source.line_of(edit.span.start))] = None
+        for (old, new), numbers in lines.items():
+            where = f"lines {', '.join(numbers)}" if len(numbers) > 1 else f"line {''.join(numbers)}"
+            draft.explain(f"{old} was spelled out on {where}, and is now {new}.")
 
 
 def place_of(easyconfig: Easyconfig, parameter: str) -> str:
@@ -69,18 +82,24 @@ def _spelled_out(easyconfig: Easyconfig, old: str, new: str) -> list[Edit]:
     is_telling = len(re.findall(r"\d+", old)) >= 3
     after_name = rf"(?i)(?<![\w-]){re.escape(easyconfig.name or '')}[-_/ ]?v?"
     for setting, value, _ in easyconfig.strings:
-        is_foreign = setting.name in _NOT_FOLLOWING or "dep" in setting.name or "patches" in setting.name
+        is_foreign = setting.name in _NOT_FOLLOWING or "dep" in setting.name or "patch" in setting.name
         if is_foreign:
             continue
-        if setting.section not in following:  # an extension may be built from the software's own archive
-            is_download = setting.name in _ABOUT_DOWNLOADS
+        is_download = setting.name in _ABOUT_DOWNLOADS
+        if setting.section not in following or (is_download and _is_extra(setting.section, value)):
+            # An extension may be built from the software's own archive.
             edits += substituted(value, after_name + whole_version(old), new) if is_download else []
-        elif setting.name in _ABOUT_DOWNLOADS:
+        elif is_download:
             for dot in "._-" if "." in old else ".":
                 edits += substituted(value, whole_version(old.replace(".", dot)), new.replace(".", dot))
         else:
             edits += substituted(value, whole_version(old) if is_telling else after_name + whole_version(old), new)
     return edits
+
+
+def _is_extra(section: Section, value: Value) -> bool:
+    """Whether it names a source after the first, which may be another project's with the same version by chance."""
+    return any(value in source.value.walk() for source in section.sources[1:])
 
 
 def _stem(name: str) -> str:

@@ -6,12 +6,12 @@ import copy
 from collections.abc import Iterator
 
 from ecreview.porting.checksums import renew_checksums
-from ecreview.porting.destination import Route, label_of
+from ecreview.porting.destination import Route, label_of, toolchain_part
 from ecreview.porting.draft import CannotPort, Draft
 from ecreview.porting.extensions import drop_provided_extensions
 from ecreview.porting.history import kind_of
 from ecreview.porting.identity import place_of, write_toolchain, write_version
-from ecreview.porting.options import Options, Slot
+from ecreview.porting.options import Slot
 from ecreview.porting.orders import Order
 from ecreview.porting.patches import keep_patch_names, review_patches
 from ecreview.porting.remarks import remark_on_generation, remark_on_parts
@@ -34,19 +34,18 @@ class Job:
         self.order, self._repository, self._old = order, repository, original.toolchain
         self.toolchain = order.toolchain
         is_same_generation = label_of(repository, self._old) == label_of(repository, order.beside)
-        self._stays = order.is_there or (is_same_generation and order.needed_by is None)
+        self._stays = order.is_there or (is_same_generation and not order.is_variant)
         self.draft = Draft(original)
         for reason in order.reasons:
             self.draft.explain(reason)
         write_toolchain(self.draft, self.toolchain)
         write_version(self.draft, order.version or original.version)
-        self.is_copy = self._stays and self.draft.easyconfig is original
+        self.is_copy = self._stays and order.needed_by is None and self.draft.easyconfig is original
         """Whether it is for that toolchain and version already."""
 
     def select(self) -> Selection:
-        repository, order = self._repository, self.order
-        options = Options(self.draft, repository, Route(self._old, self.toolchain, order.beside, self._stays))
-        return Selection(self.draft, repository, options, self.toolchain, order.surroundings)
+        route = Route(self._old, self.toolchain, self.order.beside, self._stays)
+        return Selection(self.draft, self._repository, route, self.order.surroundings)
 
     def settle(self) -> Selection:
         """Decide on the toolchain, the version, and which software the file lists."""
@@ -63,13 +62,25 @@ class Job:
     def _follow_tie(self, selection: Selection) -> bool:
         """Tkinter has the version of its Python."""
         own = self.draft.easyconfig.version
-        for slot in selection.missing if self.order.version is None else ():
-            choice = self._repository.choose(slot.wanted, self.toolchain) if slot.is_tied else None
-            if choice and slot.wanted.version == own != choice.entry.version and own == self.draft.original.version:
-                write_version(self.draft, choice.entry.version)
-                self.draft.explain(f"The version is {choice.entry.version}: it follows that of {choice.entry.name}.")
+        for slot in selection.slots if self.order.version is None and not self._stays else ():
+            is_tied = slot.is_tied and slot.wanted.version == own == self.draft.original.version
+            leader = self._leader(slot) if is_tied and slot.wanted.name != self.draft.original.name else None
+            if leader and leader.version != own:
+                write_version(self.draft, leader.version)
+                self.draft.explain(f"The version is {leader.version}: it follows that of {leader.name}.")
                 return True
         return False
+
+    def _leader(self, slot: Slot) -> Entry | None:
+        if part := toolchain_part(self._repository, slot.wanted.name, self.order.beside):
+            return part
+        choice = None if slot.options else self._repository.choose(slot.wanted, self.toolchain)
+        return choice.entry if choice else None
+
+    def is_as_before(self, slot: Slot) -> bool:
+        """Whether the original asks for the very same. If that is missing, it is for the check to judge."""
+        listed = (one.requirement for one in self.draft.original.all_dependencies)
+        return self._stays and self.toolchain == self._old and slot.wanted in listed
 
     def above(self, slot: Slot) -> Iterator[Entry]:
         """The builds that the generation has of a missing dependency, but only with higher toolchains."""

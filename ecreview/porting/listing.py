@@ -14,6 +14,7 @@ from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig
 from ecreview.model.easyconfig.suffixes import versions_in
 from ecreview.model.versions import version_key
 from ecreview.porting.draft import Draft
+from ecreview.porting.identity import follow_spelled_out
 from ecreview.porting.tracing import at_definition, substituted, whole_version
 from ecreview.syntax.edit_effects import lines_fit
 from ecreview.syntax.span import Edit
@@ -22,7 +23,7 @@ Key = tuple[str, str, Optional[int], int]
 """Tells a dependency through all edits: its list, name and iteration, and how many like it come before."""
 Wishes = Mapping[Key, Requirement]
 
-_NOT_SPELLING = ("description", "checksums", "patches", "postinstallpatches", "versionsuffix", "version", "crates")
+_NOT_SPELLING = ("description", "checksums", "versionsuffix", "version", "crates")
 _NO_SUFFIX_FROM = version_key(table("dependency_tests")["first_python_without_suffix"])
 
 
@@ -52,7 +53,8 @@ def write_dependencies(
         _write_the_rest(draft, own)
     file_name = draft.turn_to(DEFAULT_ARCH).file_name
     listed = [one.requirement for one in draft.easyconfig.all_dependencies]
-    draft.attempt(
+    follow_spelled_out(
+        draft,
         (edit for name, old, new in sorted(moved) for edit in _spelled_out(draft.easyconfig, name, old, new)),
         lambda result: result.file_name == file_name and listed == [one.requirement for one in result.all_dependencies],
     )
@@ -190,7 +192,7 @@ def _spelled_out(easyconfig: Easyconfig, name: str, old: str, new: str) -> Itera
         in_downloads = [(r"(?<![a-z])(?:cp|cpython-|python|py)", "".join(was), "".join(now))]
         forms += [("python", ".".join(was), ".".join(now)), *in_downloads]
     for setting, value, text in easyconfig.strings:
-        if setting.name in _NOT_SPELLING or "dep" in setting.name or "abi3" in text:
+        if setting.name in _NOT_SPELLING or re.search("dep|patch", setting.name) or "abi3" in text:
             continue
         # A source that is named after a dependency is mostly a copy of it, for its own purpose.
         for start, written, wanted in in_downloads if "source" in setting.name else forms:

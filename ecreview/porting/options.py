@@ -38,7 +38,7 @@ class Slot(NamedTuple):
     options: Sequence[Option]
     """The cheapest first. None if no easyconfig will do."""
     is_tied: bool = False
-    """Whether its version follows that of the file, the toolchain or another dependency."""
+    """Whether only its version will do, as when that follows the file's, the toolchain's or another dependency's."""
     is_apart: bool = False
     """Whether it is for one of several builds, and so need not agree with the others."""
 
@@ -58,16 +58,33 @@ class Options:
         leaders = (easyconfig.get("version"), "version"), (toolchain and toolchain.get("version"), "toolchain_version")
         is_tied = is_tied or any(follows(dependency.version_value, *leader) for leader in leaders)
         slot = Slot(wanted, before, (), is_tied, dependency.iteration is not None)
-        if self._stays and (present := repository.resolve(wanted, self._new)):
-            return slot._replace(options=[Option(present, wanted)])
+        present = repository.resolve(wanted, self._new)
+        as_written = [Option(present, wanted)] if present else []
+        if self._stays and as_written:
+            return slot._replace(options=as_written)
         builds = self.builds(slot)
+        if self._must_keep_series(dependency):
+            series = wanted.version.split(".")[:2]
+            builds = [one for one in builds if one.version.split(".")[:2] == series]
+            is_tied = is_tied or not builds
+        # What does not resolve in its own toolchain is not the port's to change.
+        is_tied = is_tied or (self._stays and self._old == self._new and bool(wanted.version))
         if is_tied:
             builds = [one for one in builds if one.version == wanted.version]
-        return slot._replace(options=self._ranked(slot, builds, dependency))
+        # The robot goes by a file's name, also where its suffix cannot be worked out.
+        return slot._replace(options=self._ranked(slot, builds, dependency) or as_written, is_tied=is_tied)
+
+    def _must_keep_series(self, dependency: Dependency) -> bool:
+        """The builds of `multi_deps` differ on purpose."""
+        iterated = (one for one in self._draft.easyconfig.all_dependencies if one.iteration is not None)
+        return (
+            dependency.iteration is not None
+            and len({one.version for one in iterated if one.name == dependency.name}) > 1
+        )
 
     def _repinned(self, wanted: Requirement) -> Requirement:
         repository, pin = self._repository, wanted.toolchain
-        if pin is None or pin.is_system or self._stays:
+        if pin is None or pin.is_system or self._stays or self._beside.is_system:
             return wanted
         pin = counterpart(repository, pin, self._beside) or pin
         return wanted._replace(toolchain=None if pin in (repository.hierarchy(self._new) or ()) else pin)
@@ -127,11 +144,6 @@ class Options:
             requirement = Requirement(build.name, build.version, build.versionsuffix, pin, wanted.parameter)
             if entry := repository.resolve(requirement, self._new):
                 options[entry] = Option(entry, requirement)
-        if slot.is_apart:
-            series = wanted.version.split(".")[:2]
-            options = {
-                entry: one for entry, one in options.items() if entry.version.split(".")[:2] == series
-            } or options
         if len(options) < 2 and not any(versions_in(one.versionsuffix) for one in options):
             return list(options.values())
         pricing = Pricing(self._draft, repository, self._route, dependency, slot.before, list(options))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
-from ecreview.porting.destination import Destination
+from ecreview.porting.destination import Destination, counterpart
 from ecreview.porting.draft import CannotPort
 from ecreview.repository.entry import Entry
 from ecreview.repository.repository import Repository
@@ -30,6 +30,8 @@ class Order(NamedTuple):
     needed_by: str | None = None
     surroundings: Sequence[Entry] = ()
     """What it will be loaded with."""
+    is_variant: bool = False
+    """Whether it is wanted for another CUDA or Java, so that its dependencies change also within its generation."""
     is_there: bool = False
     """Whether the file is what is wanted already, so that only what it lacks is to be ported."""
 
@@ -57,6 +59,9 @@ def order_for(
             f"{original.source.name}: {destination.label} has no {own.name}."
             f" Name a toolchain, as in --to {destination.toolchain}."
         )
+    if version is None and toolchain.is_system and original.name in repository.knowledge.toolchain_names:
+        same = counterpart(repository, Toolchain(original.name or "", original.version or ""), destination.toolchain)
+        version = same.version if same and not same.is_system and not original.versionsuffix else None
     higher: Sequence[Toolchain] = ()
     if destination.is_generation and not toolchain.is_system:
         everyone = repository._generation_or_system(destination.toolchain).toolchains

@@ -50,11 +50,16 @@ def review_patches(draft: Draft, repository: Repository) -> None:
     for number in moved:
         section = sections_of(draft.easyconfig)[number]
         theirs = model and _like(section, model)
+        old = {one.name for one in downloads_of(sections_of(draft.original)[number]) if one.kind == "patch"}
         if theirs and _adopt(draft, repository, number, theirs):
-            continue
-        _take_updated(draft, repository, number)
-        old = {one.name for one in _patches(sections_of(draft.original)[number])}
-        if names := [one.name or "" for one in _patches(sections_of(draft.easyconfig)[number]) if one.name in old]:
+            old -= {one.name for one in downloads_of(theirs)}
+        else:
+            _take_updated(draft, repository, number)
+            if theirs:
+                draft.leave(
+                    f"Compare the patches with those of {theirs.easyconfig.source.name}, which could not be copied."
+                )
+        if names := [one.name or "" for one in downloads_of(sections_of(draft.easyconfig)[number]) if one.name in old]:
             which = "it still applies, and is" if len(names) == 1 else "they still apply, and are"
             draft.leave(f"Look at {', '.join(names)}: check that {which} still needed for {section.version}.")
 

@@ -20,6 +20,7 @@ class Places:
     def __init__(self, repository: Repository, tree: Tree, output_dir: str | None, named: Collection[str]) -> None:
         """`tree` is the user's own. Of other trees, only the folders of the `named` files are written to."""
         self._repository, self._tree, self._output_dir, self._named = repository, tree, output_dir, named
+        self._copies: dict[str, bytes] = {}
 
     def _is_own(self, path: str) -> bool:
         return bool(self._tree.root.searched([path])) and not is_installed(path)
@@ -84,7 +85,13 @@ class Places:
         present = repository.local_file(download)
         content = repository.read(source)
         if present and present.path == path and present.content != content:
-            raise CannotPort(f"{path} exists, and differs from {source}, which the port needs in its place.")
+            raise CannotPort(
+                f"{shown(path)} exists, and differs from {shown(source)}, which the port needs in its place."
+            )
+        if content is not None and self._copies.setdefault(path, content) != content:
+            raise CannotPort(
+                f"Two different files would be copied to {shown(path)}. Port their easyconfigs to two folders."
+            )
         is_at_hand = present and (
             present.path == path or (self._is_own(present.path) and self._is_own(path) and not self._output_dir)
         )
@@ -101,6 +108,6 @@ def _in_layout(top: str, name: str) -> str:
 
 
 def is_installed(path: str) -> bool:
-    """Whether it lies in the installed release, which is never written to."""
+    """Whether it lies in the installed release, which is no place for a user's files."""
     release = installed_easyconfigs()
     return release is not None and is_within(os.path.realpath(path), os.path.realpath(release))

@@ -108,7 +108,8 @@ class Porter:
                 selection = job.select()
         for number in range(0 if job.is_copy else len(selection.slots)):
             slot = selection.slots[number]
-            if selection.entries[number] is None and (needed := self._order_for(job, name, slot, selection)):
+            is_lacking = selection.entries[number] is None and not job.is_as_before(slot)
+            if is_lacking and (needed := self._order_for(job, name, slot, selection)):
                 yield needed
                 selection = job.select()
         name = job.write_dependencies(selection)

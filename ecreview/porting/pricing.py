@@ -88,9 +88,8 @@ class Pricing:
             yield _DELIBERATE, "a comment explains that version"
 
     def _drawbacks(self, build: Entry) -> Iterator[float]:
-        repository, (old, _, beside, _) = self._repository, self._route
-        is_forward = release_key(repository.gcc_version(old) or "") <= release_key(repository.gcc_version(beside) or "")
-        if is_forward and release_key(build.version) < release_key(self._written):
+        repository = self._repository
+        if self._route.is_forward(repository) and release_key(build.version) < release_key(self._written):
             yield _STEP_BACK
         if not repository.is_buildable(build):
             yield _NOT_BUILDABLE

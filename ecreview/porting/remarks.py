@@ -15,6 +15,8 @@ def remark_on_parts(draft: Draft, repository: Repository) -> None:
         return
     same = (one for one in repository.siblings(new) if one.version == new.version)
     advice = next((f" {one.file_name} has those of that version." for one in same), "")
+    if new.name in repository.knowledge.toolchain_names and new.easyblock_name == "Toolchain" and not advice:
+        draft.leave(f"The toolchain's parts are those of {old.version}. Choose those of {new.version}.")
     if new.items("crates"):
         draft.leave(f"The crates are those of {old.version}. List those of {new.version}.{advice}")
     if any(one.version != new.version for one in (*new.extensions, *new.components) if one.version):
@@ -26,9 +28,9 @@ def remark_on_generation(draft: Draft, repository: Repository) -> None:
     new = draft.easyconfig
     before, after = (one.toolchain or SYSTEM for one in (draft.original, new))
     generation = repository._generation_or_system(after)
-    for other in generation.builds(new.name or ""):
-        if generation.has(other) and other.version != new.version and kind_of(other) == kind_of(new):
-            draft.explain(f"{generation.label} has {other.file_name} already. Others can depend on only one version.")
+    others = [one for one in generation.builds(new.name or "") if generation.has(one) and kind_of(one) == kind_of(new)]
+    if others and repository.is_upstream and all(one.version != new.version for one in others):
+        draft.explain(f"{generation.label} has {others[-1].file_name} already. Others can depend on only one version.")
     had_cuda, has_cuda = (
         "CUDA" in {one.name for one in repository.toolchain_modules(each)} for each in (before, after)
     )

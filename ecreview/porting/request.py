@@ -47,10 +47,10 @@ def plan_for(request: Request, workspace: Workspace, home: Target, progress: Cal
     stacks: list[StackPort] = []
     named = []
     for text in request.inputs:
-        if text.endswith((".yml", ".yaml")):
+        if text.lower().endswith((".yml", ".yaml")):
             stacks.append(_stack(_read(workspace, text), repository, destination, request.version))
             orders += [one for one in stacks[-1].orders if request.is_recursive or not one.is_there]
-        elif os.path.lexists(text) and (text.endswith(".eb") or (os.sep in text and not os.path.isdir(text))):
+        elif os.path.lexists(text) and (text.lower().endswith(".eb") or (os.sep in text and not os.path.isdir(text))):
             named.append(source := _read(workspace, text))
             orders.append(order_for(repository, read_original(source, repository), destination, request.version))
         else:
@@ -80,7 +80,9 @@ def _with_stack(plan: Plan, workspace: Workspace, stack: StackPort, content: byt
     if files.exists(path) or os.path.lexists(path):
         raise CannotPort(f"{target.shown} exists already, and is not what this would write.")
     workspace.lay_over(path, Blob(content))
-    return plan._replace(files=[*plan.files, NewFile(target, content, stack.source, (), stack.reasons, stack.tasks)])
+    return plan._replace(
+        files=[*plan.files, NewFile(target, content, stack.source, stack.differences, stack.reasons, stack.tasks)]
+    )
 
 
 def _read(workspace: Workspace, given: str) -> SourceFile:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 
 from ecreview.knowledge.tables import table
@@ -131,19 +132,25 @@ class Routine:
         easyconfig = draft.easyconfig
         if not added:
             edits = remove_dependency(easyconfig, line, with_comments=True)
+        elif easyconfig.source.comments_in(line.span):
+            return False
         else:
-            edits = (
-                []
-                if easyconfig.source.comments_in(line.span)
-                else line.value.replace(dependency_code(easyconfig, added[0]))
-            )
+            edits = line.value.replace(dependency_code(easyconfig, added[0]))
         count = len(easyconfig.all_dependencies) - (not added)
         if not draft.attempt(edits, lambda result: len(result.all_dependencies) == count):
             return False
         for other in added[1:]:
             self._add(other, added[0])
         draft.explain(reason)
+        if old.name not in (one.name for one in added):
+            self._name_mentions(old.name)
         return True
+
+    def _name_mentions(self, name: str) -> None:
+        """As in `$EBROOTQT5` or `-DQt5_DIR`."""
+        strings = (one for one in self._draft.easyconfig.commands if re.search(f"(?i){re.escape(name)}", one.text))
+        if parameters := dict.fromkeys(f"`{one.setting.name}`" for one in strings):
+            self._draft.leave(f"{name} is still named in {', '.join(parameters)}. Adapt that.")
 
     def _add(self, new: Requirement, after: Requirement) -> bool:
         easyconfig, line = self._draft.easyconfig, self._line_of(after)

@@ -9,9 +9,9 @@ from ecreview.model.easyconfig import templates
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.suffixes import versions_in
-from ecreview.model.easyconfig.toolchain import Toolchain
-from ecreview.model.versions import release_key
+from ecreview.model.versions import direction, release_key
 from ecreview.porting.agreement import choose_together
+from ecreview.porting.destination import Route
 from ecreview.porting.draft import Draft, on_architecture
 from ecreview.porting.history import kind_of
 from ecreview.porting.listing import Key, keyed, write_dependencies
@@ -24,11 +24,11 @@ _CAVEATS = table("porting")["caveats"]
 
 
 class Selection:
-    def __init__(
-        self, draft: Draft, repository: Repository, options: Options, toolchain: Toolchain, beside: Sequence[Entry]
-    ) -> None:
+    def __init__(self, draft: Draft, repository: Repository, route: Route, beside: Sequence[Entry]) -> None:
         """`beside` is what the file that needs this one has chosen."""
         self._repository, self._beside = repository, beside
+        self._is_forward = route.is_forward(repository)
+        options = Options(draft, repository, route)
         self._keys: dict[str, dict[Key, int]] = {}
         self.slots: list[Slot] = []
         numbers: dict[object, int] = {}
@@ -42,7 +42,7 @@ class Selection:
                         self.slots.append(options.slot(dependency, wanted))
                 elif not dependency.is_external:
                     draft.leave(f"{dependency.value.brief} cannot be known without running the file. Update it.")
-        self._loaded = list(filter(None, [repository.toolchain_entry(toolchain)]))
+        self._loaded = list(filter(None, [repository.toolchain_entry(route.new)]))
         self.picks = choose_together(repository, self.slots, self._loaded, beside)
         if followers := dict(self._followers(draft.easyconfig, lines)):
             for at, wanted in followers.items():
@@ -107,6 +107,8 @@ class Selection:
                 yield f"{chosen}, not {' or '.join(others)}: {reason}."
             if kind_of(chosen) != kind_of(wanted):
                 yield f"{chosen} takes the place of the variant {wanted.versionsuffix or 'with no suffix'}."
+            if self._is_forward and slot.before and direction(wanted.version, chosen.version) == "lowered":
+                yield f"{chosen} is a step back from {wanted.version}: no later one is at hand or goes with the rest."
             caveat = _CAVEATS.get(chosen.name)
             if caveat and release_key(wanted.version) < release_key(caveat["from"]) <= release_key(chosen.version):
                 yield caveat["text"]

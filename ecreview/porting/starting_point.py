@@ -9,6 +9,7 @@ from ecreview import UserError
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.model.versions import release_key
 from ecreview.repository.entry import Entry
+from ecreview.repository.names import software_of
 from ecreview.repository.near_names import near_names
 from ecreview.repository.repository import Repository
 from ecreview.repository.siblings import distances, variant_of
@@ -19,28 +20,31 @@ def best_of(
 ) -> Entry:
     """The one that needs the least change. With no toolchain to go to, the newest generation counts as nearest."""
     ages = {one: repository.gcc_version(one.toolchain) or "" for one in entries}
-    wanted = repository.gcc_version(toolchain) or "" if toolchain else max(ages.values(), key=release_key)
-    by_age = distances(wanted, set(ages.values()))
+    gcc = repository.gcc_version(toolchain) if toolchain else None
+    by_age = distances(gcc or max(ages.values(), key=release_key), set(ages.values()))
     by_version = distances(version, {one.version for one in entries}) if version else {}
     compilers = repository.compilers(toolchain) if toolchain else frozenset()
-    reached = repository.hierarchy(toolchain) or [toolchain] if toolchain else []
-    names = {one.name for one in reached}
-    newest_first = sorted(entries, key=lambda one: release_key(one.version), reverse=True)
-    return min(
-        newest_first,
-        key=lambda one: (
-            by_version.get(one.version, ()),
-            not repository.compilers(one.toolchain) <= compilers,
-            by_age[ages[one]],
-            one.toolchain.name not in names,
-        ),
-    )
+    names = {one.name for one in repository.hierarchy(toolchain) or [toolchain]} if toolchain else set()
+
+    def distance(entry: Entry) -> tuple[object, ...]:
+        is_foreign = entry.toolchain.name not in names
+        # A toolchain that is not built on GCC has no age, so only its name relates it to others.
+        family = is_foreign and not gcc, not repository.compilers(entry.toolchain) <= compilers
+        return by_version.get(entry.version, ()), family, by_age[ages[entry]], is_foreign
+
+    def recency(entry: Entry) -> tuple[object, ...]:
+        return release_key(entry.version), () if ages[entry] else release_key(entry.toolchain.version)
+
+    return min(sorted(entries, key=recency, reverse=True), key=distance)
 
 
 def entry_named(repository: Repository, text: str, toolchain: Toolchain | None, version: str | None) -> Entry:
     """For the name of some software, of a module or of an easyconfig, as a user types it."""
     if exact := repository.entry(f"{text.replace('/', '-').removesuffix('.eb')}.eb"):
         return exact
+    module = f"{text.replace('/', '-')}-"
+    if builds := [one for one in repository.named(software_of(module)) if f"{one.name}-{one.version}-" == module]:
+        return best_of(repository, sorted(builds, key=lambda one: len(one.versionsuffix)), toolchain, None)
     names = [text] if repository.named(text) else [one for one in repository.spellings(text) if repository.named(one)]
     if not names:
         raise UserError(_unknown(repository, text))

@@ -37,9 +37,9 @@ def closing(report: Report) -> str:
     safe, unsafe = ([fix for fix in fixes if fix.is_safe is kind] for kind in (True, False))
     if safe:
         more = f"; with --unsafe-fixes, {_how_many(unsafe)} more" if unsafe else ""
-        lines.append(f"--fix mends {_how_many(safe)}{more}.")
+        lines.append(f"{report.fixed_by}--fix mends {_how_many(safe)}{more}.")
     elif unsafe:
-        lines.append(f"--fix --unsafe-fixes mends {_how_many(unsafe)}.")
+        lines.append(f"{report.fixed_by}--fix --unsafe-fixes mends {_how_many(unsafe)}.")
     if report.suggests_site:
         lines.append("This is not upstream's repository: --profile site reports only what breaks a build.")
     return "".join(f"{line}\n" for line in lines)

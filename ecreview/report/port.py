@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from ecreview.model.easyconfig.dependency import DEPENDENCY_PARAMETERS
 from ecreview.porting.placing import shown
 from ecreview.porting.plan import Missing, NewFile, Plan
 from ecreview.report import text
@@ -12,7 +13,9 @@ from ecreview.report.diff import displayed, new_file_lines
 from ecreview.report.json import findings_of
 from ecreview.report.report import Report, counted, top_of
 from ecreview.report.terminal import BOND, defused, defused_json, printable, styled, wrapped
-from ecreview.storage.paths import absolute, is_within
+from ecreview.storage.paths import absolute, ancestors, is_within
+
+_LISTS = (*DEPENDENCY_PARAMETERS, "easyconfigs")
 
 
 def as_text(plan: Plan, findings: Report, *, is_written: bool) -> str:
@@ -35,8 +38,11 @@ def as_text(plan: Plan, findings: Report, *, is_written: bool) -> str:
 def _file_lines(file: NewFile, verb: str, colour: bool) -> Iterator[str]:
     purpose = f", for {file.needed_by}" if file.needed_by else ""
     yield styled(printable(f"{verb} {file.target.shown}"), "bold", colour)
-    yield from wrapped(printable(f"from {file.original.name}{purpose}"), "  ")
-    moved = [one for one in file.differences if "dep" in one.parameter and one.name and one.old and one.new]
+    is_beside = os.path.dirname(file.original.path) == os.path.dirname(file.target.path)
+    yield from wrapped(
+        printable(f"from {file.original.name if is_beside else shown(file.original.path)}{purpose}"), "  "
+    )
+    moved = [one for one in file.differences if one.parameter in _LISTS and one.name and one.old and one.new]
     if versions := dict.fromkeys(f"{one.name} {one.old} → {one.new}" for one in moved if not one.part):
         bound = (printable(one).replace(" ", BOND) for one in versions)
         yield from (styled(one, "dim", colour) for one in wrapped(", ".join(bound), "  "))
@@ -103,12 +109,21 @@ def as_diff(plan: Plan, *, is_terminal: bool, colour: bool) -> bytes:
     return displayed(_patch(plan), is_terminal=is_terminal, colour=colour)
 
 
+def top_of_patch(plan: Plan) -> str:
+    """Where it applies: at the top of the work tree, as git wants, or else in a folder that holds all its files."""
+    folders = [os.path.dirname(path) for path in plan.contents] or [os.getcwd()]
+    shared = next(filter(os.path.isdir, ancestors(os.path.commonpath(folders))))
+    here = absolute(top_of(os.getcwd()))
+    top = here if is_within(shared, here) else absolute(top_of(shared))
+    return top if is_within(shared, top) else shared
+
+
 def _patch(plan: Plan) -> str:
-    """Paths count from the top of the work tree, as git wants. A file there is shown as a copy of its original."""
-    top = absolute(top_of(os.getcwd()))
+    """A file whose original lies in that tree is shown as a copy of it."""
+    top = top_of_patch(plan)
 
     def name(path: str) -> str:
-        return os.path.relpath(path, top) if is_within(path, top) else path.lstrip(os.sep)
+        return os.path.relpath(path, top)
 
     by_path = {one.target.path: one for one in plan.files}
     lines: list[str] = []

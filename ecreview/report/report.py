@@ -42,6 +42,8 @@ class Report(NamedTuple):
     assumptions: Sequence[Assumption] = ()
     home: Home | None = None
     """Where the rules' pages are, if that is known."""
+    fixed_by: str = ""
+    """The words before `--fix`, in the report of another command than `check`."""
 
     def from_top(self, path: str) -> str:
         """A diagnostic's path as a forge wants it: from the top of its repository, or else from the current folder."""
