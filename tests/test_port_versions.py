@@ -299,3 +299,9 @@ def test_options_that_name_a_replaced_dependency_are_left_to_do(world):
     world.add("demo", "2", NEW, ["('Qt6', '6')"])
     ported = world.port(world.add("demo", "1", OLD, ["('Qt5', '5')"], code="configopts = '-DQt5_DIR=$EBROOTQT5'"))
     assert (ported.versions, ported.to_do) == ({"Qt6": "6"}, "Qt5 is still named in `configopts`. Adapt that.")
+
+
+def test_a_line_that_still_finds_its_file_stays_as_it_is_written(world):
+    world.add("tool", "11", "SYSTEM", suffix="-x86")
+    line = "('tool', '11-x86', '', SYSTEM)"
+    assert line in world.port(world.add("demo", "1", OLD, [line])).text

@@ -143,7 +143,9 @@ class Options:
             pin = SYSTEM if build.toolchain.is_system and not self._new.is_system else pin
             requirement = Requirement(build.name, build.version, build.versionsuffix, pin, wanted.parameter)
             if entry := repository.resolve(requirement, self._new):
-                options[entry] = Option(entry, requirement)
+                # The same file may be named in two ways, with a part of its suffix in the version.
+                is_as_written = entry is repository.resolve(wanted, self._new)
+                options[entry] = Option(entry, wanted if is_as_written else requirement)
         if len(options) < 2 and not any(versions_in(one.versionsuffix) for one in options):
             return list(options.values())
         pricing = Pricing(self._draft, repository, self._route, dependency, slot.before, list(options))
