@@ -77,6 +77,7 @@ class ProgressBar:
 
             self._bar = tqdm(total=total, initial=done, unit=" files", leave=False)
         if self._bar is not None:
+            self._bar.total = total  # a port finds more to do as it goes
             self._bar.update(done - self._bar.n)
             if done == total:
                 self._bar.close()

@@ -51,17 +51,8 @@ def order_or_obstacle(
     beside = job.order.beside if toolchain.is_system else toolchain
     reachable = () if wanted.toolchain else repository.hierarchy(top) or ()
     version = wanted.version if slot.is_tied else None
-    return Order(
-        original,
-        toolchain,
-        beside,
-        version,
-        reachable,
-        (),
-        needed_by,
-        surroundings,
-        bool(versions_in(wanted.versionsuffix)),
-    )
+    is_variant = bool(versions_in(wanted.versionsuffix))
+    return Order(original, toolchain, beside, version, reachable, (), needed_by, surroundings, is_variant)
 
 
 def _why_no_start(repository: Repository, wanted: Requirement, toolchain: Toolchain) -> str:

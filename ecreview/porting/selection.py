@@ -59,10 +59,8 @@ class Selection:
         for at, line in lines.items():
             text = line.version_value and line.version_value.text
             if text and "%(" in text and not self.slots[at].is_tied:
-                yield (
-                    at,
-                    self.slots[at].wanted._replace(version=templates.fill(text, values, knowledge.template_aliases)),
-                )
+                version = templates.fill(text, values, knowledge.template_aliases)
+                yield at, self.slots[at].wanted._replace(version=version)
 
     @property
     def missing(self) -> list[Slot]:
