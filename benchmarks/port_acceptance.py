@@ -63,7 +63,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mode", choices=["sample", "recursive", "easystack"])
     parser.add_argument("--count", type=int, help="30 files, or 100 entries")
-    parser.add_argument("--name", default="QIIME2-2024.2.0-foss-2023a-amplicon.eb", help="what `recursive` ports")
+    parser.add_argument(
+        "--name", default="Single-cell-python-bundle-2024.02-foss-2023a.eb", help="what `recursive` ports"
+    )
     options = parser.parse_args()
     paths = [path for path in released_easyconfigs() if any(one in path.name for one in OLD)]
     random.Random(0).shuffle(paths)
