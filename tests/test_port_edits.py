@@ -228,3 +228,10 @@ def test_another_projects_source_with_the_same_version_stays(world):
     ported = bumped(world, code)
     assert ported.values["sources"] == ["demo-2.0.tgz", "libbar-1.0.tgz", "demo-2.0-docs.tgz"]
     assert "1.0 was spelled out on line 12, and is now 2.0" in ported.reasons
+
+
+def test_a_line_for_all_architectures_is_not_decided_by_a_rare_one(world):
+    world.add("Julia", "1.11", "SYSTEM", suffix="-x86_64")
+    world.add("Julia", "1.6", "SYSTEM", suffix="-aarch64")
+    line = "('Julia', '1.11', '-%s' % ARCH, SYSTEM)"
+    assert line in world.port(add_with(world, needs=[line])).text

@@ -212,7 +212,7 @@ def test_an_extension_goes_once_a_dependency_has_that_version(pythons, version, 
     assert [one[0] for one in ported.values["exts_list"]] == ["six", "demo"][not is_kept :]
 
 
-def test_an_extension_stays_if_a_comment_explains_its_version(pythons):
+def test_an_extension_with_a_comment_stays(pythons):
     pythons.add("Python-bundle", "1", OLD)
     code = python_packages(("six", "1.0"), ("demo", "1")).replace("    ('six'", "    # a newer one fails\n    ('six'")
     assert "'six'" in pythons.port(pythons.add("demo", "1", OLD, ["('Python-bundle', '1')"], code=code)).text

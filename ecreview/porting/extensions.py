@@ -12,7 +12,6 @@ from ecreview.porting.tracing import follows
 from ecreview.repository.entry import name_key, package_key
 from ecreview.repository.packages import language_of
 from ecreview.repository.providers import Provider
-from ecreview.repository.replacement import explains_version
 from ecreview.repository.repository import Repository
 
 
@@ -42,7 +41,8 @@ def _is_wanted_as_it_is(extension: Extension) -> bool:
     is_the_software = name_key(extension.name or "") == name_key(easyconfig.name or "")
     if is_the_software or follows(extension.version_value, easyconfig.get("version"), "version"):
         return True
-    return not extension.version or bool(extension.patches) or explains_version(easyconfig, extension)
+    # A comment mostly says why it must be this very version.
+    return not extension.version or bool(extension.patches or easyconfig.source.comments_about(extension.value.span))
 
 
 def _sufficient(providers: Sequence[Provider], extension: Extension) -> Provider | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ecreview.knowledge.tables import table
 from ecreview.model.easyconfig import templates
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
-from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig
 from ecreview.model.easyconfig.suffixes import versions_in
 from ecreview.model.versions import direction, release_key
 from ecreview.porting.agreement import choose_together
@@ -29,19 +29,19 @@ class Selection:
         self._repository, self._beside = repository, beside
         self._is_forward = route.is_forward(repository)
         options = Options(draft, repository, route)
-        self._keys: dict[str, dict[Key, int]] = {}
+        self._keys: dict[str, dict[Key, int]] = {DEFAULT_ARCH: {}}
         self.slots: list[Slot] = []
         numbers: dict[object, int] = {}
         lines: dict[int, Dependency] = {}
-        for arch in draft.architectures:
-            own = self._keys[arch] = {}
-            for key, dependency in keyed(on_architecture(draft.easyconfig, arch)).items():
-                if wanted := dependency.requirement or dependency.open_requirement:
-                    own[key] = numbers.setdefault((wanted, dependency.iteration), len(self.slots))
-                    if lines.setdefault(own[key], dependency) is dependency:
-                        self.slots.append(options.slot(dependency, wanted))
-                elif not dependency.is_external:
-                    draft.leave(f"{dependency.value.brief} cannot be known without running the file. Update it.")
+        for arch, key, dependency in _lines_of(draft):
+            if wanted := dependency.requirement or dependency.open_requirement:
+                number = self._keys.setdefault(arch, {})[key] = numbers.setdefault(
+                    (wanted, dependency.iteration), len(self.slots)
+                )
+                if lines.setdefault(number, dependency) is dependency:
+                    self.slots.append(options.slot(dependency, wanted))
+            elif not dependency.is_external:
+                draft.leave(f"{dependency.value.brief} cannot be known without running the file. Update it.")
         self._loaded = list(filter(None, [repository.toolchain_entry(route.new)]))
         self.picks = choose_together(repository, self.slots, self._loaded, beside)
         if followers := dict(self._followers(draft.easyconfig, lines)):
@@ -112,6 +112,16 @@ class Selection:
                 yield caveat["text"]
             if (chosen.toolchain is None) != (wanted.toolchain is None) and option.entry.toolchain.is_system:
                 yield f"{chosen} is the system's build, as the generation's files have it."
+
+
+def _lines_of(draft: Draft) -> Iterator[tuple[str, Key, Dependency]]:
+    """Each with its architecture. A version that is written once for several is chosen for the first."""
+    firsts: dict[object, str] = {}
+    for arch in draft.architectures:
+        for key, one in keyed(on_architecture(draft.easyconfig, arch)).items():
+            place = one.name, one.value.origin.span, one.version_value and one.version_value.origin.span
+            if firsts.setdefault(place, arch) == arch:
+                yield arch, key, one
 
 
 def _build(requirement: Requirement) -> str:

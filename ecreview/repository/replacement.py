@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ecreview.model.easyconfig.dependency import Dependency, Requirement
-from ecreview.model.easyconfig.sections import Easyconfig, Extension
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.suffixes import agree, stated_version, versions_in
 from ecreview.repository.allowances import FACTS
 from ecreview.repository.conflicts import is_on_its_way_out
@@ -88,13 +88,13 @@ def _against_the_comment(easyconfig: Easyconfig, dependency: Dependency, entry: 
     return "a comment explains the version that is written" if is_explained else None
 
 
-def explains_version(easyconfig: Easyconfig, item: Dependency | Extension) -> bool:
+def explains_version(easyconfig: Easyconfig, dependency: Dependency) -> bool:
     """Whether a comment on it speaks of its version."""
     source = easyconfig.source
-    if not (item.version and source.comments):
+    if not (dependency.version and source.comments):
         return False
-    text = " ".join(one.text for one in source.comments_about(item.value.span) if "ecreview" not in one.text)
-    return bool(_ABOUT_A_VERSION.search(text)) or f" {item.version} " in f"{text} "
+    text = " ".join(one.text for one in source.comments_about(dependency.span) if "ecreview" not in one.text)
+    return bool(_ABOUT_A_VERSION.search(text)) or f" {dependency.version} " in f"{text} "
 
 
 def _against_the_easyconfig(
