@@ -92,7 +92,7 @@ def _is_in_layout(folder: str) -> bool:
     top = glob.escape(os.path.dirname(os.path.dirname(folder)))
     patterns = (os.path.join(glob.escape(folder), "*.eb"), os.path.join(top, "?", "*", "*.eb"))
     paths = (path.lower().split(os.sep) for one in patterns for path in islice(glob.iglob(one), _MOST_SAMPLED))
-    return any(name.startswith(f"{software}-") for *_, software, name in paths)
+    return os.path.basename(top) == "easyconfigs" or any(name.startswith(software) for *_, software, name in paths)
 
 
 def _marked_tree(folder: str) -> Tree | None:
