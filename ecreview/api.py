@@ -5,9 +5,15 @@ from typing import TYPE_CHECKING
 
 # A name's module is imported when a rule first asks for the name, so that a run pays only for what it uses.
 _NAMES = {
+    "archives.archive": ("Archive", "ArchiveFault"),
+    "archives.archives": ("Archives",),
+    "archives.misses": ("Miss",),
+    "archives.needs.need": ("Need",),
+    "archives.needs.shortfalls": ("Shortfall",),
+    "archives.patching.applying": ("PatchVerdict", "Rejection"),
     "engine.finding": ("Finding", "Fix", "Severity"),
     "engine.rule": ("Rule", "rule"),
-    "engine.spelling": ("nearest",),
+    "engine.spelling": ("listed", "nearest"),
     "engine.suppression": ("IdleSuppression",),
     "evaluation.phrases": ("Phrase", "phrase_of", "phrases_in"),
     "evaluation.placing": ("placed_text",),
@@ -20,6 +26,7 @@ _NAMES = {
     "knowledge.tables": ("table",),
     "model.commands": ("Command", "CommandLine", "commands_of"),
     "model.easyconfig.addresses": ("addresses_in", "split_url"),
+    "model.easyconfig.checksum_edits": ("replace_checksum",),
     "model.easyconfig.checksums": ("is_sha256",),
     "model.easyconfig.constants": ("Constant", "constant_for"),
     "model.easyconfig.counterparts": ("PartChange", "digests_by_file", "part_changes"),
@@ -36,6 +43,7 @@ _NAMES = {
     "model.easyconfig.footers": ("Footer", "footers_of"),
     "model.easyconfig.installed_paths": ("InstalledPath", "checked_paths", "command_folders", "module_paths"),
     "model.easyconfig.names": ("is_helper_name",),
+    "model.easyconfig.patch_edits": ("remove_patch",),
     "model.easyconfig.reach": ("feeds_only", "only_dependencies_read"),
     "model.easyconfig.revisions": ("Clone", "Commit", "commit_in", "differ_in_numbers"),
     "model.easyconfig.sections": ("Component", "Easyconfig", "Extension", "Section", "Setting", "String"),
@@ -92,9 +100,15 @@ _NAMES = {
 }
 
 if TYPE_CHECKING:
+    from ecreview.archives.archive import Archive, ArchiveFault
+    from ecreview.archives.archives import Archives
+    from ecreview.archives.misses import Miss
+    from ecreview.archives.needs.need import Need
+    from ecreview.archives.needs.shortfalls import Shortfall
+    from ecreview.archives.patching.applying import PatchVerdict, Rejection
     from ecreview.engine.finding import Finding, Fix, Severity
     from ecreview.engine.rule import Rule, rule
-    from ecreview.engine.spelling import nearest
+    from ecreview.engine.spelling import listed, nearest
     from ecreview.engine.suppression import IdleSuppression
     from ecreview.evaluation.phrases import Phrase, phrase_of, phrases_in
     from ecreview.evaluation.placing import placed_text
@@ -112,6 +126,7 @@ if TYPE_CHECKING:
     from ecreview.knowledge.tables import table
     from ecreview.model.commands import Command, CommandLine, commands_of
     from ecreview.model.easyconfig.addresses import addresses_in, split_url
+    from ecreview.model.easyconfig.checksum_edits import replace_checksum
     from ecreview.model.easyconfig.checksums import is_sha256
     from ecreview.model.easyconfig.constants import Constant, constant_for
     from ecreview.model.easyconfig.counterparts import PartChange, digests_by_file, part_changes
@@ -128,6 +143,7 @@ if TYPE_CHECKING:
     from ecreview.model.easyconfig.footers import Footer, footers_of
     from ecreview.model.easyconfig.installed_paths import InstalledPath, checked_paths, command_folders, module_paths
     from ecreview.model.easyconfig.names import is_helper_name
+    from ecreview.model.easyconfig.patch_edits import remove_patch
     from ecreview.model.easyconfig.reach import feeds_only, only_dependencies_read
     from ecreview.model.easyconfig.revisions import Clone, Commit, commit_in, differ_in_numbers
     from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section, Setting, String
@@ -203,6 +219,9 @@ __all__ = [
     "UNKNOWN",
     "UNKNOWN_TEXT",
     "Access",
+    "Archive",
+    "ArchiveFault",
+    "Archives",
     "Assignment",
     "Block",
     "BrokenFile",
@@ -241,15 +260,19 @@ __all__ = [
     "Literal",
     "LocalFile",
     "LongLine",
+    "Miss",
+    "Need",
     "Package",
     "Pairing",
     "PartChange",
     "Patch",
     "PatchFile",
+    "PatchVerdict",
     "Phrase",
     "PlacedText",
     "Provider",
     "PythonFile",
+    "Rejection",
     "Repository",
     "Requirement",
     "Rule",
@@ -257,6 +280,7 @@ __all__ = [
     "Setting",
     "Severity",
     "SharedDigest",
+    "Shortfall",
     "Source",
     "SourceFile",
     "Span",
@@ -296,6 +320,7 @@ __all__ = [
     "keeps_alignment",
     "language_of",
     "lines_fit",
+    "listed",
     "listings_of",
     "literals_in",
     "lost_traits",
@@ -323,6 +348,8 @@ __all__ = [
     "remembered",
     "remove_dependency",
     "remove_extension",
+    "remove_patch",
+    "replace_checksum",
     "root_variable",
     "rule",
     "sources_in",

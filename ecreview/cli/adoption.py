@@ -55,7 +55,9 @@ def write_baselines(scope: Scope) -> int:
         own = [one for one in outcome.diagnostics if one.path in shown]
         settings = {target.settings for target in targets}
         running = {rule for one in settings for rule in Selection(scope.workspace.rules, one).profiles}
-        Baseline(path).update(targets, own, running)
+        certain = {rule for rule in running if not scope.workspace.rules[rule]._needs_archives}
+        speaking = {one: running if one in outcome.with_all_sources else certain for one in shown}
+        Baseline(path).update(targets, own, speaking)
         say(f"{os.path.relpath(path)} now accepts the {counted(len(own), 'finding')} in the files checked.")
     for one in broken.values():
         say(f"{one.path}:{one.line}: {one.message}. No baseline accepts that: mend the file, or `exclude` it.")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ecreview import UserError
@@ -18,6 +18,7 @@ from ecreview.cli.scope import (
     scope_of_pull_request,
     scope_of_staged,
 )
+from ecreview.cli.sources import idle_rules, sourcing_for
 from ecreview.engine.discovery import discover_rules
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.targets import require_path
@@ -28,7 +29,7 @@ from ecreview.report.report import Report
 from ecreview.storage.cache import Cache
 
 _MOST_REPEATED_PATHS = 20
-_SETTINGS = ("profile", "select", "extend_select", "ignore", "robot_paths", "baseline", "fail_on")
+_SETTINGS = ("profile", "select", "extend_select", "ignore", "robot_paths", "source_path", "baseline", "fail_on")
 
 
 class Options(NamedTuple):
@@ -54,6 +55,9 @@ class Options(NamedTuple):
     apply_labels: bool
     needed: tuple[str, ...]
     robot_paths: tuple[str, ...] | None
+    source_path: tuple[str, ...] | None
+    fetch: bool
+    allowed_hosts: tuple[str, ...]
     baseline: str | None
     update_baseline: bool
     config: str | None
@@ -64,16 +68,15 @@ class Options(NamedTuple):
 
 def run(options: Options) -> int:
     _refuse_contradictions(options)
-    paths = options.paths
     for path in options.robot_paths or ():
         require_path(path)
     overrides = {name: value for name, value in options._asdict().items() if name in _SETTINGS and value is not None}
     cache = Cache(None) if options.no_cache else Cache.of_user()
     rules = discover_rules(cache)
     settings = SettingsFinder(rules, overrides, options.config)
-    workspace = Workspace(
-        rules, load_knowledge(cache, say), cache, jobs=options.jobs or default_jobs(), progress=ProgressBar()
-    )
+    sourcing = sourcing_for(cache, options.source_path, options.allowed_hosts, fetch=options.fetch)
+    knowledge, jobs = load_knowledge(cache, say), options.jobs or default_jobs()
+    workspace = Workspace(rules, knowledge, cache, jobs=jobs, progress=ProgressBar(), sourcing=sourcing)
     scope = _scope(options, workspace, settings)
     if options.unsafe_fixes and not (options.fix or options.diff):
         say("--unsafe-fixes changes nothing alone: add --fix, or --diff to see the fixes.")
@@ -81,6 +84,9 @@ def run(options: Options) -> int:
         say(note)
     for assumption in scope.assumptions:
         say(assumption.told(lambda text: f"`{text}`"))
+    scope.fetch()
+    for note in (*sourcing.notes, *idle_rules((*(options.select or ()), *(options.extend_select or ())), scope)):
+        say(note)
     if options.update_baseline:
         return write_baselines(scope)
     if scope.change is None:
@@ -103,8 +109,9 @@ def run(options: Options) -> int:
     report = report._replace(
         suggests_site=is_flooded(scope, outcome),
         mends=scope.mends,
-        arguments=list(_arguments_to_repeat(scope, report, paths, overrides)),
+        arguments=list(_arguments_to_repeat(scope, report, options, overrides)),
         assumptions=scope.assumptions,
+        sources=outcome.sources,
     )
     if options.post or options.format in ("github", "github-review"):
         from ecreview.report.home import find_home
@@ -174,9 +181,7 @@ def _refuse_contradictions(options: Options) -> None:
         raise UserError("--diff makes no review: leave out --diff or --post.")
 
 
-def _arguments_to_repeat(
-    scope: Scope, report: Report, paths: Sequence[str], overrides: Mapping[str, Any]
-) -> Iterator[str]:
+def _arguments_to_repeat(scope: Scope, report: Report, options: Options, overrides: Mapping[str, Any]) -> Iterator[str]:
     """For the command that a review tells its reader to run. Folders of this machine would mean nothing there."""
     if scope.change is not None:
         yield from ("--base", scope.change.base[:10])
@@ -187,5 +192,7 @@ def _arguments_to_repeat(
     for name in ("select", "extend_select", "ignore"):
         if name in overrides:
             yield from (f"--{name.replace('_', '-')}", ",".join(overrides[name]))
-    if len(paths) <= _MOST_REPEATED_PATHS:
-        yield from map(report.from_top, paths)
+    if options.fetch:
+        yield "--fetch"
+    if len(options.paths) <= _MOST_REPEATED_PATHS:
+        yield from map(report.from_top, options.paths)

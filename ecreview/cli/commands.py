@@ -6,13 +6,16 @@ That module's `run` returns the exit code.
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
 
 from ecreview.cli import values
 from ecreview.cli.usage import Group
 from ecreview.engine.settings import FAILING_LEVELS, PROFILES
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 # Each is a module in `ecreview.report`, imported only when asked for.
 FORMATS = ("text", "concise", "json", "github", "github-review", "sarif", "gitlab")
@@ -24,6 +27,24 @@ def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -
 
         click.echo(version_text())
         context.exit()
+
+
+def _source_options(command: F) -> F:
+    options = (
+        values.folders_option("--source-path", help="Read the sources that lie here; '' for none."),
+        click.option("--fetch", is_flag=True, help="Download the sources that are missing, and read them."),
+        click.option(
+            "--allow-host",
+            "allowed_hosts",
+            metavar="HOST",
+            type=values.host,
+            multiple=True,
+            help="With --fetch: a local or private host, or a proxy, to use; may be repeated.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 @click.group(
@@ -76,6 +97,7 @@ def ecreview() -> None:
 @click.option("--apply-labels", is_flag=True, help="With --pr: give the pull request upstream's labels.")
 @click.option("--with", "needed", metavar="REF|PR", multiple=True, help="Assume this other change; may be repeated.")
 @values.folders_option("--robot-paths", help="More folders in which to find dependencies.")
+@_source_options
 @values.file_option("--baseline", type=values.absolute_path, help="Leave out the findings that this file accepts.")
 @click.option("--update-baseline", is_flag=True, help="Accept the present findings, by writing them to the baseline.")
 @values.file_option("--config", help="Take the settings from this file.")
@@ -115,6 +137,7 @@ def check(**options: Any) -> int:
 @click.option("--with", "needed", metavar="REF|PR", multiple=True, help="Assume this other change; may be repeated.")
 @click.option("--repo", metavar="OWNER/NAME", help="With --with N: the repository on GitHub.")
 @values.folders_option("--robot-paths", help="More folders in which to find easyconfigs.")
+@_source_options
 @values.file_option("--config", help="Take the settings from this file.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 def port(**options: Any) -> int:

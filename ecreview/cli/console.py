@@ -65,8 +65,8 @@ def prepare_streams() -> None:
 class ProgressBar:
     """Appears on a terminal, once a run has taken a while."""
 
-    def __init__(self) -> None:
-        self._started = time.monotonic()
+    def __init__(self, title: str | None = None) -> None:
+        self._started, self._title = time.monotonic(), title
         self._bar: Any = None
 
     def __call__(self, done: int, total: int) -> None:
@@ -75,7 +75,7 @@ class ProgressBar:
                 return
             from tqdm import tqdm
 
-            self._bar = tqdm(total=total, initial=done, unit=" files", leave=False)
+            self._bar = tqdm(desc=self._title, total=total, initial=done, unit=" files", leave=False)
         if self._bar is not None:
             self._bar.total = total  # a port finds more to do as it goes
             self._bar.update(done - self._bar.n)

@@ -12,6 +12,7 @@ from ecreview import UserError
 from ecreview.cli.console import ProgressBar, emit, say, say_lines, wants_colour
 from ecreview.cli.find import tree_here
 from ecreview.cli.scope import Needed
+from ecreview.cli.sources import sourcing_for
 from ecreview.engine.discovery import discover_rules
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.targets import Target, require_path
@@ -45,6 +46,9 @@ class Options(NamedTuple):
     needed: tuple[str, ...]
     repo: str | None
     robot_paths: tuple[str, ...] | None
+    source_path: tuple[str, ...] | None
+    fetch: bool
+    allowed_hosts: tuple[str, ...]
     config: str | None
     no_cache: bool
 
@@ -53,7 +57,11 @@ def run(options: Options) -> int:
     request = _request(options)
     cache = Cache(None) if options.no_cache else Cache.of_user()
     rules = discover_rules(cache)
-    overrides = {name: value for name in ("profile", "robot_paths") if (value := getattr(options, name)) is not None}
+    overrides = {
+        name: value
+        for name in ("profile", "robot_paths", "source_path")
+        if (value := getattr(options, name)) is not None
+    }
     settings = SettingsFinder(rules, overrides, options.config)
     home = _home(request.inputs, settings)
     assumptions = Needed(options.needed, options.repo).assumptions(absolute(top_of(os.path.dirname(home.path))), None)
@@ -63,7 +71,10 @@ def run(options: Options) -> int:
 
         files = files_under([home._replace(path="")], assumptions)
     knowledge = load_knowledge(cache, say)
-    workspace = Workspace(rules, knowledge, cache, files, default_jobs(), ProgressBar(), keeps_answers=True)
+    sourcing = sourcing_for(cache, options.source_path, options.allowed_hosts, fetch=options.fetch)
+    workspace = Workspace(
+        rules, knowledge, cache, files, default_jobs(), ProgressBar(), keeps_answers=True, sourcing=sourcing
+    )
     for note in (*settings.notes, *(one.told(lambda text: f"`{text}`") for one in assumptions)):
         say(note)
     try:
@@ -79,7 +90,13 @@ def run(options: Options) -> int:
         return workspace.read(targets[shown])
 
     findings = Report(
-        outcome.diagnostics, outcome.file_count, rules, read, colour=wants_colour(), fixed_by="ecreview check "
+        outcome.diagnostics,
+        outcome.file_count,
+        rules,
+        read,
+        colour=wants_colour(),
+        fixed_by="ecreview check ",
+        sources=outcome.sources,
     )
     if options.format == "json":
         emit(port_report.as_json(plan, findings, is_written=not options.diff))
@@ -88,7 +105,12 @@ def run(options: Options) -> int:
         say_lines(port_report.as_text(plan, findings._replace(colour=False), is_written=False).splitlines())
     else:
         emit(port_report.as_text(plan, findings, is_written=True))
-    for note in (*outcome.notes, *(f"{one.path}: {one.message}" for one in outcome.failures), *files.notes):
+    for note in (
+        *sourcing.notes,
+        *outcome.notes,
+        *(f"{one.path}: {one.message}" for one in outcome.failures),
+        *files.notes,
+    ):
         say(note)
     if options.diff and (top := port_report.top_of_patch(plan)) != os.getcwd():
         say(f"Apply the patch in {top}.")

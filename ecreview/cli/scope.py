@@ -49,6 +49,15 @@ class Scope:
         """After `check`: the shown paths of those that would have one."""
         self._by_shown_path = {target.shown: target for target in targets}
 
+    def fetch(self) -> None:
+        """Of a change, not for the files that only depend on what it touches."""
+        wanted = self.targets
+        if self.change is not None:
+            paths = {path for one in self.change.files for path in (one.old_path, one.path) if path}
+            patched = {os.path.dirname(path) for path in paths if not path.endswith(".eb")}
+            wanted = [one for one in wanted if one.path in paths or os.path.dirname(one.path) in patched]
+        self.workspace.fetch(wanted, self.targets)
+
     def check(self, *, with_edits: bool) -> Outcome:
         if self.comparison is None:
             self.targets_to_fix = self.targets

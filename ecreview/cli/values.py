@@ -25,6 +25,12 @@ def count(text: str) -> int:
     raise click.BadParameter("give a whole number, 1 or more")
 
 
+def host(text: str) -> str:
+    if re.fullmatch(r"[\w.:\[\]-]+", text.strip()):
+        return text.strip()
+    raise click.BadParameter("give one host's name or address, or HOST:PORT, without `http://` or a path")
+
+
 def absolute_path(text: str) -> str:
     """An empty one stays empty, and so turns a setting off."""
     return text and absolute(os.path.expanduser(text))

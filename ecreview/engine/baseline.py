@@ -98,18 +98,26 @@ class Baseline:
             if could_match(entry.get("rule", ""), path, settings, selection)
         ]
 
-    def update(self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic], rules: Collection[str]) -> None:
-        """Replace the entries of these targets and rules, and keep the others unless their files are gone."""
+    def update(
+        self, targets: Sequence[Target], diagnostics: Sequence[Diagnostic], rules: Mapping[str, Collection[str]]
+    ) -> None:
+        """Replace the entries for these rules, by the targets' shown paths. Others stay unless their files are gone."""
         from ecreview.storage.rewriting import LeftAlone, create, rewrite
 
         stored = self._read()
         old = self._entries(stored) if stored else {}
         keys = {target.shown: self._key(target, old) for target in targets}
-        checked = set(keys.values())
+        checked = {key: rules[shown] for shown, key in keys.items()}
+        renewed = {(keys[one.path], one.rule, one.anchor) for one in diagnostics}
+
+        def stays(key: str, entry: dict[str, Any]) -> bool:
+            rule = entry.get("rule")
+            return rule not in checked.get(key, ()) and (key, rule, entry["fingerprint"]) not in renewed
+
         files = {
             key: kept
             for key, findings in old.items()
-            if (kept := [one for one in findings if key not in checked or one.get("rule") not in rules])
+            if (kept := [one for one in findings if stays(key, one)])
             and not self._is_gone(absolute(os.path.join(self._folder, key)))
         }
         # Once each, though a file may have been reached by two paths.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Mapping
 
 from ecreview import UserError
 from ecreview.engine.diagnostic import Diagnostic, Failure
@@ -30,6 +31,8 @@ class Checked:
         self.suppressed: set[tuple[str, Span]] = set()
         self.diagnostics: list[Diagnostic] = []
         self.failures: list[Failure] = []
+        self.sources: Mapping[str, bool] = {}
+        """For each of its sources, whether that is at hand. Empty in a run that reads none."""
         self.unused_entries = target.accepted
         """Those of the baseline that accept none of its findings."""
         self.reads: set[Fact | Reads] = {("file", target.path)}
@@ -37,6 +40,10 @@ class Checked:
     @property
     def is_broken(self) -> bool:
         return breakage_of(self.subjects) is not None
+
+    @property
+    def has_all_sources(self) -> bool:
+        return bool(self.sources) and all(self.sources.values())
 
     def suppress(self, suppressions: Suppressions) -> None:
         if suppressions.names:

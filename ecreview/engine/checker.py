@@ -27,6 +27,7 @@ from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
 
 if TYPE_CHECKING:
+    from ecreview.archives.archives import Archives
     from ecreview.engine.proof.sifting import Effort
     from ecreview.engine.vetting import Vetting
 
@@ -34,9 +35,18 @@ if TYPE_CHECKING:
 class Checker:
     """For files that share their settings and repository."""
 
-    def __init__(self, selection: Selection, repository: Repository) -> None:
+    def __init__(self, selection: Selection, repository: Repository, archives: Archives | None = None) -> None:
         self.selection = selection
         self.repository = repository
+        self.archives = archives
+        self._shared = {"Repository": repository, "Archives": archives, "Archives | None": archives}
+
+    def selecting(self, settings: Settings) -> Checker:
+        """Another, with the rules that these settings choose."""
+        return Checker(Selection(self.selection.rules, settings), self.repository, self.archives)
+
+    def _can_run(self, check: Check) -> bool:
+        return self.archives is not None or not check.needs_archives
 
     @property
     def uses_repository(self) -> bool:
@@ -44,7 +54,7 @@ class Checker:
 
     def prepare(self) -> None:
         """Do once what each worker would do."""
-        for check in self.selection.checks.get(Easyconfig.__name__, ()):
+        for check in filter(self._can_run, self.selection.checks.get(Easyconfig.__name__, ())):
             with contextlib.suppress(Exception):  # reported when the rule runs
                 check.function  # noqa: B018
         if self.uses_repository:
@@ -70,7 +80,7 @@ class Checker:
                     self._check_file(file)
             shared: set[Fact | Reads] = set()
             with recording(shared):
-                for check in self.selection.batch_checks:
+                for check in filter(self._can_run, self.selection.batch_checks):
                     self._run_batch_check(check, batch)
             for file in batch:
                 file.reads |= shared
@@ -95,13 +105,15 @@ class Checker:
         """A suppression protects its code also in a run that leaves its rule out."""
         if not names:
             return Counter()
-        checker = Checker(Selection(self.selection.rules, Settings(profile="strict", select=names)), self.repository)
+        checker = self.selecting(Settings(profile="strict", select=names))
         return Counter(rule for rule, _ in checker.check([(target, source)])[0].suppressed)
 
     def _check_file(self, file: Checked) -> None:
         try:
             for subject in file.subjects:
                 self._run_checks(file, subject)
+            if self.archives and file.subjects and isinstance(file.subjects[0], Easyconfig):
+                file.sources = self.archives._tally(file.subjects[0])
         except LimitExceeded as error:
             file.subjects, file.found = [BrokenFile(file.source, Span(0, 0), "limit", str(error))], []
             self._run_checks(file, file.subjects[0])
@@ -109,11 +121,13 @@ class Checker:
     def _run_checks(self, file: Checked, whole: object, checks: Sequence[Check] | None = None) -> None:
         """Those for this kind of file, and those for the subjects in it."""
         kind, has_word, found = type(whole).__name__, file.source.text.__contains__, file.found
-        offered = {"Repository": self.repository, kind: whole}
+        offered = {**self._shared, kind: whole}
         parts: dict[str, Sequence[Any]] = {kind: (whole,)}
         for check in self.selection.checks.get(kind, ()) if checks is None else checks:
             mentions, subject_kind = check.mentions, check.subject
             if check.is_batch or (mentions and subject_kind != "Command" and not any(map(has_word, mentions))):
+                continue
+            if not self._can_run(check):
                 continue
             try:
                 if subject_kind not in parts:
@@ -138,7 +152,7 @@ class Checker:
             file for file in files if not check.mentions or any(word in file.source.text for word in check.mentions)
         ]
         owners = {id(file.subjects[0]): file for file in files}
-        arguments = [[file.subjects[0] for file in files], *(self.repository for _ in check.beside)]
+        arguments = [[file.subjects[0] for file in files], *(self._shared[name] for name in check.beside)]
         try:
             found = (
                 [(owners[id(one)], _verified(finding)) for one, finding in check.function(*arguments)] if files else []

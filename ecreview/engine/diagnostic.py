@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ecreview.engine.finding import Severity
@@ -60,3 +60,7 @@ class Outcome(NamedTuple):
     """Without the Python and YAML files that turned out not to be EasyBuild's."""
     notes: Sequence[str] = ()
     """Sentences for whoever runs the check. They do not fail it."""
+    sources: tuple[int, int] = (0, 0)
+    """How many were looked at, and how many were not at hand. None count in a run that reads none."""
+    with_all_sources: Collection[str] = ()
+    """The shown paths of the files that lack none."""

@@ -66,6 +66,8 @@ class Check:
         """The gravest that its findings can be."""
         self.needs_repository = "Repository" in self.beside
         """Whether it takes the `Repository`."""
+        self.needs_archives = "Archives" in self.beside
+        """Whether it runs only where the sources are read."""
 
     @lazy
     def function(self) -> CheckFunction:
@@ -128,6 +130,11 @@ class Rule:
         return [severity for severity in Severity if any(check.severity is severity for check in self.checks)]
 
     @property
+    def _needs_archives(self) -> bool:
+        """Such a rule is silent also where an archive is merely not at hand, so its silence proves nothing."""
+        return any(check.needs_archives for check in self.checks)
+
+    @property
     def _page(self) -> str:
         import textwrap
 
@@ -176,7 +183,8 @@ def rule(
     """Make a rule of a function that yields findings.
 
     The annotation of its first parameter says what it checks, such as `Easyconfig`, `Dependency` or `Command`. Further
-    parameters get the `Repository`, or the file that the subject is in. Any other annotation raises a `TypeError`.
+    parameters get the `Repository`, the `Archives`, or the file that the subject is in. Any other annotation raises a
+    `TypeError`. One that takes `Archives` runs only with a source path or `--fetch`; `Archives | None` runs always.
 
     `site`: EasyBuild would fail or build something other than what was meant, so the site profile has it too.
     `notable`: a maintainer would want to hear its hints, so the default profile has them. Other hints are mere taste.

@@ -50,4 +50,10 @@ class Selection:
 
     def runs_whole(self, rule: Rule) -> bool:
         profile = self.profiles.get(rule.id)
-        return profile is not None and all(runs_under(profile, one) for one in rule.checks)
+        return profile is not None and not rule._needs_archives and all(runs_under(profile, one) for one in rule.checks)
+
+    @property
+    def reads_sources(self) -> bool:
+        return any(
+            name.startswith("Archives") for own in self.checks.values() for check in own for name in check.beside
+        )

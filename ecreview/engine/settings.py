@@ -35,6 +35,8 @@ class Settings(NamedTuple):
     """If they are given, `eb`'s variables are not read."""
     installed_easyconfigs: bool = True
     easyblock_paths: tuple[str, ...] = ()
+    source_path: tuple[str, ...] | None = None
+    """If it is given, `eb`'s variable is not read."""
     baseline: str | None = None
     fail_on: str = "warning"
 
@@ -148,6 +150,8 @@ class SettingsFinder:
 
     def _value(self, path: str, key: str, value: object) -> Any:
         where = f"{path}: `{key}`"
+        if key in ("fetch", "allow-host"):
+            raise UserError(f"{where} is not a setting: only whoever runs ecreview may choose that, with --{key}.")
         if key not in _KEYS:
             raise UserError(f"{where} is not a setting.{did_you_mean(key, _KEYS) or ' There are: ' + ', '.join(_KEYS)}")
         if choices := _CHOICES.get(key):
@@ -167,11 +171,13 @@ class SettingsFinder:
             if not isinstance(value, dict):
                 raise UserError(f'{where} must be a table, with entries such as "old/*" = ["parameter-order"].')
             return tuple((pattern, self._value(path, "ignore", names)) for pattern, names in value.items())
+        if key == "source-path" and isinstance(value, str):
+            value = list(filter(None, value.split(os.pathsep)))
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise UserError(f"{where} must be a list of strings, in square brackets.")
         if key in _RULE_LISTS:
             _check_rule_names(value, self.rules, where)
-        if key.endswith("-paths"):
+        if key.endswith(("-path", "-paths")):
             if any("\0" in one for one in value):
                 raise UserError(f"{where} has a null character, which no path can have.")
             paths = [absolute(os.path.join(os.path.dirname(path), os.path.expanduser(one))) for one in value]

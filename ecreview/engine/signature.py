@@ -13,6 +13,8 @@ _IN_EASYCONFIG = ("Section", "Extension", "Component", "Setting", "Dependency", 
 PARTS = {**dict.fromkeys(_IN_EASYCONFIG, ("Easyconfig",)), "Command": ("Easyconfig", "PythonFile")}
 """The subjects that lie within a file, each with the kinds of file that have it."""
 
+_SHARED = ("Repository", "Archives", "Archives | None")
+_OPTIONAL = r"(?:\w+\.)*Optional\[(.+)\]|(.+?) *\| *None"
 _MANY = r"(?:\w+\.)*(?:list|List|Sequence|Iterable|Collection)\[(.+)\]"
 
 
@@ -35,15 +37,20 @@ def read_signature(function: Callable[..., Any]) -> tuple[str, bool, list[str]]:
     known = [*WHOLES] if many else [*WHOLES, *PARTS]
     if subject not in known:
         raise refuse(first, written, [f"list[{name}]" for name in known] if many else known)
-    known = ["Repository", *PARTS.get(subject, ())]
+    known = [*_SHARED, *PARTS.get(subject, ())]
     beside = []
     for parameter in others:
         written = _text(function.__annotations__.get(parameter, "Repository"))
-        beside.append(_class_name(function, written))
+        optional = re.fullmatch(_OPTIONAL, written) if "[" in written or "|" in written else None
+        beside.append(
+            f"{_class_name(function, optional[1] or optional[2])} | None"
+            if optional
+            else _class_name(function, written)
+        )
         if beside[-1] not in known:
             raise refuse(parameter, written, known)
-        if beside[-1] != "Repository":  # a subject is in one file
-            known = ["Repository", beside[-1]]
+        if beside[-1] not in _SHARED:  # a subject is in one file
+            known = [*_SHARED, beside[-1]]
     return subject, bool(many), beside
 
 

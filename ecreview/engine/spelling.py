@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
@@ -18,3 +18,9 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append, or nothing."""
     match = nearest(word, known)
     return f" Did you mean `{match}`?" if match else ""
+
+
+def listed(words: Sequence[str], conjunction: str = "and", *, most: int | None = None) -> str:
+    """As a sentence has them: `a, b and c`. Past `most`, the rest are `others`."""
+    shown = [*words[:most], "others"] if most is not None and words[most:] else words
+    return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if shown[1:] else "".join(shown)

@@ -32,10 +32,12 @@ def stale_in(file: Checked, checker: Checker) -> list[StaleEntry]:
         return []
     rules = {entry: rule_to_watch(entry) for entry in file.unused_entries}
     rules = {entry: rule for entry, rule in rules.items() if could_match(rule, target.path, target.settings, selection)}
+    if not file.has_all_sources:
+        rules = {entry: rule for entry, rule in rules.items() if not selection.rules[rule]._needs_archives}
     if running := sorted(set(rules.values())):
         # An entry may be for a finding that only another profile or selection shows.
         widest = Settings(profile="strict", select=(*running, *Suppressions(file.source).names))
-        again = Checker(Selection(selection.rules, widest), checker.repository).check([(target, file.source)])[0]
+        again = checker.selecting(widest).check([(target, file.source)])[0]
         file.reads |= again.reads
         rules = {entry: rule for entry, rule in rules.items() if entry in again.unused_entries}
     return [StaleEntry(target.shown, rule) for rule in rules.values()]

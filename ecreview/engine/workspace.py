@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -14,8 +15,12 @@ from ecreview.engine.results import FEWEST_FILES, StoredResults
 from ecreview.engine.rule import Rule
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
+from ecreview.engine.sourcing import Sourcing
+from ecreview.engine.subjects import subjects_of
 from ecreview.engine.targets import Target
+from ecreview.evaluation.budget import LimitExceeded
 from ecreview.knowledge.facts import Knowledge
+from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.repository import Repository
 from ecreview.repository.robot_path import Reach, RobotPath
 from ecreview.repository.trail import Trail
@@ -26,6 +31,8 @@ from ecreview.storage.memory import Fact, Reads, outdate
 from ecreview.syntax.source import SourceFile
 
 if TYPE_CHECKING:
+    from ecreview.archives.archives import Archives
+    from ecreview.archives.fetching.wish import Wish
     from ecreview.engine.fixing import Fixed
     from ecreview.engine.stale_entries import StaleEntry
 
@@ -36,6 +43,9 @@ class _Found(NamedTuple):
     diagnostics: list[Diagnostic] | None
     """None for a file that turned out not to be EasyBuild's."""
     stale_entries: Sequence[StaleEntry]
+    sources: Mapping[str, bool]
+    shown_if_whole: str | None
+    """Its path, if all its sources are at hand."""
 
 
 _Part = tuple[list[_Found], Trail]
@@ -71,6 +81,7 @@ class Workspace:
         progress: Callable[[int, int], None] = lambda done, total: None,
         *,
         keeps_answers: bool = False,
+        sourcing: Sourcing | None = None,
     ) -> None:
         """With `keeps_answers`, a change spares also the answers that no result uses. Memory then only grows."""
         self._keeps_answers = keeps_answers
@@ -78,6 +89,8 @@ class Workspace:
         self.knowledge = knowledge
         self.cache = cache
         self.files = files or Files()
+        self.sourcing = sourcing or Sourcing(cache)
+        self._archives: dict[tuple[Repository, Sequence[str]], Archives] = {}
         self._jobs = jobs
         self._progress = progress
         self._repositories: dict[_Place, Repository] = {}
@@ -87,7 +100,9 @@ class Workspace:
 
     def seeing(self, files: Files) -> Workspace:
         """Another workspace, with the same rules and other files: the other side of a change."""
-        return Workspace(self.rules, self.knowledge, self.cache, files, self._jobs, self._progress)
+        return Workspace(
+            self.rules, self.knowledge, self.cache, files, self._jobs, self._progress, sourcing=self.sourcing
+        )
 
     def lay_over(self, path: str, content: Blob | None) -> set[str]:
         """See this in place of the file on disk; None hides the file. Returns what `changed` does."""
@@ -115,6 +130,7 @@ class Workspace:
         self._robot_path = RobotPath.of_environment()
         self._reaches.clear()
         self._repositories.clear()
+        self._archives.clear()
         self._results.clear()
 
     def facts_read_by(self, path: str) -> set[Fact] | None:
@@ -180,7 +196,37 @@ class Workspace:
 
     def checker(self, target: Target, checked: Sequence[Target]) -> Checker:
         """For the target and the files that share its settings and tree, in a run of the files `checked`."""
-        return Checker(Selection(self.rules, target.settings), self._repository(self._place(target), checked))
+        selection, repository = Selection(self.rules, target.settings), self._repository(self._place(target), checked)
+        archives = self.archives(repository, target.settings)
+        return Checker(selection, repository, archives if archives and selection.reads_sources else None)
+
+    def archives(self, repository: Repository, settings: Settings) -> Archives | None:
+        """None if no sources are read."""
+        key = repository, self.sourcing.source_paths(settings)
+        if key not in self._archives and self.sourcing.is_on(settings):
+            self._archives[key] = self.sourcing.archives(repository, settings)
+        return self._archives.get(key)
+
+    def fetch(self, wanted: Sequence[Target], checked: Sequence[Target]) -> None:
+        """With `--fetch`, get what these easyconfigs lack. Call it before `check`, which never uses the network."""
+        if self.sourcing.fetcher is None:
+            return
+        wishes: list[Wish] = []
+        for group in self._groups([one for one in wanted if one.path.endswith(".eb")]):
+            checker = self.checker(group[0], checked)
+            for target in group:
+                with contextlib.suppress(OSError, LimitExceeded):  # the check reports these
+                    first = subjects_of(self.read(target), checker.repository.knowledge)[0]
+                    if checker.archives and isinstance(first, Easyconfig):
+                        wishes += checker.archives._wishes(first)
+        self.sourcing.fetcher.fetch(wishes)
+
+    def _groups(self, targets: Sequence[Target]) -> Collection[list[Target]]:
+        """Each can share a checker."""
+        groups: dict[tuple[_Place, Settings], list[Target]] = {}
+        for target in targets:
+            groups.setdefault((self._place(target), target.settings), []).append(target)
+        return groups.values()
 
     def check(self, targets: Sequence[Target], *, with_edits: bool = False, with_repeats: bool = False) -> Outcome:
         """The targets are the run. Only those whose result no longer holds are checked again.
@@ -190,7 +236,13 @@ class Workspace:
         """
         stored = None
         is_on_disk = not (self.files.overlay or self.files.previous)
-        if len(targets) >= FEWEST_FILES and self.cache.folder and is_on_disk and not self._repositories:
+        if (
+            len(targets) >= FEWEST_FILES
+            and self.cache.folder
+            and is_on_disk
+            and not self._repositories
+            and not any(map(self.sourcing.is_on, {one.settings for one in targets}))
+        ):
             stored = StoredResults(self.cache, targets, self._reach, self.rules, self.knowledge, with_edits)
         outcome = stored and stored.load()
         if not outcome:
@@ -205,7 +257,15 @@ class Workspace:
         def work(checker: Checker, batch: Batch) -> tuple[list[_Part], list[Failure]]:
             found, failures = [], []
             for file in checker.check(batch, with_edits=with_edits):
-                found.append(_Found(file.diagnostics if file.subjects else None, _stale_entries(file, checker)))
+                diagnostics = file.diagnostics if file.subjects else None
+                found.append(
+                    _Found(
+                        diagnostics,
+                        _stale_entries(file, checker),
+                        file.sources,
+                        file.target.shown if file.has_all_sources else None,
+                    )
+                )
                 failures += file.failures
                 # In a forked worker this is lost, and the file is checked again when it is next asked for.
                 if not file.failures:
@@ -230,7 +290,10 @@ class Workspace:
             from ecreview.engine.stale_entries import notes_on
 
             notes += notes_on(stale)
-        return Outcome(diagnostics, failures, len(by_file), notes), trail
+        at_hand = [is_there for _, is_there in {pair for found in (*kept, *fresh) for pair in found.sources.items()}]
+        whole = {found.shown_if_whole for found in (*kept, *fresh) if found.shown_if_whole}
+        sources = at_hand.count(True), at_hand.count(False)
+        return Outcome(diagnostics, failures, len(by_file), notes, sources, whole), trail
 
     def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> Fixed:
         """Fix those of the targets whose shown path is `wanted`. Nothing is written."""
@@ -251,12 +314,10 @@ class Workspace:
         is_needed: Callable[[Target], bool],
         work: Callable[[Checker, Batch], tuple[list[T], list[Failure]]],
     ) -> tuple[list[T], list[Failure]]:
-        groups: dict[tuple[_Place, Settings], list[Target]] = {}
-        for target in targets:
-            groups.setdefault((self._place(target), target.settings), []).append(target)
+        groups = self._groups(targets)
         # Each repository must know the run's files before it can be told which results still hold.
-        checkers = [self.checker(group[0], targets) for group in groups.values()]
-        pending = [list(filter(is_needed, group)) for group in groups.values()]
+        checkers = [self.checker(group[0], targets) for group in groups]
+        pending = [list(filter(is_needed, group)) for group in groups]
         results: list[T] = []
         failures: list[Failure] = []
         done, total = 0, sum(map(len, pending))

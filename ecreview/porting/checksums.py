@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.checksum_edits import remove_checksum, replace_checksum, replace_checksums_by_name
@@ -16,6 +16,9 @@ from ecreview.porting.tracing import at_definition
 from ecreview.repository.known_digests import counterparts, known_digest
 from ecreview.repository.repository import Repository
 from ecreview.syntax.span import Edit, Span
+
+if TYPE_CHECKING:
+    from ecreview.archives.archives import Archives
 
 
 class _Stale(NamedTuple):
@@ -38,7 +41,7 @@ def _fetched(section: Section) -> list[Download]:
     return [one for one in downloads_of(section) if one.kind != "patch"]
 
 
-def renew_checksums(draft: Draft, repository: Repository) -> None:
+def renew_checksums(draft: Draft, repository: Repository, archives: Archives | None) -> None:
     """The draft must still have all the original's extensions."""
     if len(sections_of(draft.original)) != len(sections_of(draft.easyconfig)):
         raise CannotPort(f"{draft.original.source.name}: its extensions or components depend on what is to change.")
@@ -62,8 +65,12 @@ def renew_checksums(draft: Draft, repository: Repository) -> None:
             is_left = download.checksum is None or any(digest.text in wrong for digest in download.checksum.digests)
             if not is_left or (one.follows and _take_known(draft, repository, download)):
                 continue
-            _remove(draft, download)
             had = one.of(on_architecture(draft.original, arch)).checksum
+            # A file that keeps its name may still be the old version's.
+            digest = archives.checksum_for(download) if archives and one.follows else None
+            if digest not in wrong and _take_computed(draft, download, digest or ""):
+                continue
+            _remove(draft, download)
             if not one.follows:
                 draft.leave(_unmoved(one.of(draft.easyconfig)))
             elif had and any(digest.text for digest in had.digests):
@@ -74,9 +81,11 @@ def renew_checksums(draft: Draft, repository: Repository) -> None:
         names, file_name = ", ".join(reversed(lacking)), draft.easyconfig.source.name
         is_numbered = any(_has_other_numbers(name, draft.easyconfig.version or "") for name in lacking)
         doubt = " Check the other numbers in the name first, which may have changed too." if is_numbered else ""
+        cause = "There is no sound archive at hand" if archives else "The repository has no checksum"
+        other_way = "" if archives else ", or port with --fetch"
         draft.leave(
-            f"The repository has no checksum for {names}, so the old one is gone."
-            f"{doubt} Run `eb --inject-checksums --force {file_name}`."
+            f"{cause} for {names}, so the old {'checksum' if archives else 'one'} is gone."
+            f"{doubt} Run `eb --inject-checksums --force {file_name}`{other_way}."
         )
     _rename_files(draft)
 
@@ -161,6 +170,16 @@ def _take_known(draft: Draft, repository: Repository, download: Download) -> boo
     if not draft.attempt(edits):
         return False
     draft.explain(f"The checksum of {download.filename} is that in {known.entry.file_name}.")
+    return True
+
+
+def _take_computed(draft: Draft, download: Download, digest: str) -> bool:
+    keys = download.checksum.keys if download.checksum else []
+    if not draft.attempt(replace_checksum(download, [digest])):
+        return False
+    draft.explain(f"The checksum of {download.filename} is computed from the archive.")
+    if keys[1:]:
+        draft.leave(f"Only {download.filename} has its checksum. Add those of the other architectures' files.")
     return True
 
 

@@ -3,35 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
 from functools import cache
 
 from ecreview.engine.checker import Checker
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.finding import Severity
 from ecreview.engine.fixing import fix_files
-from ecreview.engine.rule import Rule
-from ecreview.engine.selection import Selection
 from ecreview.engine.targets import Target
 from ecreview.knowledge.tables import table
 from ecreview.porting.draft import Draft
-from ecreview.repository.repository import Repository
 
 _ERRORS, _IN_A_CHECKOUT, _IF_NEW = map(
     table("porting").__getitem__, ("mended_errors", "mended_in_a_checkout", "mended_if_new")
 )
 
 
-def meet_demands(draft: Draft, target: Target, rules: Mapping[str, Rule], repository: Repository) -> None:
+def meet_demands(draft: Draft, target: Target, usual: Checker) -> None:
     """Only rules that the settings run count, so a site's profile spares it upstream's."""
-    running = Selection(rules, target.settings).profiles
+    running, repository = usual.selection.profiles, usual.repository
     # What looks like a slip to upstream may be read by a site's hooks or scripts.
     errors = [*_ERRORS, *(_IN_A_CHECKOUT if repository.is_upstream else ())]
     chosen = tuple(one for one in running if one in errors or one in _IF_NEW)
     settings = target.settings._replace(
         select=chosen, extend_select=(), profile="strict" if target.settings.profile != "site" else "site"
     )
-    checker = Checker(Selection(rules, settings), repository)
+    checker = usual.selecting(settings)
 
     @cache
     def old_rules() -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ecreview.porting.checksums import renew_checksums
 from ecreview.porting.destination import Route, label_of, toolchain_part
@@ -19,6 +20,9 @@ from ecreview.porting.routine import Routine
 from ecreview.porting.selection import Selection
 from ecreview.repository.entry import Entry
 from ecreview.repository.repository import Repository
+
+if TYPE_CHECKING:
+    from ecreview.archives.archives import Archives
 
 _MOST_ROUNDS = 3
 
@@ -125,13 +129,15 @@ class Job:
             raise CannotPort(f"{draft.original.source.name}: its name, version and suffix give no name for a file.")
         return name
 
-    def finish(self, path: str) -> None:
+    def finish(self, path: str, archives: Archives | None) -> None:
         """All that does not bear on other files."""
         draft, repository = self.draft, self._repository
         draft.take(draft.easyconfig.source.content, path)
         keep_patch_names(draft, repository)
-        review_patches(draft, repository)
-        renew_checksums(draft, repository)
+        if archives:
+            archives._fetch_for_port(draft.easyconfig)
+        review_patches(draft, repository, archives)
+        renew_checksums(draft, repository, archives)
         if not self._stays:
             drop_provided_extensions(draft, repository)
         remark_on_parts(draft, repository)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+from typing import TYPE_CHECKING
 
 from ecreview.model.easyconfig.checksum_edits import replace_checksum
 from ecreview.model.easyconfig.downloads import Download, downloads_of, patches_in
@@ -15,6 +16,9 @@ from ecreview.porting.history import kind_of
 from ecreview.porting.tracing import at_definition
 from ecreview.repository.entry import package_key
 from ecreview.repository.repository import Repository
+
+if TYPE_CHECKING:
+    from ecreview.archives.archives import Archives
 
 
 def _patches(section: Section) -> list[Download]:
@@ -42,7 +46,7 @@ def keep_patch_names(draft: Draft, repository: Repository) -> None:
     draft.turn_to(DEFAULT_ARCH)
 
 
-def review_patches(draft: Draft, repository: Repository) -> None:
+def review_patches(draft: Draft, repository: Repository, archives: Archives | None) -> None:
     """For each section whose version has changed."""
     pairs = zip(sections_of(draft.original), sections_of(draft.easyconfig))
     moved = [number for number, (was, now) in enumerate(pairs) if was.version != now.version]
@@ -59,9 +63,25 @@ def review_patches(draft: Draft, repository: Repository) -> None:
                 draft.leave(
                     f"Compare the patches with those of {theirs.easyconfig.source.name}, which could not be copied."
                 )
+        if archives:
+            old -= _try_out(draft, archives, number)
         if names := [one.name or "" for one in downloads_of(sections_of(draft.easyconfig)[number]) if one.name in old]:
             which = "it still applies, and is" if len(names) == 1 else "they still apply, and are"
             draft.leave(f"Look at {', '.join(names)}: check that {which} still needed for {section.version}.")
+
+
+def _try_out(draft: Draft, archives: Archives, number: int) -> set[str | None]:
+    """Drop those that the sources have. Returns the names of all that were judged: the check reports any that fail."""
+    section = sections_of(draft.easyconfig)[number]
+    version, verdicts = section.version, archives.patch_verdicts(draft.easyconfig)
+    judged = {patch: one for patch, one in verdicts.items() if patch.section is section}
+    for name in [patch.name for patch, one in judged.items() if one.is_applied and not patch.is_inherited]:
+        patches = _patches(sections_of(draft.easyconfig)[number])
+        if draft.attempt(remove_patch(next(one for one in patches if one.name == name))):
+            draft.explain(f"{name} is dropped: {version} has its changes already.")
+    if fitting := [patch.name or "" for patch, one in judged.items() if not one.rejections]:
+        draft.explain(f"{', '.join(fitting)} still {'apply' if fitting[1:] else 'applies'} to {version}.")
+    return {patch.name for patch in judged}
 
 
 def _same_version(easyconfig: Easyconfig, repository: Repository) -> Easyconfig | None:

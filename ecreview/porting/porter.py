@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 
 from ecreview.changes.meaning.easyconfigs import differences
+from ecreview.engine.checker import Checker
+from ecreview.engine.selection import Selection as Rules
 from ecreview.engine.targets import Target
 from ecreview.engine.workspace import Workspace
 from ecreview.evaluation.budget import LimitExceeded
@@ -156,9 +158,12 @@ class Porter:
         order, draft, path = job.order, job.draft, self._path_for(job, name)
         target = self._home._replace(path=path, shown=shown(path))
         if order.needed_by is None or self._is_recursive:
-            job.finish(path)
+            archives = self._workspace.archives(self._repository, target.settings)
+            job.finish(path, archives)
             if not job.is_copy:
-                meet_demands(draft, target, self._workspace.rules, self._repository)
+                meet_demands(
+                    draft, target, Checker(Rules(self._workspace.rules, target.settings), self._repository, archives)
+                )
             old, new = draft.original, draft.easyconfig
             companions = self._places.companions(old, new)
             told = (differences(old, new), draft.reasons, draft.tasks, order.needed_by, companions)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
+from ecreview.engine.spelling import listed
 from ecreview.knowledge.parameters import CUSTOMARY_ORDER
-from ecreview.report.report import listed
 
 if TYPE_CHECKING:
     from ecreview.changes.meaning.difference import Difference

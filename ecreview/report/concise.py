@@ -26,13 +26,14 @@ def closing(report: Report) -> str:
     files = counted(report.file_count, "file")
     fixed = f"Fixed {counted(report.fixed_count, 'finding')}. " if report.fixed_count else ""
     if not report.diagnostics:
-        return (
-            styled(f"{fixed}Checked {files}: nothing {'left ' if fixed else ''}to remark.", "good", report.colour)
-            + "\n"
-        )
+        verdict = f"{fixed}Checked {files}: nothing {'left ' if fixed else ''}to remark."
+        return f"{styled(verdict, 'good', report.colour)}{on_sources(report)}\n"
     counts = Counter(one.severity for one in report.diagnostics)
     found = ", ".join(counted(counts[severity], severity.value) for severity in Severity if counts[severity])
-    lines = [styled(f"{fixed}Checked {files}: {found}{' left' if fixed else ''}.", "bold", report.colour)]
+    lines = [
+        styled(f"{fixed}Checked {files}: {found}{' left' if fixed else ''}.", "bold", report.colour)
+        + on_sources(report)
+    ]
     fixes = [one.fix for one in report.diagnostics if one.fix]
     safe, unsafe = ([fix for fix in fixes if fix.is_safe is kind] for kind in (True, False))
     if safe:
@@ -43,6 +44,15 @@ def closing(report: Report) -> str:
     if report.suggests_site:
         lines.append("This is not upstream's repository: --profile site reports only what breaks a build.")
     return "".join(f"{line}\n" for line in lines)
+
+
+def on_sources(report: Report) -> str:
+    """A sentence with a space before it, in a run that reads sources."""
+    read, lacking = report.sources
+    if not lacking:
+        return f" Looked at {counted(read, 'source')}." if read else ""
+    verb = "was" if lacking == 1 else "were"
+    return f" {lacking:,} of {counted(read + lacking, 'source')} {verb} not at hand, and not looked at."
 
 
 def _how_many(fixes: Sequence[Remedy]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.finding import Severity
 from ecreview.report.changes_markdown import summary_markdown
-from ecreview.report.concise import closing
+from ecreview.report.concise import closing, on_sources
 from ecreview.report.report import Report, counted, gravity, last_line
 from ecreview.report.summary import fix_advice, listing, notes, tally
 from ecreview.report.terminal import defused, printable
@@ -42,7 +42,7 @@ def job_summary(report: Report) -> str:
     paragraphs = [
         *filter(None, [summary_markdown(report, _LONGEST_SUMMARY)]),
         "### ecreview",
-        f"Checked {counted(report.file_count, 'file')}: {found}.",
+        f"Checked {counted(report.file_count, 'file')}: {found}.{on_sources(report)}",
         *notes(report),
         *fix_advice(report),
         *listing(report, report.diagnostics, _LONGEST_LISTING, _MOST_PLACES),

@@ -38,6 +38,8 @@ def render(report: Report) -> str:
             }
             for one in report.summary.files
         ]
+    if any(report.sources):
+        content["sources"] = dict(zip(("looked_at", "not_looked_at"), report.sources))
     if report.assumptions:
         content["assumed"] = [one.name for one in report.assumptions if one.files]
     return defused_json(content)

@@ -44,6 +44,8 @@ class Report(NamedTuple):
     """Where the rules' pages are, if that is known."""
     fixed_by: str = ""
     """The words before `--fix`, in the report of another command than `check`."""
+    sources: tuple[int, int] = (0, 0)
+    """How many were looked at, and how many were not at hand."""
 
     def from_top(self, path: str) -> str:
         """A diagnostic's path as a forge wants it: from the top of its repository, or else from the current folder."""
@@ -61,10 +63,6 @@ def top_of(folder: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(parts: Sequence[str], conjunction: str = "and") -> str:
-    return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
 def gravity(diagnostic: Diagnostic) -> int:

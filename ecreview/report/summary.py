@@ -12,8 +12,9 @@ from urllib.parse import quote
 
 from ecreview.engine.diagnostic import Diagnostic
 from ecreview.engine.finding import Severity
+from ecreview.engine.spelling import listed
 from ecreview.report.markdown import block, code, collapsed, sentence
-from ecreview.report.report import Report, counted, listed
+from ecreview.report.report import Report, counted
 
 _MOST_OPEN = {Severity.ERROR: 10, Severity.WARNING: 5}
 _MOST_OPEN_HINTS = 6

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Sequence
 
-from ecreview.report.report import listed
+from ecreview.engine.spelling import listed
 from ecreview.report.terminal import defused, defused_json, printable, styled, width
 from ecreview.repository.places import EVERYWHERE, Place
 from ecreview.repository.survey import Offer, Survey, is_own_name

@@ -6,7 +6,8 @@ here by what is certain first (a key, the digest of a patch in the repository), 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Optional
 
 from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.checksums import (
@@ -30,17 +31,20 @@ from ecreview.syntax.span import Edit
 
 _ARCHES = ("x86_64", "aarch64", "ppc64le", "riscv64")
 
+TrueDigest = Optional[Callable[[Download], Optional[str]]]
+"""Gives the SHA256 of a file that does not lie in the repository."""
+
 
 class Pairing:
     """A file, and the entry of `checksums` that was meant for it."""
 
-    def __init__(self, repository: Resolver, download: Download) -> None:
+    def __init__(self, repository: Resolver, download: Download, true_digest: TrueDigest = None) -> None:
         patch = local_file(download.section.easyconfig, repository, download) if download.kind == "patch" else None
         self._repository, self._patch = repository, patch
         self.download = download
         """The source, crate or patch."""
-        self.sha256 = patch.sha256 if patch else None
-        """The true one, for a patch that lies in the repository."""
+        self.sha256 = patch.sha256 if patch else true_digest(download) if true_digest else None
+        """The true one, for a patch that lies in the repository. In the lists of `Archives`, for a source too."""
         self.checksum: Checksum | None = None
         """The entry, wherever in the list it stands. None if there is none."""
         self.position: int | None = None
@@ -131,11 +135,13 @@ class Pairing:
 class ChecksumList:
     """A section's `checksums`, and the files for which upstream's CI wants one entry each."""
 
-    def __init__(self, repository: Resolver, section: Section, files: Sequence[Download]) -> None:
+    def __init__(
+        self, repository: Resolver, section: Section, files: Sequence[Download], true_digest: TrueDigest = None
+    ) -> None:
         easyconfig, entries = section.easyconfig, section.checksums
         self.section = section
         """Whose list it is. Its `checksums` are the entries."""
-        self.files: Sequence[Pairing] = [Pairing(repository, one) for one in files]
+        self.files: Sequence[Pairing] = [Pairing(repository, one, true_digest) for one in files]
         """In the order that the entries should have."""
         owners = _owners(section, self.files)
         for position, index in owners.items():
@@ -259,9 +265,11 @@ def _is_certainly_for(entry: Checksum, file: Pairing) -> bool:
     return file.sha256 is not None and file.sha256 in [digest.text for digest in entry.digests]
 
 
-def checksum_list(repository: Resolver, section: Section) -> ChecksumList | None:
+def checksum_list(repository: Resolver, section: Section, true_digest: TrueDigest = None) -> ChecksumList | None:
     files = counted_files(section)
-    return ChecksumList(repository, section, files) if files or (files is not None and section.checksums) else None
+    if files is None or not (files or section.checksums):
+        return None
+    return ChecksumList(repository, section, files, true_digest)
 
 
 @remembered

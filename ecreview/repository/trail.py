@@ -21,6 +21,8 @@ class Trail:
         """Those that were let pass as newer than the installed EasyBuild, each with its kind."""
         self.absent_toolchains: set[str] = set()
         """Those that were let pass although they have no easyconfig."""
+        self.unreadable: set[str] = set()
+        """The paths of sources that are there, and could not be opened."""
 
     def look_at(self, path: str) -> None:
         if path not in self.stamps:
@@ -29,7 +31,7 @@ class Trail:
     def take(self) -> Trail:
         """All since the last call."""
         taken = Trail.joined([self])
-        self.stamps, self.newer_names, self.absent_toolchains = {}, set(), set()
+        self.stamps, self.newer_names, self.absent_toolchains, self.unreadable = {}, set(), set(), set()
         return taken
 
     @classmethod
@@ -40,6 +42,7 @@ class Trail:
                 whole.stamps[path] = stamp if whole.stamps.get(path, stamp) == stamp else None
             whole.newer_names |= trail.newer_names
             whole.absent_toolchains |= trail.absent_toolchains
+            whole.unreadable |= trail.unreadable
         return whole
 
     def notes(self, easybuild_version: str) -> list[str]:
@@ -56,6 +59,8 @@ class Trail:
                 f" Whether the files that are built on {them} have their dependencies is not checked."
                 " If the easyconfigs lie elsewhere, add that folder to `robot-paths`."
             )
+        if self.unreadable:
+            notes.append(f"Not looked at, for lack of permission: {some_of(sorted(self.unreadable))}.")
         return notes
 
 

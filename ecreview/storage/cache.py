@@ -40,6 +40,10 @@ class Cache:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         return cls(os.environ.get("ECREVIEW_CACHE_DIR") or os.path.join(home, "ecreview"))
 
+    def below(self, *names: str) -> Cache:
+        """Another, with room of its own."""
+        return Cache(self.folder and os.path.join(self.folder, *names))
+
     def code_stamp(self, *places: str) -> str:
         """Changes whenever code or data in these folders or files does, also in an editable install."""
         for place in places:

@@ -58,6 +58,8 @@ def cases(package: str, fixtures: str | os.PathLike[str]) -> list[Case]:
     - Below a folder `site` the site profile runs, elsewhere the strict one.
     - Files below `repository` there, and below `fixtures/repository`, are only there to be looked up. The installed
       easyconfigs are not seen.
+    - `repository/sources` there is the source path. A folder in it, such as `demo-1.0.tar.gz`, stands for an archive
+      of its files. Any other source counts as one that no URL has.
 
     The docstring's `Bad:` examples must have a finding and its `Good:` ones none. An example is `completed`, unless it
     names a file, as in `Bad (hooks.py):`. One that starts with `$ ` is run by a shell, beside a complete easyconfig.
@@ -104,7 +106,8 @@ class _Suite:
     def trial(self, rule: Rule, path: Path, folder: Path, label: str | None = None) -> Trial:
         folders = [folder, self.folder_of(rule) / "repository", self.fixtures / "repository"]
         is_site = "site" in path.relative_to(folder).parts[:-1]
-        return Trial(rule, self.installed | self.rules, self.knowledge, path, folders, is_site=is_site, label=label)
+        rules, sources = self.installed | self.rules, self.folder_of(rule) / "repository" / "sources"
+        return Trial(rule, rules, self.knowledge, path, folders, is_site=is_site, label=label, sources=sources)
 
     def test_page(self, rule: Rule, update: bool) -> None:
         namesake, folder = self.installed.get(rule.id, rule), self.folder_of(rule)

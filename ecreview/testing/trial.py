@@ -28,6 +28,7 @@ from ecreview.storage.files import Blob, Files
 from ecreview.syntax.parsing import BrokenFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
+from ecreview.testing.sources import FixtureArchives
 
 BEFORE = ".before"
 """Appended to a file's name, for what it was before the change under review."""
@@ -52,6 +53,7 @@ class Trial:
         *,
         is_site: bool = False,
         label: str | None = None,
+        sources: Path | None = None,
     ) -> None:
         self.rule = rule
         self.label = label or str(path)
@@ -67,8 +69,9 @@ class Trial:
         before = Path(f"{path}{BEFORE}")
         files = Files(previous={str(path): Blob(before.read_bytes())} if before.exists() else None)
         repository = Repository(roots, knowledge, files, Cache(None), [str(path)], is_upstream=not is_site)
+        archives = FixtureArchives(repository, sources) if sources and sources.is_dir() else None
         self._rules = {**others, rule.id: rule}
-        self._checker = Checker(Selection(self._rules, settings), repository)
+        self._checker = Checker(Selection(self._rules, settings), repository, archives)
         self._target = Target(str(path), path.name, settings, Tree(roots[0], not is_site))
         self._original = self._checked(self.source)
         # A file that does not parse gets a finding whatever is selected. Here that is the `obstacle`.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ecreview.api import SYSTEM, Dependency, Easyconfig, Repository, precedents, release_key
 
-from ._wording import listed
+from ._wording import some_of
 
 # With this many users, a version is the generation's.
 _ESTABLISHED = 3
@@ -29,5 +29,5 @@ def lag_of(line: Dependency, easyconfig: Easyconfig, repository: Repository) -> 
         return None
     if release_key(usual.entry.version) <= release_key(wanted.version):
         return None
-    users = listed([user.module for user in usual.users], 2)
+    users = some_of([user.module for user in usual.users], 2)
     return f"No other file of {generation.label} takes `{wanted}`: {users} take `{usual.requirement}`"

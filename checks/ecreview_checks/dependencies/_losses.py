@@ -21,7 +21,7 @@ from ecreview.api import (
 )
 
 from ._listings import lost_modulename
-from ._wording import listed
+from ._wording import some_of
 
 _COME_AND_GO = table("dependency_customs")["come_and_go"]
 _PLURALS = {"patch": "patches", "dependency": "dependencies", "build dependency": "build dependencies"}
@@ -33,7 +33,7 @@ def _keep(names: Sequence[str], kind: str = "", place: str = "") -> str:
     is_one = len(names) == 1
     noun = f"the {kind if is_one else _PLURALS[kind]} " if kind else ""
     advice = "it, or say in a comment why it is" if is_one else "them, or say in a comment why they are"
-    return f"{noun}{listed(names)}{f' in `{place}`' if place else ''}. Keep {advice} not needed"
+    return f"{noun}{some_of(names)}{f' in `{place}`' if place else ''}. Keep {advice} not needed"
 
 
 def subject(siblings: Sequence[Easyconfig], singular: str, plural: str) -> str:
@@ -114,7 +114,7 @@ def _parameters(easyconfig: Easyconfig, siblings: Sequence[Easyconfig], lost: li
     lost = [trait for trait in lost if trait.value.plain and not _is_default(easyconfig, trait)]
     options = [f"`{trait.name}`" for trait in lost if trait.name in (*ITERATED_OPTIONS, "runtest")]
     if options and not easyconfig.find(*ITERATED_OPTIONS, "runtest"):
-        message = f"{sets} {listed(options)}. Check that this file can do without"
+        message = f"{sets} {some_of(options)}. Check that this file can do without"
         yield Finding(easyconfig, message, notable=is_same_version or "`runtest`" in options)
         lost = [trait for trait in lost if trait.name != "runtest"]
     for trait in lost:

@@ -21,7 +21,7 @@ from ecreview.api import (
     variant_of,
 )
 
-from ._wording import Advice, listed
+from ._wording import Advice, some_of
 
 # With this many users, a version is the generation's for good.
 _MANY_USERS = 10
@@ -47,7 +47,7 @@ def other_version(
     if not fitting:
         return _none_fits(wanted, judged), None
     if len(fitting) > 1:
-        return f"Choose from {listed([described(one, wanted) for one in fitting])}", None
+        return f"Choose from {some_of([described(one, wanted) for one in fitting])}", None
     entry, name = fitting[0], described(fitting[0], wanted)
     if _is_other_variant(wanted, entry, repository) or _may_be_awaited(wanted, entry, usual, toolchain, repository):
         return f"Add one, or use {name} if that will do", None

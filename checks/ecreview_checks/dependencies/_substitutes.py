@@ -28,7 +28,7 @@ from ._other_names import is_alien, meant_package, misspelt, namesake
 from ._other_toolchains import from_a_sister, from_above, higher_toolchain, starting_point
 from ._other_versions import described, flavour_of, other_version
 from ._system_builds import system_build
-from ._wording import Advice, listed
+from ._wording import Advice, some_of
 
 _SUCCESSORS = table("dependency_customs")["successors"]
 _NO_SUCH_NAME = "No software has that name: add an easyconfig for it"
@@ -64,7 +64,7 @@ def advice_for(
         text, fix = other_version(file, line, wanted, toolchain, choices, repository)
         has_flavour = any(flavour_of(one.versionsuffix) == flavour_of(wanted.versionsuffix) for one in choices)
         if not (fix or has_flavour) and (moving := from_above(wanted, toolchain, repository)):
-            return f"{moving}. {toolchain} has only {listed([described(one, wanted) for one in choices])}", None
+            return f"{moving}. {toolchain} has only {some_of([described(one, wanted) for one in choices])}", None
         return (f"{text}, or move this file up to {higher}" if higher else text), fix
     if guess and (advice := _under_another_name(file, line, wanted, toolchain, repository)):
         return advice

@@ -22,7 +22,7 @@ from ecreview.api import (
 )
 
 from ._packages import is_copy
-from ._wording import listed
+from ._wording import some_of
 
 _MOST_DROPPED = 8
 _MOST_DEPENDENTS = 3
@@ -59,7 +59,7 @@ def changed_bundle(easyconfig: Easyconfig, repository: Repository) -> Iterator[F
     supplied = {one: _supplied_version(one, easyconfig, repository) for one in dropped}
     if lost := [one for one, version in supplied.items() if version is None or _is_older(version, one)]:
         labels = {one.name or "": f" (a dependency has only {supplied[one]})" if supplied[one] else "" for one in lost}
-        names = listed([f"`{name}`{label}" for name, label in labels.items()], _MOST_DROPPED)
+        names = some_of([f"`{name}`{label}" for name, label in labels.items()], _MOST_DROPPED)
         what = f"{names} {'are' if len(labels) > 1 else 'is'} dropped"
         yield _loss(easyconfig, _gap(lost[0], changes, easyconfig), what, list(labels), repository)
     for old, new, action in changes:
@@ -120,7 +120,7 @@ def _loss(
     naming = [one for one in users if any(name.encode() in (repository.read(one.path) or b"") for name in names)]
     modules = [one.module for one in dict.fromkeys([*naming, *users])]
     who = f"{len(users):,} easyconfigs depend" if users[1:] else "1 easyconfig depends"
-    message = f"{what}, and {who} on this module: {listed(modules, _MOST_DEPENDENTS)}"
+    message = f"{what}, and {who} on this module: {some_of(modules, _MOST_DEPENDENTS)}"
     message += f". Keep {was or them}, or say in a comment why none needs {them}"
     is_explained = all(_is_explained(name, at, easyconfig) for name in names)
     return Finding(at, message, severity=Severity.HINT if is_explained else None, about=names)
@@ -148,6 +148,6 @@ def _clash(part: Section, repository: Repository) -> Iterator[Finding]:
         if any(_is_same(package_of(part), other, one.entry) for other in one.entry.packages)
     ]
     if others:
-        places = listed([f"{one.version} in {one.entry.module}" for one in others], _MOST_DEPENDENTS)
+        places = some_of([f"{one.version} in {one.entry.module}" for one in others], _MOST_DEPENDENTS)
         message = f"`{name}` {part.version} is new here, and what loads this module installs another version: {places}"
         yield Finding(part, f"{message}. That hides this one. Take the same version, or drop it there")

@@ -19,7 +19,7 @@ from ecreview.api import (
 from ._lagging import lag_of
 from ._other_toolchains import of_the_generation
 from ._other_versions import flavour_of
-from ._wording import arrows, listed
+from ._wording import arrows, some_of
 
 _EXCEPTIONS = "`alt_dep_versions` in test/easyconfigs/easyconfigs.py"
 
@@ -130,5 +130,5 @@ def _is_told(user: Entry, entry: Entry, repository: Repository) -> bool:
 
 
 def _uses(usual: Usage) -> str:
-    users = listed([user.module for user in usual.users], 2)
+    users = some_of([user.module for user in usual.users], 2)
     return f"already uses `{usual.requirement}` (in {users}), and upstream allows only one version"

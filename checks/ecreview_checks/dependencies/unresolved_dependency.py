@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ecreview.api import Dependency, Easyconfig, Finding, Fix, Repository, Severity, Toolchain, release_key, rule
 
 from ._substitutes import advice_for
-from ._wording import arrows, listed
+from ._wording import arrows, some_of
 
 # Looking for a misspelling is slow, and a file with more unknown names than this has another problem.
 _MOST_GUESSES = 20
@@ -90,7 +90,7 @@ def _wrong_toolchain(
 ) -> Finding:
     value, source = easyconfig.settings["toolchain"].value, easyconfig.source
     names = list(dict.fromkeys(f"`{one.requirement}`" for one in missing if not one.toolchain))
-    fault = f"There is no easyconfig for {listed(names)} with {written}" if names else f"{written} has no easyconfig"
+    fault = f"There is no easyconfig for {some_of(names)} with {written}" if names else f"{written} has no easyconfig"
     name, version = map(source.quote, meant)
     code = f"{{{source.quote('name')}: {name}, {source.quote('version')}: {version}}}"
     is_plain = (written.is_system or all(one.is_literal for one in value.walk())) and not source.comments_in(value.span)
@@ -104,7 +104,7 @@ def _missing_toolchain(easyconfig: Easyconfig, toolchain: Toolchain, repository:
         return
     versions = {entry.version + entry.versionsuffix for entry in repository.named(toolchain.name)}
     newest = sorted(versions, key=lambda one: (one.startswith(toolchain.version), release_key(one), one), reverse=True)
-    advice = f"Add it, or choose from {listed([f'`{version}`' for version in newest], 6)}" if newest else "Add it"
+    advice = f"Add it, or choose from {some_of([f'`{version}`' for version in newest], 6)}" if newest else "Add it"
     yield Finding(value or easyconfig, f"The toolchain {toolchain} has no easyconfig, {file_name}. {advice}")
 
 

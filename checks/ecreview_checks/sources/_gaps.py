@@ -34,9 +34,12 @@ def about_gaps(checksums: ChecksumList) -> Iterator[Finding]:
         fix = Fix.unsafe("Give each file an entry", checksums.split())
     elif len(files) == 1 and digests:
         known = files[0].known
+        known = known if known and digests[files[0].download] in known.digests else None
         advice = f"Add `{digests[files[0].download]}` to `checksums`" + (
             f", as in {known.entry.file_name}" if known else ""
         )
+    elif digests and all(file.sha256 for file in files) and any(file.download.kind != "patch" for file in files):
+        advice = "Add those of the files at hand"
     elif len(files) == 1 and (clone := files[0].download.clone) and clone.has("keep_git_dir"):
         advice = "With `keep_git_dir` it can have none, so add `None` to `checksums`"
     else:

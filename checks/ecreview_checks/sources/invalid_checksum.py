@@ -3,6 +3,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from ecreview.api import (
     ChecksumList,
@@ -26,11 +27,14 @@ from ecreview_checks.sources._checksums_json import about_stored
 from ecreview_checks.sources._contradictions import about_architectures, about_other_downloads
 from ecreview_checks.sources._names import label
 
+if TYPE_CHECKING:
+    from ecreview.api import Archives
+
 _OF_NOTHING = hashlib.sha256().hexdigest()
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
-def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+def invalid_checksum(easyconfig: Easyconfig, repository: Repository, archives: Archives | None) -> Iterator[Finding]:
     """A checksum is not SHA256, or cannot be that of its file.
 
     It is keyed by another file's name, stands in another file's place, differs from the patch in the repository, or is
@@ -44,8 +48,8 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
     of alternatives, and a dict with a key for each architecture are fine. A hint is given for a dropped alternative,
     and for one checksum where each architecture downloads another file.
 
-    The fixes are unsafe: check that a patch was meant to change before you take its new checksum. Nothing is
-    downloaded, so that of a source is replaced only by what another easyconfig has for the same download.
+    The fixes are unsafe: check that a patch was meant to change before you take its new checksum. That of a
+    source is replaced only by what another easyconfig has for the same download, or from [the sources](../sources.md).
 
     Bad:
         sources = [SOURCE_TAR_GZ]
@@ -55,16 +59,22 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
         checksums = [{'demo-1.0.tar.gz': 'c2b1a0918273645546372819a0f1e2d3c4b5a6d7e8f9c0b16284d70eb9a1c3f5'}]
     """
     has_empty = _OF_NOTHING in easyconfig.source.text
-    for checksums in repository.checksum_lists(easyconfig):
+    for checksums in (archives or repository).checksum_lists(easyconfig):
         doubtful = [file for file in checksums.files if not file.is_plainly_right or has_empty]
         names = {file.download.filename for file in checksums.files} if doubtful else ()
         faults = [fault for file in doubtful if (fault := _fault(checksums, file, names))]
-        yield from faults or _out_of_order(checksums)
+        yield from map(_yielding, faults) if faults else _out_of_order(checksums)
     for setting in easyconfig.find("checksums"):
         if isinstance(setting.section, Extension) and setting.value.type is dict:
             message = "Upstream's CI takes an extension's checksums only as a list. Write one dict for each file in it"
             edits = setting.value.replace(f"[{setting.value.code}]") if len(setting.value.entries) == 1 else []
             yield Finding(setting.value, message, fix=Fix.unsafe("Put it in a list", edits), site=False)
+
+
+def _yielding(finding: Finding) -> Finding:
+    """What the archive itself shows is more certain."""
+    finding.yields_to = finding.yields_to or "checksum-mismatch"
+    return finding
 
 
 def _fault(checksums: ChecksumList, file: Pairing, names: Collection[str | None]) -> Finding | None:
@@ -155,7 +165,7 @@ def _out_of_order(checksums: ChecksumList) -> Iterator[Finding]:
 
 @invalid_checksum.also(Severity.ERROR, site=True, notable=True)
 def against_other_downloads(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    return about_other_downloads(easyconfig, repository)
+    return map(_yielding, about_other_downloads(easyconfig, repository))
 
 
 @invalid_checksum.also(Severity.HINT, notable=True, mentions=["arch)s", "ARCH"])

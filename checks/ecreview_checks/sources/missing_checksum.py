@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ecreview.api import (
     ChecksumList,
@@ -20,11 +21,14 @@ from ecreview_checks.sources._gaps import LISTS, about_gaps, place_of
 from ecreview_checks.sources._left_over import about_left_over
 from ecreview_checks.sources._names import label
 
+if TYPE_CHECKING:
+    from ecreview.api import Archives
+
 _TYPO = 0.8
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
-def missing_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+def missing_checksum(easyconfig: Easyconfig, repository: Repository, archives: Archives | None) -> Iterator[Finding]:
     """A source or patch has no checksum, or a checksum has no file.
 
     Without a checksum EasyBuild builds whatever the server sends. Upstream's CI wants exactly one entry in `checksums`
@@ -39,9 +43,10 @@ def missing_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
     EasyBuild reads `checksums.json` as soon as one file has no checksum or `None`, and stops if that is not UTF-8
     without a byte-order mark, is not JSON, or holds no object. That is reported in every profile.
 
-    The fixes are unsafe, since the list changes. They add the checksum of a patch that lies in the repository, or the
-    one that another easyconfig has for the same download. They split a dict that has the keys of several files, and
-    remove a leftover if it is certain which entry that is.
+    The fixes are unsafe, since the list changes. They add the checksum of a patch that lies in the repository, of
+    [a source that is at hand](../sources.md), or the one that another easyconfig has for the same download. Other
+    entries and comments stay. They split a dict that has the keys of several files, and remove a leftover if it is
+    certain which entry that is.
 
     Bad:
         sources = [SOURCE_TAR_GZ]
@@ -49,7 +54,7 @@ def missing_checksum(easyconfig: Easyconfig, repository: Repository) -> Iterator
         sources = [SOURCE_TAR_GZ]
         checksums = ['5f3c1a9be07d4826b1c0f9e8d7a6b5c4d3e2f1a0918273645546372819a0b1c2']
     """
-    lists = repository.checksum_lists(easyconfig)
+    lists = (archives or repository).checksum_lists(easyconfig)
     unreadable = next((checksums for checksums in lists if checksums.json_fault), None)
     if unreadable:
         first = next(file.download for file in unreadable.files if file.needs_json)
@@ -90,8 +95,8 @@ def _unkeyed_ctypes_patch(checksums: ChecksumList) -> Iterator[Finding]:
 
 
 @missing_checksum.also(Severity.HINT, notable=True, mentions=["None"])
-def needlessly_none(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    for checksums in repository.checksum_lists(easyconfig):
+def needlessly_none(easyconfig: Easyconfig, repository: Repository, archives: Archives | None) -> Iterator[Finding]:
+    for checksums in (archives or repository).checksum_lists(easyconfig):
         for file in checksums.files if checksums.is_balanced and not checksums.is_exempt else ():
             download, digests = file.download, file.own_digests
             if len(digests) != 1 or digests[0].type is not type(None) or file.stored or not _is_stable(file):

@@ -1,0 +1,1 @@
+"""Downloading from addresses that a stranger may have written."""

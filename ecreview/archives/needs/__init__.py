@@ -1,0 +1,1 @@
+"""What a Python or R package asks for, and whether the build has it."""

@@ -1,0 +1,82 @@
+"""The easyconfigs that a file could list so as to meet a need."""
+
+from __future__ import annotations
+
+from ecreview.archives.needs.environment import serves
+from ecreview.archives.needs.need import Need
+from ecreview.model.easyconfig.dependency import Requirement
+from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.model.easyconfig.toolchain import Toolchain
+from ecreview.repository.choice import Choice
+from ecreview.repository.entry import Entry, name_key, package_key
+from ecreview.repository.providers import Provider
+from ecreview.repository.repository import Repository
+
+
+def find_suppliers(easyconfig: Easyconfig, repository: Repository, need: Need) -> list[Choice]:
+    toolchain = easyconfig.toolchain
+    if toolchain is None:
+        return []
+    reachable = repository.hierarchy(toolchain) or ()
+    is_tool = need.language == "Python" and need.is_for_build
+    providers = [
+        one
+        for one in (*repository.providers(need.name, toolchain), *_by_import(repository, toolchain, need))
+        if one.entry.toolchain in reachable and one.entry.name != easyconfig.name and need.accepts(one.version)
+        if (is_tool and one.kind == "module") or serves(repository, one, need.language)
+    ]
+    ranks = {one: _rank(repository, toolchain, one, need) for one in providers}
+    for rank in sorted({rank for rank in ranks.values() if rank is not None}):
+        entries = [one.entry for one in providers if ranks[one] == rank]
+        if choices := [
+            choice
+            for name in sorted({one.name for one in entries})
+            if (choice := _choice(easyconfig, repository, need, name, entries))
+        ]:
+            return choices
+    return []
+
+
+def _by_import(repository: Repository, toolchain: Toolchain, need: Need) -> list[Provider]:
+    """A module under a longer name, as PyTorch is for torch and protobuf-python for protobuf."""
+    key = package_key(need.name)
+    names = (name for name in repository.names_like(need.name) if package_key(name) != key)
+    return [
+        Provider(entry, "module", entry.name, entry.version)
+        for name in names
+        for entry in repository.available(name, toolchain)
+        if key in (package_key(one.partition(".")[0]) for one in entry.packages[0].import_names)
+        or package_key(name) == f"{key}-python"
+    ]
+
+
+def _rank(repository: Repository, toolchain: Toolchain, provider: Provider, need: Need) -> int | None:
+    """Lower is what a maintainer would sooner list. None for an application that only happens to have the package."""
+    entry = provider.entry
+    if provider.kind == "module":
+        return 0
+    if package_key(need.name).startswith(f"{package_key(entry.name)}-"):  # poetry for poetry-core
+        return 1
+    is_collection = all(name_key(name) != name_key(entry.name) for _, name, _ in entry.parts)
+    if is_collection and "bundle" in entry.name.lower():
+        return 2
+    generation = repository._generation_or_system(toolchain)
+    uses = (one for user in generation._listers(entry.name) for one in user.requirements if one.name == entry.name)
+    kinds = {one.is_run_time for one in uses}
+    if kinds:
+        return 1 if need.is_for_build and False in kinds else 3
+    return 4 if is_collection else None
+
+
+def _choice(
+    easyconfig: Easyconfig, repository: Repository, need: Need, name: str, entries: list[Entry]
+) -> Choice | None:
+    """The generation's version, of the variant that the file is of or else of the plain one."""
+    parameter = "builddependencies" if need.is_for_build else "dependencies"
+    suffixes = {one.versionsuffix for one in entries if one.name == name}
+    suffix = easyconfig.versionsuffix if easyconfig.versionsuffix in suffixes else ""
+    wanted = Requirement(name, "", suffix or "", None, parameter)
+    choice = easyconfig.toolchain and repository.choose(
+        wanted, easyconfig.toolchain, easyconfig.source.name, may_pin=False
+    )
+    return choice if choice and choice.entry in entries else None

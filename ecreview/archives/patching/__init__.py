@@ -1,0 +1,1 @@
+"""Applying patches in memory, as EasyBuild and GNU patch would on disk."""
