@@ -192,9 +192,18 @@ class SourceTree:
                 continue  # it brings a copy
             elif module in self._setup.certain_imports:
                 yield Need("Python", "setup", name)
-            elif module not in self._setup.text.lower().replace("-", "_"):  # else it may well cope without
-                is_idle = any(fnmatchcase(key, pattern) for pattern in _FACTS["idle_in_a_build"])
-                yield from () if is_idle else [Need("Python", "build", name)]
+            elif self._is_likely_used(key, module):
+                yield Need("Python", "build", name)
+
+    def _is_likely_used(self, key: str, module: str) -> bool:
+        if module in self._setup.text.lower().replace("-", "_") or _is_among("idle_in_a_build", key):
+            return False  # a script that names it under a condition may well cope without
+        # Helpers of its own cannot be followed: h5py's import pkgconfig only if HDF5_DIR is not set.
+        return _is_among("used_by_a_build", key) or set(self._setup.certain_imports) <= {"setuptools"}
+
+
+def _is_among(patterns: str, key: str) -> bool:
+    return any(fnmatchcase(key, pattern) for pattern in _FACTS[patterns])
 
 
 def _of_poetry(name: str, wanted: object) -> str | None:

@@ -172,9 +172,9 @@ def _note_name(diff: FileDiff, mark: bytes, text: bytes) -> None:
     if mark == b"Index:":
         diff.index = name
     elif mark == b"---":
-        diff.old, diff.before = name, absence
+        diff.old, diff.before = name or diff.old, absence
     else:
-        diff.new, diff.after = name, absence
+        diff.new, diff.after = name or diff.new, absence
 
 
 def _note_git_header(diff: FileDiff, line: bytes) -> None:
