@@ -12,7 +12,15 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.oracle import parsed_by_easybuild
-from ecreview.api import Easyconfig, SourceFile, downloads_of, language_of, package_key, remove_dependency, remove_extension
+from ecreview.api import (
+    Easyconfig,
+    SourceFile,
+    downloads_of,
+    language_of,
+    package_key,
+    remove_dependency,
+    remove_extension,
+)
 from ecreview.engine.discovery import discover_rules
 from ecreview.engine.fixing import fix_files
 from ecreview.engine.settings import Settings
@@ -76,7 +84,13 @@ def patch_faults(easyconfig, archives, repository):
     """A patch that is listed twice is applied already the second time."""
     for patch in [one for one in archives.patch_verdicts(easyconfig) if one.index == len(one.section.patches) - 1][:1]:
         if edits := add_patch(patch.section, patch, patch.index + 1, repository.local_file(patch).sha256):
-            yield "applied patch", "patch-does-not-apply", easyconfig.source.edited(edits), None, digests_in(easyconfig.source.text)
+            yield (
+                "applied patch",
+                "patch-does-not-apply",
+                easyconfig.source.edited(edits),
+                None,
+                digests_in(easyconfig.source.text),
+            )
 
 
 def requirement_faults(bench, easyconfig, archives, repository):
@@ -85,21 +99,38 @@ def requirement_faults(bench, easyconfig, archives, repository):
 
     loaded = repository.build_modules(easyconfig)
     python = next((one.version for one in loaded if one.name == "Python"), None)
-    described = [(one, metadata_of(one, archives._supply, python)) for one in easyconfig.sections if one.name and language_of(one)]
+    described = [
+        (one, metadata_of(one, archives._supply, python))
+        for one in easyconfig.sections
+        if one.name and language_of(one)
+    ]
     needs = {package_key(need.name): need for _, metadata in described if metadata for need in metadata.needs}
-    removals = [(remove_dependency(easyconfig, one, with_comments=True), True) for one in easyconfig.all_dependencies if one.name not in ("Python", "R")]
-    removals += [(remove_extension(one), False) for one in easyconfig.extensions if package_key(one.name or "") in needs]
+    removals = [
+        (remove_dependency(easyconfig, one, with_comments=True), True)
+        for one in easyconfig.all_dependencies
+        if one.name not in ("Python", "R")
+    ]
+    removals += [
+        (remove_extension(one), False) for one in easyconfig.extensions if package_key(one.name or "") in needs
+    ]
     for edits, is_dependency in removals:
         changed = bench.read(easyconfig.source.path, easyconfig.source.edited(edits).content)
         for key, need in needs.items() if edits else ():
             if is_provided(easyconfig, repository, key, need) and not is_provided(changed, repository, key, need):
-                rule = "missing-build-backend" if need.is_for_build and need.language == "Python" else "unmet-requirement"
-                yield f"{need.language}: no {'dependency' if is_dependency else 'extension'} to {'build' if need.is_for_build else 'run'}", rule, changed.source, None, is_dependency or None
+                rule = (
+                    "missing-build-backend" if need.is_for_build and need.language == "Python" else "unmet-requirement"
+                )
+                taken, purpose = "dependency" if is_dependency else "extension", "build" if need.is_for_build else "run"
+                yield f"{need.language}: no {taken} to {purpose}", rule, changed.source, None, is_dependency or None
                 break
 
 
 def is_provided(easyconfig, repository, key, need):
-    modules = repository.build_modules(easyconfig) if need.is_for_build else repository.closure(easyconfig, run_time_only=True)
+    modules = (
+        repository.build_modules(easyconfig)
+        if need.is_for_build
+        else repository.closure(easyconfig, run_time_only=True)
+    )
     own = any(package_key(one.name or "") == key for one in easyconfig.sections)
     return own or any(one.language == need.language for one in repository.providers(key, modules))
 
@@ -122,7 +153,14 @@ def main(source_path, listing=None):
             is_mended = is_clean and (not isinstance(expected, list) or digests_in(fixed.text) == expected)
             if fixed:
                 parsed_by_easybuild(fixed.text)
-            counts.update({(kind, "planted"): 1, (kind, "found"): is_found, (kind, "fixed"): bool(fixed), (kind, "mended"): is_mended})
+            counts.update(
+                {
+                    (kind, "planted"): 1,
+                    (kind, "found"): is_found,
+                    (kind, "fixed"): bool(fixed),
+                    (kind, "mended"): is_mended,
+                }
+            )
             if not is_found or (expected and not is_mended):
                 gone = [line.strip() for line in easyconfig.source.lines if line not in source.lines][:1]
                 print(f"{'not mended' if is_found else 'missed'}: {kind}: {os.path.basename(path)} {gone}", flush=True)

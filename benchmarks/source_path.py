@@ -34,7 +34,9 @@ def released():
 @cache
 def as_github_packs(clone, name, revision):
     """Byte for byte, unless the project has been renamed or the clone lacks a large file."""
-    commit = subprocess.run(["git", "-C", clone, "rev-parse", "-q", "--verify", revision], capture_output=True, text=True)
+    commit = subprocess.run(
+        ["git", "-C", clone, "rev-parse", "-q", "--verify", revision], capture_output=True, text=True
+    )
     label = commit.stdout.strip() if re.fullmatch(r"[0-9a-f]{7,}", revision) else re.sub(r"^[vV](?=\d)", "", revision)
     command = ["git", "-C", clone, "archive", f"--prefix={name}-{label.replace('/', '-')}/", revision]
     tar = subprocess.run(command, capture_output=True)
@@ -44,8 +46,12 @@ def as_github_packs(clone, name, revision):
 @cache
 def stand_in(clone, version):
     for tag in (f"v{version}", version):
-        listing = subprocess.run(["git", "-C", clone, "ls-tree", tag], capture_output=True, text=True).stdout.splitlines()
-        if names := [line.partition("\t")[2] for line in listing if " blob " in line or line.endswith("\trequirements")]:
+        listing = subprocess.run(
+            ["git", "-C", clone, "ls-tree", tag], capture_output=True, text=True
+        ).stdout.splitlines()
+        if names := [
+            line.partition("\t")[2] for line in listing if " blob " in line or line.endswith("\trequirements")
+        ]:
             command = ["git", "-C", clone, "archive", "--format=tar.gz", "--prefix=package/", tag, *names]
             return subprocess.run(command, capture_output=True).stdout
     return None

@@ -28,7 +28,9 @@ def by_gnu_patch(folder, files, patch, level):
         (folder / "tree" / name).write_bytes(content)
     (folder / "the.patch").write_bytes(patch)
     command = ["patch", f"-p{level}", "--no-backup-if-mismatch", "-i", "../the.patch"]
-    done = subprocess.run(command, cwd=folder / "tree", stdin=subprocess.DEVNULL, capture_output=True, start_new_session=True)
+    done = subprocess.run(
+        command, cwd=folder / "tree", stdin=subprocess.DEVNULL, capture_output=True, start_new_session=True
+    )
     paths = (path for path in (folder / "tree").rglob("*") if path.is_file())
     return None if done.returncode else {str(path.relative_to(folder / "tree")): path.read_bytes() for path in paths}
 
@@ -68,7 +70,9 @@ def random_case(rng):
         lambda text: text.rstrip(),
         lambda text: text.rstrip() + "\n",
         lambda text: "".join(f"  {line}" for line in text.splitlines(keepends=True)),
-        lambda text: "".join(_edited(rng, text.splitlines(keepends=True), ["# note\n", "+more\n", " line 1\n", "text\n"], 1)),
+        lambda text: "".join(
+            _edited(rng, text.splitlines(keepends=True), ["# note\n", "+more\n", " line 1\n", "text\n"], 1)
+        ),
         lambda text: f"diff --git a/src/file.c b/src/file.c\nindex 1234567..89abcde 100644\n{text}-- \n2.39.5\n",
         lambda text: text + text,
     ]

@@ -104,11 +104,11 @@ class Archives:
             folder, path = found
             where = "the source path" if folder.is_source_path else "the repository"
             blob = None if folder.is_source_path else self._repository._catalogue.files.overlay.get(path)
-            return self._open(
-                download, f"at `{os.path.relpath(path, folder.top)}` in {where}", path, blob and blob.content
-            )
-        if self._fetcher and (path := self._fetcher.path_of(_wish_for(download)) or ""):
-            return self._open(download, "as downloaded", path)
+            below = os.path.relpath(folder.path, folder.top)
+            place = f"in {where}" if below == os.curdir else f"in `{below}/` of {where}"
+            return self._open(download, place, path, blob.content if blob else None)
+        if self._fetcher and (copy := self._fetcher.path_of(_wish_for(download))):
+            return self._open(download, "as downloaded", copy)
         return None
 
     def _open(self, download: Download, place: str, path: str, content: bytes | None = None) -> Archive | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from ecreview.api import (
@@ -28,13 +28,7 @@ from ecreview.api import (
 def about_shortfalls(
     easyconfig: Easyconfig, archives: Archives, repository: Repository, *, is_python_build: bool
 ) -> Iterator[Finding]:
-    """One finding for all that one new line would mend. What is needed to run comes first: it serves a build too."""
-    groups: dict[object, list[Shortfall]] = {}
-    for one in sorted(archives.shortfalls(easyconfig), key=lambda one: one.need.is_for_build):
-        choices = archives.suppliers(easyconfig, one.need) if one.kind in ("absent", "build only") else None
-        cause = one if choices is None else choices[0].entry if len(choices) == 1 else package_key(one.need.name)
-        groups.setdefault(cause, []).append(one)
-    for group in groups.values():
+    for group in _by_cause(easyconfig, archives, repository):
         first = group[0]
         if is_python_build != (first.need.language == "Python" and first.need.is_for_build):
             continue
@@ -48,6 +42,27 @@ def about_shortfalls(
         fix = None if repository.toolchain_doubt(easyconfig) else fix
         about = sorted({one.need.name for one in group})
         yield Finding(_place(first), f"{_on_absence(group)}. {advice}", fix=fix, severity=severity, about=about)
+
+
+def _by_cause(easyconfig: Easyconfig, archives: Archives, repository: Repository) -> Collection[Sequence[Shortfall]]:
+    """All that one new line would mend is one cause. What is needed to run comes first: it serves a build too."""
+    groups: dict[object, list[Shortfall]] = {}
+    lacking = [one for one in archives.shortfalls(easyconfig) if one.kind in ("absent", "build only")]
+    choices = {one: archives.suppliers(easyconfig, one.need) for one in lacking}
+    for one in sorted(lacking, key=lambda one: (len(choices[one]) != 1, one.need.is_for_build)):
+        chosen = [
+            cause
+            for cause, group in groups.items()
+            if isinstance(cause, Entry) and (one.need.is_for_build or not group[0].need.is_for_build)
+        ]
+        fitting = [
+            provider.entry
+            for provider in repository.providers(one.need.name, chosen)
+            if provider.language == one.need.language and one.need.accepts(provider.version)
+        ]
+        own = [choices[one][0].entry] if len(choices[one]) == 1 else []
+        groups.setdefault(next(iter(own or fitting), package_key(one.need.name)), []).append(one)
+    return [*groups.values(), *([one] for one in archives.shortfalls(easyconfig) if one not in choices)]
 
 
 def _stops_the_build(one: Shortfall) -> bool:

@@ -23,7 +23,7 @@ from ecreview_checks.sources._names import label
 def checksum_mismatch(download: Download, archives: Archives) -> Iterator[Finding]:
     """A source does not have its checksum, or is an HTML page.
 
-    EasyBuild stops at it before it builds. The rule needs [the sources](../sources.md). It compares as `eb` does, with
+    EasyBuild stops at it before it builds. The rule needs `--source-path` or `--fetch`. It compares as `eb` does, with
     alternatives, other algorithms and `checksums.json`. A server's error or login page that was saved in place of an
     archive is named as that, also if the checksum is the page's.
 
@@ -36,7 +36,7 @@ def checksum_mismatch(download: Download, archives: Archives) -> Iterator[Findin
         checksums = ['5f3c1a9be07d4826b1c0f9e8d7a6b5c4d3e2f1a0918273645546372819a0b1c2']
     Good:
         sources = [SOURCE_TAR_GZ]
-        checksums = ['@GOOD@']
+        checksums = ['2ade2714df5693f94f0457e70c48e0fadef8c0b03b258ee66dcd2b006df7fe28']
     """
     archive = archives.of(download)
     if archive is None:

@@ -49,7 +49,7 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository, archives: A
     and for one checksum where each architecture downloads another file.
 
     The fixes are unsafe: check that a patch was meant to change before you take its new checksum. That of a
-    source is replaced only by what another easyconfig has for the same download, or from [the sources](../sources.md).
+    source is replaced only by what another easyconfig has for the same download, or from the sources.
 
     Bad:
         sources = [SOURCE_TAR_GZ]

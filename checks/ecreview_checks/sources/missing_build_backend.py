@@ -11,7 +11,7 @@ def missing_build_backend(easyconfig: Easyconfig, archives: Archives, repository
     """A Python package's `build-system.requires` names what no dependency provides.
 
     EasyBuild runs pip without build isolation, so the backend must come from a dependency or an earlier extension.
-    The rule needs [the sources](../sources.md#requirements).
+    The rule needs `--source-path` or `--fetch`.
 
     It is an error for the backend, and for what `setup.py` always imports. For the rest it is a warning, since pip
     itself checks neither names nor versions there. Nothing is said of what `setup.py` may do without, or of what no

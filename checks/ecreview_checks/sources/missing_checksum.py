@@ -44,7 +44,7 @@ def missing_checksum(easyconfig: Easyconfig, repository: Repository, archives: A
     without a byte-order mark, is not JSON, or holds no object. That is reported in every profile.
 
     The fixes are unsafe, since the list changes. They add the checksum of a patch that lies in the repository, of
-    [a source that is at hand](../sources.md), or the one that another easyconfig has for the same download. Other
+    a source that is at hand, or the one that another easyconfig has for the same download. Other
     entries and comments stay. They split a dict that has the keys of several files, and remove a leftover if it is
     certain which entry that is.
 

@@ -35,7 +35,7 @@ _ADVICE = {
 def patch_does_not_apply(easyconfig: Easyconfig, archives: Archives) -> Iterator[Finding]:
     """A patch does not apply to the sources, or they have its changes already.
 
-    The rule needs [the sources](../sources.md#patches). It applies the patches in memory: in EasyBuild's order, in its
+    The rule needs `--source-path` or `--fetch`. It applies the patches in memory: in EasyBuild's order, in its
     folder, at the level that it would guess, and with the offsets and fuzz of GNU patch. It is silent where an
     easyblock, `extract_cmd` or a link makes the tree unknown, and about files that a rejected patch would have changed.
 

@@ -15,7 +15,7 @@ def unmet_requirement(easyconfig: Easyconfig, archives: Archives, repository: Re
     checked too. Extras count only with `use_pip_extras`, and are warnings. For R it is `Depends`, `Imports` and
     `LinkingTo`, each of which must be installed before the package.
 
-    The rule needs [the sources](../sources.md#requirements). It is silent about requirements that only running
+    The rule needs `--source-path` or `--fetch`. It is silent about requirements that only running
     `setup.py` would give, about those that a command such as `sed` may change, and with `sanity_pip_check = False`.
 
     The unsafe fix adds the provider, if the generation has exactly one.
@@ -27,6 +27,6 @@ def unmet_requirement(easyconfig: Easyconfig, archives: Archives, repository: Re
     Good:
         easyblock = 'PythonPackage'
         sources = [SOURCE_TAR_GZ]
-        dependencies = [('Python', '3.12.3'), ('SciPy-bundle', '2024.05')]
+        dependencies = [('Python', '3.12.3'), ('PyYAML', '6.0.2')]
     """
     return about_shortfalls(easyconfig, archives, repository, is_python_build=False)

@@ -11,7 +11,7 @@ from ecreview_checks.sources._names import label
 def unreachable_source(download: Download, archives: Archives) -> Iterator[Finding]:
     """No URL has a source.
 
-    The build then works only where the file was downloaded before. The rule needs [`--fetch`](../sources.md#fetching),
+    The build then works only where the file was downloaded before. The rule needs `--fetch`,
     and speaks only if each of the source's own addresses answers 404 or 410, and no other place where `eb` looks has
     it. It is a warning if one of those others, such as EasyBuild's mirror, did not answer.
 

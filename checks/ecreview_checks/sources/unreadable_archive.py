@@ -18,10 +18,10 @@ def unreadable_archive(download: Download, archives: Archives) -> Iterator[Findi
     """An archive is cut short, damaged, or past the limits within which ecreview reads it.
 
     A download that broke off still gets a checksum from `eb --inject-checksums`, and then fails to unpack everywhere.
-    The rule needs [the sources](../sources.md), and looks into tar and zip files and wheels. If the checksum differs
+    The rule needs `--source-path` or `--fetch`, and looks into tar and zip files and wheels. If the checksum differs
     too, only `checksum-mismatch` speaks.
 
-    Past [a limit](../sources.md#limits) the archive is only hashed, and its patches and requirements are not checked.
+    Past a limit the archive is only hashed, and its patches and requirements are not checked.
     That is a warning for an archive under 64 MiB, which was then made to fill a disk, and a hint for a larger one.
 
     Bad:

@@ -64,8 +64,8 @@ def _rank(repository: Repository, toolchain: Toolchain, provider: Provider, need
     uses = (one for user in generation._listers(entry.name) for one in user.requirements if one.name == entry.name)
     kinds = {one.is_run_time for one in uses}
     if kinds:
-        return 1 if need.is_for_build and False in kinds else 3
-    return 4 if is_collection else None
+        return 3 if need.is_for_build and False in kinds else 4
+    return 5 if is_collection else None
 
 
 def _choice(
