@@ -7,6 +7,7 @@ from hypothesis import settings
 from ecreview.knowledge.loading import load_knowledge
 from ecreview.storage.cache import Cache
 from tests.port_world import World
+from tests.site_with_sources import Site
 from tests.support import ECREVIEW
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -24,6 +25,8 @@ def own_environment(tmp_path_factory):
             if name.startswith(("EASYBUILD_", "GITHUB_", "GH_", "GIT_")) or name in ("NO_COLOR", "FORCE_COLOR"):
                 patch.delenv(name)
         patch.setenv("ECREVIEW_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        # No test may fall back on EasyBuild's real mirror.
+        patch.setenv("EASYBUILD_EXTRA_SOURCE_URLS", "none://mirror")
         yield
 
 
@@ -61,3 +64,8 @@ def ecreview(tmp_path, knowledge):
 @pytest.fixture
 def world(tmp_path, ecreview):
     return World(tmp_path / "checkout", ecreview)
+
+
+@pytest.fixture
+def site(tmp_path, knowledge):
+    return Site(tmp_path, knowledge)

@@ -158,4 +158,5 @@ def test_an_ordinary_check_imports_none_of_this(repository, ecreview):
     repository.write({path_of(): PINNED})
     done = ecreview("check", "--select", RULES, path_of(), env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "ecreview.engine" in done.stderr
-    assert [name for name in ("httpx", "unidiff", "ecreview.changes", "ecreview.github") if name in done.stderr] == []
+    costly = ("httpx", "unidiff", "ecreview.changes", "ecreview.github", "ecreview.archives")
+    assert [name for name in costly if name in done.stderr] == []

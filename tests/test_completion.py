@@ -69,7 +69,7 @@ def plug_in(tmp_path):
         ("find numpy --in foss/2025", ["foss/2025a", "foss/2025b"]),
         ("find numpy --format j", ["json"]),
         ("--v", ["--version"]),
-        ("check --f", ["--fix", "--format", "--fail-on", "--force-exclude"]),
+        ("check --f", ["--fix", "--format", "--fail-on", "--fetch", "--force-exclude"]),
         ("check --select layout --sel", ["--select"]),
         ("check --profile s", ["site", "strict"]),
         ("check --format ", list(FORMATS)),

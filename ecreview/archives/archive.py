@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 _CHUNK = 2**20
 _READABLE = re.compile(r"\.(tar(\.(gz|bz2|xz))?|g?tgz|tb2|tbz2?|txz|zip|whl|crate)$", re.IGNORECASE)
 _BINARY = re.compile(r"\.(gz|bz2|xz|z|zst|lz|7z|rar|jar|gem|iso|rpm|deb|bin|run|sh|patch)$", re.IGNORECASE)
+_PACKINGS = {
+    "gzip": (b"\x1f\x8b", (".gz", "tgz")),
+    "bzip2": (b"BZh", (".bz2", ".tb2", ".tbz", ".tbz2")),
+    "xz": (b"\xfd7zXZ", (".xz", ".txz")),
+    "zip": (b"PK", (".zip", ".whl")),
+}
 _WEB_PAGE = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head)\b", re.I | re.S
 )
@@ -114,6 +120,14 @@ class Archive:
             return ArchiveFault("page", "is an HTML page")
         found = self._cached("fault", lambda: self._survey()[0]) if self.is_packed else None
         return ArchiveFault._make(found) if found else None
+
+    @lazy
+    def misnaming(self) -> tuple[str, str] | None:
+        """Its format and the one that its name promises, if they differ. `eb` goes by the name."""
+        found = next((kind for kind, (start, _) in _PACKINGS.items() if self._start.startswith(start)), "plain tar")
+        named = next((kind for kind, (_, ends) in _PACKINGS.items() if self.name.lower().endswith(ends)), None)
+        is_misnamed = found != named if named else found == "zip"  # tar itself tells a compression
+        return (found, named or "tar") if is_misnamed and self.is_packed and not self.fault else None
 
     def _survey(self) -> tuple[Any, Mapping[str, Any]]:
         def survey() -> tuple[Any, Mapping[str, Any]]:

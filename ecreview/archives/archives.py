@@ -12,6 +12,7 @@ from ecreview.archives.verifying import expected_of, matches
 from ecreview.model.easyconfig.downloads import Download, downloads_of
 from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig, Section
 from ecreview.repository.checksum_lists import ChecksumList, Pairing, checksum_list
+from ecreview.repository.entry import package_key
 from ecreview.repository.repository import Repository
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import file_stamp
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from ecreview.archives.patching.applying import PatchVerdict
     from ecreview.archives.patching.build import Supply
     from ecreview.repository.choice import Choice
+    from ecreview.repository.providers import Provider
 
 _LARGEST_PATCH = 2**26
 
@@ -56,6 +58,12 @@ class Archives:
         digest must not be written.
         """
         return _checksum_lists(easyconfig, self)
+
+    def is_unpacked(self, download: Download) -> bool:
+        """Whether `eb` certainly unpacks it with the command that its name calls for."""
+        from ecreview.archives.patching.build import is_unpacked_plainly
+
+        return download.kind != "patch" and is_unpacked_plainly(download)
 
     def checksum_for(self, download: Download) -> str | None:
         """Its SHA256, if it is at hand and fit to have one: no error page, not damaged, and no unstable clone."""
@@ -94,12 +102,20 @@ class Archives:
         """What the file could list for it: a module of that name, or else bundles, the likeliest kind alone."""
         from ecreview.archives.needs.suppliers import find_suppliers
 
-        return find_suppliers(easyconfig, self._repository, need)
+        key = package_key(need.name)
+        alike = (one.need for one in self.shortfalls(easyconfig) if package_key(one.need.name) == key)
+        return find_suppliers(easyconfig, self._repository, [need, *alike])
+
+    def holders(self, easyconfig: Easyconfig, need: Need) -> Sequence[Provider]:
+        """As `suppliers`, but in any version, variant and toolchain of the generation. The likeliest come first."""
+        from ecreview.archives.needs.suppliers import find_holders
+
+        return find_holders(easyconfig, self._repository, need)
 
     def _find(self, download: Download) -> Archive | None:
         if download.kind == "patch" and self._repository.local_file(download):
             return None
-        found = None if _differs_by_architecture(download) else locate(download, self._repository, self._source_paths)
+        found = locate(download, self._repository, self._source_paths)
         if found:
             folder, path = found
             where = "the source path" if folder.is_source_path else "the repository"
@@ -180,30 +196,12 @@ def _wish_for(download: Download) -> Wish:
     return wish_for(download)
 
 
-def _sections(easyconfig: Easyconfig) -> Sequence[Section]:
-    return (easyconfig, *easyconfig.components, *easyconfig.extensions)
-
-
 def _downloads(easyconfig: Easyconfig) -> Iterator[Download]:
-    return (download for section in _sections(easyconfig) for download in downloads_of(section))
+    return (download for section in easyconfig.sections for download in downloads_of(section))
 
 
 def _place(download: Download) -> object:
     return download.kind, download.value, download.index
-
-
-def _differs_by_architecture(download: Download) -> bool:
-    """Whether its name stands for another file on each, so that nobody can tell which one a source path has."""
-    easyconfig = download.section.easyconfig
-    if easyconfig.arch != DEFAULT_ARCH:
-        return download.filename in _names_on_default_architecture(easyconfig)
-    return any(one.filename == download.filename for one in download.on_other_architectures.values())
-
-
-@remembered
-def _names_on_default_architecture(easyconfig: Easyconfig) -> frozenset[str | None]:
-    usual = Easyconfig(easyconfig._file, easyconfig.knowledge)
-    return frozenset(one.filename for one in _downloads(usual) if one.on_other_architectures.get(easyconfig.arch))
 
 
 class _ByDownload(dict[Download, "Archive | None"]):

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ecreview.model.easyconfig.downloads import Download
-from ecreview.model.easyconfig.sections import Easyconfig, Extension
+from ecreview.model.easyconfig.downloads import Download, downloads_of
+from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig, Extension
 from ecreview.repository.lookup import Lookup, letter_folder
 from ecreview.storage.memory import remembered
 from ecreview.storage.paths import is_within
@@ -22,7 +22,7 @@ class Folder(NamedTuple):
 def locate(download: Download, repository: Lookup, source_paths: Sequence[str]) -> tuple[Folder, str] | None:
     """The folder that has it, and its path."""
     name, location, easyconfig = download.filename, download.location, download.section.easyconfig
-    if not (name and location and _stays_below(name) and _stays_below(location)):
+    if not (name and location and _stays_below(name) and _stays_below(location)) or _differs_by_architecture(download):
         return None
     if easyconfig.plain("data_sources") and (data := os.environ.get("EASYBUILD_SOURCEPATH_DATA")):
         source_paths = tuple(map(os.path.abspath, filter(None, data.split(os.pathsep))))
@@ -45,9 +45,8 @@ def _stays_below(name: str) -> bool:
 def _is_there(repository: Lookup, folder: Folder, path: str) -> bool:
     files = repository._catalogue.files
     if folder.is_source_path:  # the user's own, links and all, unless the change under review brings one
-        return os.path.isfile(path) and not (
-            path in files.previous or (path in files.overlay and _is_foreign(folder, path))
-        )
+        is_of_change = path in files.previous or path in files.overlay
+        return os.path.isfile(path) and not (is_of_change and _is_foreign(folder, path))
     return files.exists(path) and not _is_foreign(folder, path)
 
 
@@ -73,6 +72,26 @@ def _folders(
 
 
 def _below(top: str, location: str, is_extension: bool) -> Iterator[str]:
-    for folder in (os.path.join(top, letter_folder(location), location), os.path.join(top, location), top):
+    """`eb` tries them the other way round, but goes on after a hit, and so takes the last."""
+    for folder in (top, os.path.join(top, location), os.path.join(top, letter_folder(location), location)):
         yield from (os.path.join(folder, below) for below in ("extensions", "packages") if is_extension)
         yield folder
+
+
+def _differs_by_architecture(download: Download) -> bool:
+    """Whether its name stands for another file on each, so that nobody can tell which one a source path has."""
+    easyconfig = download.section.easyconfig
+    if easyconfig.arch != DEFAULT_ARCH:
+        return download.filename in _names_on_default_architecture(easyconfig)
+    return any(one.filename == download.filename for one in download.on_other_architectures.values())
+
+
+@remembered
+def _names_on_default_architecture(easyconfig: Easyconfig) -> frozenset[str | None]:
+    usual = Easyconfig(easyconfig._file, easyconfig.knowledge)
+    return frozenset(
+        one.filename
+        for section in usual.sections
+        for one in downloads_of(section)
+        if one.on_other_architectures.get(easyconfig.arch)
+    )

@@ -95,7 +95,7 @@ def run(options: Options) -> int:
         rules,
         read,
         colour=wants_colour(),
-        fixed_by="ecreview check ",
+        fixed_by=f"ecreview check {'--fetch ' * options.fetch}",
         sources=outcome.sources,
     )
     if options.format == "json":

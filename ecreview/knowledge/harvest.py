@@ -239,6 +239,7 @@ def keys() -> Facts:
         "bundle_checksums_come_last": "checksums" in _emptied_by(Bundle.__init__, "self.cfg"),
         "addresses": {
             "mirrors": list(config.DEFAULT_EXTRA_SOURCE_URLS),
+            "fallbacks": list(map(list, getattr(filetools, "FALLBACK_SOURCE_URLS", ()))),
             "crates": CRATESIO_SOURCE,
             "pypi": PYPI_PKG_URL_PATTERN,
         },

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ecreview.evaluation.value import Value
@@ -77,6 +77,8 @@ def renew_checksums(draft: Draft, repository: Repository, archives: Archives | N
                 others = " and other architectures" if had.keys[1:] and not stale.keys() - {arch} else ""
                 lacking[f"{download.filename or 'a source'}{others}"] = None
     draft.turn_to(DEFAULT_ARCH)
+    if archives:
+        _fill_gaps(draft, archives, [one for one in stale[DEFAULT_ARCH] if one.follows], wrong)
     if lacking:
         names, file_name = ", ".join(reversed(lacking)), draft.easyconfig.source.name
         is_numbered = any(_has_other_numbers(name, draft.easyconfig.version or "") for name in lacking)
@@ -88,6 +90,17 @@ def renew_checksums(draft: Draft, repository: Repository, archives: Archives | N
             f"{doubt} Run `eb --inject-checksums --force {file_name}`{other_way}."
         )
     _rename_files(draft)
+
+
+def _fill_gaps(draft: Draft, archives: Archives, renewed: Sequence[_Stale], wrong: Collection[str | None]) -> None:
+    """Where the original had no checksum."""
+    sections = {one.of(draft.easyconfig).section for one in renewed}
+    for_lists = archives.checksum_lists(draft.easyconfig) if sections else ()
+    edits = []
+    for checksums in (one for one in for_lists if one.section in sections and not one.stored):
+        edits += checksums.add({file.download: file.sha256 for file in checksums.files if file.sha256 not in wrong})
+    if draft.attempt(edits):
+        draft.explain("The checksums that the original lacked are computed from the files.")
 
 
 def _has_other_numbers(name: str, version: str) -> bool:

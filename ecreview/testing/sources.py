@@ -8,6 +8,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from ecreview.archives.archive import Archive
 from ecreview.archives.archives import Archives
 from ecreview.archives.fetching.wish import wish_for
 from ecreview.archives.misses import Miss
@@ -21,9 +22,16 @@ class FixtureArchives(Archives):
 
     def __init__(self, repository: Repository, folder: Path) -> None:
         self._scratch = tempfile.TemporaryDirectory()
+        self._packed = {path.name for path in folder.iterdir() if path.is_dir()}
         for path in folder.iterdir():
             (_pack if path.is_dir() else shutil.copyfile)(path, Path(self._scratch.name, path.name))
         super().__init__(repository, (self._scratch.name,), Cache(None))
+
+    def of(self, download: Download) -> Archive | None:
+        archive = super().of(download)
+        if archive is not None and archive.name in self._packed:
+            archive.misnaming = None
+        return archive
 
     def miss(self, download: Download) -> Miss | None:
         is_asked = self._is_fetchable(download) and download.own_urls and not wish_for(download).obstacle

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from ecreview.api import ChecksumList, Component, Download, Extension, Finding, Fix, Pairing, Span
+from ecreview.api import ChecksumList, Component, Download, Extension, Finding, Fix, Pairing, Span, listed
 from ecreview_checks.sources._checksums import how_to_get, reaching
 from ecreview_checks.sources._names import label
 
@@ -18,6 +18,7 @@ def about_gaps(checksums: ChecksumList) -> Iterator[Finding]:
         named = [(file, name) for file in files if (name := file.download.name) and "%(" not in name]
         if absent := [file for file, name in named if name not in checksums.stored]:
             message = f"{_subject(absent)} no checksum, here or in `checksums.json`"
+            message += f". Add `{absent[0].sha256}` there" if absent[0].sha256 and not absent[1:] else ""
             yield Finding(absent[0].download.name_value, message, site=False, about=_labels(absent))
         return
     names = Counter(file.download.name for file in checksums.files)
@@ -38,8 +39,10 @@ def about_gaps(checksums: ChecksumList) -> Iterator[Finding]:
         advice = f"Add `{digests[files[0].download]}` to `checksums`" + (
             f", as in {known.entry.file_name}" if known else ""
         )
-    elif digests and all(file.sha256 for file in files) and any(file.download.kind != "patch" for file in files):
+    elif digests and _has_source_at_hand(files):
         advice = "Add those of the files at hand"
+    elif lacking := [label(file.download) for file in files if not file.sha256 and _has_source_at_hand(files)]:
+        advice = f"They can be filled in only together, and {listed(lacking, most=3)} cannot be read"
     elif len(files) == 1 and (clone := files[0].download.clone) and clone.has("keep_git_dir"):
         advice = "With `keep_git_dir` it can have none, so add `None` to `checksums`"
     else:
@@ -49,13 +52,17 @@ def about_gaps(checksums: ChecksumList) -> Iterator[Finding]:
     yield Finding(place, message, fix=fix, site=not checksums.is_in_order, about=_labels(files))
 
 
+def _has_source_at_hand(files: list[Pairing]) -> bool:
+    return any(file.sha256 and file.download.kind != "patch" for file in files)
+
+
 def _digests(files: list[Pairing]) -> dict[Download, str]:
     """For all of them, or for none."""
     found = {}
-    listed = {digest.text for checksum in files[0].download.section.checksums for digest in checksum.digests}
+    present = {digest.text for checksum in files[0].download.section.checksums for digest in checksum.digests}
     for file in files:
         digest = file.sha256 or (file.known.sha256 if file.known else None)
-        if not digest or (digest in listed and not file.sha256):  # then the gap is another file's
+        if not digest or (digest in present and not file.sha256):  # then the gap is another file's
             return {}
         found[file.download] = digest
     return found

@@ -38,7 +38,8 @@ def about_shortfalls(
                 _place(first), _on_version(first) if first.kind == "version" else _on_order(first), severity=severity
             )
             continue
-        advice, fix = _advice(easyconfig, first, archives.suppliers(easyconfig, first.need))
+        choices = archives.suppliers(easyconfig, first.need)
+        advice, fix = _advice(easyconfig, first, choices) if choices else (_without_supplier(first, archives), None)
         fix = None if repository.toolchain_doubt(easyconfig) else fix
         about = sorted({one.need.name for one in group})
         yield Finding(_place(first), f"{_on_absence(group)}. {advice}", fix=fix, severity=severity, about=about)
@@ -61,7 +62,7 @@ def _by_cause(easyconfig: Easyconfig, archives: Archives, repository: Repository
             if provider.language == one.need.language and one.need.accepts(provider.version)
         ]
         own = [choices[one][0].entry] if len(choices[one]) == 1 else []
-        groups.setdefault(next(iter(own or fitting), package_key(one.need.name)), []).append(one)
+        groups.setdefault(next(iter(fitting or own), package_key(one.need.name)), []).append(one)
     return [*groups.values(), *([one] for one in archives.shortfalls(easyconfig) if one not in choices)]
 
 
@@ -119,15 +120,21 @@ def _on_order(one: Shortfall) -> str:
     return f"{_asking(one)}, which is installed only after it. Move {one.need.name} above {one.section.name}"
 
 
+def _without_supplier(one: Shortfall, archives: Archives) -> str:
+    section = one.section
+    place = f"above {section.name} in `exts_list`" if section.kind == "extension" else "as an extension of a bundle"
+    holders = archives.holders(section.easyconfig, one.need)
+    if not holders:
+        return f"The generation has no easyconfig to list for it: add it {place}, or write one"
+    holder = next((each for each in holders if one.need.accepts(each.version)), holders[0])
+    where = f"{holder.entry.module} has {holder.name} {holder.version}"
+    if holder.entry.toolchain != section.easyconfig.toolchain and one.need.accepts(holder.version):
+        return f"{where}: take a toolchain and variant that can list that, or add it {place}"
+    return f"{where}, which does not fit this file: add another version {place}"
+
+
 def _advice(easyconfig: Easyconfig, one: Shortfall, choices: Sequence[Choice]) -> tuple[str, Fix | None]:
     parameter = "builddependencies" if one.need.is_for_build else "dependencies"
-    if not choices:
-        where = (
-            f"above {one.section.name} in `exts_list`"
-            if one.section.kind == "extension"
-            else "as an extension of a bundle"
-        )
-        return f"No easyconfig within the toolchain's reach has it: add it {where}, or write one", None
     codes = [f"`{dependency_code(easyconfig, choice.requirement)}`" for choice in choices]
     if choices[1:]:
         return f"Add one of {listed(codes)} to `{parameter}`", None

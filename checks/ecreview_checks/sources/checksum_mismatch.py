@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ecreview.api import (
@@ -52,7 +53,8 @@ def checksum_mismatch(download: Download, archives: Archives) -> Iterator[Findin
             _place(file), f"{name} {archive.fault.text}, and so has another checksum. {_how_to_renew(archive)}"
         )
     elif archives.is_new(download):
-        fix = Fix.unsafe("Take the archive's checksum", _renewal(file, archive))
+        edits = _renewal(file, archive)
+        fix = Fix.unsafe("Take the archive's checksum", edits and edits + _renaming(file))
         message = f"{name} has another checksum. Write `{archive.sha256}`, if you trust where it came from"
         yield Finding(_place(file), message, fix=fix, about=[archive.sha256])
     else:
@@ -83,3 +85,16 @@ def _renewal(file: Pairing, archive: Archive) -> list[Edit]:
         return [] if source.comments_in(own.origin.span) else own.origin.replace(source.quote(archive.sha256))
     is_in_place = checksum == file.download.checksum and not source.comments_in(checksum.value.origin.span)
     return replace_checksum(file.download, [archive.sha256]) if is_in_place else []
+
+
+def _renaming(file: Pairing) -> list[Edit]:
+    """A comment that is only the old version's file name."""
+    source, name = file.download.section.easyconfig.source, file.download.filename or ""
+    comments = source.comments_about(file.checksum.span) if file.checksum else ()
+    stale = [
+        (one, old)
+        for one in comments
+        if re.sub(r"[\d.]+", "", old := one.text.strip("# ")) == re.sub(r"[\d.]+", "", name)
+    ]
+    starts = [(one.span.start + one.text.index(old), old) for one, old in stale if old != name]
+    return [Edit(Span(start, start + len(old)), name) for start, old in starts]

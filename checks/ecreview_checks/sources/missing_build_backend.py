@@ -14,8 +14,8 @@ def missing_build_backend(easyconfig: Easyconfig, archives: Archives, repository
     The rule needs `--source-path` or `--fetch`.
 
     It is an error for the backend, and for what `setup.py` always imports. For the rest it is a warning, since pip
-    itself checks neither names nor versions there. Nothing is said of what `setup.py` may do without, or of what no
-    build uses, such as `twine`.
+    itself checks neither names nor versions there. Nothing is said of versions, of what `setup.py` may do without, or
+    of what no build uses, such as `twine`.
 
     The unsafe fix adds the generation's easyconfig to `builddependencies`.
 

@@ -10,22 +10,24 @@ from ecreview_checks.sources._names import label
 _MOST_NAMED = 3
 _WORDING = {
     "hunks": "{hunks} of `{path}` {fail}",
-    "line ends": "`{path}` has Windows line ends, and {hunks} for it {lack} them",
+    "line ends": "`{path}` has Windows line ends, so `patch` does not match {hunks}",
     "applied": "hunk 1 of `{path}` is applied already",
     "no file": "there is no `{path}`",
     "exists": "`{path}`, which it creates, exists already",
     "differs": "`{path}`, which it deletes, has other content",
     "binary": "`patch` cannot apply git's binary diff of `{path}`",
     "malformed": "it is malformed at line {numbers}",
-    "no diff": "it holds no diff",
+    "no diff": "it holds no diff that `patch` can read",
+    "level": "at its level there is no `{path}`, and level {numbers} finds it",
     "no level": "none of its files is in the sources, so EasyBuild cannot guess its level",
     "no folder": "the sources have no folder `{path}`",
 }
 _ADVICE = {
-    "line ends": "Make the patch with those, and apply it with `{'name': ..., 'opts': '--binary'}`",
+    "line ends": "Keep those in the patch, and apply it with `{'name': ..., 'opts': '--binary'}`",
     "binary": "List that file in `sources`",
     "malformed": "Make it anew with `diff -ru`: a hunk's line counts go wrong when it is edited by hand",
-    "no diff": "Make it with `diff -ru`",
+    "no diff": "Make it with `diff -ru`, and save it as UTF-8",
+    "level": "Leave the level out",
     "no level": "Check its paths, for which `start_dir` does not count. If it only adds files, give its level",
     "no folder": "Correct that",
 }
@@ -52,7 +54,7 @@ def patch_does_not_apply(easyconfig: Easyconfig, archives: Archives) -> Iterator
         subject = f"{patch.section.name} {patch.section.version}"
         if verdict.is_applied:
             fix = Fix.unsafe("Drop the patch", [] if patch.is_inherited else partial(remove_patch, patch))
-            message = f"{label(patch)} is applied already: {subject} has all its changes. Drop it"
+            message = f"{label(patch)} is applied already: by its turn, {subject} has all its changes. Drop it"
             yield Finding(place_of(patch), message, fix=fix)
         elif verdict.rejections:
             reasons = [_told(one) for one in verdict.rejections[:_MOST_NAMED]]
@@ -73,5 +75,4 @@ def _told(rejection: Rejection) -> str:
         numbers=numbers,
         hunks=f"hunk {numbers}" if is_one else f"hunks {numbers}",
         fail="fails" if is_one else "fail",
-        lack="lacks" if is_one else "lack",
     )

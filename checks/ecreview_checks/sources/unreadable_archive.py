@@ -15,7 +15,7 @@ _QUICK = 256 * _MIB
 
 @rule(Severity.ERROR, site=True, notable=True, when_touched=True)
 def unreadable_archive(download: Download, archives: Archives) -> Iterator[Finding]:
-    """An archive is cut short, damaged, or past the limits within which ecreview reads it.
+    """An archive is cut short, damaged, not of the format that its name says, or too large to read.
 
     A download that broke off still gets a checksum from `eb --inject-checksums`, and then fails to unpack everywhere.
     The rule needs `--source-path` or `--fetch`, and looks into tar and zip files and wheels. If the checksum differs
@@ -32,7 +32,12 @@ def unreadable_archive(download: Download, archives: Archives) -> Iterator[Findi
     archive = archives.of(download)
     if archive is None or download.value.get("extract_cmd") or archives.contradicts(download):
         return
-    fault, name = archive.fault if _is_worth_reading(download, archive) else None, f"{label(download)} {archive.place}"
+    if not _is_worth_reading(download, archive):
+        return
+    fault, name = archive.fault, f"{label(download)} {archive.place}"
+    if archive.misnaming and archives.is_unpacked(download):
+        message = "{} is a {} file, and EasyBuild unpacks it as {}, by its name".format(name, *archive.misnaming)
+        yield Finding(place_of(download), f"{message}. Download it again, or give it the `filename` that fits")
     if fault is None or fault.kind == "page":
         return
     if fault.kind == "damage":

@@ -27,8 +27,13 @@ def wish_for(download: Download) -> Wish:
     addresses, name = download.section.easyconfig.knowledge._facts["addresses"], download.filename or "a source"
     mirrors = tuple(f"{one}/" for one in addresses["mirrors"])
     urls = [one for url in download.urls or () for one in _with_extra_urls(url, mirrors)]
+    urls = list(dict.fromkeys(one for url in urls for one in _with_fallbacks(url, addresses["fallbacks"])))
     key = digest([url for url in urls if not url.startswith(mirrors)] if download.own_urls else urls)
     return Wish(name, urls, download.own_urls, key, addresses["pypi"], _obstacle(download))
+
+
+def _with_fallbacks(url: str, fallbacks: Sequence[Sequence[str]]) -> list[str]:
+    return [url, *(other + url[len(start) :] for start, other in fallbacks if url.startswith(start))]
 
 
 def _with_extra_urls(url: str, mirrors: tuple[str, ...]) -> list[str]:

@@ -7,6 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from ecreview.archives.patching.tree import Unknown
+from ecreview.archives.reading.limits import LARGEST_METADATA
+
 _COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
@@ -69,3 +72,10 @@ class Metadata(NamedTuple):
     version: str | None = None
     needs: Sequence[Need] = ()
     """Those that are certain, and hold for this build."""
+
+
+def metadata_text(content: bytes | None) -> str:
+    """Empty for a file that is absent. Raises `Unknown` for one that is too large to parse."""
+    if content and len(content) > LARGEST_METADATA:
+        raise Unknown
+    return (content or b"").decode("utf-8-sig", "replace")

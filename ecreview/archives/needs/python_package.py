@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import configparser
+import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from email.message import Message
@@ -14,7 +15,7 @@ import tomli
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from ecreview.archives.needs.need import Metadata, Need, Purpose
+from ecreview.archives.needs.need import Metadata, Need, Purpose, metadata_text
 from ecreview.archives.needs.setup_script import SetupScript
 from ecreview.archives.patching.tree import Tree, joined
 from ecreview.knowledge.tables import table
@@ -24,6 +25,7 @@ _FACTS = table("package_needs")
 _FILES = ("pyproject.toml", "setup.py", "setup.cfg", "PKG-INFO")
 _LONGEST_REQUIREMENT = 500
 _MOST_REQUIREMENTS = 2000
+_MOST_EXTRAS = 30
 
 
 class Interpreter(NamedTuple):
@@ -56,7 +58,10 @@ class Interpreter(NamedTuple):
 
 def read_wheel(text: str, python: Interpreter) -> Metadata:
     record = HeaderParser().parsestr(text)
-    needs = [*_python_itself(record["Requires-Python"]), *_at_run_time(record.get_all("Requires-Dist", []), {}, python)]
+    needs = [
+        *_python_itself(record["Requires-Python"]),
+        *_at_run_time(record["Name"], record.get_all("Requires-Dist", []), {}, python),
+    ]
     return Metadata(record["Name"], record["Version"], needs)
 
 
@@ -77,15 +82,20 @@ def _python_itself(versions: object) -> list[Need]:
     return [_need("run", one) for one in _parsed([f"Python{versions}"]) if one.name == "Python" and one.specifier]
 
 
-def _at_run_time(lines: Iterable[object], optional: Mapping[str, Any], python: Interpreter) -> Iterator[Need]:
-    for requirement in _parsed(lines):
-        if python.meets(requirement):
-            yield _need("run", requirement)
-        elif any(python.meets(requirement, extra) for extra in python.extras):
-            yield _need("extra", requirement)
-    for extra, own in optional.items():
-        if canonicalize_name(extra) in map(canonicalize_name, python.extras) and isinstance(own, list):
-            yield from (_need("extra", one) for one in _parsed(own) if python.meets(one))
+def _at_run_time(
+    name: object, lines: Iterable[object], optional: Mapping[str, Any], python: Interpreter
+) -> Iterator[Need]:
+    listed = list(_parsed(lines))
+    yield from (_need("run", one) for one in listed if python.meets(one))
+    by_extra = {canonicalize_name(extra): own for extra, own in optional.items() if isinstance(own, list)}
+    extras = list(dict.fromkeys(map(canonicalize_name, python.extras)))
+    for extra in itertools.islice(extras, _MOST_EXTRAS):  # it grows where one extra names others, as `all` does
+        recorded = (one for one in listed if not python.meets(one) and python.meets(one, extra))
+        for one in (*recorded, *filter(python.meets, _parsed(by_extra.get(extra, ())))):
+            if canonicalize_name(one.name) == canonicalize_name(str(name)):
+                extras += sorted(set(map(canonicalize_name, one.extras)).difference(extras))
+            else:
+                yield _need("extra", one)
 
 
 def _at(data: Any, keys: str, kind: type) -> Any:
@@ -103,7 +113,7 @@ class SourceTree:
         tree.prepare(joined(folder, name) for name in _FILES)
 
     def _text(self, name: str) -> str:
-        return (self._tree.read(joined(self._folder, name)) or b"").decode("utf-8-sig", "replace")
+        return metadata_text(self._tree.read(joined(self._folder, name)))
 
     @lazy
     def _pyproject(self) -> Mapping[str, Any]:
@@ -130,9 +140,13 @@ class SourceTree:
     def metadata(self, python: Interpreter) -> Metadata:
         project = _at(self._pyproject, "project", dict)
         versions = project.get("requires-python") or (None if self._is_edited else self._record["Requires-Python"])
-        optional = _at(project, "optional-dependencies", dict)
-        needs = [*self._for_build(python), *_python_itself(versions), *_at_run_time(self._lines(), optional, python)]
         name, version = (_at(project, key.lower(), str) or self._record[key] for key in ("Name", "Version"))
+        optional = _at(project, "optional-dependencies", dict)
+        needs = [
+            *self._for_build(python),
+            *_python_itself(versions),
+            *_at_run_time(name, self._lines(), optional, python),
+        ]
         return Metadata(name, version, needs)
 
     @property

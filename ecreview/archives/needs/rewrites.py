@@ -18,7 +18,7 @@ _METADATA = re.compile(
 )
 _INSTALLED = re.compile(r"METADATA|DESCRIPTION|-info|pip3? install")
 _STRUCTURE = re.compile(r"depend|requi|dynamic|build|backend|import|linking|project|setup")
-_SED_COMMAND = re.compile(r"s(\W)((?:\\.|(?!\1).)*)\1(?:\\.|(?!\1).)*\1[gI\d]*|/((?:\\.|[^/])*)/ ?d")
+_SED_COMMAND = re.compile(r"s(\W)((?:\\.|(?!\1)[^\\])*)\1(?:\\.|(?!\1)[^\\])*\1[gI\d]*|/((?:\\.|[^/\\])*)/ ?d")
 _ANY = ""
 
 

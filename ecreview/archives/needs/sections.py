@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ecreview.archives.needs.need import Metadata
+from ecreview.archives.needs.need import Metadata, metadata_text
 from ecreview.archives.patching.build import Supply, build_of
 from ecreview.archives.patching.tree import Unknown, joined
 from ecreview.knowledge.tables import table
@@ -40,7 +40,7 @@ def _of_r(section: Section, supply: Supply) -> Metadata | None:
 
     build = build_of(section, supply)
     content = build.tree.read(joined(build.start, "DESCRIPTION")) if build and build.start is not None else None
-    return read_description(content.decode("utf-8-sig", "replace")) if content else None
+    return read_description(metadata_text(content)) if content else None
 
 
 def _of_python(section: Section, supply: Supply, version: str) -> Metadata | None:
@@ -56,7 +56,7 @@ def _of_python(section: Section, supply: Supply, version: str) -> Metadata | Non
         paths = [one for one in (wheel.names() if wheel else ()) if re.fullmatch(r"[^/]+\.dist-info/METADATA", one)]
         content = wheel.read(paths[0]) if wheel and len(paths) == 1 else None
         # A patch can change a wheel's metadata only once it is installed.
-        return read_wheel(content.decode(errors="replace"), python) if content and not section.patches else None
+        return read_wheel(metadata_text(content), python) if content and not section.patches else None
     build = build_of(section, supply)
     if build is None or build.start is None:
         return None

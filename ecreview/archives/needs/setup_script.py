@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import ast
 import re
-import warnings
 from collections.abc import Collection
 
-_LONGEST = 500_000
+from ecreview.syntax.parsing import BrokenFile, ParsedFile
+from ecreview.syntax.source import SourceFile
 
 
 class SetupScript:
     def __init__(self, text: str) -> None:
         self.text = text
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                self._tree = ast.parse(text) if len(text) < _LONGEST else None
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            self._tree: ast.Module | None = (
+                ParsedFile(SourceFile("setup.py", text.encode())).tree if text.strip() else ast.parse("")
+            )
+        except BrokenFile:
             self._tree = None
 
     @property

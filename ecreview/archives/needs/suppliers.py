@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ecreview.archives.needs.environment import serves
 from ecreview.archives.needs.need import Need
 from ecreview.model.easyconfig.dependency import Requirement
@@ -12,29 +14,47 @@ from ecreview.repository.entry import Entry, name_key, package_key
 from ecreview.repository.providers import Provider
 from ecreview.repository.repository import Repository
 
+_ONLY_IF_ALONE = 4
+"""From this rank on, a package that others have too is one that each brings along for itself."""
 
-def find_suppliers(easyconfig: Easyconfig, repository: Repository, need: Need) -> list[Choice]:
+
+def find_holders(easyconfig: Easyconfig, repository: Repository, need: Need) -> list[Provider]:
+    """In the generation, whatever their version and toolchain. The likeliest come first."""
+    ranks = _ranked(easyconfig, repository, need)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def find_suppliers(easyconfig: Easyconfig, repository: Repository, needs: Sequence[Need]) -> list[Choice]:
+    """`needs` are all for one package."""
+    ranks = _ranked(easyconfig, repository, needs[0])
+    reachable = (easyconfig.toolchain and repository.hierarchy(easyconfig.toolchain)) or ()
+    fitting = [
+        one for one in ranks if one.entry.toolchain in reachable and all(need.accepts(one.version) for need in needs)
+    ]
+    for rank in sorted({ranks[one] for one in fitting}):
+        entries = [one.entry for one in fitting if ranks[one] == rank]
+        choices = (
+            _choice(easyconfig, repository, needs[0], name, entries) for name in sorted({one.name for one in entries})
+        )
+        if found := list(filter(None, choices)):
+            return found
+    return []
+
+
+def _ranked(easyconfig: Easyconfig, repository: Repository, need: Need) -> dict[Provider, int]:
     toolchain = easyconfig.toolchain
     if toolchain is None:
-        return []
-    reachable = repository.hierarchy(toolchain) or ()
-    is_tool = need.language == "Python" and need.is_for_build
+        return {}
+    is_tool, own = need.language == "Python" and need.is_for_build, package_key(easyconfig.name or "")
     providers = [
         one
         for one in (*repository.providers(need.name, toolchain), *_by_import(repository, toolchain, need))
-        if one.entry.toolchain in reachable and one.entry.name != easyconfig.name and need.accepts(one.version)
+        if own not in one.entry._by_package and one.entry.toolchain.is_system == toolchain.is_system
         if (is_tool and one.kind == "module") or serves(repository, one, need.language)
     ]
+    is_alone = len({one.entry.name for one in providers}) == 1
     ranks = {one: _rank(repository, toolchain, one, need) for one in providers}
-    for rank in sorted({rank for rank in ranks.values() if rank is not None}):
-        entries = [one.entry for one in providers if ranks[one] == rank]
-        if choices := [
-            choice
-            for name in sorted({one.name for one in entries})
-            if (choice := _choice(easyconfig, repository, need, name, entries))
-        ]:
-            return choices
-    return []
+    return {one: rank for one, rank in ranks.items() if rank is not None and (rank < _ONLY_IF_ALONE or is_alone)}
 
 
 def _by_import(repository: Repository, toolchain: Toolchain, need: Need) -> list[Provider]:
@@ -71,10 +91,14 @@ def _rank(repository: Repository, toolchain: Toolchain, provider: Provider, need
 def _choice(
     easyconfig: Easyconfig, repository: Repository, need: Need, name: str, entries: list[Entry]
 ) -> Choice | None:
-    """The generation's version, of the variant that the file is of or else of the plain one."""
+    """The generation's version: of the file's own variant, or the plain one, or the only one for its R or Python."""
     parameter = "builddependencies" if need.is_for_build else "dependencies"
-    suffixes = {one.versionsuffix for one in entries if one.name == name}
-    suffix = easyconfig.versionsuffix if easyconfig.versionsuffix in suffixes else ""
+    suffixes, language = (
+        {one.versionsuffix for one in entries if one.name == name},
+        easyconfig.dependency(need.language),
+    )
+    likely = (easyconfig.versionsuffix, "", language and f"-{language.name}-{language.version}")
+    suffix = next((one for one in likely if one in suffixes), "")
     wanted = Requirement(name, "", suffix or "", None, parameter)
     choice = easyconfig.toolchain and repository.choose(
         wanted, easyconfig.toolchain, easyconfig.source.name, may_pin=False

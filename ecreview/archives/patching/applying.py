@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ecreview.archives.patching.diffs import Absence, FileDiff, Malformed, Unsupported, read_diffs
+from ecreview.archives.patching.diffs import LONGEST_PATH, Absence, FileDiff, Malformed, Unsupported, read_diffs
 from ecreview.archives.patching.hunks import Effort, apply_hunks
 from ecreview.archives.patching.tree import Tree, Unknown, joined
 
@@ -22,6 +22,7 @@ Cause = Literal[
     "binary",
     "malformed",
     "no diff",
+    "level",
     "no level",
     "no folder",
 ]
@@ -33,13 +34,13 @@ class Rejection(NamedTuple):
     cause: Cause
     """`hunks`: some have no place. `line ends`: they would, but for carriage returns. `applied`: it has the change.
     `no file`: the file is absent. `exists`: the patch creates it. `differs`: the patch deletes it, and expects other
-    content. `binary`, `malformed`, `no diff`: GNU patch cannot read the patch. `no level`: EasyBuild finds none of the
-    files. `no folder`: the folder to apply it in is absent.
+    content. `binary`, `malformed`, `no diff`: GNU patch cannot read the patch. `level`: the one that is given is
+    wrong. `no level`: EasyBuild finds none of the files. `no folder`: the folder to apply it in is absent.
     """
     path: str = ""
     """Of the file or folder, from where the patch is applied."""
     numbers: Sequence[int] = ()
-    """Of the hunks in that file, from 1. For `malformed`, of the line in the patch."""
+    """Of the hunks in that file, from 1. For `malformed`, of the patch's line; for `level`, the right one."""
 
 
 class PatchVerdict(NamedTuple):
@@ -51,10 +52,10 @@ class PatchVerdict(NamedTuple):
     """Whether it is rejected because the sources have all its changes."""
 
 
-def guess_level(patch: bytes, tree: Tree, folder: str) -> int | None:
+def _guess_level(patch: bytes, tree: Tree, folder: str) -> int | None:
     """By the first `+++` path of which some ending exists."""
-    for name in patched_files(patch):
-        parts = name.split("/")
+    for name in _patched_files(patch):
+        parts = name[:LONGEST_PATH].split("/")
         for level in range(len(parts)):
             path = joined(folder, *parts[level:])
             if not path.startswith("..") and tree.is_file(path):
@@ -62,7 +63,7 @@ def guess_level(patch: bytes, tree: Tree, folder: str) -> int | None:
     return None
 
 
-def patched_files(patch: bytes) -> list[str]:
+def _patched_files(patch: bytes) -> list[str]:
     return [name for name in _PATCHED_FILE.findall(patch.decode(errors="replace")) if name != "/dev/null"]
 
 
@@ -72,12 +73,17 @@ def apply_patch(patch: bytes, tree: Tree, folder: str, level: int | None) -> Pat
         return PatchVerdict([Rejection("no folder", folder)])
     try:
         diffs = read_diffs(patch)
-        if level is None and (level := guess_level(patch, tree, folder)) is None:
-            tree.forget(folder)
-            return PatchVerdict([Rejection("no level", next(iter(patched_files(patch)), ""))])
         if not diffs:
-            return PatchVerdict([Rejection("no diff")] if patch else [])
-        return _apply(diffs, tree, folder, level)
+            return PatchVerdict([Rejection("no diff")] if patch or level is None else [])
+        if level is None and (level := _guess_level(patch, tree, folder)) is None:
+            tree.forget(folder)
+            return PatchVerdict([Rejection("no level")])
+        before = tree.copy()
+        verdict = _apply(diffs, tree, folder, level)
+        is_astray = len(verdict.rejections) == len(diffs) and all(one.cause == "no file" for one in verdict.rejections)
+        if is_astray and (better := _guess_level(patch, before, folder)) not in (None, level):
+            return PatchVerdict([Rejection("level", verdict.rejections[0].path, [better or 0])])
+        return verdict
     except Malformed as error:
         tree.forget(folder)
         return PatchVerdict([Rejection("malformed", numbers=error.args)])
@@ -96,7 +102,8 @@ def _apply(diffs: Sequence[FileDiff], tree: Tree, folder: str, level: int) -> Pa
             tree.write(path, trial.tree.read(path))
         return PatchVerdict()
     undoing = _Run(tree.copy(), folder, level, effort, is_undoing=True)
-    if not any(undoing.apply(diff.reversed()) for diff in reversed(diffs)):
+    # The tree knows no modes, so a patch that sets one may still have that to do.
+    if not any(diff.changes_mode or undoing.apply(diff.reversed()) for diff in reversed(diffs)):
         return PatchVerdict(rejections, is_applied=True)
     for path in paths:
         tree.forget(path)
@@ -132,7 +139,9 @@ class _Run(NamedTuple):
         if diff.move:
             name, target = (_stripped(one, self.level) or name for one in (diff.old, diff.new))
             if self.tree.is_file(joined(self.folder, target)):
-                raise Unknown  # GNU patch guesses whether it has been moved already
+                if diff.move == "copy" or self.tree.is_file(joined(self.folder, name)):
+                    raise Unknown
+                name = target  # it has been renamed already
         content = self.tree.read(joined(self.folder, name))
         if rejection := _objection(diff, name, content):
             return rejection

@@ -82,6 +82,15 @@ def _patches_plainly(section: Section) -> bool:
     return not changes and not _overrides(section, "patch_step")
 
 
+def is_unpacked_plainly(download: Download) -> bool:
+    section = download.section
+    try:
+        _strip_of(section if isinstance(section, Extension) else section.easyconfig)
+    except Unknown:
+        return False
+    return not download.value.get("extract_cmd")
+
+
 def _strip_of(owner: Section) -> int:
     """How many folders unpacking takes off each path. Raises `Unknown`."""
     easyblock = owner.easyblock

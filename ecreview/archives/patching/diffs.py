@@ -16,6 +16,9 @@ _OTHER_FORMATS = re.compile(rb"\*{8,}\r?$|\d+(,\d+)?[acd](\d+(,\d+)?)?\r?$|Prere
 _GIT_HEADERS = (b"index ", b"old mode ", b"new mode ", b"deleted file mode ", b"new file mode ", b"rename ", b"copy ")
 _EMPTY_BLOB = b"e69de29"
 _MOST_CHOPPED = 3
+_MOST_INDENT = 100
+MOST_LINES = 1_000_000
+LONGEST_PATH = 1000
 
 
 class Unsupported(Exception):
@@ -59,6 +62,7 @@ class FileDiff:
     """git's `rename` or `copy`."""
     is_binary: bool = False
     hunks: list[Hunk] = field(default_factory=list)
+    changes_mode: bool = False
 
     def reversed(self) -> FileDiff:
         hunks = [hunk.reversed() for hunk in self.hunks]
@@ -67,6 +71,8 @@ class FileDiff:
 
 def read_diffs(patch: bytes) -> list[FileDiff]:
     """Raises `Malformed` and `Unsupported`."""
+    if patch.count(b"\n") > MOST_LINES:
+        raise Unsupported
     return list(_Reader(patch).diffs())
 
 
@@ -91,6 +97,8 @@ class _Reader:
                 return diff
             if line.startswith(b"@@ -") and has_name:
                 self._indent = len(whole[: len(whole) - len(line)].expandtabs())
+                if self._indent > _MOST_INDENT:
+                    raise Unsupported
                 return self._with_hunks(diff, line)
             self._at += 1
             if line.startswith(b"diff --git "):
@@ -159,7 +167,7 @@ class _Reader:
 def _name(text: bytes) -> str | None:
     """It may hold spaces only if a tab ends it."""
     text = text.lstrip()
-    if text.startswith(b'"'):
+    if text.startswith(b'"') or len(text) > LONGEST_PATH:
         raise Unsupported
     name = text.partition(b"\t")[0].rstrip() if b"\t" in text else b"".join(text.split()[:1])
     return None if name in (b"", b"/dev/null") else os.fsdecode(name)
@@ -182,6 +190,8 @@ def _note_git_header(diff: FileDiff, line: bytes) -> None:
         diff.move = line.split()[0].decode()
     elif line.rstrip().endswith(b"120000"):  # a link
         raise Unsupported
+    elif line.startswith(b"new mode"):
+        diff.changes_mode = True
     elif line.startswith(b"new file"):
         diff.before = Absence.ABSENT
     elif line.startswith(b"deleted file"):

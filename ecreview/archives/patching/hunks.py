@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ecreview.archives.patching.diffs import Hunk, Unsupported
+from ecreview.archives.patching.diffs import MOST_LINES, Hunk, Unsupported
 
 MOST_FUZZ = 2
 _MOST_COMPARISONS = 20_000_000
@@ -55,6 +55,8 @@ def _context(hunk: Hunk) -> tuple[int, int]:
 
 class _File:
     def __init__(self, content: bytes, effort: Effort) -> None:
+        if content.count(b"\n") > MOST_LINES:
+            raise Unsupported
         self._lines: list[bytes] = re.findall(rb"[^\n]*\n|[^\n]+", content)
         self._effort = effort
         self._output: list[bytes] = []

@@ -7,6 +7,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 
 from ecreview.archives.archive import Archive
+from ecreview.archives.reading.limits import MOST_MEMBERS
 from ecreview.archives.reading.listing import Member
 
 _DEEPEST = 100
@@ -42,7 +43,7 @@ class Tree:
         if members is None:
             raise Unknown
         for name, member in members.items():
-            if name.count("/") > _DEEPEST:
+            if name.count("/") > _DEEPEST or len(self._folders) > MOST_MEMBERS:
                 raise Unknown
             path = "/".join(name.split("/")[strip:])
             self._make_folder(path if member.kind == "folder" else path.rpartition("/")[0])

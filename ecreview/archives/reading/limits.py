@@ -11,6 +11,7 @@ LARGEST_LISTING = 32 * MIB
 LARGEST_DICTIONARY = 256 * MIB
 """Of xz, which takes 64 MiB at its highest level."""
 LARGEST_MEMBER = 16 * MIB
+LARGEST_METADATA = MIB
 MOST_KEPT = 64 * MIB
 """Of the members that one question needs."""
 

@@ -10,6 +10,7 @@ from ecreview.model.easyconfig.downloads import CTYPES_PATCH, Download
 from ecreview.model.easyconfig.sections import Component, Easyconfig, Extension, Section
 from ecreview.model.easyconfig.sources import Checksum, Source
 from ecreview.storage.memory import remembered
+from ecreview.syntax.items import spread_items
 from ecreview.syntax.span import MAX_LINE_LENGTH, Edit, Span
 
 _INDENT = "    "
@@ -69,12 +70,15 @@ def _new_list(section: Section, new: Mapping[int, tuple[Download, str]]) -> list
     source, options = section.easyconfig.source, section.options_value
     outer = source.indentation(section.value.span.start)
     code = f"{source.quote('checksums')}: {_whole_list(section, new, outer + _INDENT)}"
-    if options is not None and options.entries:
-        return options.insert(code) if options.is_literal else []
-    display = f"{{\n{outer}{_INDENT}{code},\n{outer}}}"
     if options is None:
-        return section.value.insert(display) if section.value.is_literal else []
-    return options.replace(display) if options.is_literal and not source.comments_in(options.span) else []
+        return section.value.insert(f"{{\n{outer}{_INDENT}{code},\n{outer}}}") if section.value.is_literal else []
+    if not options.is_literal:
+        return []
+    if options.entries and ("\n" in options.code or not (spread := spread_items(source, options.node))):
+        return options.insert(code)
+    # Its entries, or only comments, get lines of their own.
+    above = spread[0].text if options.entries else options.code[1:-1]
+    return options.replace(f"{{{above.rstrip()}\n{outer}{_INDENT}{code},\n{outer}}}")
 
 
 def _below_files(easyconfig: Easyconfig, line: str) -> list[Edit]:
@@ -89,7 +93,7 @@ def _below_files(easyconfig: Easyconfig, line: str) -> list[Edit]:
 
 def _whole_list(section: Section, new: Mapping[int, tuple[Download, str]], outer: str) -> str:
     codes = [checksum.value.code for checksum in section.checksums]
-    if not codes and len(new) == 1 and section.get(CTYPES_PATCH) is None:
+    if not codes and len(new) == 1 and section.get(CTYPES_PATCH) is None and not _is_of_one_architecture(new[0][0]):
         return f"[{section.easyconfig.source.quote(new[0][1])}]"
     for position in sorted(new):
         codes.insert(position, _entry(*new[position], outer + _INDENT))
@@ -103,10 +107,14 @@ def _list_of(codes: Iterable[str], outer: str) -> str:
 def _entry(download: Download, digest: str, indentation: str) -> str:
     """As `eb --inject-checksums` writes it, but bare among bare ones. The CI finds the ctypes patch only by name."""
     section, quote = download.section, download.section.easyconfig.source.quote
-    is_bare = _are_bare(section.easyconfig, section)
+    is_bare = _are_bare(section.easyconfig, section) and not _is_of_one_architecture(download)
     if not download.name or "%(" in download.name or (is_bare and download.value is not section.get(CTYPES_PATCH)):
         return quote(digest)
     return keyed_entry(quote(download.name.rpartition("/")[2]), quote(digest), indentation)
+
+
+def _is_of_one_architecture(download: Download) -> bool:
+    return any(other.filename != download.filename for other in download.on_other_architectures.values())
 
 
 def keyed_entry(key: str, digest: str, indentation: str) -> str:
