@@ -161,7 +161,7 @@ def test_a_file_is_read_once_until_it_changes(tmp_path, monkeypatch):
 def test_a_truncated_archive_is_one_finding_and_the_run_goes_on(site, is_listed):
     cut, other = site.put("demo-1.0.tar.gz", SOUND["gz"][:9000]), site.put("other.tar.gz", FILES)
     site.put_beside("fix.patch", "--- a/none\n+++ b/none\n@@ -1 +1 @@\n-a\n+b\n")
-    code = f"sources = [SOURCE_TAR_GZ, 'other.tar.gz']\npatches = ['fix.patch']\n"
+    code = "sources = [SOURCE_TAR_GZ, 'other.tar.gz']\npatches = ['fix.patch']\n"
     code += f"checksums = ['{cut if is_listed else other[::-1]}', '{cut[::-1]}']\n"
     first, second = site.check(code)
     assert only([first], "unreadable-archive" if is_listed else "checksum-mismatch", "is cut short")

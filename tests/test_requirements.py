@@ -135,6 +135,7 @@ def test_the_metadata_is_read_after_the_patches_and_in_the_start_folder(site):
         ("torchvision", "PyTorch", PYTHON, "PythonPackage", False),
         ("opencv-python-headless", "OpenCV", PYTHON, "CMakeMake", True),
         ("beautifulsoup4", "Soup", f"sources = ['beautifulsoup4-%(version)s.tar.gz']\n{PYTHON}", "PythonPackage", True),
+        ("h11", "h5py", PYTHON, "PythonPackage", False),
         ("protobuf", "protobuf", "", "CMakeMake", False),
         ("inner>=2", "kit", f"{PYTHON}exts_list = [('inner', '2.1')]\n", "PythonBundle", True),
         ("inner>=3", "kit", f"{PYTHON}exts_list = [('inner', '2.1')]\n", "PythonBundle", False),

@@ -22,7 +22,8 @@ _VARIANT = re.compile("|".join(table("package_needs")["words_of_variants"]))
 def _core(name: str) -> str:
     """The same for OpenCV and opencv-python-headless, or for PyTorch and torch."""
     words = package_key(name).split("-")
-    return stem_of("".join(word for word in words if not _VARIANT.fullmatch(word)) or name).rstrip("0123456789")
+    stem = stem_of("".join(word for word in words if not _VARIANT.fullmatch(word)) or name)
+    return re.sub(r"(?<=[a-z]{4})\d$", "", stem)  # a major version, as in beautifulsoup4 but not h5py
 
 
 def _names_of_sources(easyconfig: Easyconfig) -> set[str]:

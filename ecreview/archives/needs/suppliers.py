@@ -49,12 +49,16 @@ def _ranked(easyconfig: Easyconfig, repository: Repository, need: Need) -> dict[
     providers = [
         one
         for one in (*repository.providers(need.name, toolchain), *_by_import(repository, toolchain, need))
-        if own not in one.entry._by_package and one.entry.toolchain.is_system == toolchain.is_system
+        if package_key(one.entry.name) != own and one.entry.toolchain.is_system == toolchain.is_system
         if (is_tool and one.kind == "module") or serves(repository, one, need.language)
     ]
     is_alone = len({one.entry.name for one in providers}) == 1
     ranks = {one: _rank(repository, toolchain, one, need) for one in providers}
-    return {one: rank for one, rank in ranks.items() if rank is not None and (rank < _ONLY_IF_ALONE or is_alone)}
+    return {
+        one: rank
+        for one, rank in ranks.items()
+        if rank is not None and (rank < _ONLY_IF_ALONE or (is_alone and own not in one.entry._by_package))
+    }
 
 
 def _by_import(repository: Repository, toolchain: Toolchain, need: Need) -> list[Provider]:
