@@ -6,6 +6,7 @@ import shutil
 import zipfile
 
 from ecreview.engine.discovery import discover_rules
+from ecreview.engine.prefetch import fetch_for
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.sourcing import Sourcing
 from ecreview.engine.targets import find_targets
@@ -73,7 +74,7 @@ class Site:
         targets = find_targets([str(self.path)], SettingsFinder(known, overrides))
         self.sourcing = Sourcing(self.cache, fetching)
         workspace = Workspace(known, self.knowledge, self.cache, Files(previous=previous), sourcing=self.sourcing)
-        workspace.fetch(targets, targets)
+        fetch_for(workspace, targets, targets)
         return workspace, targets
 
     def check(self, code, rules=RULES, before=None, fetching=None):

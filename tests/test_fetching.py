@@ -15,6 +15,7 @@ from ecreview.archives.fetching import fetcher
 from ecreview.archives.fetching.addresses import is_allowed, is_public
 from ecreview.archives.fetching.transfer import Limits
 from ecreview.engine.sourcing import Fetching
+from tests.git_repository import GitRepository, easyconfig, path_of
 from tests.gnu_patch import tar_of
 from tests.site_with_sources import SOURCE, diff_of, only, sha256
 from tests.support import completed
@@ -315,3 +316,13 @@ def test_a_port_gets_its_checksums_and_requirements_and_loses_what_is_applied(wo
     assert ported.values["builddependencies"] == [("hatchling", "1.5")]
     assert ported.values["dependencies"] == [("Python", "3.12.3"), ("kit", "1.5")]
     assert (ported.to_do, ported.errors, server.asked) == ("", [], ["/demo-2.tar.gz"])
+
+
+def test_a_review_fetches_only_for_what_the_change_touches(tmp_path, serve, ecreview):
+    server, repository = serve({}), GitRepository.like_upstream(tmp_path)
+    code = f"source_urls = ['{server.url}']\n{SOURCE}checksums = ['{sha256(CONTENT)}']"
+    user = easyconfig("user", dependencies=["('demo', '1.0')"], extra=code)
+    repository.commit({path_of(): easyconfig(extra=code), path_of("user"): user})
+    repository.write({path_of(): easyconfig(dependencies=["('zlib', '1.3.1')"], extra=code)})
+    done = ecreview("check", "--base", "develop", "--fetch", "--allow-host", server.host, "--format", "concise")
+    assert (server.asked, done.stdout.count("[unreachable-source]")) == ([NAME], 1), done.stderr

@@ -21,13 +21,11 @@ def is_new(repository: Repository, download: Download) -> bool:
 
 
 def _had(previous: Easyconfig, download: Download) -> bool:
-    """The same file, from whichever address and under whichever name."""
+    """From the same address, or under the same name while its version or its address has not moved."""
     for other in (one for section in previous.sections for one in downloads_of(section) if one.kind == download.kind):
-        is_same_release = other.filename == download.filename and other.revision == download.revision
         is_unmoved = download.kind != "source" or other.section.version == download.section.version
-        if download.is_same_as(other) or (is_same_release and (is_unmoved or other.own_urls == download.own_urls)):
-            return True
-        if other.filename == download.filename and is_unmoved:
+        is_same_place = (other.revision, other.own_urls) == (download.revision, download.own_urls)
+        if download.is_same_as(other) or (other.filename == download.filename and (is_unmoved or is_same_place)):
             return True
     return False
 

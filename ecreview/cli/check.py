@@ -84,7 +84,8 @@ def run(options: Options) -> int:
         say(note)
     for assumption in scope.assumptions:
         say(assumption.told(lambda text: f"`{text}`"))
-    scope.fetch()
+    if options.fetch:
+        scope.fetch()
     for note in (*sourcing.notes, *idle_rules((*(options.select or ()), *(options.extend_select or ())), scope)):
         say(note)
     if options.update_baseline:

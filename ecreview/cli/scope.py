@@ -51,12 +51,14 @@ class Scope:
 
     def fetch(self) -> None:
         """Of a change, not for the files that only depend on what it touches."""
+        from ecreview.engine.prefetch import fetch_for
+
         wanted = self.targets
         if self.change is not None:
             paths = {path for one in self.change.files for path in (one.old_path, one.path) if path}
             patched = {os.path.dirname(path) for path in paths if not path.endswith(".eb")}
             wanted = [one for one in wanted if one.path in paths or os.path.dirname(one.path) in patched]
-        self.workspace.fetch(wanted, self.targets)
+        fetch_for(self.workspace, wanted, self.targets)
 
     def check(self, *, with_edits: bool) -> Outcome:
         if self.comparison is None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -16,11 +15,8 @@ from ecreview.engine.rule import Rule
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
 from ecreview.engine.sourcing import Sourcing
-from ecreview.engine.subjects import subjects_of
 from ecreview.engine.targets import Target
-from ecreview.evaluation.budget import LimitExceeded
 from ecreview.knowledge.facts import Knowledge
-from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.repository import Repository
 from ecreview.repository.robot_path import Reach, RobotPath
 from ecreview.repository.trail import Trail
@@ -32,7 +28,6 @@ from ecreview.syntax.source import SourceFile
 
 if TYPE_CHECKING:
     from ecreview.archives.archives import Archives
-    from ecreview.archives.fetching.wish import Wish
     from ecreview.engine.fixing import Fixed
     from ecreview.engine.stale_entries import StaleEntry
 
@@ -207,21 +202,7 @@ class Workspace:
             self._archives[key] = self.sourcing.archives(repository, settings)
         return self._archives.get(key)
 
-    def fetch(self, wanted: Sequence[Target], checked: Sequence[Target]) -> None:
-        """With `--fetch`, get what these easyconfigs lack. Call it before `check`, which never uses the network."""
-        if self.sourcing.fetcher is None:
-            return
-        wishes: list[Wish] = []
-        for group in self._groups([one for one in wanted if one.path.endswith(".eb")]):
-            checker = self.checker(group[0], checked)
-            for target in group:
-                with contextlib.suppress(OSError, LimitExceeded):  # the check reports these
-                    first = subjects_of(self.read(target), checker.repository.knowledge)[0]
-                    if checker.archives and isinstance(first, Easyconfig):
-                        wishes += checker.archives._wishes(first)
-        self.sourcing.fetcher.fetch(wishes)
-
-    def _groups(self, targets: Sequence[Target]) -> Collection[list[Target]]:
+    def groups(self, targets: Sequence[Target]) -> Collection[list[Target]]:
         """Each can share a checker."""
         groups: dict[tuple[_Place, Settings], list[Target]] = {}
         for target in targets:
@@ -314,7 +295,7 @@ class Workspace:
         is_needed: Callable[[Target], bool],
         work: Callable[[Checker, Batch], tuple[list[T], list[Failure]]],
     ) -> tuple[list[T], list[Failure]]:
-        groups = self._groups(targets)
+        groups = self.groups(targets)
         # Each repository must know the run's files before it can be told which results still hold.
         checkers = [self.checker(group[0], targets) for group in groups]
         pending = [list(filter(is_needed, group)) for group in groups]

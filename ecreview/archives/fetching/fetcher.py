@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -119,8 +120,6 @@ class Fetcher:
 
     def _prune(self) -> None:
         """The oldest downloads, and what a killed run has left."""
-        import shutil
-
         with contextlib.suppress(OSError):
             room = _KEPT_SIZE
             for entry in sorted(os.scandir(self._folder), key=lambda one: -one.stat().st_mtime):
