@@ -25,8 +25,6 @@ def own_environment(tmp_path_factory):
             if name.startswith(("EASYBUILD_", "GITHUB_", "GH_", "GIT_")) or name in ("NO_COLOR", "FORCE_COLOR"):
                 patch.delenv(name)
         patch.setenv("ECREVIEW_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-        # No test may fall back on EasyBuild's real mirror.
-        patch.setenv("EASYBUILD_EXTRA_SOURCE_URLS", "none://mirror")
         yield
 
 

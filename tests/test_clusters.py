@@ -14,6 +14,7 @@ import pytest
 import tomli
 
 from tests.git_repository import PIN, GitRepository, easyconfig, path_of
+from tests.gnu_patch import tar_of
 from tests.strict_github import Pull, StrictGitHub
 from tests.support import ECREVIEW, FIXTURES, PROJECT, completed
 from tests.test_installation import FAULTY, clone, commit_all, run  # noqa: F401
@@ -107,11 +108,16 @@ def test_the_oldest_libraries_do_what_the_newest_do(oldest, tmp_path):
         assert pull.comments
         ecreview("check", "--pre-commit", "--fix", "--unsafe-fixes", path_of(), PRE_COMMIT="1")
         ecreview("check", "--fix", "--unsafe-fixes", path_of())
+        needs = "[project]\ndependencies = ['absent>=1; python_version>\"3\"', 'other; os_name==\"nt\"']\n"
+        package = "easyblock = 'PythonPackage'\nsources = ['a.tar.gz']\ndependencies = [('Python', '3.12.3')]\n"
+        path = path_of("package")
+        repository.write({"a.tar.gz": tar_of({"a/pyproject.toml": needs}), path: completed(package)})
+        ecreview("check", path, "--source-path", ".", "--select", "unmet-requirement")
         return [*lines, *(comment["line"] for comment in pull.comments), (folder / path_of()).read_text()]
 
     old = transcript(oldest / "bin", tmp_path / "old")
     assert old == transcript(Path(ECREVIEW).parent, tmp_path / "new")
-    for rule in ("misspelling", "download-in-build-step", "code-style", "malformed-easystack"):
+    for rule in ("misspelling", "download-in-build-step", "code-style", "malformed-easystack", "unmet-requirement"):
         assert f"[{rule}]" in str(old)
     assert "maxparallel" not in old[-1] and "f'--static'" not in old[-1]
 

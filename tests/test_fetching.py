@@ -46,6 +46,8 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def serve(monkeypatch):
+    # No test may fall back on EasyBuild's real mirror.
+    monkeypatch.setenv("EASYBUILD_EXTRA_SOURCE_URLS", "none://mirror")
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     with contextlib.ExitStack() as stack:

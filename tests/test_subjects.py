@@ -167,7 +167,10 @@ def test_every_spelling_of_a_batch(plug_in):
         ("it: Repository", ["Repository`. There it can take Easyconfig, "]),
         ("it: list[Dependency]", ["There it can take list[Easyconfig], "]),
         ("it: Patch", ["takes `it: trial.rules.Patch`"]),
-        ("it: Dependency, file: PythonFile", ["takes `file: ", "There it can take Repository, Easyconfig."]),
+        (
+            "it: Dependency, file: PythonFile",
+            ["takes `file: ", "There it can take Repository, Archives, Archives | None, Easyconfig."],
+        ),
         ("it: Command, one: Easyconfig, other: PythonFile", ["takes `other: "]),
         ("it: Easyconfig, *, repository: Repository", ["takes `repository` only by keyword"]),
     ],

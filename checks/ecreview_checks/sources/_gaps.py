@@ -18,7 +18,7 @@ def about_gaps(checksums: ChecksumList) -> Iterator[Finding]:
         named = [(file, name) for file in files if (name := file.download.name) and "%(" not in name]
         if absent := [file for file, name in named if name not in checksums.stored]:
             message = f"{_subject(absent)} no checksum, here or in `checksums.json`"
-            message += f". Add `{absent[0].sha256}` there" if absent[0].sha256 and not absent[1:] else ""
+            message += f". Add `{absent[0].sha256}` there" if _has_source_at_hand(absent) and not absent[1:] else ""
             yield Finding(absent[0].download.name_value, message, site=False, about=_labels(absent))
         return
     names = Counter(file.download.name for file in checksums.files)
@@ -41,7 +41,8 @@ def about_gaps(checksums: ChecksumList) -> Iterator[Finding]:
         )
     elif digests and _has_source_at_hand(files):
         advice = "Add those of the files at hand"
-    elif lacking := [label(file.download) for file in files if not file.sha256 and _has_source_at_hand(files)]:
+    elif _has_source_at_hand(files):
+        lacking = [label(file.download) for file in files if not file.sha256]
         advice = f"They can be filled in only together, and {listed(lacking, most=3)} cannot be read"
     elif len(files) == 1 and (clone := files[0].download.clone) and clone.has("keep_git_dir"):
         advice = "With `keep_git_dir` it can have none, so add `None` to `checksums`"

@@ -48,8 +48,8 @@ def invalid_checksum(easyconfig: Easyconfig, repository: Repository, archives: A
     of alternatives, and a dict with a key for each architecture are fine. A hint is given for a dropped alternative,
     and for one checksum where each architecture downloads another file.
 
-    The fixes are unsafe: check that a patch was meant to change before you take its new checksum. That of a
-    source is replaced only by what another easyconfig has for the same download, or from the sources.
+    The fixes are unsafe: check that a patch was meant to change before you take its new checksum. That of a source
+    is replaced only by what another easyconfig has for the same download, or by that of an archive at hand.
 
     Bad:
         sources = [SOURCE_TAR_GZ]

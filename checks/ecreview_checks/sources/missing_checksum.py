@@ -43,8 +43,8 @@ def missing_checksum(easyconfig: Easyconfig, repository: Repository, archives: A
     EasyBuild reads `checksums.json` as soon as one file has no checksum or `None`, and stops if that is not UTF-8
     without a byte-order mark, is not JSON, or holds no object. That is reported in every profile.
 
-    The fixes are unsafe, since the list changes. They add the checksum of a patch that lies in the repository, of
-    a source that is at hand, or the one that another easyconfig has for the same download. Other
+    The fixes are unsafe, since the list changes. They add the checksum of a patch that lies in the repository, of a
+    source that `--source-path` or `--fetch` gives, or the one that another easyconfig has for the same download. Other
     entries and comments stay. They split a dict that has the keys of several files, and remove a leftover if it is
     certain which entry that is.
 
