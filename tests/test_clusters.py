@@ -109,15 +109,23 @@ def test_the_oldest_libraries_do_what_the_newest_do(oldest, tmp_path):
         ecreview("check", "--pre-commit", "--fix", "--unsafe-fixes", path_of(), PRE_COMMIT="1")
         ecreview("check", "--fix", "--unsafe-fixes", path_of())
         needs = "[project]\ndependencies = ['absent>=1; python_version>\"3\"', 'other; os_name==\"nt\"']\n"
+        needs += "[build-system]\nrequires = ['setuptools']\n"
         package = "easyblock = 'PythonPackage'\nsources = ['a.tar.gz']\ndependencies = [('Python', '3.12.3')]\n"
         path = path_of("package")
         repository.write({"a.tar.gz": tar_of({"a/pyproject.toml": needs}), path: completed(package)})
-        ecreview("check", path, "--source-path", ".", "--select", "unmet-requirement")
+        ecreview("check", path, "--source-path", ".", "--select", "unmet-requirement,missing-build-backend")
         return [*lines, *(comment["line"] for comment in pull.comments), (folder / path_of()).read_text()]
 
     old = transcript(oldest / "bin", tmp_path / "old")
     assert old == transcript(Path(ECREVIEW).parent, tmp_path / "new")
-    for rule in ("misspelling", "download-in-build-step", "code-style", "malformed-easystack", "unmet-requirement"):
+    for rule in (
+        "misspelling",
+        "download-in-build-step",
+        "code-style",
+        "malformed-easystack",
+        "unmet-requirement",
+        "missing-build-backend",
+    ):
         assert f"[{rule}]" in str(old)
     assert "maxparallel" not in old[-1] and "f'--static'" not in old[-1]
 

@@ -17,6 +17,11 @@ _PLAIN = table("package_needs")["plain_python_easyblocks"]
 _OWN_WAYS = ("install_src", "buildcmd", "use_pip_requirement", "dummy_package")
 
 
+def option_of(section: Section, name: str) -> object:
+    """None for one that its easyblock does not have, as in an older EasyBuild."""
+    return effective_value(section, name) if section.easyblock and name in section.easyblock.options else None
+
+
 def metadata_of(section: Section, supply: Supply, python: str | None) -> Metadata | None:
     """None if the archive is not at hand, or something else may be installed than it says."""
     language = language_of(section)
@@ -24,11 +29,7 @@ def metadata_of(section: Section, supply: Supply, python: str | None) -> Metadat
         if language == "R":
             return _of_r(section, supply)
         is_plain = section.easyblock and section.easyblock.name in _PLAIN
-        if (
-            python
-            and is_plain
-            and not any(effective_value(section, name) not in (None, False, "") for name in _OWN_WAYS)
-        ):
+        if python and is_plain and not any(option_of(section, name) not in (None, False, "") for name in _OWN_WAYS):
             return _of_python(section, supply, python)
     except Unknown:
         pass

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from ecreview.archives.needs.environment import Environment
 from ecreview.archives.needs.need import Metadata, Need
 from ecreview.archives.needs.rewrites import is_left_alone
-from ecreview.archives.needs.sections import metadata_of
+from ecreview.archives.needs.sections import metadata_of, option_of
 from ecreview.archives.patching.build import Supply
 from ecreview.knowledge.tables import table
 from ecreview.model.easyconfig.defaults import effective_value
@@ -57,7 +57,7 @@ def _is_enforced(section: Section, need: Need) -> bool:
     if need.name == "Python":
         return "--ignore-requires-python" not in str(effective_value(section, "installopts"))
     if need.is_for_build:
-        return effective_value(section, "pip_no_build_isolation") is True
+        return option_of(section, "pip_no_build_isolation") in (True, None)
     return _has_pip_check(section)
 
 
