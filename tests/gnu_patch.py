@@ -1,6 +1,7 @@
 """Random edits, their diffs, and what GNU patch makes of those on a file that has drifted."""
 
 import difflib
+import gzip
 import io
 import subprocess
 import tarfile
@@ -11,14 +12,15 @@ from ecreview.archives.patching.tree import Tree
 from ecreview.storage.cache import Cache
 
 
-def tar_of(files, mode="w:gz"):
+def tar_of(files, *, is_packed=True):
+    """The same bytes at any time, since they are part of some tests' names."""
     packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode=mode) as archive:
+    with tarfile.open(fileobj=packed, mode="w") as archive:
         for name, content in files.items():
             member, content = tarfile.TarInfo(name), content.encode() if isinstance(content, str) else content
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
-    return packed.getvalue()
+    return gzip.compress(packed.getvalue(), mtime=0) if is_packed else packed.getvalue()
 
 
 def by_gnu_patch(folder, files, patch, level):
@@ -37,7 +39,7 @@ def by_gnu_patch(folder, files, patch, level):
 
 def by_ecreview(files, patch, level):
     tree = Tree()
-    tree.unpack(Archive("demo.tar", "", "", Cache(None), tar_of(files, "w")))
+    tree.unpack(Archive("demo.tar", "", "", Cache(None), tar_of(files, is_packed=False)))
     if apply_patch(patch, tree, "", level).rejections:
         return None
     return {name: content for name in {*files, *tree.patched} if (content := tree.read(name)) is not None}

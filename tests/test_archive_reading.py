@@ -20,7 +20,7 @@ from tests.gnu_patch import tar_of
 from tests.site_with_sources import SOURCE, only, sha256, zip_of
 
 FILES = {f"demo-1.0/{number}.txt": random.Random(number).randbytes(3000) for number in range(6)}
-TAR = tar_of(FILES, "w")
+TAR = tar_of(FILES, is_packed=False)
 PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}
 SOUND = {
     "plain": TAR,
