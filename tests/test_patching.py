@@ -13,6 +13,7 @@ from tests.site_with_sources import SOURCE, diff_of, only, zip_of
 from tests.test_archive_reading import header
 
 NEEDS_PATCH = pytest.mark.skipif(not shutil.which("patch"), reason="GNU patch is not installed")
+RENAME = "diff --git a/{0} b/{1}\nsimilarity index 100%\nrename from {0}\nrename to {1}\n"
 TREE = {"demo-1.0/Makefile": "old\n", "demo-1.0/src/main.c": "old\n"}
 
 
@@ -151,6 +152,8 @@ def test_no_link_is_followed(site):
             "hunk 1",
             False,
         ),
+        (diff_of("Makefile", "older", "old") + RENAME.format("src/main.c", "src/new.c"), "hunk 1", False),
+        (diff_of("Makefile", "older", "old") + RENAME.format("src/old.c", "src/main.c"), "by its turn", True),
         ("", "holds no diff", False),
         (diff_of("Makefile", "old", "new").encode("utf-16"), "holds no diff", False),
         (diff_of("dos.txt", "old", "new"), "Windows line ends", False),

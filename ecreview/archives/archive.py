@@ -12,6 +12,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple
 
+from ecreview.archives.reading.formats import BZIP2, GZIP, XZ, ZIP
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import file_stamp
 from ecreview.syntax.lazy import lazy
@@ -19,14 +20,15 @@ from ecreview.syntax.lazy import lazy
 if TYPE_CHECKING:
     from ecreview.archives.reading.listing import Member
 
+AS_DOWNLOADED = "as downloaded"
 _CHUNK = 2**20
 _READABLE = re.compile(r"\.(tar(\.(gz|bz2|xz))?|g?tgz|tb2|tbz2?|txz|zip|whl|crate)$", re.IGNORECASE)
 _BINARY = re.compile(r"\.(gz|bz2|xz|z|zst|lz|7z|rar|jar|gem|iso|rpm|deb|bin|run|sh|patch)$", re.IGNORECASE)
 _PACKINGS = {
-    "gzip": (b"\x1f\x8b", (".gz", "tgz")),
-    "bzip2": (b"BZh", (".bz2", ".tb2", ".tbz", ".tbz2")),
-    "xz": (b"\xfd7zXZ", (".xz", ".txz")),
-    "zip": (b"PK", (".zip", ".whl")),
+    "gzip": (GZIP, (".gz", "tgz")),
+    "bzip2": (BZIP2, (".bz2", ".tb2", ".tbz", ".tbz2")),
+    "xz": (XZ, (".xz", ".txz")),
+    "zip": (ZIP, (".zip", ".whl")),
 }
 _WEB_PAGE = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head)\b", re.I | re.S
@@ -102,6 +104,11 @@ class Archive:
             for chunk in chunks:
                 state.update(chunk)
             return state.hexdigest()
+
+    @property
+    def is_downloaded(self) -> bool:
+        """Whether `--fetch` got it, so that a fault is the server's and not that of a copy here."""
+        return self.place == AS_DOWNLOADED
 
     @property
     def is_packed(self) -> bool:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ecreview.archives.archive import Archive
+from ecreview.archives.archive import AS_DOWNLOADED, Archive, ArchiveFault
 from ecreview.archives.locating import locate
 from ecreview.archives.verifying import expected_of, matches
 from ecreview.model.easyconfig.downloads import Download, downloads_of
@@ -70,10 +70,14 @@ class Archives:
         archive = self.of(download)
         if archive is None or (download.clone and not download.clone.is_reproducible):
             return None
-        fault = archive.fault and archive.fault.kind
-        return (
-            None if fault == "page" or (fault == "damage" and not download.value.get("extract_cmd")) else archive.sha256
-        )
+        fault = self.fault(download)
+        return None if fault and fault.kind != "limit" else archive.sha256
+
+    def fault(self, download: Download) -> ArchiveFault | None:
+        """That of its archive. With an `extract_cmd` it may be packed in any way, so only a web page is one."""
+        archive = self.of(download)
+        is_judged = archive and (archive.is_web_page or not download.value.get("extract_cmd"))
+        return archive.fault if archive and is_judged else None
 
     def contradicts(self, download: Download) -> Pairing | None:
         """The file with its entry of `checksums`, if the archive does not have that checksum."""
@@ -124,7 +128,7 @@ class Archives:
             place = f"in {where}" if below == os.curdir else f"in `{below}/` of {where}"
             return self._open(download, place, path, blob.content if blob else None)
         if self._fetcher and (copy := self._fetcher.path_of(_wish_for(download))):
-            return self._open(download, "as downloaded", copy)
+            return self._open(download, AS_DOWNLOADED, copy)
         return None
 
     def _open(self, download: Download, place: str, path: str, content: bytes | None = None) -> Archive | None:
@@ -160,7 +164,7 @@ class Archives:
                 continue
             wish = _wish_for(download)
             earlier = None if wish.obstacle or fetcher.is_settled(wish) else fetcher.earlier_copy(wish)
-            if earlier and (archive := self._open(download, "as downloaded", earlier[0])):
+            if earlier and (archive := self._open(download, AS_DOWNLOADED, earlier[0])):
                 verdict = matches(archive, expected_of(self._repository, download, download.checksum))
                 if verdict or ((verdict is None or is_stale) and earlier[1] and not archive.fault):
                     fetcher.keep(wish)

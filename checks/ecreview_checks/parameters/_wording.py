@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from ecreview.api import Finding, Fix, Setting, Value, nearest, table
+from ecreview.api import listed as in_a_sentence
 
 _RENAMED_STEPS = table("parameter_types")["renamed_steps"]
 _LONGEST_LIST = 30
 
 
 def listed(words: Iterable[str], conjunction: str = "or") -> str:
-    *others, last = [f"`{word}`" for word in words]
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+    return in_a_sentence([f"`{word}`" for word in words], conjunction)
 
 
 def misspelt(value: Value, fault: str, match: str) -> Finding:

@@ -43,7 +43,7 @@ def about_gaps(checksums: ChecksumList) -> Iterator[Finding]:
         advice = "Add those of the files at hand"
     elif _has_source_at_hand(files):
         lacking = [label(file.download) for file in files if not file.sha256]
-        advice = f"They can be filled in only together, and {listed(lacking, most=3)} cannot be read"
+        advice = f"They can be filled in only together, and there is no trustworthy file for {listed(lacking, most=3)}"
     elif len(files) == 1 and (clone := files[0].download.clone) and clone.has("keep_git_dir"):
         advice = "With `keep_git_dir` it can have none, so add `None` to `checksums`"
     else:

@@ -33,6 +33,8 @@ def about_shortfalls(
         if is_python_build != (first.need.language == "Python" and first.need.is_for_build):
             continue
         severity = None if any(map(_stops_the_build, group)) else Severity.WARNING
+        if all(one.need.purpose == "extra" for one in group):  # maintainers merge a file that has only part of one
+            severity = Severity.HINT
         if first.kind in ("version", "later"):
             yield Finding(
                 _place(first), _on_version(first) if first.kind == "version" else _on_order(first), severity=severity
@@ -117,7 +119,8 @@ def _on_version(one: Shortfall) -> str:
 
 
 def _on_order(one: Shortfall) -> str:
-    return f"{_asking(one)}, which is installed only after it. Move {one.need.name} above {one.section.name}"
+    more = "" if one.need.accepts(one.version) else f", in a version that fits: it is {one.version}"
+    return f"{_asking(one)}, which is installed only after it. Move {one.need.name} above {one.section.name}{more}"
 
 
 def _without_supplier(one: Shortfall, archives: Archives) -> str:

@@ -48,10 +48,8 @@ def checksum_mismatch(download: Download, archives: Archives) -> Iterator[Findin
         yield Finding(_place(file) if file else place_of(download), message)
     elif file is None:
         return
-    elif archive.fault and archive.fault.kind == "damage" and not download.value.get("extract_cmd"):
-        yield Finding(
-            _place(file), f"{name} {archive.fault.text}, and so has another checksum. {_how_to_renew(archive)}"
-        )
+    elif (fault := archives.fault(download)) and fault.kind == "damage":
+        yield Finding(_place(file), f"{name} {fault.text}, and so has another checksum. {_how_to_renew(archive)}")
     elif archives.is_new(download):
         edits = _renewal(file, archive)
         fix = Fix.unsafe("Take the archive's checksum", edits and edits + _renaming(file))
@@ -73,7 +71,7 @@ def _place(file: Pairing) -> Span:
 
 
 def _how_to_renew(archive: Archive) -> str:
-    return "Check the address" if archive.place == "as downloaded" else "Delete that file, and download it again"
+    return "Check the address" if archive.is_downloaded else "Delete that file, and download it again"
 
 
 def _renewal(file: Pairing, archive: Archive) -> list[Edit]:

@@ -6,13 +6,13 @@ from ecreview.api import Archives, Easyconfig, Finding, Repository, Severity, ru
 from ecreview_checks.sources._shortfalls import about_shortfalls
 
 
-@rule(Severity.ERROR, site=True)
+@rule(Severity.ERROR, site=True, notable=True)
 def unmet_requirement(easyconfig: Easyconfig, archives: Archives, repository: Repository) -> Iterator[Finding]:
     """A Python or R package requires what no dependency or extension provides, or another version of it.
 
     For Python this is what `pip check` says at the very end of the build, when build dependencies no longer count and
     the order of the extensions does not matter. Markers are evaluated for the file's Python, and `Requires-Python` is
-    checked too. Extras count only with `use_pip_extras`, and are warnings. For R it is `Depends`, `Imports` and
+    checked too. Extras count only with `use_pip_extras`, and are hints. For R it is `Depends`, `Imports` and
     `LinkingTo`, each of which must be installed before the package.
 
     The rule needs `--source-path` or `--fetch`. It is silent about requirements that only running

@@ -30,20 +30,18 @@ def unreadable_archive(download: Download, archives: Archives) -> Iterator[Findi
         sources = [SOURCE_TAR_GZ]
     """
     archive = archives.of(download)
-    if archive is None or download.value.get("extract_cmd") or archives.contradicts(download):
+    if archive is None or archives.contradicts(download):
         return
     if not _is_worth_reading(download, archive):
         return
-    fault, name = archive.fault, f"{label(download)} {archive.place}"
-    if archive.misnaming and archives.is_unpacked(download):
+    fault, name = archives.fault(download), f"{label(download)} {archive.place}"
+    if archives.is_unpacked(download) and archive.misnaming:
         message = "{} is a {} file, and EasyBuild unpacks it as {}, by its name".format(name, *archive.misnaming)
         yield Finding(place_of(download), f"{message}. Download it again, or give it the `filename` that fits")
     if fault is None or fault.kind == "page":
         return
     if fault.kind == "damage":
-        advice = (
-            "Check the address" if archive.place == "as downloaded" else "Download it again, and take the checksum anew"
-        )
+        advice = "Check the address" if archive.is_downloaded else "Download it again, and take the checksum anew"
         yield Finding(place_of(download), f"{name} {fault.text}, so it cannot be unpacked. {advice}")
     elif archive.size < _SMALL:
         message = (

@@ -136,8 +136,7 @@ class _Judge(NamedTuple):
         if language == "Python" and need.is_for_build and providers_among(modules, name):
             return None  # such as CMake, which the package of that name only wraps
         if later:
-            version = self._true_version(later[0])
-            return Shortfall(section, need, "later" if need.accepts(version) else "version", later[0], version)
+            return Shortfall(section, need, "later", later[0], self._true_version(later[0]))
         if environment.may_have(name, language, modules):
             return None
         described = (self.metadata(one) for one in environment.order if language_of(one) == language)

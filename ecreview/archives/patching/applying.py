@@ -139,6 +139,8 @@ class _Run(NamedTuple):
         if diff.move:
             name, target = (_stripped(one, self.level) or name for one in (diff.old, diff.new))
             if self.tree.is_file(joined(self.folder, target)):
+                if self.is_undoing:
+                    return Rejection("exists", target)  # the file still has its old name
                 if diff.move == "copy" or self.tree.is_file(joined(self.folder, name)):
                     raise Unknown
                 name = target  # it has been renamed already

@@ -14,10 +14,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 from ecreview.archives.reading import limits
+from ecreview.archives.reading.formats import BZIP2, GZIP, XZ, ZIP
 from ecreview.archives.reading.limits import PastLimit
-from ecreview.archives.reading.streams import BZIP2, GZIP, XZ, Unpacking
+from ecreview.archives.reading.streams import Unpacking
 
-_ZIP = b"PK"
 _ZIP_ENTRY = b"PK\x01\x02"
 _MOST_ATTRIBUTES = 1000
 _DAMAGE = (
@@ -56,7 +56,7 @@ def list_members(file: BinaryIO, size: int) -> dict[str, Member]:
     except EOFError:
         raise Unreadable("is cut short") from None
     except _DAMAGE as error:
-        if not (length or start.startswith((GZIP, BZIP2, XZ, _ZIP)) or start[257:262] == b"ustar"):
+        if not (length or start.startswith((GZIP, BZIP2, XZ, ZIP)) or start[257:262] == b"ustar"):
             raise Unreadable("is no tar or zip file" if start else "is empty") from None
         is_cut = str(error) in ("unexpected end of data", "File is not a zip file")
         raise Unreadable("is cut short" if is_cut else "is damaged") from None
@@ -92,7 +92,7 @@ def _start_of(file: BinaryIO) -> bytes:
 
 def _is_zip(file: BinaryIO) -> bool:
     start = _start_of(file)
-    return start.startswith(_ZIP) and start[2:4] in (b"\3\4", b"\5\6", b"\7\10", b"00")
+    return start.startswith(ZIP) and start[2:4] in (b"\3\4", b"\5\6", b"\7\10", b"00")
 
 
 def _too_many() -> PastLimit:

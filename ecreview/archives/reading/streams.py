@@ -10,10 +10,10 @@ from functools import partial
 from typing import BinaryIO
 
 from ecreview.archives.reading import limits
+from ecreview.archives.reading.formats import BZIP2, GZIP, XZ
 from ecreview.archives.reading.limits import PastLimit
 
 _CHUNK = 2**18
-GZIP, BZIP2, XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0"
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:
