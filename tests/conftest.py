@@ -6,6 +6,8 @@ from hypothesis import settings
 
 from ecreview.knowledge.loading import load_knowledge
 from ecreview.storage.cache import Cache
+from tests.editor import Editor
+from tests.git_repository import GitRepository
 from tests.port_world import World
 from tests.site_with_sources import Site
 from tests.support import ECREVIEW
@@ -67,3 +69,27 @@ def world(tmp_path, ecreview):
 @pytest.fixture
 def site(tmp_path, knowledge):
     return Site(tmp_path, knowledge)
+
+
+@pytest.fixture(scope="session")
+def running_editor(knowledge):
+    with Editor() as editor:
+        yield editor
+        assert editor.shut_down() == 0
+
+
+@pytest.fixture
+def editor(running_editor):
+    """One server lives through all tests, and logs no error in any."""
+    yield running_editor
+    for path in list(running_editor.texts):
+        running_editor.close(path)
+    running_editor.request("textDocument/hover", textDocument={"uri": "none:"}, position={"line": 0, "character": 0})
+    heard, running_editor.heard = running_editor.heard, []
+    assert not [one for one in heard if one.get("method") == "window/logMessage" and one["params"]["type"] == 1]
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """Like upstream's, in a folder whose name must be escaped in a URI."""
+    return GitRepository.like_upstream(tmp_path / "my work #1 é")

@@ -15,6 +15,8 @@ PROJECT = Path(__file__).parent.parent
 FIXTURES = PROJECT / "fixtures"
 ECREVIEW = str(Path(sys.executable).with_name("ecreview"))
 RELEASE = Path(installed_easyconfigs())
+LARGE_RUN = 110
+"""With this many files, a run has workers and stores its results."""
 LMOD = os.environ.get("LMOD_CMD", "/usr/share/lmod/lmod/libexec/lmod")
 NEEDS_LMOD = pytest.mark.skipif(not os.path.exists(LMOD), reason="eb needs Lmod: install it, or set LMOD_CMD")
 

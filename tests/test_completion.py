@@ -63,7 +63,7 @@ def plug_in(tmp_path):
 @pytest.mark.parametrize(
     ("line", "candidates"),
     [
-        ("", ["check", "find", "port", "rules", "show"]),
+        ("", ["check", "find", "port", "rules", "server", "show"]),
         ("find numpy --in 2025", ["2025b", "2025a"]),
         ("find numpy --in sy", ["system"]),
         ("find numpy --in foss/2025", ["foss/2025a", "foss/2025b"]),

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from ecreview.engine.results import FEWEST_FILES
 from tests.git_repository import GitRepository, easyconfig, path_of
+from tests.support import LARGE_RUN
 
 RULES = "parameters,broken-template"
 NOTE = "Upgrade easybuild-framework"
@@ -203,7 +203,7 @@ def test_a_site_learns_from_a_checkout_on_its_robot_path(tmp_path, check):
 
 
 def test_workers_and_stored_results_give_one_note_and_follow_a_merge(upstream, ecreview):
-    upstream.commit({path_of("many", f"1.{n}"): easyconfig("many", f"1.{n}") for n in range(FEWEST_FILES)})
+    upstream.commit({path_of("many", f"1.{n}"): easyconfig("many", f"1.{n}") for n in range(LARGE_RUN)})
     upstream.branch()
     upstream.commit({**using("demo"), **using("other")})
     arguments = ("check", "--select", "unused-variable", "--jobs", "2")

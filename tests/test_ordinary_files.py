@@ -10,8 +10,7 @@ import sys
 
 import pytest
 
-from ecreview.engine.results import FEWEST_FILES
-from tests.support import DEMO, ECREVIEW, completed, released_easyconfigs
+from tests.support import DEMO, ECREVIEW, LARGE_RUN, completed, released_easyconfigs
 
 TEXT = completed("local_note = 'é 漢'; dependencies = [('CUDA', '12.6.0', '', True)]  # naïve\n")
 ONE_RULE = ("--select", "dummy-toolchain,syntax-error")
@@ -178,7 +177,7 @@ def test_a_closed_pipe_is_quiet(knowledge, tmp_path):
 def test_no_state_of_the_cache_changes_a_result(ecreview, tmp_path):
     tree, cache = tmp_path / "tree", tmp_path / "cache"
     tree.mkdir()
-    for path in released_easyconfigs()[:FEWEST_FILES]:
+    for path in released_easyconfigs()[:LARGE_RUN]:
         shutil.copy(path, tree)
     (tree / DEMO).write_bytes(TEXT.encode())
     arguments = ["check", "--format", "json", "--select", "dummy-toolchain,hardcoded-toolchain,parameter-order"]

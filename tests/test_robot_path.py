@@ -9,9 +9,8 @@ import time
 
 import pytest
 
-from ecreview.engine.results import FEWEST_FILES
 from tests.git_repository import GitRepository, easyconfig, path_of
-from tests.support import NEEDS_LMOD, RELEASE, eb_command
+from tests.support import LARGE_RUN, NEEDS_LMOD, RELEASE, eb_command
 
 RELEASED_PATCH = min(RELEASE.glob("b/binutils/*.patch")).name
 RULES = "unresolved-dependency,missing-patch"
@@ -248,9 +247,7 @@ def test_eb_takes_patches_from_the_release_whatever_its_robot_path(patched):
 
 
 def test_stored_results_follow_the_robot_path(check, stacks):
-    GitRepository(stacks).write(
-        {f"site/filler{number}-1.eb": tiny(f"filler{number}") for number in range(FEWEST_FILES)}
-    )
+    GitRepository(stacks).write({f"site/filler{number}-1.eb": tiny(f"filler{number}") for number in range(LARGE_RUN)})
     time.sleep(0.1)  # nothing is stored about a file that may still change unnoticed
     found = [check("site", "--jobs", "1", robot_paths=paths).missing for paths in ("A:B", "B:A", "A:B")]
     assert [one - {"here", "homely", RELEASED[0]} for one in found] == [{f"lacking_for_{one}"} for one in "aba"]

@@ -5,9 +5,8 @@ import time
 
 import pytest
 
-from ecreview.engine.results import FEWEST_FILES
 from tests.git_repository import GitRepository
-from tests.support import completed
+from tests.support import LARGE_RUN, completed
 
 RULE = "missing-patch"
 SOUND = completed("")
@@ -82,12 +81,12 @@ def test_the_entry_of_a_plug_in_that_is_not_installed_here_is_kept(site):
 
 
 def test_workers_and_stored_results_give_the_same_short_note(site):
-    names = [f"many/{number:03}.eb" for number in range(FEWEST_FILES)]
+    names = [f"many/{number:03}.eb" for number in range(LARGE_RUN)]
     site.accept(dict.fromkeys(names, FAULTY), "--jobs", "2")
     site.write(dict.fromkeys(names[::5], SOUND))
     time.sleep(0.1)  # nothing is stored about a file that may still change unnoticed
     files = ", ".join(f"{name} ({RULE})" for name in names[:15:5])
-    note = f"100 baseline entries no longer match a finding: {files} and 97 more. --update-baseline drops them."
+    note = f"22 baseline entries no longer match a finding: {files} and 19 more. --update-baseline drops them."
     assert site.notes("--jobs", "2") == site.notes("--jobs", "2") == [note]
 
 

@@ -15,7 +15,6 @@ GROWING = ("add", "append", "extend", "insert", "setdefault", "update")
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 NOT_CACHES = (
     "ecreview/engine/rule.py: _FUNCTIONS",  # one entry for each function of a rule, made on import
-    "ecreview/engine/workers.py: _task",  # how a forked worker inherits its one task
 )
 
 

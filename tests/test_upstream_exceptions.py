@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecreview.engine.results import FEWEST_FILES
 from ecreview.knowledge.tables import table
 from ecreview.repository.patterns import matches
 from ecreview.repository.suite_reading import read_lists
 from tests.git_repository import GitRepository, easyconfig, path_of
 from tests.strict_github import Pull, StrictGitHub
+from tests.support import LARGE_RUN
 
 SUITE = "test/easyconfigs/easyconfigs.py"
 PLACES = table("exceptions")["lists"]
@@ -226,7 +226,7 @@ def test_a_pull_request_keeps_the_exceptions_that_were_merged_since(tmp_path, ec
 )
 def test_stored_results_rest_on_files_outside_the_listed_folders(tmp_path, ecreview, rule, text, name, before, after):
     upstream = GitRepository.like_upstream(tmp_path / "upstream")
-    upstream.commit({path_of("many", f"1.{n}"): easyconfig("many", f"1.{n}") for n in range(FEWEST_FILES)})
+    upstream.commit({path_of("many", f"1.{n}"): easyconfig("many", f"1.{n}") for n in range(LARGE_RUN)})
     upstream.write({path_of(): text, **({name: before} if before else {})})
     cache = tmp_path / "cache"
 

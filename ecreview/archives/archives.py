@@ -16,7 +16,7 @@ from ecreview.repository.entry import package_key
 from ecreview.repository.repository import Repository
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import file_stamp
-from ecreview.storage.memory import note, remembered
+from ecreview.storage.memory import remembered
 
 if TYPE_CHECKING:
     from ecreview.archives.fetching.fetcher import Fetcher
@@ -132,13 +132,13 @@ class Archives:
         return None
 
     def _open(self, download: Download, place: str, path: str, content: bytes | None = None) -> Archive | None:
-        note(("file", path))
+        self._repository._catalogue.watch(path)
         name = os.path.basename(download.filename or "")
         key = name, place + path, file_stamp(path) if content is None else None
         try:
             archive = self._opened.get(key) or Archive(name, place, path, self._cache, content)
         except OSError:
-            self._repository._trail.unreadable.add(path)
+            self._repository._catalogue.remark("unreadable", path)
             return None
         return self._opened.setdefault(key, archive) if key[2] else archive
 

@@ -45,6 +45,7 @@ def _stays_below(name: str) -> bool:
 def _is_there(repository: Lookup, folder: Folder, path: str) -> bool:
     files = repository._catalogue.files
     if folder.is_source_path:  # the user's own, links and all, unless the change under review brings one
+        repository._catalogue.watch(path)
         is_of_change = path in files.previous or path in files.overlay
         return os.path.isfile(path) and not (is_of_change and _is_foreign(folder, path))
     return files.exists(path) and not _is_foreign(folder, path)
@@ -68,6 +69,8 @@ def _folders(
     tops = [(top, False) for top in (*own, *(root.path for root in repository._catalogue.roots))]
     tops += [(top, True) for top in source_paths]
     folders = [Folder(top, path, is_source) for top, is_source in tops for path in _below(top, location, is_extension)]
+    for folder in folders:
+        repository._catalogue.watch(folder.path)
     return [one for one in dict.fromkeys(folders) if one.path in own or os.path.isdir(one.path)]
 
 

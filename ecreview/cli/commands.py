@@ -173,6 +173,20 @@ def find(**options: Any) -> int:
     return run(Options(**options))
 
 
+@ecreview.command(
+    epilog="An editor starts it. It needs the extra `lsp`; docs/editors.md has the lines for each editor."
+)
+@click.option("--profile", metavar="NAME", type=click.Choice(PROFILES), help="site, upstream or strict.")
+@values.file_option("--config", help="Take the settings from this file.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # some editors add it
+def server(profile: str | None, config: str | None, no_cache: bool) -> int:
+    """Run the language server, on standard input and output."""
+    from ecreview.cli.server import run
+
+    return run(profile, config, no_cache=no_cache)
+
+
 @ecreview.command()
 @click.argument("name", metavar="[ID]", required=False, shell_complete=values.complete_rule)
 def rules(name: str | None) -> int:

@@ -47,6 +47,8 @@ class Scope:
         """Files with edits that the run does not see. A fix could break those, so none is offered."""
         self.left_unfixed: list[str] = []
         """After `check`: the shown paths of those that would have one."""
+        self.title: object = None
+        """What the runs have in common that take each other's stored results."""
         self._by_shown_path = {target.shown: target for target in targets}
 
     def fetch(self) -> None:
@@ -63,7 +65,7 @@ class Scope:
     def check(self, *, with_edits: bool) -> Outcome:
         if self.comparison is None:
             self.targets_to_fix = self.targets
-            outcome = self.workspace.check(self.targets, with_edits=with_edits)
+            outcome = self.workspace.check(self.targets, with_edits=with_edits, title=self.title)
         else:
             self.targets_to_fix, outcome = self.comparison.check(self.targets, with_edits=with_edits)
         held = {target.shown for target in self.targets if target.path in self.unstaged}
@@ -116,6 +118,7 @@ def scope_of_paths(
         )
     scope = Scope(workspace, targets)
     scope.notes = settings.notes
+    scope.title = os.getcwd(), [path for path in paths or [os.curdir] if not is_checked_if_named(path)]
     if needed.names and targets:
         from ecreview.changes.assumed import files_under
 

@@ -31,6 +31,8 @@ class Checked:
         self.suppressed: set[tuple[str, Span]] = set()
         self.diagnostics: list[Diagnostic] = []
         self.failures: list[Failure] = []
+        self.excess = ""
+        """The limit that it has passed while a rule ran."""
         self.sources: Mapping[str, bool] = {}
         """For each of its sources, whether that is at hand. Empty in a run that reads none."""
         self.unused_entries = target.accepted
@@ -59,7 +61,7 @@ class Checked:
         details = (check.rule.id, severity, message, None, fingerprint, check.when_touched, finding.once)
         return Diagnostic(self.target.shown, start[0], start[1], end[0], end[1], *details)
 
-    def crashed(self, culprit: str, error: Exception, module: str = "") -> None:
+    def crashed(self, culprit: str, error: BaseException, module: str = "") -> None:
         import traceback
 
         from ecreview.knowledge.import_path import missing_library

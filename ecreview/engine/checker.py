@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from types import GeneratorType
+from typing import TYPE_CHECKING
 
 from ecreview.engine.checked import Checked
 from ecreview.engine.diagnosing import diagnose
@@ -15,14 +16,15 @@ from ecreview.engine.identity import Identities
 from ecreview.engine.rule import Check
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
-from ecreview.engine.subjects import breakage_of, parts_of, subjects_of
-from ecreview.engine.suppression import Suppressions
+from ecreview.engine.subjects import breakage_of, subjects_of
+from ecreview.engine.suppression import IdleSuppression, Suppressions
 from ecreview.engine.targets import Target
+from ecreview.engine.visits import Gate, Visit
 from ecreview.evaluation.budget import LimitExceeded
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.repository import Repository
-from ecreview.storage.memory import Fact, Reads, recording
-from ecreview.syntax.parsing import BrokenFile
+from ecreview.storage.memory import Fact, Reads, record_into, recording
+from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
 
@@ -35,15 +37,23 @@ if TYPE_CHECKING:
 class Checker:
     """For files that share their settings and repository."""
 
-    def __init__(self, selection: Selection, repository: Repository, archives: Archives | None = None) -> None:
+    def __init__(
+        self,
+        selection: Selection,
+        repository: Repository,
+        archives: Archives | None = None,
+        pause: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`pause` is called between rules, and may raise a `BaseException` to give the work up."""
         self.selection = selection
         self.repository = repository
         self.archives = archives
-        self._shared = {"Repository": repository, "Archives": archives, "Archives | None": archives}
+        self._pause = pause
+        self._shared: dict[str, object] = {"Repository": repository, "Archives": archives, "Archives | None": archives}
 
     def selecting(self, settings: Settings) -> Checker:
         """Another, with the rules that these settings choose."""
-        return Checker(Selection(self.selection.rules, settings), self.repository, self.archives)
+        return Checker(Selection(self.selection.rules, settings), self.repository, self.archives, self._pause)
 
     def _can_run(self, check: Check) -> bool:
         return self.archives is not None or not check.needs_archives
@@ -64,28 +74,17 @@ class Checker:
         self, files: Iterable[tuple[Target, SourceFile]], *, with_edits: bool = False, vetted: bool = True
     ) -> list[Checked]:
         """With edits, each fix is fit to be published, unless it is not `vetted`: the fix loop vets whole rounds."""
-        batch = [Checked(target, source) for target, source in files]
-        catalogue = self.repository._catalogue
+        batch = [self._opened(target, source) for target, source in files]
+        self._check_files(batch)
+        shared: set[Fact | Reads] = set()
+        with recording(shared):
+            for check in filter(self._can_run, self.selection.batch_checks):
+                self._pause()
+                self._run_batch_check(check, batch)
         for file in batch:
-            blob = catalogue.files.previous.get(file.target.path)
-            previous = SourceFile(file.target.path, *blob) if blob else None
-            try:
-                file.subjects = subjects_of(file.source, self.repository.knowledge, previous)
-            except Exception as error:
-                file.crashed("reading the file", error)
-        firsts = {file.target.path: file.subjects[0] for file in batch if file.subjects}
-        with catalogue.index.using({path: one for path, one in firsts.items() if isinstance(one, Easyconfig)}):
-            for file in batch:
-                with recording(file.reads):
-                    self._check_file(file)
-            shared: set[Fact | Reads] = set()
-            with recording(shared):
-                for check in filter(self._can_run, self.selection.batch_checks):
-                    self._run_batch_check(check, batch)
-            for file in batch:
-                file.reads |= shared
-                with recording(file.reads):
-                    self._conclude(file, with_edits)
+            file.reads |= shared
+            with recording(file.reads):
+                self._conclude(file, with_edits)
         for subject in (subject for file in batch for subject in file.subjects if isinstance(subject, Easyconfig)):
             subject._trim()
         for file in batch if with_edits and vetted else ():
@@ -93,6 +92,31 @@ class Checker:
                 with recording(file.reads):
                     file.diagnostics = self.vetting(file.target, file.source).published(file.diagnostics)
         return batch
+
+    def hold(self, source: SourceFile) -> None:
+        """Parse an easyconfig ahead of its check, so that the index and its siblings' rules need not parse it too."""
+        catalogue = self.repository._catalogue
+        with contextlib.suppress(Exception):  # the check meets it again, and reports it
+            if source.name.endswith(".eb"):
+                file, previous = ParsedFile(source), self._previous(source.path)
+                catalogue.index.held[source.path] = Easyconfig(file, self.repository.knowledge, previous=previous)
+
+    def _previous(self, path: str) -> SourceFile | None:
+        blob = self.repository._catalogue.files.previous.get(path)
+        return SourceFile(path, *blob) if blob else None
+
+    def _opened(self, target: Target, source: SourceFile) -> Checked:
+        file, held = Checked(target, source), self.repository._catalogue.index.held.get(target.path)
+        try:
+            if held is not None and held.source is source:
+                file.subjects = [held, *held._variants()]
+            else:
+                file.subjects = subjects_of(source, self.repository.knowledge, self._previous(target.path))
+        except BrokenFile as broken:
+            file.subjects = [broken.with_traceback(None)]
+        except Exception as error:
+            file.crashed("reading the file", error)
+        return file
 
     def vetting(self, target: Target, source: SourceFile, effort: Effort | None = None) -> Vetting:
         from ecreview.engine.proof.sifting import Effort
@@ -108,42 +132,58 @@ class Checker:
         checker = self.selecting(Settings(profile="strict", select=names))
         return Counter(rule for rule, _ in checker.check([(target, source)])[0].suppressed)
 
-    def _check_file(self, file: Checked) -> None:
-        try:
-            for subject in file.subjects:
-                self._run_checks(file, subject)
-            if self.archives and file.subjects and isinstance(file.subjects[0], Easyconfig):
-                file.sources = self.archives._tally(file.subjects[0])
-        except LimitExceeded as error:
-            file.subjects, file.found = [BrokenFile(file.source, Span(0, 0), "limit", str(error))], []
-            self._run_checks(file, file.subjects[0])
+    def _check_files(self, batch: Sequence[Checked]) -> None:
+        visits = [Visit(file, subject) for file in batch for subject in file.subjects]
+        for kind in dict.fromkeys(visit.kind for visit in visits):
+            self._run_checks([visit for visit in visits if visit.kind == kind])
+        for visit in visits:
+            file = visit.file
+            file.found += visit.found
+            if self.archives and visit.whole is file.subjects[0] and isinstance(visit.whole, Easyconfig):
+                with recording(file.reads):
+                    try:
+                        file.sources = self.archives._tally(visit.whole)
+                    except LimitExceeded as error:
+                        file.excess = file.excess or str(error)
+        for file in (file for file in batch if file.excess):
+            file.subjects, file.found = [BrokenFile(file.source, Span(0, 0), "limit", file.excess)], []
+            file.excess, file.sources = "", {}
+            self._run_on(file, file.subjects[0])
 
-    def _run_checks(self, file: Checked, whole: object, checks: Sequence[Check] | None = None) -> None:
-        """Those for this kind of file, and those for the subjects in it."""
-        kind, has_word, found = type(whole).__name__, file.source.text.__contains__, file.found
-        offered = {**self._shared, kind: whole}
-        parts: dict[str, Sequence[Any]] = {kind: (whole,)}
-        for check in self.selection.checks.get(kind, ()) if checks is None else checks:
-            mentions, subject_kind = check.mentions, check.subject
-            if check.is_batch or (mentions and subject_kind != "Command" and not any(map(has_word, mentions))):
+    def _run_on(self, file: Checked, whole: object, checks: Sequence[Check] | None = None) -> None:
+        visit = Visit(file, whole)
+        self._run_checks([visit], checks)
+        file.found += visit.found
+
+    def _run_checks(self, visits: Sequence[Visit], checks: Sequence[Check] | None = None) -> None:
+        """On files of one kind. Rule by rule is a third quicker than file by file: the CPU keeps its code at hand."""
+        gate = Gate(visits)
+        with recording(set()):
+            for check in self.selection.checks.get(visits[0].kind, ()) if checks is None else checks:
+                if not check.is_batch and self._can_run(check):
+                    self._pause()
+                    self._run_check(check, gate.passing(check))
+
+    def _run_check(self, check: Check, visits: Iterable[Visit]) -> None:
+        kind, beside = check.subject, [self._shared.get(name) for name in check.beside]
+        takes_whole = any(name not in self._shared for name in check.beside)
+        for visit in visits:
+            file = visit.file
+            if file.excess:
                 continue
-            if not self._can_run(check):
-                continue
+            record_into(file.reads)
             try:
-                if subject_kind not in parts:
-                    parts[subject_kind] = parts_of(whole, subject_kind)
-                subjects = parts[subject_kind]
-                if mentions and subject_kind == "Command":
-                    subjects = [one for one in subjects if any(map(one.text.__contains__, mentions))]
-                beside = [offered[name] for name in check.beside] if check.beside else ()
-                for subject in subjects:
-                    for finding in _yielded(check.function(subject, *beside)):
-                        found.append((check, _verified(finding), whole))
-            except LimitExceeded:
-                raise
+                if takes_whole:
+                    beside = [self._shared.get(name, visit.whole) for name in check.beside]
+                for subject in (visit.whole,) if kind == visit.kind else visit.parts_for(check):
+                    findings = check.function(subject, *beside)
+                    for finding in findings if type(findings) is GeneratorType else _yielded(findings):
+                        visit.found.append((check, _verified(finding), visit.whole))
+            except LimitExceeded as error:
+                file.excess = str(error)
             except BrokenFile:
                 pass  # it asked for the CST of a file that is too deep for libcst
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 file.crashed(f"rule {check.rule.id}", error, check.module)
 
     def _run_batch_check(self, check: Check, batch: Sequence[Checked]) -> None:
@@ -171,20 +211,36 @@ class Checker:
         suppressions = Suppressions(file.source)
         file.suppress(suppressions)
         if file.subjects and not file.is_broken and not file.failures and not file.source.name.endswith(".patch"):
-            for idle in suppressions.idle(self.selection):
-                self._run_checks(file, idle)
+            for idle in self._truly_idle(file, list(suppressions.idle(self.selection))):
+                self._run_on(file, idle)
             file.suppress(suppressions)
         if file.found:
             diagnose(file, self.selection, self.repository, with_edits=with_edits)
         if breakage := breakage_of(file.subjects):
             self._say_why_unchecked(file, breakage)
 
+    def _truly_idle(self, file: Checked, idle: Sequence[IdleSuppression]) -> Sequence[IdleSuppression]:
+        """Some rules take any comment for a reason, and stay silent. Their finding would be back without it."""
+        removals = {file.source.line_of(one.span.start): one for one in idle if one.removal}.values()
+        if not removals:
+            return idle
+        names = tuple({str(one.name) for one in removals})
+        checker = self.selecting(file.target.settings._replace(select=names, extend_select=()))
+        bare = file.source.edited([edit for one in removals for edit in one.removal])
+        with_them, without = Checked(file.target, file.source), checker._opened(file.target, bare)
+        with_them.subjects = file.subjects
+        checker._check_files([with_them, without])
+        file.reads |= with_them.reads | without.reads
+        before, after = (Counter(check.rule.id for check, _, _ in one.found) for one in (with_them, without))
+        back = after - before
+        return [one for one in idle if not (one.removal and back.keys() & self.selection.ids([str(one.name)]))]
+
     def _say_why_unchecked(self, file: Checked, breakage: BrokenFile) -> None:
         """No selection, suppression or baseline may hide that a file was not checked."""
         kind = type(file.subjects[0]).__name__
         checks = [check for rule in self.selection.rules.values() for check in rule.checks if check.subject == kind]
         file.found = []
-        self._run_checks(file, file.subjects[0], [one for one in checks if one.severity is Severity.ERROR])
+        self._run_on(file, file.subjects[0], [one for one in checks if one.severity is Severity.ERROR])
         for check, finding, _ in [one for one in file.found if one[1].span == breakage.span][:1]:
             fingerprint = Identities(file.target, file.source, file.subjects).of(check.rule.id, finding).fingerprint
             said = next((one for one in file.diagnostics if one.fingerprint == fingerprint), None)

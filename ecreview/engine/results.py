@@ -1,99 +1,80 @@
-"""The findings of a large run, kept for as long as nothing that they could depend on changes."""
+"""What checking gives for each file, and the results that a workspace keeps in memory."""
 
 from __future__ import annotations
 
-import json
-import os
-import sys
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from ecreview.engine.diagnostic import Diagnostic, Outcome, Remedy
-from ecreview.engine.discovery import rules_stamp
-from ecreview.engine.finding import Severity
-from ecreview.engine.rule import Rule
-from ecreview.engine.settings import Settings
+from ecreview.engine.checked import Checked
+from ecreview.engine.checker import Checker
+from ecreview.engine.diagnostic import Diagnostic, Failure, Outcome
 from ecreview.engine.targets import Target
-from ecreview.knowledge.facts import Knowledge
-from ecreview.repository.listing import list_files
-from ecreview.repository.robot_path import Reach
-from ecreview.repository.trail import Trail
-from ecreview.repository.trees import Root, Tree, code_roots_for
-from ecreview.storage.cache import Cache, digest
-from ecreview.storage.files import file_stamp
-from ecreview.syntax.span import Edit, Span
+from ecreview.repository.remarks import notes_on_remarks
+from ecreview.storage.memory import Fact, Reads
 
-# Proving that nothing has changed means looking at the whole repository, which would slow a smaller run by a tenth.
-FEWEST_FILES = 500
+if TYPE_CHECKING:
+    from ecreview.engine.stale_entries import StaleEntry
+
+# Finding out what has changed means looking at the whole repository, which takes as long as checking this many files.
+FEWEST_FILES = 50
 
 
-class StoredResults:
-    def __init__(
-        self,
-        cache: Cache,
-        targets: Sequence[Target],
-        reach_of: Callable[[Tree, Settings], Reach],
-        rules: Mapping[str, Rule],
-        knowledge: Knowledge,
-        with_edits: bool,
-    ) -> None:
-        self._cache = cache
-        places = {(target.tree, target.settings): None for target in targets}
-        numbers = {place: number for number, place in enumerate(places)}
-        asked = [
-            (one.path, one.shown, numbers[one.tree, one.settings], sorted(one.known | one.accepted)) for one in targets
-        ]
-        reaches = [reach_of(*place) for place in places]
-        self._name = f"results-{digest(asked, list(places), reaches, with_edits)}"
-        roots = [root for reach in reaches for root in reach.roots]
-        roots += [root for tree, settings in places for root in code_roots_for(tree, settings.easyblock_paths)]
-        folders = {target.path.rpartition(os.sep)[0] or os.sep for target in targets}
-        self._listed = _stamps_below(dict.fromkeys(roots), folders)
-        code = (rules_stamp(rules, cache), cache.own_code_stamp(""), sys.version)
-        self._state = self._listed and digest(self._listed, _known_to_git(roots), knowledge._stamp, code)
+class Found(NamedTuple):
+    """In one file."""
 
-    def load(self) -> Outcome | None:
-        state, _, text = (self._cache.load(self._name) or "").partition("\n")
-        if state != self._state:
-            return None
-        rows, file_count, notes, others = json.loads(text)
-        if any(file_stamp(path) != stamp for path, stamp in others.items()):
-            return None
-        return Outcome([_diagnostic(row) for row in rows], [], file_count, notes)
+    diagnostics: list[Diagnostic] | None
+    """None for a file that turned out not to be EasyBuild's."""
+    stale_entries: Sequence[StaleEntry] = ()
+    remarks: Collection[Fact] = ()
+    sources: Mapping[str, bool] | None = None
+    shown_if_whole: str | None = None
+    """Its path, if all its sources are at hand."""
 
-    def store(self, outcome: Outcome, trail: Trail) -> None:
-        """The trail has the files that were read outside the listed folders, such as upstream's tests."""
-        if not self._listed or outcome.failures:
-            return
-        others = {path: stamp for path, stamp in trail.stamps.items() if os.path.dirname(path) not in self._listed}
-        if all(others.values()):
-            content = [outcome.diagnostics, outcome.file_count, outcome.notes, others]
-            text = json.dumps(content, default=lambda severity: severity.value)
-            self._cache.store(self._name, f"{self._state}\n{text}")
+    @classmethod
+    def of(cls, file: Checked, checker: Checker) -> Found:
+        stale: Sequence[StaleEntry] = ()
+        if file.unused_entries:
+            from ecreview.engine.stale_entries import stale_in
+
+            stale = stale_in(file, checker)
+        shown = file.target.shown if file.has_all_sources else None
+        return cls(file.diagnostics if file.subjects else None, stale, (), file.sources, shown)
 
 
-def _diagnostic(row: list[object]) -> Diagnostic:
-    stored = Diagnostic._make(row)
-    fix = stored.fix and Remedy._make(stored.fix)
-    if fix and fix.edits is not None:
-        fix = fix._replace(edits=tuple(Edit(Span(*span), text) for span, text in fix.edits))
-    return stored._replace(severity=Severity(stored.severity), fix=fix)
+def outcome_of(found: Sequence[Found], failures: Iterable[Failure], easybuild_version: str) -> Outcome:
+    by_file = [one.diagnostics for one in found if one.diagnostics is not None]
+    diagnostics = sorted((one for own in by_file for one in own), key=lambda diagnostic: diagnostic.path)
+    notes = notes_on_remarks({remark for one in found for remark in one.remarks}, easybuild_version)
+    if stale := sorted(entry for one in found for entry in one.stale_entries):
+        from ecreview.engine.stale_entries import notes_on
+
+        notes += notes_on(stale)
+    at_hand = [is_there for _, is_there in {pair for one in found if one.sources for pair in one.sources.items()}]
+    whole = {one.shown_if_whole for one in found if one.shown_if_whole}
+    sources = at_hand.count(True), at_hand.count(False)
+    return Outcome(diagnostics, sorted(set(failures)), len(by_file), notes, sources, whole)
 
 
-def _known_to_git(roots: Sequence[Root]) -> list[object]:
-    """Which files are merged, and which a sparse checkout leaves out."""
-    from ecreview.repository.trunk import trunk_of
-    from ecreview.storage.sparse import SparseCheckouts
+def without_repeats(diagnostics: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
+    said = set()
+    for diagnostic in diagnostics:
+        if not diagnostic.once or (diagnostic.rule, diagnostic.message) not in said:
+            said.add((diagnostic.rule, diagnostic.message))
+            yield diagnostic
 
-    sparse = SparseCheckouts()
-    return [(trunk_of(root.path), sparse.state(root.path)) for root in dict.fromkeys(roots)]
 
+class Result:
+    """One that is outdated stays until it is redone, since it keeps alive the answers that the next try will want."""
 
-def _stamps_below(roots: Collection[Root], checked_folders: set[str]) -> dict[str, dict[str, str | None]] | None:
-    """By folder and name. None if a change could go unnoticed."""
-    if not all(root.is_recursive and not os.path.isfile(root.path) for root in roots):
-        return None
-    listings = {folder: names for root in roots for folder, names in list_files(root)}
-    for folder in sorted(checked_folders - listings.keys()):
-        listings.update(list_files(Root(folder)))
-    stamps = {folder: {name: file_stamp(f"{folder}/{name}") for name in names} for folder, names in listings.items()}
-    return stamps if all(all(by_name.values()) for by_name in stamps.values()) else None
+    def __init__(self, target: Target, with_edits: bool, run: Collection[str], found: Found, reads: Reads) -> None:
+        self.target = target
+        self.with_edits = with_edits
+        self.run = run
+        """The paths that were checked with it, which is all that it holds for."""
+        self.found = found
+        self.reads = reads
+        self.is_outdated = False
+
+    def answers(self, target: Target, with_edits: bool, run: Collection[str]) -> bool:
+        is_same_run = self.run is run or list(self.run) == list(run)
+        return not self.is_outdated and is_same_run and (self.target, self.with_edits) == (target, with_edits)

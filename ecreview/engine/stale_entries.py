@@ -11,7 +11,7 @@ from ecreview.engine.checker import Checker
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
 from ecreview.engine.suppression import Suppressions
-from ecreview.repository.trail import some_of
+from ecreview.repository.remarks import some_of
 
 
 class StaleEntry(NamedTuple):

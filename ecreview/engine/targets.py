@@ -30,6 +30,18 @@ class Target(NamedTuple):
     why_spared: str = ""
     """If `--fix` may not write it."""
 
+    @property
+    def is_excluded(self) -> bool:
+        """By the settings, or because it lies in an archive."""
+        below = os.path.relpath(os.path.dirname(self.path), self.tree.root.path).split(os.sep)
+        return self.settings.excludes(self.path) or any(map(is_archive, below))
+
+
+def named_target(given: str, trees: Trees, settings: SettingsFinder) -> Target:
+    """The file need not exist."""
+    folder, tree = trees.placed(os.path.dirname(absolute(given)))
+    return Target(os.path.join(folder, os.path.basename(given)), given, settings.of(folder), tree)
+
 
 def find_targets(paths: Sequence[str], settings: SettingsFinder, *, force_exclude: bool = False) -> list[Target]:
     """Sorted, each file once. With no paths, those below the current folder.
@@ -43,9 +55,8 @@ def find_targets(paths: Sequence[str], settings: SettingsFinder, *, force_exclud
     targets: dict[str, Target] = {}
     links = []
     for given in (path for path in paths if path not in folders and is_checked_if_named(path)):
-        folder, tree = trees.placed(os.path.dirname(absolute(given)))
-        target = Target(os.path.join(folder, os.path.basename(given)), given, settings.of(folder), tree)
-        if not (force_exclude and _is_excluded(target)):
+        target = named_target(given, trees, settings)
+        if not (force_exclude and target.is_excluded):
             targets.setdefault(target.path, target)
     for given, real in folders.items():
         for found in walker.walk(real):
@@ -68,11 +79,6 @@ def _targets_in(found: Folder, folder: Target) -> list[Target]:
         for name in found.names
         if not settings.excludes(start + name)
     ]
-
-
-def _is_excluded(target: Target) -> bool:
-    below = os.path.relpath(os.path.dirname(target.path), target.tree.root.path).split(os.sep)
-    return target.settings.excludes(target.path) or any(map(is_archive, below))
 
 
 def _spare_links_to_others(targets: dict[str, Target], links: Sequence[Target]) -> None:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from ecreview import UserError
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
 
 # A login node has hundreds of cores, and as many users.
 MOST_DEFAULT_JOBS = 8
 
-_task: Callable[[int], Any]
-"""Set only in a worker, which ends with the run."""
+Order = tuple[Any, ...]
+"""The name of a method, and its arguments."""
 
 
 def default_jobs() -> int:
@@ -22,40 +25,79 @@ def default_jobs() -> int:
     return min(cores, MOST_DEFAULT_JOBS)
 
 
-def run_tasks(task: Callable[[int], T], count: int, jobs: int) -> Iterator[T]:
-    """`task(0)` to `task(count - 1)`, in order. Workers inherit everything, so only results are sent."""
-    if min(jobs, count) <= 1:
-        yield from map(task, range(count))
-        return
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+class Workers:
+    """Each has its own copy of `servant`, and so keeps what it has worked out. A single one is this process."""
 
-    context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(min(jobs, count), context, _start_worker, (os.getpid(), task))
-    try:
-        yield from pool.map(_run_task, range(count))
-    except BrokenProcessPool:
-        raise UserError("A worker process was killed, perhaps for lack of memory. Try --jobs 1.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    def __init__(self, servant: object, count: int) -> None:
+        self.count = count
+        self._servant = servant
+        self._pipes: list[Connection] = []
+        self._processes: list[BaseProcess] = []
+        for _ in range(count if count > 1 else 0):
+            self._start()
 
+    def _start(self) -> None:
+        import multiprocessing
 
-def _start_worker(parent: int, task: Callable[[int], Any]) -> None:
-    import signal
-    import threading
-    import time
+        context = multiprocessing.get_context("fork")
+        ours, theirs = context.Pipe()
+        self._pipes.append(ours)
+        self._processes.append(context.Process(target=self._serve, args=(theirs,), daemon=True))
+        self._processes[-1].start()
+        theirs.close()
 
-    global _task
-    _task = task
+    def _serve(self, pipe: Connection) -> None:
+        import signal
+        import traceback
 
-    def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+        for inherited in self._pipes:  # or a worker would not notice that its parent is gone
+            inherited.close()
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                order = pipe.recv()
+                try:
+                    answer = self._obey(order)
+                except UserError as error:
+                    answer = error
+                except Exception:
+                    answer = RuntimeError(f"in a worker:\n{traceback.format_exc()}")
+                pipe.send(answer)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    def _obey(self, order: Order) -> Any:
+        return getattr(self._servant, order[0])(*order[1:])
 
+    def answers(self, next_order: Callable[[int], Order | None]) -> Iterator[tuple[Order, Any]]:
+        """Keeps each worker busy until there is no order for its number. One worker's answers come in order."""
+        if not self._pipes:
+            while order := next_order(0):
+                yield order, self._obey(order)
+            return
+        from multiprocessing.connection import wait
 
-def _run_task(index: int) -> Any:
-    return _task(index)
+        busy: dict[Any, Order] = {}
+
+        def employ(pipe: Any) -> None:
+            if order := next_order(self._pipes.index(pipe)):
+                pipe.send(busy.setdefault(pipe, order))
+
+        try:
+            for idle in self._pipes:
+                employ(idle)
+            while busy:
+                pipe: Any = wait(list(busy))[0]
+                order, answer = busy.pop(pipe), pipe.recv()
+                if isinstance(answer, Exception):
+                    raise answer
+                employ(pipe)
+                yield order, answer
+        except (EOFError, ConnectionError):
+            raise UserError("A worker process was killed, perhaps for lack of memory. Try --jobs 1.") from None
+
+    def close(self) -> None:
+        """They write only cache entries, and those atomically."""
+        for pipe, process in zip(self._pipes, self._processes):
+            process.terminate()
+            pipe.close()
+        for process in self._processes:
+            process.join()

@@ -2,48 +2,41 @@
 
 from __future__ import annotations
 
-import os
+import contextlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ecreview.engine.batching import Batch, in_batches
-from ecreview.engine.checked import Checked
 from ecreview.engine.checker import Checker
-from ecreview.engine.diagnostic import Diagnostic, Failure, Outcome
-from ecreview.engine.results import FEWEST_FILES, StoredResults
+from ecreview.engine.diagnostic import Failure, Outcome
+from ecreview.engine.results import FEWEST_FILES, Found, Result, outcome_of, without_repeats
 from ecreview.engine.rule import Rule
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
 from ecreview.engine.sourcing import Sourcing
 from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
+from ecreview.repository.catalogue import TREE
+from ecreview.repository.remarks import RemarkFinder
 from ecreview.repository.repository import Repository
 from ecreview.repository.robot_path import Reach, RobotPath
-from ecreview.repository.trail import Trail
 from ecreview.repository.trees import Tree, code_roots_for
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Blob, Files
-from ecreview.storage.memory import Fact, Reads, outdate
+from ecreview.storage.memory import Fact, Reads, still_holding
+from ecreview.storage.paths import is_within
 from ecreview.syntax.source import SourceFile
 
 if TYPE_CHECKING:
     from ecreview.archives.archives import Archives
     from ecreview.engine.fixing import Fixed
-    from ecreview.engine.stale_entries import StaleEntry
+    from ecreview.engine.stored_results import Delivery, StoredResults
 
 T = TypeVar("T")
-
-
-class _Found(NamedTuple):
-    diagnostics: list[Diagnostic] | None
-    """None for a file that turned out not to be EasyBuild's."""
-    stale_entries: Sequence[StaleEntry]
-    sources: Mapping[str, bool]
-    shown_if_whole: str | None
-    """Its path, if all its sources are at hand."""
-
-
-_Part = tuple[list[_Found], Trail]
+# To begin anew is quicker than to follow more changes than this, one by one.
+_MOST_FOLLOWED = 500
+_Part = tuple[list[Found], list[Failure], "Delivery | None"]
 
 
 class _Place(NamedTuple):
@@ -54,13 +47,6 @@ class _Place(NamedTuple):
     easyblock_paths: Sequence[str]
     is_off_path: bool
     """For the files that the robot path leaves out of their tree. Only they see each other."""
-
-
-class _Result(NamedTuple):
-    target: Target
-    with_edits: bool
-    found: _Found
-    reads: Reads
 
 
 class Workspace:
@@ -91,7 +77,10 @@ class Workspace:
         self._repositories: dict[_Place, Repository] = {}
         self._robot_path = RobotPath.of_environment()
         self._reaches: dict[tuple[Tree, Sequence[str] | None, bool], Reach] = {}
-        self._results: dict[str, _Result] = {}
+        self._results: dict[str, Result] = {}
+        self.change_count = 0
+        self.pause: Callable[[], None] = lambda: None
+        """Called between rules. It may raise a `BaseException` to give the check up, which harms no later one."""
 
     def seeing(self, files: Files) -> Workspace:
         """Another workspace, with the same rules and other files: the other side of a change."""
@@ -101,8 +90,9 @@ class Workspace:
 
     def lay_over(self, path: str, content: Blob | None) -> set[str]:
         """See this in place of the file on disk; None hides the file. Returns what `changed` does."""
+        was_code = self._is_site_code(path)
         self.files.overlay[path] = content
-        return self.changed(path)
+        return self.reset() if was_code or self._is_site_code(path) else self._follow([path], set())
 
     def lift(self, path: str) -> set[str]:
         """See the file on disk again. Returns what `changed` does."""
@@ -110,37 +100,81 @@ class Workspace:
         return self.changed(path)
 
     def changed(self, *paths: str) -> set[str]:
-        """These files were written, made or deleted. Returns the paths of the results that have to be redone."""
-        facts: set[Fact] = {("file", path) for path in paths}
-        for place, repository in list(self._repositories.items()):
-            if _defines_classes(paths, place.tree, place.easyblock_paths):
-                outdated = set(self._results)
-                self.reset()
-                return outdated
-            facts |= repository._catalogue.refresh(paths)
-        return self._forget(facts)
+        """These files were written, made or deleted. Returns the paths of the results that have to be redone.
 
-    def reset(self) -> None:
-        """Anything may have changed, as after a switch of branch."""
+        Files that have appeared in a repository's folders, or gone, are noticed without being named.
+        """
+        found = {*paths, *(path for one in self._repositories.values() for path in one._catalogue.relist())}
+        is_many = len(found) > _MOST_FOLLOWED and not self._keeps_answers
+        if is_many or any(map(self._is_among_site_code, found)):
+            return self.reset()
+        return self._follow(found, {TREE}) if found else set()
+
+    def _follow(self, paths: Collection[str], facts: set[Fact]) -> set[str]:
+        self.change_count += 1
+        for path in paths:
+            self.files.stamps.pop(path, None)
+            facts.add(("file", path))
+        for repository in self._repositories.values():
+            facts |= repository._catalogue.refresh(paths)
+        self._forget(facts, self._results.values())
+        return {path for path, result in self._results.items() if result.is_outdated}
+
+    def _is_among_site_code(self, path: str) -> bool:
+        """Whether it lies with a site's easyblocks and toolchains, on which every answer rests."""
+        places = self._repositories if path.endswith(".py") else ()
+        return any(
+            is_within(path, root.path) for one in places for root in code_roots_for(one.tree, one.easyblock_paths)
+        )
+
+    def _is_site_code(self, path: str) -> bool:
+        if not self._is_among_site_code(path):
+            return False
+        from ecreview.repository.site_code import may_define_classes
+
+        with contextlib.suppress(OSError):
+            return may_define_classes(self.files.read(path).content)
+        return False
+
+    def reset(self) -> set[str]:
+        """Anything may have changed, as after a switch of branch. Returns what `changed` does."""
+        outdated = set(self._results)
+        self.change_count += 1
         self._robot_path = RobotPath.of_environment()
         self._reaches.clear()
         self._repositories.clear()
         self._archives.clear()
         self._results.clear()
+        self.files.forget()
+        return outdated
+
+    def drop(self, path: str) -> None:
+        """Nobody will ask for this file's result again."""
+        self._results.pop(path, None)
 
     def facts_read_by(self, path: str) -> set[Fact] | None:
         """What a file's result rests on, misses included. None if it has no result that still holds."""
         result = self._results.get(path)
-        return None if result is None or result.reads.is_stale else result.reads.facts()
+        return None if result is None or result.is_outdated else result.reads.facts()
 
-    def _forget(self, facts: Collection[Fact]) -> set[str]:
-        # A stale result stays until it is redone, since it keeps alive the answers that the next try will want.
+    def _forget(self, facts: Collection[Fact], concerned: Collection[Result]) -> None:
         memories = [repository._catalogue.memory for repository in self._repositories.values()]
         answers = [reads for memory in memories for _, reads in memory.values()] if self._keeps_answers else []
-        live = outdate([*(result.reads for result in self._results.values()), *answers], facts)
+        live = still_holding([*(result.reads for result in self._results.values()), *answers], facts)
         for memory in memories:
             memory.keep(live)
-        return {path for path, result in self._results.items() if result.reads.is_stale}
+        for result in concerned:
+            result.is_outdated |= result.reads not in live
+
+    def _change_run(self, repository: Repository, paths: Sequence[str]) -> None:
+        """The results of the last run that are in this one too are carried over. Others hold for their own run."""
+        catalogue = repository._catalogue
+        before = catalogue.checked
+        if facts := catalogue.check_only(paths):
+            carried = [one for path, one in self._results.items() if one.run is before and path in catalogue.checked]
+            self._forget(facts, carried)
+            for result in carried:
+                result.run = catalogue.checked
 
     def read(self, target: Target) -> SourceFile:
         return SourceFile(target.path, *self.files.read(target.path))
@@ -169,8 +203,7 @@ class Workspace:
             ]
             paths = [*on_path, *others]
         if place in self._repositories:
-            if facts := self._repositories[place]._catalogue.check_only(paths):
-                self._forget(facts)
+            self._change_run(self._repositories[place], paths)
             return self._repositories[place]
         knowledge = self.knowledge
         if code_roots := code_roots_for(tree, place.easyblock_paths):
@@ -193,7 +226,7 @@ class Workspace:
         """For the target and the files that share its settings and tree, in a run of the files `checked`."""
         selection, repository = Selection(self.rules, target.settings), self._repository(self._place(target), checked)
         archives = self.archives(repository, target.settings)
-        return Checker(selection, repository, archives if archives and selection.reads_sources else None)
+        return Checker(selection, repository, archives if archives and selection.reads_sources else None, self.pause)
 
     def archives(self, repository: Repository, settings: Settings) -> Archives | None:
         """None if no sources are read."""
@@ -205,130 +238,108 @@ class Workspace:
     def groups(self, targets: Sequence[Target]) -> Collection[list[Target]]:
         """Each can share a checker."""
         groups: dict[tuple[_Place, Settings], list[Target]] = {}
+        group, last = [], None
         for target in targets:
-            groups.setdefault((self._place(target), target.settings), []).append(target)
+            # Neighbours mostly go together, and hashing their settings would take longer than all else.
+            if not (last and last.settings is target.settings and last.tree is target.tree):
+                place = self._place(target)
+                group = groups.setdefault((place, target.settings), [])
+                last = None if place.reach.is_partial else target
+            group.append(target)
         return groups.values()
 
-    def check(self, targets: Sequence[Target], *, with_edits: bool = False, with_repeats: bool = False) -> Outcome:
+    def check(
+        self, targets: Sequence[Target], *, with_edits: bool = False, with_repeats: bool = False, title: object = None
+    ) -> Outcome:
         """The targets are the run. Only those whose result no longer holds are checked again.
 
         `with_edits` also computes the edits that are costly, and proves the safe fixes;
-        `with_repeats` keeps what a rule wants said once.
+        `with_repeats` keeps what a rule wants said once. Large runs with one `title` share their results on disk.
         """
-        stored = None
-        is_on_disk = not (self.files.overlay or self.files.previous)
-        if (
-            len(targets) >= FEWEST_FILES
-            and self.cache.folder
-            and is_on_disk
-            and not self._repositories
-            and not any(map(self.sourcing.is_on, {one.settings for one in targets}))
+        is_storable = title is not None and self.cache.folder and not (self.files.overlay or self.files.previous)
+        is_storable = is_storable and not self._repositories
+        self.files.is_watched |= bool(is_storable) and len(targets) >= FEWEST_FILES
+        found: list[Found] = []
+        failures: list[Failure] = []
+        plans = []
+        for checker, group in self._checkers(targets):
+            stored = None
+            if is_storable and len(group) >= FEWEST_FILES and checker.archives is None:
+                from ecreview.engine.stored_results import StoredResults
+
+                stored = StoredResults(checker, group, title, with_edits)
+            kept = list(map(stored.found_in if stored else partial(self._kept, checker, with_edits), group))
+            found += filter(None, kept)
+            plans.append((checker, [target for target, one in zip(group, kept) if one is None], stored))
+        advance = self._meter(sum(len(pending) for _, pending, _ in plans))
+        for checker, pending, stored in plans:
+            work = partial(self._check_batch, checker, with_edits, stored, RemarkFinder())
+            parts = list(self._run(checker, pending, work, failures, advance))
+            found += [one for own, _, _ in parts for one in own]
+            failures += [one for _, own, _ in parts for one in own]
+            if stored:
+                stored.store([delivery for _, _, delivery in parts if delivery])
+        outcome = outcome_of(found, failures, self.knowledge.version)
+        if self._robot_path.notes and any(
+            one.settings.robot_paths is None and not one.tree.is_upstream for one in targets
         ):
-            stored = StoredResults(self.cache, targets, self._reach, self.rules, self.knowledge, with_edits)
-        outcome = stored and stored.load()
-        if not outcome:
-            outcome, trail = self._check(targets, with_edits)
-            if stored is not None:
-                stored.store(outcome, trail)
-        if any(one.settings.robot_paths is None and not one.tree.is_upstream for one in targets):
             outcome = outcome._replace(notes=[*self._robot_path.notes, *outcome.notes])
-        return outcome if with_repeats else outcome._replace(diagnostics=list(_without_repeats(outcome.diagnostics)))
+        return outcome if with_repeats else outcome._replace(diagnostics=list(without_repeats(outcome.diagnostics)))
 
-    def _check(self, targets: Sequence[Target], with_edits: bool) -> tuple[Outcome, Trail]:
-        def work(checker: Checker, batch: Batch) -> tuple[list[_Part], list[Failure]]:
-            found, failures = [], []
-            for file in checker.check(batch, with_edits=with_edits):
-                diagnostics = file.diagnostics if file.subjects else None
-                found.append(
-                    _Found(
-                        diagnostics,
-                        _stale_entries(file, checker),
-                        file.sources,
-                        file.target.shown if file.has_all_sources else None,
-                    )
-                )
-                failures += file.failures
-                # In a forked worker this is lost, and the file is checked again when it is next asked for.
-                if not file.failures:
-                    self._results[file.target.path] = _Result(file.target, with_edits, found[-1], Reads(file.reads))
-            return [(found, checker.repository._trail.take())], failures
+    def _kept(self, checker: Checker, with_edits: bool, target: Target) -> Found | None:
+        result, run = self._results.get(target.path), checker.repository._catalogue.checked
+        return result.found if result and result.answers(target, with_edits, run) else None
 
-        kept = []
-
-        def is_needed(target: Target) -> bool:
-            result = self._results.get(target.path)
-            if result is None or result.reads.is_stale or (result.target, result.with_edits) != (target, with_edits):
-                return True
-            kept.append(result.found)
-            return False
-
-        parts, failures = self._run(targets, is_needed, work)
-        fresh, trail = [one for found, _ in parts for one in found], Trail.joined(one for _, one in parts)
-        by_file = [found.diagnostics for found in (*kept, *fresh) if found.diagnostics is not None]
-        diagnostics = sorted((one for found in by_file for one in found), key=lambda diagnostic: diagnostic.path)
-        notes = trail.notes(self.knowledge.version)
-        if stale := [entry for found in (*kept, *fresh) for entry in found.stale_entries]:
-            from ecreview.engine.stale_entries import notes_on
-
-            notes += notes_on(stale)
-        at_hand = [is_there for _, is_there in {pair for found in (*kept, *fresh) for pair in found.sources.items()}]
-        whole = {found.shown_if_whole for found in (*kept, *fresh) if found.shown_if_whole}
-        sources = at_hand.count(True), at_hand.count(False)
-        return Outcome(diagnostics, failures, len(by_file), notes, sources, whole), trail
+    def _check_batch(
+        self, checker: Checker, with_edits: bool, stored: StoredResults | None, remarks: RemarkFinder, batch: Batch
+    ) -> _Part:
+        catalogue, found, failures, results = checker.repository._catalogue, [], [], []
+        for file in checker.check(batch, with_edits=with_edits):
+            own, reads = Found.of(file, checker), Reads(file.reads)
+            found.append(own._replace(remarks=remarks.of(reads)) if catalogue.has_remarks else own)
+            failures += file.failures
+            if not file.failures:
+                results.append(Result(file.target, with_edits, catalogue.checked, found[-1], reads))
+        # In a forked worker these are lost, and the files are checked again when they are next asked for.
+        self._results.update((result.target.path, result) for result in results)
+        return found, failures, stored.pack(results) if stored else None
 
     def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> Fixed:
         """Fix those of the targets whose shown path is `wanted`. Nothing is written."""
         from ecreview.engine.fixing import Fixed, fix_files
 
-        def work(checker: Checker, batch: Batch) -> tuple[list[Fixed], list[Failure]]:
-            fixed = fix_files(checker, batch, unsafe=unsafe)
-            return [fixed], fixed.failures
-
-        parts, failures = self._run(targets, lambda target: target.shown in wanted, work)
+        plans = [(checker, [one for one in group if one.shown in wanted]) for checker, group in self._checkers(targets)]
+        advance = self._meter(sum(len(pending) for _, pending in plans))
+        failures, parts = list[Failure](), list[Fixed]()
+        for checker, pending in plans:
+            parts += self._run(checker, pending, partial(fix_files, checker, unsafe=unsafe), failures, advance)
         changes = sorted((one for part in parts for one in part.changes), key=lambda one: one.target.shown)
         unmade = sorted((one for part in parts for one in part.unmade), key=lambda one: one.path)
-        return Fixed(changes, unmade, failures)
+        return Fixed(changes, unmade, sorted({*failures, *(one for part in parts for one in part.failures)}))
+
+    def _checkers(self, targets: Sequence[Target]) -> list[tuple[Checker, list[Target]]]:
+        """Each repository must know the run's files before it can be told which results still hold."""
+        return [(self.checker(group[0], targets), group) for group in self.groups(targets)]
+
+    def _meter(self, total: int) -> Callable[[int], None]:
+        done = 0
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            self._progress(done, total)
+
+        return advance
 
     def _run(
         self,
+        checker: Checker,
         targets: Sequence[Target],
-        is_needed: Callable[[Target], bool],
-        work: Callable[[Checker, Batch], tuple[list[T], list[Failure]]],
-    ) -> tuple[list[T], list[Failure]]:
-        groups = self.groups(targets)
-        # Each repository must know the run's files before it can be told which results still hold.
-        checkers = [self.checker(group[0], targets) for group in groups]
-        pending = [list(filter(is_needed, group)) for group in groups]
-        results: list[T] = []
-        failures: list[Failure] = []
-        done, total = 0, sum(map(len, pending))
-        for checker, group in zip(checkers, pending):
-            for count, found, failed in in_batches(checker, group, self.read, work, self._jobs):
-                results += found
-                failures += failed
-                done += count
-                self._progress(done, total)
-        return results, sorted(set(failures))
-
-
-def _stale_entries(file: Checked, checker: Checker) -> Sequence[StaleEntry]:
-    if not file.unused_entries:
-        return ()
-    from ecreview.engine.stale_entries import stale_in
-
-    return stale_in(file, checker)
-
-
-def _defines_classes(paths: Sequence[str], tree: Tree, easyblock_paths: Sequence[str]) -> bool:
-    """Whether one of the paths may hold a site's easyblocks or toolchains, on which every answer rests."""
-    code = [path for path in paths if path.endswith(".py")]
-    roots = code_roots_for(tree, easyblock_paths) if code else ()
-    return any(path == root.path or path.startswith(os.path.join(root.path, "")) for path in code for root in roots)
-
-
-def _without_repeats(diagnostics: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
-    said = set()
-    for diagnostic in diagnostics:
-        if not diagnostic.once or (diagnostic.rule, diagnostic.message) not in said:
-            said.add((diagnostic.rule, diagnostic.message))
-            yield diagnostic
+        work: Callable[[Batch], T],
+        failures: list[Failure],
+        advance: Callable[[int], None],
+    ) -> Iterator[T]:
+        for count, result, unreadable in in_batches(checker, targets, work, self._jobs):
+            failures += unreadable
+            advance(count)
+            yield result

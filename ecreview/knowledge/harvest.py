@@ -13,6 +13,7 @@ from typing import Any
 
 from ecreview.knowledge import harvest_toolchains
 from ecreview.knowledge.encoding import encode
+from ecreview.knowledge.harvest_help import help_texts
 
 Facts = dict[str, Any]
 
@@ -158,7 +159,7 @@ def easyblocks() -> Facts:
     from easybuild.framework import easyblock
     from easybuild.tools import filetools, hooks
 
-    found = {}
+    found, classes = {}, []
     former: Facts = {"deprecated_options": {}, "removed_options": {}}
     for module in pkgutil.walk_packages(easybuild.easyblocks.__path__, "easybuild.easyblocks."):
         # The letter folders are also on the package's path, so their modules come up twice. R's is hidden by `r/`.
@@ -167,11 +168,13 @@ def easyblocks() -> Facts:
         for name, member in vars(importlib.import_module(module.name)).items():
             if inspect.isclass(member) and issubclass(member, easyblock.EasyBlock) and member.__module__ == module.name:
                 found[name] = json.dumps(encode(_easyblock(member)))
+                classes.append(member)
                 for table, option, successor in _deprecations(member):
                     former[table].setdefault(name, {})[option] = successor
     return {
         **former,
         "easyblocks": found,
+        "help": help_texts(classes),
         "class_name_escapes": {key: word for key, word in filetools.STRING_ENCODING_CHARMAP.items() if len(key) == 1},
         "steps": list(hooks.STEP_NAMES),
         "skippable_steps": [name for name, *_, is_skippable in easyblock.EasyBlock.get_steps() if is_skippable],

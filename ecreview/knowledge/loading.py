@@ -13,7 +13,7 @@ from ecreview.knowledge.facts import Knowledge
 from ecreview.knowledge.installation import Installation, find_installation
 from ecreview.storage.cache import Cache, digest
 
-_LARGE_TABLES = ("easyblocks", "classes", "methods", "toolchains")
+_LARGE_TABLES = ("easyblocks", "classes", "methods", "toolchains", "help")
 
 
 def load_knowledge(cache: Cache, announce: Callable[[str], None] = lambda _: None) -> Knowledge:

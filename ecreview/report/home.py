@@ -6,7 +6,8 @@ import json
 import os
 import re
 from importlib import metadata
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from ecreview.changes.git import ask
@@ -30,19 +31,35 @@ class Home(NamedTuple):
 
     def page_of(self, rule: Rule) -> str | None:
         """None for a plug-in's rule."""
-        if rule.module.partition(".")[0] != "ecreview_checks":
+        if not _is_built_in(rule):
             return None
         return f"{self.url}/blob/{self.revision or 'HEAD'}/docs/rules/{rule.family}.md#{rule.id}"
+
+
+def local_page_of(rule: Rule) -> str | None:
+    """In the folder that ecreview was installed from, if that is still there."""
+    record = _record()
+    page = Path(unquote(urlsplit(record.get("url", "")).path), "docs", "rules", f"{rule.family}.md")
+    is_there = "dir_info" in record and _is_built_in(rule) and os.path.isfile(page)
+    return f"{page.as_uri()}#{rule.id}" if is_there else None
+
+
+def _is_built_in(rule: Rule) -> bool:
+    return rule.module.partition(".")[0] == "ecreview_checks"
+
+
+def _record() -> dict[str, Any]:
+    try:
+        return dict(json.loads(metadata.distribution("ecreview").read_text("direct_url.json") or "{}"))
+    except metadata.PackageNotFoundError:
+        return {}
 
 
 def find_home() -> Home | None:
     """By the variable; else by what pip recorded, which is a git URL, or a folder that may be a clone."""
     if given := _GIVEN.fullmatch(os.environ.get(VARIABLE, "").strip()):
         return Home(given[1], given[2] or None)
-    try:
-        record = json.loads(metadata.distribution("ecreview").read_text("direct_url.json") or "{}")
-    except metadata.PackageNotFoundError:
-        return None
+    record = _record()
     url, folder = record.get("url", ""), unquote(urlsplit(record.get("url", "")).path)
     if "dir_info" in record and os.path.exists(os.path.join(folder, ".git")):
         url = ask(folder, "remote", "get-url", "origin", env={"GIT_DIR": None, "GIT_WORK_TREE": None}) or ""

@@ -10,15 +10,17 @@ from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.entry import Entry
 from ecreview.repository.index import Index
-from ecreview.repository.listing import sorted_names
+from ecreview.repository.listing import Listing
 from ecreview.repository.mentions import Mentions, package_words
 from ecreview.repository.names import Names, SortedNames, software_of, stem_of
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
-from ecreview.storage.memory import Fact, Memory, note
+from ecreview.storage.memory import Fact, Memory, Remark, note
 from ecreview.syntax.lazy import forget, lazy
 
+TREE: Fact = ("tree", "")
+"""Which files the tree has, which of them are merged, and which are checked."""
 _KEPT_EASYCONFIGS = 32
 
 
@@ -41,15 +43,17 @@ class Catalogue:
         """Of all answers about this repository."""
         self._cache = cache
         self._release = release
-        self._checked = dict.fromkeys(checked)
+        self.checked = dict.fromkeys(checked)
+        """The paths of the run's files."""
+        self.has_remarks = False
         self._mentions: dict[object, Mentions] = {}
         self._recent: dict[str, Easyconfig | None] = {}
         self._lent: WeakSet[Easyconfig] = WeakSet()
 
     @lazy
-    def _listed(self) -> list[SortedNames]:
+    def listings(self) -> list[Listing]:
         """What each root has on disk."""
-        return [sorted_names(root, self._cache) for root in self.roots]
+        return [Listing(root, self._cache) for root in self.roots]
 
     @lazy
     def _absent(self) -> list[SortedNames]:
@@ -72,11 +76,11 @@ class Catalogue:
         laid, hidden = sorted((path for path in overlay if overlay[path] is not None), reverse=True), frozenset(overlay)
         # A link that a change brings is hidden, and so is what lies behind it.
         if links := tuple(os.path.join(path, "") for path in overlay if overlay[path] is None and os.path.islink(path)):
-            hidden |= {path for listed in self._listed for _, path in listed.where(bool) if path.startswith(links)}
-        layers: list[tuple[SortedNames, Collection[str]]] = [(SortedNames.of_paths(self._checked), ())]
-        for root, on_disk, absent in zip(self.roots, self._listed, self._absent):
-            layers += [(SortedNames.of_paths(root.searched(laid)), ()), (on_disk, hidden), (absent, hidden)]
-        return Names(layers)
+            hidden |= {path for one in self.listings for _, path in one.names.where(bool) if path.startswith(links)}
+        layers: list[tuple[SortedNames, Collection[str]]] = []
+        for root, on_disk, absent in zip(self.roots, self.listings, self._absent):
+            layers += [(SortedNames.of_paths(root.searched(laid)), ()), (on_disk.names, hidden), (absent, hidden)]
+        return Names(SortedNames.of_paths(self.checked), layers)
 
     @lazy
     def _easyconfig_names(self) -> list[str]:
@@ -123,6 +127,8 @@ class Catalogue:
 
     def load(self, path: str) -> Easyconfig | None:
         note(("file", path))
+        if held := self.index.held.get(path):
+            return held
         easyconfig = self._recent.pop(path) if path in self._recent else self.index.load(path)
         self._recent[path] = easyconfig
         if len(self._recent) > _KEPT_EASYCONFIGS and (oldest := self._recent.pop(next(iter(self._recent)))):
@@ -130,6 +136,16 @@ class Catalogue:
         if easyconfig is not None:
             self._lent.add(easyconfig)
         return easyconfig
+
+    def remark(self, kind: Remark, text: str) -> None:
+        """Whoever runs the check should hear of this."""
+        self.has_remarks = True
+        note((kind, text))
+
+    def watch(self, path: str) -> None:
+        """For a path that is looked at in another way."""
+        note(("file", path))
+        self.files.watch(path)
 
     def exists(self, path: str) -> bool:
         note(("file", path))
@@ -141,7 +157,7 @@ class Catalogue:
 
     def is_checked(self, path: str) -> bool:
         note(("checked", path))
-        return path in self._checked
+        return path in self.checked
 
     def mentioning(
         self,
@@ -151,7 +167,6 @@ class Catalogue:
         words_in: Callable[[bytes], Iterable[bytes]] = package_words,
     ) -> Iterator[str]:
         """The names of the easyconfigs in a group that may have the word. `group` must stand for the two functions."""
-        note(("word", word))
         return self._mentions_of(group, is_member, words_in).files_with(word)
 
     def words(
@@ -171,43 +186,52 @@ class Catalogue:
 
     def check_only(self, paths: Sequence[str]) -> set[Fact]:
         """These are now the files of the run. Returns what that changes."""
-        if list(self._checked) == list(paths):
+        if list(self.checked) == list(paths):
             return set()
-        facts: set[Fact] = {("checked", path) for path in self._checked.keys() ^ set(paths)}
-        concerned = {os.path.basename(path) for path in (*self._checked, *paths)}
-        self._checked = dict.fromkeys(paths)
+        facts: set[Fact] = {("checked", path) for path in self.checked.keys() ^ set(paths)}
+        if max(len(self.checked), len(paths)) > 1:  # whether a tree is checked whole is never up to one file
+            facts.add(TREE)
+        concerned = {os.path.basename(path) for path in (*self.checked, *paths)}
+        self.checked = dict.fromkeys(paths)
         return facts | self._follow_names(concerned, ())
 
+    def relist(self) -> set[str]:
+        """Returns the paths that have appeared on disk or gone, which `refresh` must then hear of."""
+        return {path for listing in vars(self).get("listings", ()) for path in listing.refresh()}
+
     def refresh(self, paths: Collection[str]) -> set[Fact]:
-        """These files were written, made or deleted. Returns what that changes."""
+        """These files are others now. Returns what that changes."""
         facts: set[Fact] = {("file", path) for path in paths}
         facts.update(("summary", path) for path in paths if self.index.refresh(path))
+        for path in paths:
+            self._recent.pop(path, None)
         written = set(map(os.path.basename, paths))
-        concerned = set(written)
-        for number, root in enumerate(self.roots if "_listed" in vars(self) else ()):
-            before = self._listed[number]
-            if any(os.path.lexists(path) != before.has(path) for path in root.searched(paths)):
-                self._listed[number] = sorted_names(root, self._cache)
-                concerned |= before.differing_from(self._listed[number])
-        return facts | self._follow_names(concerned, written)
+        return facts | self._follow_names(written, written)
 
     def _follow_names(self, concerned: Collection[str], written: Collection[str]) -> set[Fact]:
         """Of the names, only the `concerned` ones can lead elsewhere now."""
-        self._recent.clear()
         for easyconfig in self._lent:  # their answers may have asked the repository
             easyconfig._trim()
         before: Names | None = vars(self).pop("_names", None)
         if before is None:
             return set()
         now = self._names
-        moved = {name for name in concerned if before.path_of(name) != now.path_of(name)}
+        places = {name: (before.places_of(name), now.places_of(name)) for name in concerned}
+        moved = {name for name, (old, new) in places.items() if old != new}
         facts: set[Fact] = {("name", name) for name in moved}
-        for words in (name.split("-") for name in moved if not (before.path_of(name) and now.path_of(name))):
-            facts.update(("names", "-".join(words[:count])) for count in range(len(words)))
-            facts.add(("stem", stem_of(software_of("-".join(words)))))
-            forget(self, "_easyconfig_names")
-            forget(self, "_software_by_stem")
+        for name in (name for name in moved if any(bool(old) != bool(new) for old, new in zip(*places[name]))):
+            facts.update(facts_of_name(name))
+            forget(self, "_easyconfig_names", "_software_by_stem")
         for name in (name for name in {*moved, *written} if name.endswith(".eb")):
             for mentions in self._mentions.values():
                 facts.update(("word", word) for word in mentions.refresh(name, now.path_of(name)))
         return facts
+
+
+def facts_of_name(name: str) -> Iterator[Fact]:
+    """What changes when the only file of this name appears or goes."""
+    words = name.split("-")
+    yield "name", name
+    yield "stem", stem_of(software_of(name))
+    for count in range(len(words)):
+        yield "names", "-".join(words[:count])

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import Optional
 
 from ecreview.evaluation.budget import LimitExceeded
@@ -19,6 +18,7 @@ from ecreview.syntax.source import SourceFile
 
 Summary = tuple[str, Optional[str], str]
 """A path, the file's stamp, and what it holds."""
+WordsIn = Callable[[bytes], Iterable[bytes]]
 
 
 class Index:
@@ -29,32 +29,19 @@ class Index:
         self._files = files
         self._knowledge = knowledge
         self._cache = cache
-        self._stamps: dict[str, str | None] = {}
         self._current: dict[str, str] = {}
         self._unsaved: list[Summary] = []
         self._entries: dict[str, Entry | None] = {}
         self._requirements = Requirements()
-        self._at_hand: Mapping[str, Easyconfig] = {}
-
-    @contextmanager
-    def using(self, easyconfigs: Mapping[str, Easyconfig]) -> Iterator[None]:
-        """Meanwhile these files, by path, need not be parsed again."""
-        self._at_hand = easyconfigs
-        try:
-            yield
-        finally:
-            self._at_hand = {}
+        self.held: dict[str, Easyconfig] = {}
+        """By path, the files that are parsed already because they are about to be checked."""
+        self.collected: dict[str, dict[WordsIn, str]] = {}
+        """By path, the words that were collected while the file was at hand."""
 
     @lazy
     def _saved(self) -> Table:
         code = self._cache.own_code_stamp("storage", "syntax", "evaluation", "model", "repository")
         return Table(self._cache, f"index-{digest(self._key, self._knowledge._stamp, code)}")
-
-    def stamp(self, path: str) -> str | None:
-        """Taken once, and before the file is read. None if nothing about the file may be cached."""
-        if path not in self._stamps:
-            self._stamps[path] = self._files.stamp(path)
-        return self._stamps[path]
 
     def summary(self, path: str) -> str:
         """Empty for a file that is broken."""
@@ -71,7 +58,8 @@ class Index:
 
     def refresh(self, path: str) -> bool:
         """Look at the file anew. Returns whether its entry, if anyone has had that, is now another."""
-        self._stamps.pop(path, None)
+        self.held.pop(path, None)
+        self.collected.pop(path, None)
         old = self._current.pop(path, None)
         if path not in self._entries or self.summary(path) == old:
             return False
@@ -82,19 +70,19 @@ class Index:
     def is_current(self, path: str) -> bool:
         if path not in self._current and (saved := self._saved.get(path)):
             stamp, _, summary = saved.partition(" ")
-            if stamp == self.stamp(path):
+            if stamp == self._files.stamp(path):
                 self._current[path] = summary
         return path in self._current
 
     def compute(self, path: str) -> Summary:
-        stamp = self.stamp(path)
-        easyconfig = self.load(path, self._at_hand.get(path))
+        stamp = self._files.stamp(path)
+        easyconfig = self.held.get(path) or self.load(path)
         try:
             return path, stamp, summarise(easyconfig) if easyconfig else ""
         except LimitExceeded:
             return path, stamp, ""
         finally:
-            if easyconfig is not None and path not in self._at_hand:
+            if easyconfig is not None and path not in self.held:
                 easyconfig._trim()
 
     def absorb(self, computed: list[Summary]) -> None:
@@ -107,14 +95,21 @@ class Index:
         unsaved, self._unsaved = self._unsaved, []
         return unsaved
 
-    def load(self, path: str, parsed: Easyconfig | None = None) -> Easyconfig | None:
+    def load(self, path: str) -> Easyconfig | None:
         try:
-            blob = self._files.read(path)
-            if parsed is not None and parsed.source.content == blob.content:
-                return parsed
-            return Easyconfig(ParsedFile(SourceFile(path, *blob)), self._knowledge)
+            return Easyconfig(ParsedFile(SourceFile(path, *self._files.read(path))), self._knowledge)
         except (OSError, BrokenFile):
             return None
+
+    def words(self, path: str, words_in: WordsIn) -> str:
+        """Each once, with spaces between them."""
+        if (known := self.collected.get(path, {}).get(words_in)) is not None:
+            return known
+        try:
+            content = self.held[path].source.content if path in self.held else self._files.read(path).content
+        except OSError:
+            content = b""
+        return b" ".join(dict.fromkeys(words_in(content))).decode()
 
     def save(self) -> None:
         if lines := {path: f"{stamp} {summary}" for path, stamp, summary in self.take_unsaved() if stamp}:

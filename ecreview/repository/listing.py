@@ -14,6 +14,7 @@ from ecreview.repository.trees import Root, is_environment, is_searched
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import folder_stamps
 from ecreview.storage.paths import is_within
+from ecreview.syntax.lazy import forget, lazy
 
 _FEWEST_CACHED_FOLDERS = 100
 # A link may lead to a tree of any size. This reaches `easyconfigs/z/zlib`, and the robot looks no deeper.
@@ -34,31 +35,55 @@ class _Listing(NamedTuple):
     """For each of the sorted names, the number of its folder."""
 
 
+class Listing:
+    """The files below a root, in the same order on every run. Cached folder by folder."""
+
+    def __init__(self, root: Root, cache: Cache | None = None) -> None:
+        self._root, self._cache = root, cache
+        self._name = f"listing-{digest(root, cache and cache.own_code_stamp('repository'))}"
+        text = cache and cache.load(self._name)
+        self._columns = _Listing(*json.loads(text)) if text else _Listing([], [], [], [])
+        self._update()
+
+    def __iter__(self) -> Iterator[tuple[str, list[str]]]:
+        """Each folder with the names of its files."""
+        for below, names in zip(self._columns.folders, self._columns.files):
+            yield self._root.path + below, names.split("/") if names else []
+
+    @lazy
+    def names(self) -> SortedNames:
+        columns = self._columns
+        folders = [self._root.path + one for one in columns.folders]
+        if not columns.sorted_names:
+            return SortedNames.of(folders, (filter(None, names.split("/")) for names in columns.files))
+        return SortedNames(columns.sorted_names.split("/"), array("I", bytes.fromhex(columns.homes)), folders)
+
+    def refresh(self) -> set[str]:
+        """Returns the paths that have appeared or gone."""
+        rows = self._update()
+        before, now = ({f"{below}/{name}" for below, names in own for name in names.split("/") if name} for own in rows)
+        return {self._root.path + below for below in before ^ now}
+
+    def _update(self) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
+        """Returns the folders with their names that it had, and those that it has in their place."""
+        columns = self._columns
+        before = columns.folders[:], columns.files[:]
+        if not _refresh(columns, self._root):
+            return set(), set()
+        had, has = set(zip(*before)), set(zip(columns.folders, columns.files))
+        if had != has:
+            forget(self, "names")
+            self._columns = _Listing(*columns[:4])
+        if self._cache and self._cache.folder and len(columns.folders) >= _FEWEST_CACHED_FOLDERS:
+            homes = array("I", self.names.homes).tobytes().hex()
+            self._cache.store(
+                self._name, json.dumps([*columns[:4], "/".join(self.names.names), homes], separators=(",", ":"))
+            )
+        return had - has, has - had
+
+
 def list_files(root: Root, cache: Cache | None = None) -> Iterator[tuple[str, list[str]]]:
-    """Each folder with the names of its files, in the same order on every run. Cached folder by folder."""
-    listing = _current(root, cache)
-    for below, names in zip(listing.folders, listing.files):
-        yield root.path + below, names.split("/") if names else []
-
-
-def sorted_names(root: Root, cache: Cache) -> SortedNames:
-    listing = _current(root, cache)
-    names = listing.sorted_names.split("/") if listing.sorted_names else []
-    return SortedNames(names, array("I", bytes.fromhex(listing.homes)), [root.path + one for one in listing.folders])
-
-
-def _current(root: Root, cache: Cache | None) -> _Listing:
-    name = f"listing-{digest(root, cache and cache.own_code_stamp('repository'))}"
-    text = cache and cache.load(name)
-    listing = _Listing(*json.loads(text)) if text else _Listing([], [], [], [])
-    before = (listing.folders[:], listing.files[:])
-    is_read_again = _refresh(listing, root)
-    if cache and before != (listing.folders, listing.files):
-        found = SortedNames.of(listing.folders, (filter(None, names.split("/")) for names in listing.files))
-        listing = listing._replace(sorted_names="/".join(found.names), homes=array("I", found.homes).tobytes().hex())
-    if is_read_again and cache and len(listing.folders) >= _FEWEST_CACHED_FOLDERS:
-        cache.store(name, json.dumps(listing, separators=(",", ":")))
-    return listing
+    return iter(Listing(root, cache))
 
 
 def _refresh(listing: _Listing, root: Root) -> bool:

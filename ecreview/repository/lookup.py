@@ -11,7 +11,6 @@ from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository.catalogue import Catalogue
 from ecreview.repository.entry import Entry, package_key
 from ecreview.repository.names import software_of
-from ecreview.repository.trail import Trail
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Files
@@ -48,7 +47,6 @@ class Lookup:
         self._catalogue = Catalogue(roots, knowledge, files, cache, checked, release)
         self._memory = self._catalogue.memory
         self._cache = cache
-        self._trail = Trail()
 
     @property
     def file_names(self) -> Sequence[str]:
@@ -141,12 +139,10 @@ class Lookup:
         return next((path for path in paths if path.startswith(inside) and self._exists(path)), None)
 
     def _exists(self, path: str) -> bool:
-        self._trail.look_at(path)
         return self._catalogue.exists(path)
 
     def read(self, path: str) -> bytes | None:
         """The content of a file that `find_file` found; None if it cannot be read or is over 64 MiB."""
-        self._trail.look_at(path)
         try:
             content = self._catalogue.read(path, _LARGEST_FILE + 1)
         except OSError:

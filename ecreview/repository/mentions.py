@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from ecreview.repository.index import Index
+from ecreview.model.easyconfig.uses import possible_names
+from ecreview.repository.index import Index, WordsIn
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import Files
+from ecreview.storage.memory import Fact, note
 from ecreview.syntax.lazy import lazy
 
 # A short string that opens a tuple or a list, or is assigned: wherever the name of a dependency can be written.
@@ -34,6 +36,12 @@ def crate_digests(content: bytes) -> list[tuple[bytes, bytes]]:
     return re.findall(pattern, content) if b"crates" in content else []
 
 
+USUAL_WORDS: tuple[WordsIn, ...] = (package_words, download_words, possible_names)
+"""The kinds that a check asks for. A stored result knows whether a changed file still has the same of these."""
+ANY_WORD: Fact = ("word", "")
+"""Stands in for the words of any other kind."""
+
+
 class Mentions:
     """The words in a group of files. Collecting them costs a tenth of a summary, and they are cached file by file."""
 
@@ -45,13 +53,13 @@ class Mentions:
         files: Files,
         index: Index,
         cache: Cache,
-        words_in: Callable[[bytes], Iterable[bytes]],
+        words_in: WordsIn,
     ) -> None:
         self._name = "words-" + digest(key, cache.own_code_stamp("repository"))
         self._is_member = is_member
         self._paths = paths
         self._files = files
-        self._stamp = index.stamp
+        self._index = index
         self._cache = cache
         self._words_in = words_in
         self._questions = 0
@@ -61,6 +69,12 @@ class Mentions:
 
         Those in the cache come first, so a caller that stops early does not pay for looking at every file.
         """
+        note(("word", word))
+        if self._words_in not in USUAL_WORDS:
+            note(ANY_WORD)
+        return self._files_with(word)
+
+    def _files_with(self, word: str) -> Iterator[str]:
         self._questions += 1
         if self._questions > _QUESTIONS_WORTH_AN_INDEX:
             yield from self._by_word.get(word, ())
@@ -126,12 +140,7 @@ class Mentions:
 
     def _line(self, path: str, saved: str) -> str:
         """The file's stamp and its words, each followed by a space."""
-        stamp = self._stamp(path)
+        stamp = self._files.stamp(path)
         if stamp and saved.startswith(f"{stamp} "):
             return saved
-        try:
-            content = self._files.read(path).content
-        except OSError:
-            content = b""
-        words = dict.fromkeys(self._words_in(content))
-        return f"{stamp} {b' '.join(words).decode()} "
+        return f"{stamp} {self._index.words(path, self._words_in)} "

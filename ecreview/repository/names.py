@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, compress
 
@@ -39,24 +39,16 @@ class SortedNames:
         chosen = compress(zip(self.names, self.homes), map(is_wanted, self.names))
         return [(name, f"{self._folders[home]}{os.sep}{name}") for name, home in chosen]
 
-    def has(self, path: str) -> bool:
-        folder, _, name = path.rpartition(os.sep)
-        homes = self.homes[bisect_left(self.names, name) : bisect_right(self.names, name)]
-        return any(self._folders[home] == folder for home in homes)
-
     def starting_with(self, start: str) -> Sequence[str]:
         return self.names[bisect_left(self.names, start) : bisect_left(self.names, f"{start}\U0010ffff")]
-
-    def differing_from(self, other: SortedNames) -> set[str]:
-        own, theirs = ({*zip(one.names, map(one._folders.__getitem__, one.homes))} for one in (self, other))
-        return {name for name, _ in own ^ theirs}
 
 
 class Names:
     """The files at one moment. Earlier layers hide later ones, and each comes with the paths that are hidden in it."""
 
-    def __init__(self, layers: Sequence[tuple[SortedNames, Collection[str]]]) -> None:
-        self._layers = [(names, hidden) for names, hidden in layers if names.names]
+    def __init__(self, checked: SortedNames, layers: Sequence[tuple[SortedNames, Collection[str]]]) -> None:
+        self._others = layers
+        self._layers = [(names, hidden) for names, hidden in ((checked, ()), *layers) if names.names]
         self._hidden_names = {os.path.basename(path) for _, hidden in self._layers for path in hidden}
         self._paths: dict[str, str | None] = {}
 
@@ -68,6 +60,10 @@ class Names:
             if path := names.path_of(name, hidden):
                 break
         return self._paths.setdefault(name, path)
+
+    def places_of(self, name: str) -> tuple[str | None, str | None]:
+        """Its path in this run, and in a run of other files."""
+        return self.path_of(name), next(filter(None, (one.path_of(name, hidden) for one, hidden in self._others)), None)
 
     def paths_where(self, is_wanted: Callable[[str], object], extension: str) -> dict[str, str]:
         """By name, sorted. One pass is several times faster than bisecting for each."""

@@ -12,12 +12,13 @@ from ecreview.evaluation.budget import LimitExceeded
 from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.model.easyconfig.uses import Kind, is_verified_on_loading, known_names, possible_names, sections_using
 from ecreview.model.versions import version_key
+from ecreview.repository.catalogue import TREE
 from ecreview.repository.listing import list_files
 from ecreview.repository.lookup import Lookup
 from ecreview.repository.mentions import Mentions
 from ecreview.repository.trees import Root, Trees, installed_easyconfigs
 from ecreview.repository.trunk import Trunk, trunk_of
-from ecreview.storage.memory import remembered
+from ecreview.storage.memory import note, remembered
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
@@ -117,6 +118,7 @@ def _owners(section: Section, kind: Kind, *, with_ancestors: bool = False) -> fr
 @remembered
 def _trees(repository: Lookup) -> Sequence[_Tree]:
     """The installed easyconfigs come with an EasyBuild that knows all their names, unless they are a later release."""
+    note(TREE)
     trees = [_Tree(repository, root) for root in repository._catalogue.roots if root.is_recursive]
     return [tree for tree in trees if tree.is_ahead or not (tree.is_installed or tree.is_outdated)]
 
@@ -125,6 +127,7 @@ def _trees(repository: Lookup) -> Sequence[_Tree]:
 def _witnesses(
     repository: Lookup, tree: _Tree, kind: Kind, name: str, program: str | None, owners: frozenset[str]
 ) -> Sequence[_Witness]:
+    note(TREE)
     candidates = set(tree.mentions.files_with(name))
     if owners:
         candidates &= {file_name for owner in owners for file_name in tree.mentions.files_with(owner)}
@@ -140,7 +143,7 @@ def _witnesses(
 
 
 class _Tree:
-    """One root of the repository, as it was merged. That is read once: it takes a switch of branch to change it."""
+    """One root of the repository, as it was merged. No unsaved text changes that."""
 
     def __init__(self, repository: Lookup, root: Root) -> None:
         self._repository = repository
@@ -203,7 +206,8 @@ class _Tree:
     def witness(self, path: str, kind: Kind, name: str) -> _Witness | None:
         """The file must use the name both before the change under review, and where git has it as merged."""
         files, trunk = self._catalogue.files, self._trunk
-        is_changed = path in files.previous or path in files.overlay
+        self._catalogue.watch(path)
+        is_changed = path in files.previous or (path in files.overlay and not files.holds_unsaved_texts)
         is_certain = is_changed or not self._catalogue.is_checked(path) or self._is_untouched(path)
         if not is_certain and not self._is_checked_whole:
             return None

@@ -73,9 +73,13 @@ def _generation(repository: Generations, label: str) -> Place:
 
 
 def _toolchains(repository: Generations) -> Iterator[Toolchain]:
+    return (one for name in sorted(repository.knowledge.toolchain_names) for one in toolchains_of(repository, name))
+
+
+def toolchains_of(repository: Generations, name: str) -> Iterator[Toolchain]:
+    """The versions that have an easyconfig. No file is read."""
     names = repository.knowledge.toolchain_names
-    for name in sorted(names):
-        for file_name in repository.file_names_of(name):
-            version = file_name[len(name) + 1 : -len(".eb")]
-            if version[:1].isdigit() and all(word not in names for word in version.split("-")):
-                yield Toolchain(name, version)
+    for file_name in repository.file_names_of(name):
+        version = file_name[len(name) + 1 : -len(".eb")]
+        if version[:1].isdigit() and all(word not in names for word in version.split("-")):
+            yield Toolchain(name, version)

@@ -50,7 +50,7 @@ class Repository(Generations):
 
         answer = is_newer(self, kind, name, section)
         if answer:
-            self._trail.newer_names.add(f"the {kind} `{name}`")
+            self._catalogue.remark("newer name", f"the {kind} `{name}`")
         return answer
 
     def exempts(self, exception: str, text: str | None) -> bool:

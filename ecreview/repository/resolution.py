@@ -61,7 +61,8 @@ class Resolver(Lookup):
         if self.is_upstream:
             return False
         absent = absent_toolchains(self, tuple(self.hierarchy(toolchain) or [toolchain]))
-        self._trail.absent_toolchains.update(map(str, absent))
+        for one in absent:
+            self._catalogue.remark("absent toolchain", str(one))
         return bool(absent)
 
     def _find_hierarchy(self, top: Toolchain, hierarchies: Hierarchies) -> list[Toolchain] | None:

@@ -44,6 +44,11 @@ def with_site_code(knowledge: Knowledge, roots: Sequence[Root], files: Files, ca
     return Knowledge({**knowledge._facts, **facts}, digest(knowledge._stamp, text))
 
 
+def may_define_classes(content: bytes) -> bool:
+    """A hook file mostly does not, so an edit of it leaves the knowledge as it is."""
+    return re.search(rb"(?m)(?:^|\r|\xbf)class\b", content) is not None
+
+
 def _parsed(paths: Sequence[str], files: Files) -> Iterator[ParsedFile]:
     for path in paths:
         with contextlib.suppress(OSError, BrokenFile):
@@ -74,6 +79,7 @@ def _tables(files: Iterator[ParsedFile], installed: Knowledge) -> dict[str, dict
             for name in definitions
         },
         "methods": {name: easyblocks.methods(name) for name in definitions},
+        "help": {key: text for name in definitions for key, text in easyblocks.help_texts(name)},
         "toolchains": {
             one.name: json.dumps(encode({key: value for key, value in one._asdict().items() if key != "name"}))
             for one in toolchain_classes(parts, installed)

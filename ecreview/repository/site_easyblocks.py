@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ecreview.evaluation.extra_options import Options, declared_options
@@ -60,6 +60,14 @@ class SiteEasyblocks:
         if others or name in self._installed.easyblock_names:
             return ""
         return json.dumps(read_methods(node, file.tree, constants))
+
+    def help_texts(self, name: str) -> Iterator[tuple[str, str]]:
+        """Those that are written out, as in `'option': [default, "help", CUSTOM]`."""
+        for node in (node for one in self._definitions[name] for node in ast.walk(one.node)):
+            for key, value in zip(node.keys, node.values) if isinstance(node, ast.Dict) else ():
+                texts = [getattr(one, "value", None) for one in (key, *getattr(value, "elts", ())[1:2])]
+                if len(texts) == 2 and all(isinstance(text, str) for text in texts):
+                    yield f"{name} {texts[0]}", " ".join(str(texts[1]).split())
 
     def _find(self, name: str) -> _Declared | None:
         if name not in self._declared:

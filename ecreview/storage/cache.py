@@ -56,13 +56,19 @@ class Cache:
         return self.code_stamp(*(os.path.join(top, package) for package in packages))
 
     def load(self, name: str) -> str | None:
-        with contextlib.suppress(OSError), open(self.open(name), "rb") as stream:
-            checksum, body = stream.readline(), stream.read()
-            return body.decode(errors="surrogateescape") if checksum == _checksum(name, body) else None
-        return None
+        body = self.load_bytes(name)
+        return None if body is None else body.decode(errors="surrogateescape")
 
     def store(self, name: str, text: str) -> None:
-        body = text.encode(errors="surrogateescape")
+        self.store_bytes(name, text.encode(errors="surrogateescape"))
+
+    def load_bytes(self, name: str) -> bytes | None:
+        with contextlib.suppress(OSError), open(self.open(name), "rb") as stream:
+            checksum, body = stream.readline(), stream.read()
+            return body if checksum == _checksum(name, body) else None
+        return None
+
+    def store_bytes(self, name: str, body: bytes) -> None:
         self.write(name, _checksum(name, body) + body)
 
     def open(self, name: str) -> int:

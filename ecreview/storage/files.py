@@ -13,7 +13,8 @@ from typing import NamedTuple
 from ecreview.storage.sparse import SparseCheckouts
 
 MAX_FILE_SIZE = 2 * 1024 * 1024
-_MISSING = "missing"
+MISSING = "missing"
+"""The stamp of a file that is not there."""
 # Time stamps are coarse: a file this fresh could change again and keep its stamp.
 _SETTLING_NANOSECONDS = 50 * 10**6
 _SETTLING_WITH_WHOLE_SECONDS = 2 * 10**9
@@ -33,12 +34,22 @@ class Files:
     """
 
     def __init__(
-        self, overlay: Mapping[str, Blob | None] | None = None, previous: Mapping[str, Blob] | None = None
+        self,
+        overlay: Mapping[str, Blob | None] | None = None,
+        previous: Mapping[str, Blob] | None = None,
+        *,
+        holds_unsaved_texts: bool = False,
     ) -> None:
         self.overlay = dict(overlay or {})
         self.previous = previous or {}
         """What files were before the change under review, by their present path."""
+        self.holds_unsaved_texts = holds_unsaved_texts
+        """Whether the overlay is an editor's, which counts as if it were on disk and not as a change under review."""
         self.sparse = SparseCheckouts()
+        self.stamps: dict[str, str | None] = {}
+        """Of files on disk, each from before it was first read."""
+        self.is_watched = False
+        """Whether every path that is asked about gets a stamp, a missing one too."""
 
     @property
     def notes(self) -> list[str]:
@@ -52,6 +63,7 @@ class Files:
             if blob is None:
                 raise FileNotFoundError(2, "No such file or directory", path)
             return blob._replace(content=blob.content[:limit])
+        self.watch(path)
         try:
             status = os.stat(path)
         except FileNotFoundError:
@@ -73,14 +85,32 @@ class Files:
     def exists(self, path: str) -> bool:
         if path in self.overlay:
             return self.overlay[path] is not None
+        self.watch(path)
         return os.path.isfile(path) or self.sparse.find(path) is not None
 
     def stamp(self, path: str) -> str | None:
-        """Changes whenever what `read` gives does. None if that cannot be promised."""
-        stamp = None if path in self.overlay else file_stamp(path)
-        if stamp == _MISSING and (found := self.sparse.find(path)):
-            return _MISSING if self.sparse.lacks(path) else found[1].object_id
+        """Differs whenever what `read` gives does, and is taken once. None if that cannot be promised."""
+        if path in self.overlay:
+            return None
+        if path not in self.stamps:
+            self.stamps[path] = file_stamp(path)
+        stamp = self.stamps[path]
+        if stamp == MISSING and (found := self.sparse.find(path)):
+            return MISSING if self.sparse.lacks(path) else found[1].object_id
         return stamp
+
+    def watch(self, path: str) -> None:
+        if self.is_watched and path not in self.stamps:
+            self.stamps[path] = file_stamp(path)
+
+    def forget(self) -> None:
+        """Anything on disk may have changed."""
+        self.stamps.clear()
+        self.sparse = SparseCheckouts()
+
+    def changed_on_disk(self) -> list[str]:
+        """The paths that may differ from when they got their stamps."""
+        return [path for path, stamp in self.stamps.items() if stamp is None or stamp != file_stamp(path)]
 
 
 def file_stamp(path: str) -> str | None:
@@ -88,8 +118,10 @@ def file_stamp(path: str) -> str | None:
     try:
         status = os.stat(path)
     except OSError:
-        return _MISSING
-    if not _has_settled(status.st_ctime_ns, time.time_ns()) or stat.S_ISDIR(status.st_mode):
+        return MISSING
+    if stat.S_ISDIR(status.st_mode):
+        return "folder"
+    if not _has_settled(status.st_ctime_ns, time.time_ns()):
         return None
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 

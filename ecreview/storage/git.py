@@ -26,6 +26,15 @@ def work_tree_of(folder: str) -> str | None:
     return next((one for one in ancestors(folder) if os.path.exists(os.path.join(one, ".git"))), None)
 
 
+def git_folder_of(top: str) -> str:
+    """Where git keeps the state of this work tree. Raises `OSError`."""
+    own = os.path.join(top, ".git")
+    if not os.path.isfile(own):
+        return own
+    with open(own, "rb") as stream:
+        return os.path.join(top, os.fsdecode(stream.readline(4096).strip().removeprefix(b"gitdir: ")))
+
+
 def start_git(top: str, *arguments: str) -> subprocess.Popen[bytes]:
     from subprocess import PIPE, Popen
 

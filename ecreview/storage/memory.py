@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
@@ -10,7 +10,9 @@ from typing import Any, Literal, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-Fact = tuple[Literal["file", "summary", "name", "names", "stem", "word", "checked"], str]
+Remark = Literal["newer name", "absent toolchain", "unreadable"]
+"""What never changes, and is noted only so that each result that rests on it can tell the user."""
+Fact = tuple[Literal["file", "summary", "name", "names", "stem", "word", "checked", "tree", Remark], str]
 """What can change. docs/architecture.md lists the kinds."""
 
 _READING: ContextVar[set[Fact | Reads] | None] = ContextVar("reading", default=None)
@@ -19,15 +21,14 @@ _READING: ContextVar[set[Fact | Reads] | None] = ContextVar("reading", default=N
 class Reads:
     """The facts that an answer read, and the records of the answers that it used. It holds no answer."""
 
-    __slots__ = ("is_stale", "items")
+    __slots__ = ("items",)
 
     def __init__(self, items: Iterable[Fact | Reads]) -> None:
         self.items = tuple(items)
-        self.is_stale = False
 
     def facts(self) -> set[Fact]:
         """All of them, however deep."""
-        return {item for reads in _innermost_first([self]) for item in reads.items if not isinstance(item, Reads)}
+        return {item for reads in innermost_first([self]) for item in reads.items if not isinstance(item, Reads)}
 
 
 def note(read: Fact | Reads) -> None:
@@ -35,6 +36,10 @@ def note(read: Fact | Reads) -> None:
     reading = _READING.get()
     if reading is not None:
         reading.add(read)
+
+
+record_into = _READING.set
+"""For a loop within `recording` that goes from one record to the next."""
 
 
 @contextmanager
@@ -94,25 +99,26 @@ def recall(function: Callable[..., Any], *arguments: Any) -> Any:
     return answer[0]
 
 
-def outdate(results: Iterable[Reads], changed: Collection[Fact]) -> set[Reads]:
-    """Mark as stale what rests on the changed facts. Returns the records that these results use and that still hold."""
+def still_holding(results: Iterable[Reads], changed: Collection[Fact]) -> set[Reads]:
+    """Of these records and those that they use, the ones that rest on none of the changed facts."""
+    stale: set[Fact | Reads] = set(changed)
     live = set()
-    for reads in _innermost_first(results):
-        if reads.is_stale or any(item.is_stale if type(item) is Reads else item in changed for item in reads.items):
-            reads.is_stale = True
-        else:
+    for reads in innermost_first(results):
+        if stale.isdisjoint(reads.items):
             live.add(reads)
+        else:
+            stale.add(reads)
     return live
 
 
-def _innermost_first(tops: Iterable[Reads]) -> list[Reads]:
-    """Without recursion: records nest as deep as a chain of dependencies is long."""
+def innermost_first(tops: Iterable[Reads], known: Container[object] = ()) -> list[Reads]:
+    """Each once, but not the `known` ones nor through them. Without recursion: they nest as deep as dependencies do."""
     found: dict[Reads, None] = {}
     for top in tops:
         path = [(top, iter(top.items))]
         while path:
             for item in path[-1][1]:
-                if type(item) is Reads and item not in found:
+                if type(item) is Reads and item not in found and item not in known:
                     path.append((item, iter(item.items)))
                     break
             else:

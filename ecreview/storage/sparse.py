@@ -8,7 +8,7 @@ import os
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from ecreview.storage.git import GitRefused, ask_git, start_git
+from ecreview.storage.git import GitRefused, ask_git, git_folder_of, start_git
 
 if TYPE_CHECKING:
     import subprocess
@@ -112,8 +112,4 @@ class SparseCheckouts:
 
 
 def _may_be_sparse(top: str) -> bool:
-    own = os.path.join(top, ".git")
-    if os.path.isfile(own):
-        with open(own, "rb") as stream:
-            own = os.path.join(top, os.fsdecode(stream.readline(4096).strip().removeprefix(b"gitdir: ")))
-    return os.path.exists(os.path.join(own, "info", "sparse-checkout"))
+    return os.path.exists(os.path.join(git_folder_of(top), "info", "sparse-checkout"))

@@ -15,7 +15,7 @@ from ecreview.archives.fetching.index import indexed_url
 from ecreview.archives.fetching.transfer import GIB, Failed, Limits, Transfers
 from ecreview.archives.fetching.wish import Wish
 from ecreview.archives.misses import Miss
-from ecreview.repository.trail import some_of
+from ecreview.repository.remarks import some_of
 
 _AT_ONCE = 6
 _KEPT_SIZE = 10 * GIB
