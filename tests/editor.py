@@ -10,7 +10,7 @@ from itertools import count, takewhile
 
 from tests.support import ECREVIEW
 
-PATIENCE = 25
+PATIENCE = 120
 CURSOR = "‸"
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ecreview.engine.checked import Checked
 from ecreview.engine.diagnosing import diagnose
 from ecreview.engine.finding import Finding, Severity
-from ecreview.engine.identity import Identities
+from ecreview.engine.identity import Identities, without_line_numbers
 from ecreview.engine.rule import Check
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
@@ -231,9 +231,12 @@ class Checker:
         with_them.subjects = file.subjects
         checker._check_files([with_them, without])
         file.reads |= with_them.reads | without.reads
-        before, after = (Counter(check.rule.id for check, _, _ in one.found) for one in (with_them, without))
-        back = after - before
-        return [one for one in idle if not (one.removal and back.keys() & self.selection.ids([str(one.name)]))]
+        before, after = (
+            Counter((check.rule.id, without_line_numbers(finding.message)) for check, finding, _ in one.found)
+            for one in (with_them, without)
+        )
+        back = {rule_id for rule_id, _ in after - before}
+        return [one for one in idle if not (one.removal and back & self.selection.ids([str(one.name)]))]
 
     def _say_why_unchecked(self, file: Checked, breakage: BrokenFile) -> None:
         """No selection, suppression or baseline may hide that a file was not checked."""

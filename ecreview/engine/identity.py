@@ -22,7 +22,9 @@ from ecreview.syntax.span import Span
 if TYPE_CHECKING:
     from ecreview.engine.acceptance import Acceptance
 
-_LINE_NUMBER = re.compile(r"\blines? \d+")
+
+def without_line_numbers(message: str) -> str:
+    return re.sub(r"\blines? \d+", "", message)
 
 
 class Identity(NamedTuple):
@@ -82,7 +84,7 @@ class Identities:
     def _fingerprint(self, rule_id: str, finding: Finding) -> str:
         start, end = finding.span
         marked = self._source.text[max(start, 0) : min(end, start + 200)].partition("\n")[0]
-        return self._numbered(digest(rule_id, _LINE_NUMBER.sub("", finding.message), "".join(marked.split())))
+        return self._numbered(digest(rule_id, without_line_numbers(finding.message), "".join(marked.split())))
 
     def _anchor(self, rule_id: str, finding: Finding) -> str:
         """Baselines store these: how one is made is part of their format."""
