@@ -49,7 +49,10 @@ class _VersionKey(tuple[tuple[int, str], ...]):
         return self._order(other) >= 0
 
     def __hash__(self) -> int:
-        return hash(tuple(part for part in self if part != (0, "")))
+        length = len(self)
+        while length and self[length - 1] == (0, ""):
+            length -= 1
+        return hash(self[:length])
 
 
 def version_key(version: str) -> tuple[tuple[int, str], ...]:
@@ -57,13 +60,16 @@ def version_key(version: str) -> tuple[tuple[int, str], ...]:
 
     Each item is a number with an empty text, or -1 with a text.
     """
-    return _VersionKey([(int(number), "") if number else (-1, word) for number, word in _PARTS.findall(version)])
+    parts = [(int(number), "") if number else (-1, word) for number, word in _PARTS.findall(version)]
+    # A plain tuple compares many times faster. Beside a `_VersionKey`, it is that one's methods which Python calls.
+    is_plain = parts and parts[-1][0] > 0 and min(parts)[0] >= 0
+    return tuple(parts) if is_plain else _VersionKey(parts)
 
 
 def release_key(version: str) -> tuple[bool, tuple[tuple[int, str], ...]]:
     """Sorts as `version_key`, but a version with no number, such as `system`, is no release and comes before all."""
     key = version_key(version)
-    return any(number >= 0 for number, _ in key), key
+    return bool(key) and max(key)[0] >= 0, key
 
 
 def package_order(version: str | None, language: str | None = None) -> tuple[Any, ...]:
