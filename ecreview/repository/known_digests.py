@@ -13,11 +13,12 @@ from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.repository.entry import Entry, Label, package_key
 from ecreview.repository.mentions import download_words
 from ecreview.repository.resolution import Resolver
-from ecreview.repository.siblings import nearest_first
+from ecreview.repository.siblings import siblings_of
 from ecreview.storage.memory import remembered
 
 _MOST_LOADED = 4
 _MOST_SOURCES = 20
+_NAMED_SOURCE = re.compile(r"(?:^|/)([A-Za-z][\w+-]*?)[-_]v?\d[^/]*$")
 
 
 class KnownDigest(NamedTuple):
@@ -55,7 +56,7 @@ def _likely_holders(resolver: Resolver, download: Download) -> Iterator[Sequence
         labels = (download.filename or "", label_of(section))
         yield [one for one in relatives(easyconfig, resolver) if any(map(one._digests_by_label.__contains__, labels))]
         if download.commit:  # the version says nothing of the file
-            yield nearest_first(resolver, easyconfig)[:_MOST_LOADED]
+            yield siblings_of(easyconfig, resolver)[:_MOST_LOADED]
     if download.kind == "crate" or section is not easyconfig:
         word = f"{section.name}-{section.version}" if download.kind == "source" else download.name or ""
         names = sorted(resolver._catalogue.mentioning(word.removesuffix(".tar.gz"), "downloads", bool, download_words))
@@ -101,15 +102,28 @@ def relatives(easyconfig: Easyconfig, resolver: Resolver) -> Sequence[Entry]:
     They are the siblings, the software that a source is named after (zlib, for minizip), the same version of what
     starts with the same word, and the modules that are a part here.
     """
-    name, names = easyconfig.name or "", list[str]()
+    name, entries = easyconfig.name or "", list[Entry]()
     sources = [source for section in (easyconfig, *easyconfig.components) for source in section.sources]
-    matches = (re.search(r"(?:^|/)([A-Za-z][\w+-]*?)[-_]v?\d[^/]*$", one.filename or "") for one in sources)
-    for stem in sorted({match[1] for match in islice(filter(None, matches), _MOST_SOURCES)}):
-        for software in () if stem.lower() == name.lower() else (stem, *resolver.other_spellings(stem)):
-            names += [one for one in resolver.file_names_of(software) if one[len(software) + 1].isdigit()]
+    stems = [match[1] for one in sources if (match := _NAMED_SOURCE.search(one.filename or ""))]
+    for stem in sorted(set(stems[:_MOST_SOURCES])):
+        entries += () if stem.lower() == name.lower() else _named_like(resolver, stem)
+    names: list[str] = []
     if "-" in name:
-        names += [one for one in resolver.file_names_of(name.partition("-")[0]) if f"-{easyconfig.version}-" in one]
+        version = f"-{easyconfig.version}-"
+        names += [one for one in resolver.file_names_of(name.partition("-")[0]) if version in one]
     for part in (*easyconfig.components, *easyconfig.extensions):
-        names += resolver.file_names_of(f"{part.name}-{part.version}")
-    entries = dict.fromkeys([*resolver.named(name), *map(resolver.entry, names)])
-    return [entry for entry in entries if entry and entry.file_name != easyconfig.source.name]
+        if modules := resolver.file_names_of(part.name or ""):
+            start = f"{part.name}-{part.version}-"
+            names += [one for one in modules if one.startswith(start)]
+    found = dict.fromkeys([*resolver.named(name), *entries, *map(resolver.entry, names)])
+    own_name = easyconfig.source.name
+    return [entry for entry in found if entry and entry.file_name != own_name]
+
+
+@remembered
+def _named_like(resolver: Resolver, stem: str) -> Sequence[Entry]:
+    """Those whose file's name is this in any case, and then a number."""
+    names: list[str] = []
+    for software in (stem, *resolver.other_spellings(stem)):
+        names += [one for one in resolver.file_names_of(software) if one[len(software) + 1].isdigit()]
+    return list(filter(None, map(resolver.entry, names)))

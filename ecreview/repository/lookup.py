@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.sections import Easyconfig
@@ -67,6 +68,7 @@ class Lookup:
         """As far as the names of the files tell them. No file is read."""
         return {software_of(file_name) for file_name in self.file_names}
 
+    @remembered
     def file_names_of(self, name: str) -> Sequence[str]:
         """Those that start with the name and a dash, which for `R` includes R-bundle-CRAN. No file is read."""
         return self._catalogue.easyconfig_names(name) if name else ()
@@ -131,13 +133,15 @@ class Lookup:
 
     def _find_in(self, roots: Sequence[Root], name: str, beside: str | None, software: Collection[str]) -> str | None:
         own = [os.path.dirname(beside)] if beside else []
-        folders = [*own]
-        for root in roots:
-            for one in software:
-                folders += [os.path.join(root.path, *parts) for parts in ((letter_folder(one), one), (one,))]
-        paths = (os.path.normpath(os.path.join(folder, name)) for folder in folders)
+        others = (
+            os.path.join(root.path, *parts)
+            for root in roots
+            for one in software
+            for parts in ((letter_folder(one), one), (one,))
+        )
         # A name from the file under review must not lead out of the repository.
         inside = tuple(os.path.join(folder, "") for folder in [*own, *(root.path for root in roots)])
+        paths = (os.path.normpath(os.path.join(folder, name)) for folder in chain(own, others))
         return next((path for path in paths if path.startswith(inside) and self._exists(path)), None)
 
     def _exists(self, path: str) -> bool:

@@ -13,7 +13,7 @@ from ecreview.repository.conflicts import Conflict, find_conflicts
 from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
 from ecreview.repository.names import stem_of
-from ecreview.repository.siblings import compilers_of, nearest_first
+from ecreview.repository.siblings import compilers_of, nearest_first, siblings_of
 from ecreview.storage.memory import remembered
 
 if TYPE_CHECKING:
@@ -37,7 +37,9 @@ class Repository(Generations):
 
         A requirement stands for an easyconfig that does not exist yet, with the toolchain that it is pinned to.
         """
-        return nearest_first(self, easyconfig)
+        if isinstance(easyconfig, Easyconfig):
+            return list(siblings_of(easyconfig, self))
+        return nearest_first(self, easyconfig, easyconfig.file_name if isinstance(easyconfig, Entry) else None)
 
     def is_newer(self, kind: Kind, name: str, section: Section) -> bool:
         """Whether merged files use this name, which the installed EasyBuild lacks. If so, say and fix nothing.

@@ -12,7 +12,7 @@ from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.repository.entry import Entry
 from ecreview.repository.known_digests import KnownDigest, known_digest
 from ecreview.repository.resolution import Resolver
-from ecreview.repository.siblings import nearest_first
+from ecreview.repository.siblings import siblings_of
 from ecreview.storage.memory import remembered
 
 _PREFIX = Entry.DIGEST_PREFIX
@@ -81,7 +81,7 @@ def shared_digests(resolver: Resolver, easyconfig: Easyconfig) -> Iterator[Share
             for entry in entries
             if version != section.version and not (index and text in entry.checksums.get(name, ()))
         }
-        siblings = [one for one in _siblings(easyconfig, resolver) if one in versions] if versions else []
+        siblings = [one for one in siblings_of(easyconfig, resolver) if one in versions] if versions else []
         seen: set[str | None] = set()
         for entry in (*([None] if is_bumped else []), *siblings):
             file = previous if entry is None else None if versions[entry] in seen else resolver.load(entry)
@@ -93,11 +93,6 @@ def shared_digests(resolver: Resolver, easyconfig: Easyconfig) -> Iterator[Share
 
 def _sources_with(easyconfig: Easyconfig, digest: str) -> list[Download]:
     return [found[0] for place in _by_digest(easyconfig).get(digest, ()) if (found := _checked_by(*place))]
-
-
-@remembered
-def _siblings(easyconfig: Easyconfig, resolver: Resolver) -> Sequence[Entry]:
-    return nearest_first(resolver, easyconfig)
 
 
 @remembered

@@ -93,12 +93,14 @@ def _is_new_major_version(easyconfig: Easyconfig, sibling: Easyconfig) -> bool:
 def _twins_with_other_compilers(easyconfig: Easyconfig, repository: Repository) -> list[Easyconfig]:
     """The first build with its compilers has no predecessor, but the sources of its version are the same for all."""
     siblings, toolchain = precedents(easyconfig, repository), easyconfig.toolchain
-    used = {repository.compilers(one.toolchain) for one in siblings}
-    if toolchain is None or repository.compilers(toolchain) in used:
-        return []
-    twins = [one for one in siblings if one.requirement[1:3] == (easyconfig.version, easyconfig.versionsuffix)]
+    twins = [one for one in siblings if one.version == easyconfig.version]
     # A prebuilt package does not come from where the sources do.
-    alike = [one for one in twins if one.easyblock_name == easyconfig.easyblock_name]
+    build = easyconfig.versionsuffix, easyconfig.easyblock_name
+    alike = [one for one in twins if (one.versionsuffix, one.easyblock_name) == build]
+    if toolchain is None or not alike:
+        return []
+    if repository.compilers(toolchain) in (repository.compilers(one.toolchain) for one in siblings):
+        return []
     return list(filter(None, map(repository.load, alike[:1])))
 
 
