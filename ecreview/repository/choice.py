@@ -11,7 +11,7 @@ from ecreview.model.easyconfig.dependency import Requirement
 from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
 from ecreview.model.versions import release_key
 from ecreview.repository.entry import Entry
-from ecreview.repository.generations import Generations
+from ecreview.repository.generations import Generation, Generations
 from ecreview.repository.siblings import variant_of
 from ecreview.storage.memory import remembered
 
@@ -97,25 +97,43 @@ def _build(entry: Entry) -> _Build:
 def _votes(
     repository: Generations, wanted: Requirement, toolchain: Toolchain, asker: str | None, builds: Collection[_Build]
 ) -> Mapping[_Build, Sequence[_Vote]]:
-    """Who lists each of these builds. System files belong to no generation, and a wrapper is no user."""
+    """Who lists each of these builds, but for the asker. One count serves all askers whose vote cannot end it."""
+    question = repository._generation_or_system(toolchain), wanted._replace(version=""), frozenset(builds)
+    votes = _count(repository, *question, None)
+    if any(vote.is_merged and vote.user.file_name == asker for cast in votes.values() for vote in cast):
+        return _count(repository, *question, asker)
+    others = {build: [vote for vote in cast if vote.user.file_name != asker] for build, cast in votes.items()}
+    return {build: cast for build, cast in others.items() if cast}
+
+
+@remembered
+def _count(
+    repository: Generations, generation: Generation, wanted: Requirement, builds: Collection[_Build], asker: str | None
+) -> Mapping[_Build, Sequence[_Vote]]:
+    """System files belong to no generation, and a wrapper is no user."""
     votes: dict[_Build, list[_Vote]] = {}
     tally: Counter[_Build] = Counter()
-    for user in repository._generation_or_system(toolchain)._listers(wanted.name):
+    for user in generation._listers(wanted.name):
         for use in user.requirements if user.file_name != asker and user.name != wanted.name else ():
             entry = repository.resolve(use, user.toolchain) if use.name == wanted.name else None
-            if entry is None or _build(entry) not in builds:
+            if entry is None or (build := _build(entry)) not in builds:
                 continue
             # A generation has one version at run time, whichever others it has for building. A file that names the
             # version in its suffix may well differ from it.
             is_usual = use.is_run_time or not wanted.is_run_time
             is_precedent = is_usual and f"-{entry.name}-{entry.version}" not in user.versionsuffix
             vote = _Vote(user, is_precedent, not repository.is_checked(user))
-            votes.setdefault(_build(entry), []).append(vote)
-            tally[_build(entry)] += vote.is_precedent and vote.is_merged and entry.versionsuffix == wanted.versionsuffix
-        first, second, *_ = [*sorted(tally.values(), reverse=True), 0, 0]
-        if first - second >= _DECISIVE_LEAD:
+            votes.setdefault(build, []).append(vote)
+            if vote.is_precedent and vote.is_merged and entry.versionsuffix == wanted.versionsuffix:
+                tally[build] += 1
+        if tally and _lead(tally) >= _DECISIVE_LEAD:
             break
     return votes
+
+
+def _lead(tally: Counter[_Build]) -> int:
+    first, second, *_ = [*sorted(tally.values(), reverse=True), 0]
+    return first - second
 
 
 def variant_as_chosen(suffix: str) -> str:
