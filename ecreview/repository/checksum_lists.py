@@ -79,13 +79,15 @@ class Pairing:
         easyconfig, name = self.download.section.easyconfig, self.download.name or ""
         return stored_checksums(easyconfig, self._repository).by_name.get(name) if self.needs_json else None
 
-    @property
+    @lazy
     def is_plainly_right(self) -> bool:
         """Whether the entry is one SHA256, bare or under the file's name, against which nothing is known."""
         if self.checksum is None:
             return False
         entry = self.checksum.value
-        digest = (entry.get(self.download.name or "") or entry).text if len(entry.entries) == 1 else entry.text
+        digest = entry.text
+        if digest is None and len(entry.entries) == 1:
+            digest = (entry.get(self.download.name or "") or entry).text
         return is_sha256(digest) and self.sha256 in (None, digest)
 
     @property
@@ -274,6 +276,8 @@ def checksum_list(repository: Resolver, section: Section, true_digest: TrueDiges
 
 @remembered
 def checksum_lists(easyconfig: Easyconfig, repository: Resolver) -> Sequence[ChecksumList]:
-    doubtful = {*doubtful_extensions(easyconfig), *(one.section for one in contradictions(easyconfig, repository))}
-    sections = (easyconfig, *easyconfig.components, *(one for one in easyconfig.extensions if one in doubtful))
+    sections: list[Section] = [easyconfig, *easyconfig.components]
+    if easyconfig.extensions:
+        doubtful = {*doubtful_extensions(easyconfig), *(one.section for one in contradictions(easyconfig, repository))}
+        sections += filter(doubtful.__contains__, easyconfig.extensions)
     return [found for section in sections if (found := checksum_list(repository, section))]

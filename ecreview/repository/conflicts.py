@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ecreview.model.easyconfig.dependency import Dependency
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.model.easyconfig.suffixes import agree, stated_version, versions_in
+from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository.entry import Entry
 from ecreview.repository.generations import Generations
 from ecreview.repository.graph import Graph
@@ -49,7 +50,9 @@ def find_conflicts(graph: Generations, easyconfig: Easyconfig) -> Iterator[Confl
     def origin(root: _Root, entry: Entry) -> Origin:
         return Origin(root.dependency, graph.route(root.entry, entry, run_time_only=True))
 
-    for roots in _builds(graph, easyconfig):
+    if not easyconfig.all_dependencies or not easyconfig.toolchain or not _clashes(graph.build_modules(easyconfig)):
+        return
+    for roots in _builds(graph, easyconfig, easyconfig.toolchain):
         clashes = _clashes(frozenset().union(*{root.loaded for root in roots}))
         bringers: dict[Entry, list[_Root]] = {version: [] for versions in clashes for version in versions}
         for root in roots if clashes else ():
@@ -74,11 +77,9 @@ def _torn(bringers: Sequence[Sequence[_Root]]) -> _Root | None:
     return min((root for root in counts if counts[root] > 1), key=lambda root: root.number, default=None)
 
 
-def _builds(graph: Graph, easyconfig: Easyconfig) -> list[list[_Root]]:
+def _builds(graph: Graph, easyconfig: Easyconfig, own: Toolchain) -> list[list[_Root]]:
     """One for each iteration of `multi_deps` or of a list of lists."""
-    if easyconfig.toolchain is None or not easyconfig.all_dependencies:
-        return []
-    toolchain = graph.toolchain_entry(easyconfig.toolchain)
+    toolchain = graph.toolchain_entry(own)
     roots = [_Root(0, None, toolchain, graph.loaded_with(toolchain))] if toolchain else []
     roots += [
         _Root(number, dependency, entry, graph.loaded_with(entry))
@@ -89,18 +90,19 @@ def _builds(graph: Graph, easyconfig: Easyconfig) -> list[list[_Root]]:
     for root in roots:
         by_iteration.setdefault(root.dependency.iteration if root.dependency else None, []).append(root)
     common = by_iteration.pop(None, [])
-    return [sorted(common + own, key=lambda root: root.number) for own in by_iteration.values()] or [common]
+    return [sorted(common + more, key=lambda root: root.number) for more in by_iteration.values()] or [common]
 
 
 def _clashes(loaded: frozenset[Entry]) -> list[list[Entry]]:
     """The builds of each software that has several. A wrapper counts as what it wraps."""
-    if len({entry.name for entry in loaded}) == len(loaded):
+    names = [entry.name for entry in loaded if not entry.is_wrapper]
+    if len(set(names)) == len(names):
         return []
     by_name: dict[str, list[Entry]] = {}
     for entry in loaded:
-        by_name.setdefault(entry.name, []).append(entry)
-    builds = ([one for one in by_name[name] if not one.is_wrapper] for name in sorted(by_name) if by_name[name][1:])
-    return [sorted(several, key=lambda entry: entry.module) for several in builds if len(several) > 1]
+        if not entry.is_wrapper:
+            by_name.setdefault(entry.name, []).append(entry)
+    return [sorted(by_name[name], key=lambda entry: entry.module) for name in sorted(by_name) if by_name[name][1:]]
 
 
 def _usual(graph: Generations, easyconfig: Easyconfig, bringers: Mapping[Entry, Sequence[_Root]]) -> Entry:

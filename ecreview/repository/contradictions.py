@@ -36,7 +36,7 @@ class Contradiction(NamedTuple):
 @remembered
 def contradictions(easyconfig: Easyconfig, resolver: Resolver) -> Mapping[Download, Contradiction]:
     places = _prefixes(easyconfig)
-    found = dict(_within(easyconfig, places))
+    found = dict(_within(easyconfig, places)) if len(places) > 1 else {}
     for download, entries in (*_suspects(easyconfig, resolver, places), *_suspect_crates(easyconfig, resolver)):
         for entry in sorted(entries, key=resolver.is_checked)[:_MOST_LOADED] if sha256s_of(download) else ():
             if download not in found and (contradiction := _verdict(resolver, download, entry)):
@@ -65,7 +65,7 @@ def _within(easyconfig: Easyconfig, places: Mapping[_Place, set[str]]) -> Iterat
     first: dict[str, _Place] = {}
     for place, prefixes in places.items():
         earlier = first.setdefault(min(prefixes), place)
-        for download, other in zip(_at(*place), _at(*earlier)) if earlier != place else ():
+        for download, other in zip(_at(*place), _at(*earlier)) if earlier is not place else ():
             if _share_digest_wrongly(download, other):
                 yield download, Contradiction("same digest", other, None)
 
@@ -74,40 +74,63 @@ def _suspects(
     easyconfig: Easyconfig, resolver: Resolver, places: Mapping[_Place, set[str]]
 ) -> Iterator[tuple[Download, Sequence[Entry]]]:
     entries = relatives(easyconfig, resolver) if places else ()
-    unusual = {one.section for one in sources_in(easyconfig)} if entries else ()
-    for (section, index), ours in places.items() if entries else ():
-        labels: list[Label] = [label_of(section)]
-        for download in _at(section, index) if section is easyconfig or section in unusual else ():
-            labels.insert(0 if section is easyconfig else 1, download.filename or "")
-            if package_key(section.name or "") not in package_key(download.filename or ""):
-                labels.append((None, section.version))  # any part of that version may have this name too
-        suspects = [entry for entry in entries if _may_disagree(entry, labels, ours)]
+    if not entries:
+        return
+    unusual = {one.section for one in sources_in(easyconfig)} if easyconfig.components or easyconfig.extensions else ()
+    labels = {place: _labels(*place, place[0] is easyconfig or place[0] in unusual) for place in places}
+    by_mark: dict[Label, list[_Place]] = {}
+    for place, ours in places.items():
+        for mark in (*labels[place], *ours):
+            by_mark.setdefault(mark, []).append(place)
+    own, suspects = set(by_mark), dict[_Place, list[Entry]]()
+    for entry in entries:  # most have no label or digest in common with this file
+        if marks := own & entry._marks:
+            for place in {place for mark in marks for place in by_mark[mark]}:
+                if _may_disagree(entry, labels[place], places[place]):
+                    suspects.setdefault(place, []).append(entry)
+    for place in filter(suspects.__contains__, places) if suspects else ():
         # If a merged file says the same as this one, the fault is not here.
-        agreeing = (one for one in entries if ours == one._digests_by_label.get(labels[0]))
-        if suspects and all(map(resolver.is_checked, agreeing)):
-            yield from ((download, suspects) for download in _at(section, index))
+        agreeing = (one for one in entries if places[place] == one._digests_by_label.get(labels[place][0]))
+        if all(map(resolver.is_checked, agreeing)):
+            yield from ((download, suspects[place]) for download in _at(*place))
+
+
+def _labels(section: Section, index: int, by_name: bool) -> list[Label]:
+    """Under which the index may have that source. The first is the most telling."""
+    labels = [label_of(section)]
+    for download in _at(section, index) if by_name else ():
+        labels.insert(0 if section is section.easyconfig else 1, download.filename or "")
+        if package_key(section.name or "") not in package_key(download.filename or ""):
+            labels.append((None, section.version))  # any part of that version may have this name too
+    return labels
 
 
 def _may_disagree(entry: Entry, labels: Sequence[Label], ours: set[str]) -> bool:
-    theirs = entry._digests_by_label.get(labels[0])
-    if theirs:
+    by_label = entry._digests_by_label
+    if theirs := by_label.get(labels[0]):
         return not ours.issuperset(theirs)
-    is_named = any(map(entry._digests_by_label.__contains__, labels))
-    return is_named or any(map(entry._all_digests.__contains__, ours))
+    return not by_label.keys().isdisjoint(labels) or not entry._all_digests.isdisjoint(ours)
 
 
 def _suspect_crates(easyconfig: Easyconfig, resolver: Resolver) -> Iterator[tuple[Download, Sequence[Entry]]]:
     """The index has no crates, so the siblings' texts are searched."""
-    ours = dict(crate_digests(easyconfig.source.content)) if easyconfig.items("crates") else {}
+    if not easyconfig.items("crates"):
+        return
+    ours = dict(crate_digests(easyconfig.source.content))
     names = {digest: name for name, digest in ours.items()}
     suspects: dict[str, list[Entry]] = {}
     for entry in resolver.named(easyconfig.name or "") if ours else ():
-        for name, digest in crate_digests(resolver.read(entry.path) or b""):
+        for name, digest in _crates_of(resolver, entry):
             if ours.get(name) != digest and (own := name if name in ours else names.get(digest)):
                 suspects.setdefault(f"{own.decode()}.tar.gz", []).append(entry)
     for download in downloads_of(easyconfig) if suspects else ():
         if download.kind == "crate" and download.name in suspects:
             yield download, suspects[download.name]
+
+
+@remembered
+def _crates_of(resolver: Resolver, entry: Entry) -> Sequence[tuple[bytes, bytes]]:
+    return crate_digests(resolver.read(entry.path) or b"")
 
 
 def _verdict(resolver: Resolver, download: Download, entry: Entry) -> Contradiction | None:

@@ -65,6 +65,8 @@ class Entry:
         """That it is built with."""
         self.easyblock_name: str | None = easyblock
         """As written, or else the one that the software's name implies."""
+        self.is_wrapper: bool = easyblock == "ModuleRC"
+        """Whether it only gives another version a short name, as Java 17 does."""
         self.is_complete: bool = is_complete
         """Whether `requirements` has all its dependencies: none is unknown or an external module."""
 
@@ -75,11 +77,6 @@ class Entry:
     def module(self) -> str:
         """The file's name without `.eb`, as messages give it."""
         return self.file_name.removesuffix(".eb")
-
-    @property
-    def is_wrapper(self) -> bool:
-        """Whether it only gives another version a short name, as Java 17 does."""
-        return self.easyblock_name == "ModuleRC"
 
     @lazy
     def requirement(self) -> Requirement:
@@ -104,8 +101,10 @@ class Entry:
         own, *uses = [(language, imports) for language, *imports in _decode(self._uses)[0][1:]]
         parts = [Package(*part, *use) for part, use in zip(self.parts, uses)]
         key = name_key(self.name)
-        own = next(((one.language, [*one.import_names]) for one in parts if name_key(one.name) == key), own)
-        return [Package("module", self.name, self.version, *own), *(one for one in parts if name_key(one.name) != key)]
+        if namesakes := [one for one in parts if name_key(one.name) == key]:
+            own = namesakes[0].language, [*namesakes[0].import_names]
+            parts = [one for one in parts if one not in namesakes]
+        return [Package("module", self.name, self.version, *own), *parts]
 
     @lazy
     def _packages_by_name(self) -> Mapping[str, Package]:
@@ -157,8 +156,12 @@ class Entry:
         return found
 
     @lazy
-    def _all_digests(self) -> Collection[str]:
-        return {prefix for prefixes in self._digests_by_label.values() for prefix in prefixes}
+    def _all_digests(self) -> frozenset[str]:
+        return frozenset[str]().union(*self._digests_by_label.values())
+
+    @lazy
+    def _marks(self) -> frozenset[Label]:
+        return self._all_digests.union(self._digests_by_label)
 
 
 _decode = json.JSONDecoder().raw_decode

@@ -79,8 +79,7 @@ class Graph(Resolver):
 
     def build_modules(self, easyconfig: Easyconfig) -> frozenset[Entry]:
         """The modules that are loaded during the build, as far as they have easyconfigs."""
-        below = self.toolchain_modules(easyconfig.toolchain) if easyconfig.toolchain else frozenset()
-        return below.union(*map(self.loaded_with, self.direct_dependencies(easyconfig)))
+        return _build_modules(easyconfig, self)
 
     def build_environment(self, easyconfig: Easyconfig) -> frozenset[Entry] | None:
         """Every module that is loaded during the build. None if some cannot be known."""
@@ -140,3 +139,9 @@ class Graph(Resolver):
             elif verdict is None:
                 path[below] = self._below(below, False)
         return True
+
+
+@remembered
+def _build_modules(easyconfig: Easyconfig, graph: Graph) -> frozenset[Entry]:
+    below = graph.toolchain_modules(easyconfig.toolchain) if easyconfig.toolchain else frozenset()
+    return below.union(*[graph.loaded_with(entry) for _, entry in graph.resolved_dependencies(easyconfig)])

@@ -42,15 +42,17 @@ def lowest_toolchain(
     hierarchy = toolchain and repository.hierarchy(toolchain)
     if toolchain is None or not hierarchy or not easyconfig.knows_all_dependencies:
         return None
-    needed = {_level_of(one.requirement, toolchain, repository, moving) for one in easyconfig.all_dependencies}
-    if toolchain in needed:
-        return toolchain
+    needed = set()
+    for dependency in easyconfig.all_dependencies:
+        if (level := _level_of(dependency.requirement, toolchain, repository, moving)) == toolchain:
+            return toolchain
+        needed.add(level)
     used = None if None in needed else toolchain_use(easyconfig, repository)
     if used is None:
         return None
     # A pin to another generation is a fault of its own, and no reason for this toolchain.
     needed &= set(hierarchy)
-    has_cuda = _has_cuda(toolchain, repository)
+    has_cuda = _has_cuda(repository, toolchain)
     if is_prebuilt(easyconfig) and not (used or needed or has_cuda):
         return SYSTEM
     wanted = _wanted(easyconfig, used, offered_by(toolchain, repository), repository)
@@ -59,12 +61,13 @@ def lowest_toolchain(
         for lower in hierarchy
         if needed.issubset(repository.hierarchy(lower) or ()) and wanted <= offered_by(lower, repository)
         # One without a version number stands in for the host's compilers, and is not meant to be built with.
-        if _has_cuda(lower, repository) == has_cuda and lower.version[:1].isdigit()
+        if _has_cuda(repository, lower) == has_cuda and lower.version[:1].isdigit()
     ]
     return min(fitting, key=lambda one: len(offered_by(one, repository)), default=toolchain)
 
 
-def _has_cuda(toolchain: Toolchain, repository: Repository) -> bool:
+@remembered
+def _has_cuda(repository: Repository, toolchain: Toolchain) -> bool:
     """Such a toolchain is never chosen out of habit."""
     return any(entry.name in ("CUDA", "CUDAcore") for entry in repository.toolchain_modules(toolchain))
 
@@ -75,11 +78,19 @@ def _level_of(
     if requirement is None:
         return None
     if entry := repository.resolve(requirement, toolchain):
-        dependency = repository.load(entry) if entry in moving else None
-        return lowest_toolchain(dependency, repository) if dependency else entry.toolchain
+        return _lowered(repository, entry) if entry in moving else entry.toolchain
     nearest = repository.siblings(requirement._replace(toolchain=toolchain))[:1]
     levels = [*(repository.hierarchy(toolchain) or ()), SYSTEM]
     return next((level for entry in nearest for level in levels if level.name == entry.toolchain.name), None)
+
+
+@remembered
+def _lowered(repository: Repository, entry: Entry) -> Toolchain | None:
+    is_held = any(one.toolchain == entry.toolchain for one in repository.direct_dependencies(entry))
+    if is_held and entry.is_complete and repository.hierarchy(entry.toolchain):  # told without parsing it
+        return entry.toolchain
+    easyconfig = repository.load(entry)
+    return lowest_toolchain(easyconfig, repository) if easyconfig else entry.toolchain
 
 
 def _wanted(easyconfig: Easyconfig, used: frozenset[str], offered: frozenset[str], repository: Repository) -> set[str]:

@@ -31,8 +31,11 @@ class Package(NamedTuple):
 
 def language_of(section: Section) -> str | None:
     """`Python`, `R` or `Perl`, if its easyblock installs packages for one of them."""
-    easyblock = section.easyblock
-    return next((name for base, name in _LANGUAGES.items() if base in easyblock.ancestors), None) if easyblock else None
+    if easyblock := section.easyblock:
+        for base, name in _LANGUAGES.items():
+            if base in easyblock.ancestors:
+                return name
+    return None
 
 
 def package_of(section: Section) -> Package:
@@ -50,8 +53,10 @@ def import_names_of(section: Section) -> list[str]:
     else:
         options = section.get("options")
         written = options and options.get("modulename")
+    if written is None:
+        return []
     # The text is pasted after `import`, so it may name several modules, or go on with other statements.
-    texts = [section.fill(text).partition(";")[0] for _, text in (written.strings() if written else ())]
+    texts = [section.fill(text).partition(";")[0] for _, text in written.strings()]
     return [name for text in texts for one in text.split(",") if re.fullmatch(r"[\w.:-]+", name := one.strip())]
 
 

@@ -16,6 +16,7 @@ _TOKEN = (
     r"(?s)(?P<atom>\[\^?\]?(?:\\.|[^]\\])*\]|\\[dDsSwW\W_]|\\[bBAZ]|[^\\(|)*+?]|\))"
     r"(?:(?P<repeat>[*+?]|\{\d*,\d*\}|\{\d+\})\??)?|\((?:\?:)?|\||(?P<other>.)"
 )
+_LITERAL_START = r"[\w-]+(?![*?{])"
 _ASSERTIONS = ("^", "$", r"\b", r"\B", r"\A", r"\Z")
 
 
@@ -27,6 +28,8 @@ def matches(pattern: str, text: str, *, anywhere: bool = False) -> bool:
     """As `re.match`, or with `anywhere` as `re.search`. False for a pattern that is faulty or not supported."""
     text = text[:LONGEST]
     if len(pattern) > LONGEST:
+        return False
+    if "|" not in pattern and (start := re.match(_LITERAL_START, pattern)) and start[0] not in text:
         return False
     starts = 2 ** (len(text) + 1) - 1 if anywhere else 1
     try:
