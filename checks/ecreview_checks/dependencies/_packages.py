@@ -13,6 +13,7 @@ from ecreview.api import (
     Provider,
     Repository,
     Section,
+    language_of,
     package_key,
     package_of,
     precedents,
@@ -21,6 +22,9 @@ from ecreview.api import (
 
 # These say where a package comes from and how it is checked, not how it is built.
 _PLAIN_OPTIONS = frozenset(["checksums", "modulename", "source_tmpl", "source_urls", "sources"])
+_AFFIXES = re.compile(r"^(?:python|py)|(?:python|py|\d)$")
+_Packages = Mapping[str, Sequence[Package]]
+"""By each of their `_loose_keys`."""
 
 
 def is_collection(entry: Entry) -> bool:
@@ -52,33 +56,48 @@ def is_copy(own: Package, other: Package, entry: Entry) -> bool:
 
 def loaded_copy(part: Section, repository: Repository) -> Provider | None:
     """The one that users of the module would get without this part."""
+    loaded = _loaded_packages(part.easyconfig, repository) if language_of(part) else ()
+    if not loaded:
+        return None
     own = package_of(part)
-    loaded = _loaded_packages(part.easyconfig, repository) if own.language else {}
-    copies = [
-        (entry, one) for key in _loose_keys(own) for entry, one in loaded.get(key, ()) if is_copy(own, one, entry)
+    found = [
+        Provider(entry, one.kind, one.name, one.version)
+        for key in _loose_keys(own)
+        for entry, packages in loaded
+        if key in packages
+        for one in packages[key]
+        if is_copy(own, one, entry)
     ]
-    found = [Provider(entry, one.kind, one.name, one.version) for entry, one in copies]
     # A module is loaded after those that it needs, and hides them.
-    return max(found, key=lambda one: (len(repository.loaded_with(one.entry)), one.entry.module), default=None)
+    return max(found, key=lambda one: (len(repository.loaded_with(one.entry)), one.entry.module)) if found else None
 
 
 @remembered
-def _loaded_packages(easyconfig: Easyconfig, repository: Repository) -> Mapping[str, Sequence[tuple[Entry, Package]]]:
-    found: dict[str, list[tuple[Entry, Package]]] = {}
-    for entry in repository.closure(easyconfig, run_time_only=True):
-        for key, package in _by_loose_key(repository, entry):
-            found.setdefault(key, []).append((entry, package))
+def _loaded_packages(easyconfig: Easyconfig, repository: Repository) -> Sequence[tuple[Entry, _Packages]]:
+    toolchain = easyconfig.toolchain and repository.toolchain_entry(easyconfig.toolchain)
+    found: dict[Entry, _Packages] = {}
+    for top in filter(None, [*repository.direct_dependencies(easyconfig, run_time_only=True), toolchain]):
+        found.update(_loaded_with(repository, top))
+    return list(found.items())
+
+
+@remembered
+def _loaded_with(repository: Repository, top: Entry) -> Mapping[Entry, _Packages]:
+    return {entry: packages for entry in repository.loaded_with(top) if (packages := _packages_of(repository, entry))}
+
+
+@remembered
+def _packages_of(repository: Repository, entry: Entry) -> _Packages:
+    found: dict[str, list[Package]] = {}
+    for package in entry.packages:
+        for key in _loose_keys(package) if package.language and package.version else ():
+            found.setdefault(key, []).append(package)
     return found
-
-
-@remembered
-def _by_loose_key(repository: Repository, entry: Entry) -> Sequence[tuple[str, Package]]:
-    return [(key, one) for one in entry.packages if one.language and one.version for key in _loose_keys(one)]
 
 
 def _loose_keys(package: Package) -> set[str]:
     """Copies of a package have one of these in common."""
-    return set(map(_stem, (package.name, *package.import_names)))
+    return {_stem(package.name), *map(_stem, package.import_names)}
 
 
 def is_new(part: Section, repository: Repository) -> bool:
@@ -94,7 +113,7 @@ def _former_parts(easyconfig: Easyconfig, repository: Repository) -> Collection[
 
 
 def _stem(name: str) -> str:
-    return re.sub(r"^(?:python|py)|(?:python|py|\d)$", "", re.sub(r"[-_.:]", "", name.lower()))
+    return _AFFIXES.sub("", package_key(name).replace("-", "").replace(":", ""))
 
 
 def _imports(package: Package) -> set[str]:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Knowledge, Repository, Severity, rule, version_key
+from ecreview.api import Easyconfig, Finding, Repository, Severity, remembered, rule, version_key
 
 
 @rule(Severity.WARNING)
@@ -15,16 +15,17 @@ def deprecated_toolchain(easyconfig: Easyconfig, repository: Repository) -> Iter
     Good:
         toolchain = {'name': 'foss', 'version': '2024a'}
     """
-    toolchain, knowledge = easyconfig.toolchain, easyconfig.knowledge
-    if toolchain is None or "deprecated" in easyconfig.settings or not _is_deprecated(knowledge, *toolchain):
+    toolchain = easyconfig.toolchain
+    if toolchain is None or "deprecated" in easyconfig.settings or not _is_deprecated(repository, *toolchain):
         return
     labels = repository.generation_labels
     # In a tree from the toolchain's own time there is nothing to move to.
-    if labels and not _is_deprecated(knowledge, "foss", labels[-1]):
+    if labels and not _is_deprecated(repository, "foss", labels[-1]):
         message = f"EasyBuild has deprecated {toolchain}. Move to a recent generation, such as {labels[-1]}"
         yield Finding(easyconfig.settings["toolchain"].value, message)
 
 
-def _is_deprecated(knowledge: Knowledge, name: str, version: str) -> bool:
-    since = knowledge.supported_since(name)
+@remembered
+def _is_deprecated(repository: Repository, name: str, version: str) -> bool:
+    since = repository.knowledge.supported_since(name)
     return since is None or (version[:1].isdigit() and version_key(version) < version_key(since or version))

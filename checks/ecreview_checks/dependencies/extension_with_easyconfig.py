@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Union
 
 from ecreview.api import (
@@ -23,6 +23,7 @@ from ecreview.api import (
     package_of,
     package_order,
     precedents,
+    remembered,
     remove_extension,
     rule,
     table,
@@ -114,7 +115,7 @@ def _own_easyconfig(easyconfig: Easyconfig, part: _Part, repository: Repository)
     toolchain, language = easyconfig.toolchain, language_of(part)
     if toolchain is None or toolchain.is_system or part.get("patches") or language == easyconfig.name:
         return None
-    for name in _software_names(part, repository):
+    for name in _software_names(repository, part.name or "", language):
         if name == easyconfig.name or not any(_will_do(one, part) for one in repository.available(name, toolchain)):
             continue
         wanted = Requirement(name, "", parameter="builddependencies" if _is_tool(part) else "dependencies")
@@ -124,11 +125,12 @@ def _own_easyconfig(easyconfig: Easyconfig, part: _Part, repository: Repository)
     return None
 
 
-def _software_names(part: _Part, repository: Repository) -> list[str]:
+@remembered
+def _software_names(repository: Repository, package: str, language: str | None) -> Sequence[str]:
     """What an easyconfig for it may be called: `XML-Parser`, `PyTorch`, `protobuf-python` or `arrow-R`."""
-    name, language = (part.name or "").replace("::", "-"), language_of(part)
+    name = package.replace("::", "-")
     spellings = [name, f"{name}-{language}", f"{language}-{name}", name.rstrip("0123456789")] if language else [name]
-    alike = {one for spelling in spellings for one in repository.names_like(spelling)}
+    alike = {one for spelling in set(spellings) for one in repository.names_like(spelling)}
     return sorted(alike, key=lambda one: (package_key(one) != package_key(name), one))
 
 

@@ -84,6 +84,9 @@ def _is_bypassed(section: Section, tool: str) -> bool:
 
 def _needs_of_commands(easyconfig: Easyconfig, present: set[str | None]) -> Iterator[tuple[str, str, Span]]:
     tools, text = _FACTS["tool_of_program"], easyconfig.source.text
+    written = "\n".join([command.text for command in commands_of(easyconfig)])
+    if not written or not any(map(written.__contains__, (*tools, "Ninja"))):
+        return
     absent = [program for program, tool in tools.items() if tool not in present and program in text]
     absent += ["Ninja"] if "Ninja" not in present and "Ninja" in text else []
     for command in commands_of(easyconfig) if absent else ():

@@ -14,6 +14,7 @@ from ecreview.api import (
     Severity,
     add_dependency,
     dependency_code,
+    remembered,
     root_variable,
     rule,
     table,
@@ -64,12 +65,16 @@ def missing_language(easyconfig: Easyconfig, repository: Repository) -> Iterator
         dependencies = [('Python', '3.12.3')]
     """
     toolchain, dependencies = easyconfig.toolchain, easyconfig.all_dependencies
+    at_run_time = {one.name for one in dependencies if one.parameter != "builddependencies"}
+    needs = [one for one in _needs(easyconfig, repository) if at_run_time.isdisjoint(one.names)]
+    if not needs:
+        return
     from_host = [*easyconfig.items("allow_system_deps"), *easyconfig.items("osdependencies")]
     own = [easyconfig.name, easyconfig.text("modaltsoftname"), *(one.name for one in easyconfig.components)]
     own += [text for one in from_host for _, text in one.strings()]
     for_build = [*own, *(one.name for one in dependencies)]
-    for_run = [*own, *(one.name for one in dependencies if one.parameter != "builddependencies")]
-    needs = [one for one in _needs(easyconfig) if not one.is_met_by(for_run if one.is_run_time else for_build)]
+    for_run = [*own, *at_run_time]
+    needs = [one for one in needs if not one.is_met_by(for_run if one.is_run_time else for_build)]
     if not needs or toolchain is None or (loaded := repository.build_environment(easyconfig)) is None:
         return
     present = [name for entry in loaded for kind, name, _ in entry.parts if kind == "component"]
@@ -85,21 +90,27 @@ def missing_language(easyconfig: Easyconfig, repository: Repository) -> Iterator
             yield _missing(easyconfig, need, repository)
 
 
-def _needs(easyconfig: Easyconfig) -> Iterable[_Need]:
+def _needs(easyconfig: Easyconfig, repository: Repository) -> Iterable[_Need]:
     """Each once, for the first section that has it."""
-    sections = (easyconfig, *easyconfig.components, *easyconfig.extensions)
-    firsts = {(one.easyblock.name, one.kind): one for one in reversed(sections) if one.easyblock}
+    firsts: dict[tuple[str, str], Section] = {}
+    for section in (easyconfig, *easyconfig.components, *easyconfig.extensions):
+        if section.easyblock:
+            firsts.setdefault((section.easyblock.name, section.kind), section)
     found: dict[Sequence[str], _Need] = {}
-    for section in (one for one in sections if one in firsts.values()):
-        easyblock = section.easyblock
-        if easyblock is None or (workings := easyconfig.knowledge.workings(easyblock)) is None:
-            continue
-        for names in workings.needed_software(as_extension=section.kind == "extension"):
-            found.setdefault(tuple(names), _Need(names, section, easyblock.name, is_checked=True))
-        for base, name in _FACTS["language_by_easyblock"].items() if easyblock.is_generic else ():
-            if easyblock.is_a(base):
-                found.setdefault((name,), _Need([name], section, easyblock.name, is_checked=False))
+    for (easyblock, kind), section in firsts.items():
+        for names, is_checked in _needs_of_easyblock(repository, easyblock, kind):
+            found.setdefault(names, _Need(names, section, easyblock, is_checked))
     return found.values()
+
+
+@remembered
+def _needs_of_easyblock(repository: Repository, name: str, kind: str) -> Sequence[tuple[Sequence[str], bool]]:
+    easyblock = repository.knowledge.easyblock(name)
+    if easyblock is None or (workings := repository.knowledge.workings(easyblock)) is None:
+        return ()
+    checked = [(tuple(names), True) for names in workings.needed_software(as_extension=kind == "extension")]
+    languages = _FACTS["language_by_easyblock"].items() if easyblock.is_generic else ()
+    return [*checked, *(((language,), False) for base, language in languages if easyblock.is_a(base))]
 
 
 def _missing(easyconfig: Easyconfig, need: _Need, repository: Repository) -> Finding:

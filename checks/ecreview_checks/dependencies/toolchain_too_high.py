@@ -45,11 +45,11 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
         dependencies = [('SciPy-bundle', '2024.05')]
     """
     toolchain = easyconfig.toolchain
-    if toolchain is None or toolchain.is_system or not _is_free_to_move(easyconfig):
+    if toolchain is None or toolchain.is_system or not _builds_with_it(easyconfig):
         return
     moving = _moving_along(easyconfig, toolchain, repository)
     lower = lowest_toolchain(easyconfig, repository, moving=moving)
-    if lower is None or lower == toolchain:
+    if lower is None or lower == toolchain or easyconfig.source.comments_about(easyconfig.settings["toolchain"].span):
         return
     siblings, offered = precedents(easyconfig, repository), offered_by(toolchain, repository)
     # A build beside one with the smaller toolchain is there for a reason.
@@ -72,18 +72,19 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
     yield Finding(easyconfig.settings["toolchain"].value, message, notable=not is_taste)
 
 
-def _is_free_to_move(easyconfig: Easyconfig) -> bool:
+def _builds_with_it(easyconfig: Easyconfig) -> bool:
     if easyconfig.text("moduleclass") in ("compiler", "mpi", "toolchain"):
         return False
-    builds = easyconfig.sources or easyconfig.extensions or easyconfig.components
-    return bool(builds) and not easyconfig.source.comments_about(easyconfig.settings["toolchain"].span)
+    return bool(easyconfig.sources or easyconfig.extensions or easyconfig.components)
 
 
 def _moving_along(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> list[Entry]:
     """The one dependency that holds it at this toolchain, if the nearest sibling shows that a lower one has done."""
-    holding = [entry for entry in repository.direct_dependencies(easyconfig) if entry.toolchain == toolchain]
     offered = offered_by(toolchain, repository)
-    nearest = precedents(easyconfig, repository)[:1] if len(holding) == 1 and len(offered) > 1 else []
+    if len(offered) < 2:
+        return []
+    holding = [entry for entry in repository.direct_dependencies(easyconfig) if entry.toolchain == toolchain]
+    nearest = precedents(easyconfig, repository)[:1] if len(holding) == 1 else []
     return holding if any(offered_by(one.toolchain, repository) < offered for one in nearest) else []
 
 

@@ -67,9 +67,11 @@ def _is_unpacked_wrongly(download: Download) -> bool:
 def name_without_ending(easyconfig: Easyconfig) -> Iterator[Finding]:
     for download in sources_in(easyconfig):
         section, name = download.section, download.filename or ""
+        if not name.endswith(f"-{section.version}"):
+            continue
         is_unpacked = section.easyblock and section.easyblock.name in _UNPACKING and not section.get("skipsteps")
         is_packed = download.is_clone or download.value.get("extract_cmd") or Download.packing_of(name)
-        if is_unpacked and not is_packed and name.endswith(f"-{section.version}"):
+        if is_unpacked and not is_packed:
             message = f"`{name}` has no ending, so EasyBuild cannot tell how to unpack it"
             yield Finding(download.name_value, f"{message}. Add the archive's, such as `.tar.gz`")
 

@@ -21,18 +21,30 @@ _NAMED_ARCHIVE = (
 @download_name_mismatch.also(Severity.WARNING)
 def download_of_another_version(easyconfig: Easyconfig) -> Iterator[Finding]:
     for download in sources_in(easyconfig):
+        if download.index != 0 or _ends_in_own_version(download):
+            continue
         section, address = download.section, next(iter(download.own_urls), "")
-        match = re.search(_NAMED_ARCHIVE, address) if download.index == 0 else None
-        if not match or simplified(match["name"] or match["project"]) != simplified(section.name):
+        match = re.search(_NAMED_ARCHIVE, address)
+        if not match or simplified(match["version"]) == simplified(section.version):
+            continue
+        if simplified(match["name"] or match["project"]) != simplified(section.name):
             continue
         if not re.fullmatch(VERSION, section.version or "") or other_version(address, download.filename or ""):
             continue
-        is_respelt = simplified(match["version"]) == simplified(section.version)
         written = download.value.get("download_filename") or download.name_value
-        if not is_respelt and other_version(match["version"], section.version or "") and not _is_explained(download):
+        if other_version(match["version"], section.version or "") and not _is_explained(download):
             place = reaching(easyconfig, written.span, download.checksum.span if download.checksum else None)
             message = f"This downloads version {match['version']} of `{section.name}`, not {section.version}"
             yield Finding(place, f"{message}. Write `%(version)s` in its name, and renew the checksum")
+
+
+def _ends_in_own_version(download: Download) -> bool:
+    """As most addresses plainly do. A pair in `source_urls` would put something after the name."""
+    section, urls = download.section, download.section.items("source_urls")
+    if download.value.type is not str or not urls or urls[0].text is None:
+        return False
+    stem, _, packing = (download.name or "").rpartition(".tar.")
+    return packing in ("gz", "bz2", "xz") and f"-{stem}".endswith((f"-{section.version}", f"-v{section.version}"))
 
 
 def _is_explained(download: Download) -> bool:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ecreview.api import Archives
 
 _TYPO = 0.8
+_CTYPES_PATCH = "patch_ctypes_ld_library_path"
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -61,6 +62,8 @@ def missing_checksum(easyconfig: Easyconfig, repository: Repository, archives: A
         message = f"EasyBuild looks for the checksum of {label(first)} in `checksums.json`, and cannot read that"
         yield Finding(place_of(first), f"{message}: {unreadable.json_fault}. Mend that file")
     for checksums in lists:
+        if checksums.is_balanced and _CTYPES_PATCH not in checksums.section.settings:
+            continue
         may_be_stored = unreadable and not checksums.is_balanced and not checksums.left_over
         if checksums.is_in_order and (checksums.is_exempt or may_be_stored):
             continue
@@ -85,7 +88,7 @@ def _has_misspelt_list(section: Section) -> bool:
 
 
 def _unkeyed_ctypes_patch(checksums: ChecksumList) -> Iterator[Finding]:
-    setting = checksums.section.settings.get("patch_ctypes_ld_library_path")
+    setting = checksums.section.settings.get(_CTYPES_PATCH)
     for file in checksums.files if setting else ():
         name, entry = file.download.name, file.checksum and file.checksum.value
         if setting and file.download.value is setting.value and name and entry and entry.type is str:

@@ -16,6 +16,8 @@ _BY_HAND = (
     r"|registration (is )?(required|needed)"
     r"|(register|log ?in|sign up) (\S+ ){0,4}(to|and) (download|get|obtain)|no (longer )?direct(ly)? download"
 )
+_SIGNS_OF_BY_HAND = ("download", "reg", "log", "account", " up ")
+"""Each match has one of these, and they are far quicker to look for."""
 _IN_CASE = r"(?i)\b(may|might|if|suggested|recommended)\b"
 
 
@@ -130,7 +132,14 @@ def _passes_ci(easyconfig: Easyconfig, repository: Repository) -> bool:
 
 def _manual_download_comment(easyconfig: Easyconfig) -> Comment | None:
     """Above the last setting about sources: later comments are about something else, such as a database."""
+    comment = next((one for one in easyconfig.source.comments if _is_about_manual_download(one.text)), None)
+    if comment is None:
+        return None
     settings = [easyconfig.settings.get(name) for name in ("source_urls", "sources", "data_sources", "checksums")]
     above = easyconfig.source.whole_lines(Span(0, max((one.span.end for one in settings if one), default=0)))
-    comments = easyconfig.source.comments_in(above)
-    return next((one for one in comments if re.search(_BY_HAND, one.text) and not re.search(_IN_CASE, one.text)), None)
+    return comment if comment.span.start < above.end else None
+
+
+def _is_about_manual_download(text: str) -> bool:
+    may_be = any(map(text.lower().__contains__, _SIGNS_OF_BY_HAND))
+    return may_be and bool(re.search(_BY_HAND, text)) and not re.search(_IN_CASE, text)

@@ -42,7 +42,8 @@ def source_name_clash(easyconfig: Easyconfig, repository: Repository) -> Iterato
     """
     by_name: dict[str | None, Download] = {}
     by_address: dict[str, Download] = {}
-    for download in _sources(easyconfig):
+    is_alone = len(easyconfig.sources) < 2 and not (easyconfig.components or easyconfig.extensions)
+    for download in () if is_alone else _sources(easyconfig):
         namesake = by_name.setdefault(download.filename, download)
         twin = by_address.setdefault(download.own_urls[0], download) if download.own_urls else download
         finding = _one_name(download, namesake) if namesake is not download else None
