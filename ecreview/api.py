@@ -67,7 +67,7 @@ _NAMES = {
     "repository.dependents": ("dependents",),
     "repository.entry": ("Entry", "package_key"),
     "repository.generations": ("Generation",),
-    "repository.lineage": ("precedents", "predecessors", "successors"),
+    "repository.lineage": ("has_precedents", "has_successor", "precedents", "predecessors", "successors"),
     "repository.listings": ("listings_of",),
     "repository.local_files": ("LocalFile",),
     "repository.lowest_toolchain": ("lowest_toolchain", "offered_by"),
@@ -167,7 +167,7 @@ if TYPE_CHECKING:
     from ecreview.repository.dependents import dependents
     from ecreview.repository.entry import Entry, package_key
     from ecreview.repository.generations import Generation
-    from ecreview.repository.lineage import precedents, predecessors, successors
+    from ecreview.repository.lineage import has_precedents, has_successor, precedents, predecessors, successors
     from ecreview.repository.listings import listings_of
     from ecreview.repository.local_files import LocalFile
     from ecreview.repository.lowest_toolchain import lowest_toolchain, offered_by
@@ -313,6 +313,8 @@ __all__ = [
     "flake8_excuses",
     "footers_of",
     "has_own_templates",
+    "has_precedents",
+    "has_successor",
     "is_based_on",
     "is_easyblock_template",
     "is_helper_name",

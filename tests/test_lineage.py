@@ -2,7 +2,7 @@
 
 import pytest
 
-from ecreview.api import precedents
+from ecreview.api import has_precedents, has_successor, precedents, successors
 from ecreview.repository.repository import Repository
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
@@ -33,3 +33,6 @@ def test_precedents(tmp_path, knowledge, run, is_upstream, expected):
     )
     own = repository.load(repository.entry(paths["own"].name))
     assert {one.file_name for one in precedents(own, repository)} == {paths[role].name for role in expected}
+    assert has_precedents(own, repository)
+    assert has_successor(own, repository) == bool(successors(own, repository)) == (expected != {"older"})
+    assert not has_successor(own, repository, easyblock="Another")

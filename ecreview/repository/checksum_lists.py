@@ -17,7 +17,7 @@ from ecreview.model.easyconfig.checksums import (
     is_sha256,
     refused_part,
 )
-from ecreview.model.easyconfig.downloads import Download
+from ecreview.model.easyconfig.downloads import Download, downloads_of
 from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig, Section
 from ecreview.model.easyconfig.sources import Checksum
 from ecreview.repository.contradictions import Contradiction, contradictions
@@ -160,10 +160,25 @@ class ChecksumList:
         self._repository = repository
 
     @property
+    def contradicted(self) -> Sequence[Pairing]:
+        """Those of `files` that have a `contradiction`."""
+        found = contradictions(self.section.easyconfig, self._repository)
+        return [file for file in self.files if file.download in found] if found else ()
+
+    @property
     def json_fault(self) -> str | None:
         """Why `eb` cannot read `checksums.json`, as a clause. None if it can, or if no file here makes it try."""
-        is_read = any(file.needs_json for file in self.files)
+        is_read = not self._has_entry_for_each and any(file.needs_json for file in self.files)
         return stored_checksums(self.section.easyconfig, self._repository).fault if is_read else None
+
+    @property
+    def _has_entry_for_each(self) -> bool:
+        """At a glance. With components, `eb` joins the lists of several sections."""
+        section = self.section
+        if section is not section.easyconfig or section.easyconfig.components:
+            return False
+        is_paired = self.is_balanced and len(downloads_of(section)) == len(self.files)
+        return is_paired and type(None) not in [entry.value.type for entry in section.checksums]
 
     def is_stale(self, entry: Checksum) -> bool:
         """Whether it is certain that an entry which is left over is the one too many, and no other in its place.

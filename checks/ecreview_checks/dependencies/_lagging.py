@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ecreview.api import SYSTEM, Dependency, Easyconfig, Repository, precedents, release_key
+from ecreview.api import SYSTEM, Dependency, Easyconfig, Repository, has_precedents, release_key
 
 from ._wording import some_of
 
@@ -19,7 +19,7 @@ def lag_of(line: Dependency, easyconfig: Easyconfig, repository: Repository) -> 
     if generation is None or entry is None or easyconfig.source.comments_about(line.span):
         return None
     # Who updates software knows what it works with.
-    if precedents(easyconfig, repository):
+    if has_precedents(easyconfig, repository):
         return None
     others = (one for one in generation.users(wanted.name) if one.file_name != own_name and not one.toolchain.is_system)
     if any(use[:2] == wanted[:2] for one in others for use in one.requirements):

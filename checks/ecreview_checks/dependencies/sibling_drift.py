@@ -10,11 +10,11 @@ from ecreview.api import (
     Severity,
     Value,
     downloads_of,
+    has_successor,
     lost_traits,
     precedents,
     predecessors,
     rule,
-    successors,
     table,
 )
 
@@ -81,7 +81,7 @@ def _is_open_to_review(easyconfig: Easyconfig, repository: Repository) -> bool:
     """If a successor is built the same way, any difference has been through review."""
     if easyconfig.easyblock is None or not easyconfig.knows_all_dependencies:
         return False
-    return all(one.easyblock_name != easyconfig.easyblock_name for one in successors(easyconfig, repository))
+    return not has_successor(easyconfig, repository, easyblock=easyconfig.easyblock_name)
 
 
 def _is_new_major_version(easyconfig: Easyconfig, sibling: Easyconfig) -> bool:
@@ -92,6 +92,9 @@ def _is_new_major_version(easyconfig: Easyconfig, sibling: Easyconfig) -> bool:
 
 def _twins_with_other_compilers(easyconfig: Easyconfig, repository: Repository) -> list[Easyconfig]:
     """The first build with its compilers has no predecessor, but the sources of its version are the same for all."""
+    builds = [one for one in repository.named(easyconfig.name or "") if one.version == easyconfig.version]
+    if all(map(repository.is_checked, builds)):  # and so are no precedents
+        return []
     siblings, toolchain = precedents(easyconfig, repository), easyconfig.toolchain
     twins = [one for one in siblings if one.version == easyconfig.version]
     # A prebuilt package does not come from where the sources do.

@@ -9,11 +9,11 @@ from ecreview.api import (
     Repository,
     Severity,
     Toolchain,
+    has_successor,
     lowest_toolchain,
     offered_by,
     precedents,
     rule,
-    successors,
     toolchain_use,
 )
 
@@ -68,7 +68,7 @@ def toolchain_too_high(easyconfig: Easyconfig, repository: Repository) -> Iterat
     message += ", or say in a comment what the build needs" if compiles else ""
     is_habit = bool(siblings) and offered_by(siblings[0].toolchain, repository) >= offered
     # Maintainers move compiled code from GCCcore up to GCC as often as down.
-    is_taste = is_habit or (compiles and not unused) or moving or successors(easyconfig, repository)
+    is_taste = is_habit or (compiles and not unused) or moving or has_successor(easyconfig, repository)
     yield Finding(easyconfig.settings["toolchain"].value, message, notable=not is_taste)
 
 

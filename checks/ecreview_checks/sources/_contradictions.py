@@ -41,10 +41,8 @@ def about_other_downloads(easyconfig: Easyconfig, repository: Repository) -> Ite
         advice = advice if digest != shared.digest.text else how_to_get(shared.download, "the right one")
         fix = Fix.unsafe("Take the known checksum", edits)
         yield Finding(shared.digest, f"`{shared.name}` {fault}. {advice}", fix=fix, site=is_newer)
-    for file in (file for checksums in repository.checksum_lists(easyconfig) for file in checksums.files):
-        is_open = (
-            file.contradiction and file.checksum == file.download.checksum and reported.isdisjoint(file.own_digests)
-        )
+    for file in [file for checksums in repository.checksum_lists(easyconfig) for file in checksums.contradicted]:
+        is_open = file.checksum == file.download.checksum and reported.isdisjoint(file.own_digests)
         if is_open and (finding := _contradicted(file, repository)):
             yield finding
 

@@ -49,7 +49,7 @@ def source_name_clash(easyconfig: Easyconfig, repository: Repository) -> Iterato
         finding = _one_name(download, namesake) if namesake is not download else None
         if finding := finding or (_one_address(download, twin) if twin.filename != download.filename else None):
             yield finding
-    for file in (file for checksums in repository.checksum_lists(easyconfig) for file in checksums.files):
+    for file in [file for checksums in repository.checksum_lists(easyconfig) for file in checksums.contradicted]:
         if (found := file.contradiction) and found.kind == "same name" and found.entry:
             message = f"{found.entry.file_name} stores {_origin(found.other)} as `{file.download.filename}` too"
             message += (
