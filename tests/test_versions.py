@@ -33,3 +33,10 @@ def test_equal_versions_are_one_key(version, nothing):
 @pytest.mark.parametrize("word", ["system", "default", ""])
 def test_a_version_with_no_number_comes_before_every_release(word):
     assert sorted(["1.10", word, "0", "1.9"], key=release_key) == [word, "0", "1.9", "1.10"]
+
+
+@pytest.mark.parametrize(("one", "other"), [("1.2", "1.2.0"), ("1.2", "1.2a"), ("1.2", "1.2-1"), ("1.0.1", "1.a")])
+def test_plain_numbers_compare_with_other_versions_from_either_side(one, other):
+    for compare in COMPARISONS:
+        for pair in ((one, other), (other, one)):
+            assert compare(*map(version_key, pair)) == compare(*map(LooseVersion, pair))

@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 # As EasyBuild's `LooseVersion` splits: whatever lies between these is a part too, and dots are none.
 _PARTS = re.compile(r"([0-9]{1,18})|([a-z]+|[^0-9a-z.]+)")
-_DECIMAL = re.compile(r"([0-9]+)\.([0-9]+)(?:_[0-9]+)?")
+_DECIMAL = r"([0-9]+)\.([0-9]+)(?:_[0-9]+)?"
 # Not a commit's hash.
-_RELEASE = re.compile(r"(?!(?=\d*[a-f]+\d)[\da-f]{7,}$)v?(?P<numbers>(?P<major>\d+)(?:[._-]\d+)*)(?P<rest>.*)")
-_EARLY = re.compile(r"[._-]?(alpha|beta|rc|pre|dev|[ab]\d)")
+_RELEASE = r"(?!(?=\d*[a-f]+\d)[\da-f]{7,}$)v?(?P<numbers>(?P<major>\d+)(?:[._-]\d+)*)(?P<rest>.*)"
+_EARLY = r"[._-]?(alpha|beta|rc|pre|dev|[ab]\d)"
 
 
 class _VersionKey(tuple[tuple[int, str], ...]):
@@ -78,16 +78,16 @@ def package_order(version: str | None, language: str | None = None) -> tuple[Any
     1.0rc1 comes before 1.0, and 1.4-9 after 1.4.1. With the `language` Perl, 1.302 comes before 1.31.
     """
     text = (version or "").lower()
-    if language == "Perl" and (decimal := _DECIMAL.fullmatch(text)):
+    if language == "Perl" and (decimal := re.fullmatch(_DECIMAL, text)):
         text = ".".join([decimal[1], *(one.ljust(3, "0") for one in re.findall("[0-9]{1,3}", decimal[2]))])
-    match = _RELEASE.fullmatch(text)
+    match = re.fullmatch(_RELEASE, text)
     numbers, rest = (re.sub("[-_]", ".", match["numbers"]), match["rest"]) if match else (text, "")
-    return version_key(numbers), not _EARLY.match(rest), "dev" not in rest, version_key(rest)
+    return version_key(numbers), not re.match(_EARLY, rest), "dev" not in rest, version_key(rest)
 
 
 def direction(old: str, new: str, language: str | None = None) -> Literal["raised", "lowered"] | None:
     """By `package_order`. None if the two are level, or have no order."""
-    first, second = (_RELEASE.fullmatch(one.lower()) for one in (old, new))
+    first, second = (re.fullmatch(_RELEASE, one.lower()) for one in (old, new))
     # A year or a date says nothing beside a plain number.
     if not first or not second or (len(first["major"]) >= 4) != (len(second["major"]) >= 4):
         return None

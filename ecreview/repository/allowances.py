@@ -31,7 +31,7 @@ class Allowances:
         self._companions = _by_package(rows_of(repository, "file_prefixes_with_own_version"))
         self._sides = _by_package(rows_of(repository, "side_suffixes"))
         self._permits = _by_package(rows_of(repository, "permitted_versions"))
-        self._excusable = {*self._companions, *self._named_in_suffix, *self._with_int64, *self._permits}
+        self.excusable = {*self._companions, *self._named_in_suffix, *self._with_int64, *self._permits}
         self._users: dict[tuple[str, str], list[str]] = {}
 
     def may_coexist(self, one: Requirement, other: Requirement) -> bool:
@@ -54,7 +54,7 @@ class Allowances:
     def is_excused(self, variant: Requirement, file_name: str) -> bool:
         """Whether this file may use the variant, whichever the others use."""
         name, version, suffix = variant[:3]
-        if name not in self._excusable:
+        if name not in self.excusable:
             return False
         if any(file_name.startswith(one.replace("{version}", version)) for (one,) in self._companions.get(name, ())):
             return True
@@ -71,9 +71,6 @@ class Allowances:
         if (name, text) not in self._users:
             self._users[name, text] = [user for version, user in self._permits.get(name, ()) if matches(version, text)]
         return self._users[name, text]
-
-    def has_excuses(self, name: str) -> bool:
-        return name in self._excusable
 
 
 def _by_package(rows: Sequence[Sequence[str]]) -> dict[str, list[Sequence[str]]]:

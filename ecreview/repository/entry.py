@@ -89,6 +89,15 @@ class Entry:
         texts = self._requirements.split(_ITEM_SEPARATOR) if self._requirements else ()
         return list(map(self._shared.__getitem__, texts))
 
+    @lazy
+    def _run_time(self) -> Mapping[str, Sequence[Requirement]]:
+        """Those that its module loads, by name."""
+        found: dict[str, list[Requirement]] = {}
+        for one in self.requirements:
+            if one.is_run_time:
+                found.setdefault(one.name, []).append(one)
+        return found
+
     @property
     def parts(self) -> Sequence[tuple[Literal["extension", "component"], str, str | None]]:
         """The kind, name and version of each component and extension."""

@@ -31,6 +31,7 @@ class Generation:
         """Whether it is one of those that foss and intel share."""
         self.toolchains = toolchains
         """Without the system's."""
+        self._admitted = {*toolchains, SYSTEM}
         self._graph = graph
         self._memory = graph._memory
         self._ending = "|".join(sorted({f"-{re.escape(toolchain.version)}" for toolchain in toolchains}))
@@ -47,7 +48,7 @@ class Generation:
             if self._has_ending(file_name) or self._looks_like_system(file_name[len(name) :])
         ]
         entries = map(self._graph.entry, file_names)
-        return [entry for entry in entries if entry and entry.name == name and self._admits(entry)]
+        return [entry for entry in entries if entry and entry.name == name and entry.toolchain in self._admitted]
 
     def has(self, entry: Entry) -> bool:
         """Whether it is built with one of these toolchains. The system's builds belong to no generation."""
@@ -63,9 +64,7 @@ class Generation:
         return list(self._find_users(name))
 
     def _find_users(self, name: str) -> Iterator[Entry]:
-        for entry in self._mentioning(name):
-            if any(one.is_run_time for one in entry.requirements if one.name == name):
-                yield entry
+        return (entry for entry in self._mentioning(name) if name in entry._run_time)
 
     def _listers(self, name: str) -> Iterator[Entry]:
         """Those that may list the software in any way, by file name. System files only if there is no toolchain."""
@@ -86,12 +85,9 @@ class Generation:
         for group, is_member in ((self._ending, self._has_ending), ("system", self._looks_like_system)):
             for file_name in self._graph._catalogue.mentioning(word, group, is_member) if group else ():
                 entry = self._graph.entry(file_name)
-                if entry is not None and entry not in seen and self._admits(entry):
+                if entry is not None and entry not in seen and entry.toolchain in self._admitted:
                     seen.add(entry)
                     yield entry
-
-    def _admits(self, entry: Entry) -> bool:
-        return entry.toolchain in self.toolchains or entry.toolchain.is_system
 
     @lazy
     def _has_ending(self) -> Callable[[str], object]:

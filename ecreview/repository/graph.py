@@ -72,6 +72,7 @@ class Graph(Resolver):
                 pending += self._below(current, True)
         return frozenset(found)
 
+    @remembered
     def toolchain_modules(self, toolchain: Toolchain) -> frozenset[Entry]:
         """All that loading the toolchain loads."""
         entry = self.toolchain_entry(toolchain)

@@ -11,7 +11,7 @@ from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
 from ecreview.repository.entry import Entry
 from ecreview.repository.lineage import precedents
 from ecreview.repository.repository import Repository
-from ecreview.repository.toolchain_use import is_prebuilt, toolchain_use
+from ecreview.repository.toolchain_use import is_prebuilt, toolchain_use, use_by_parts
 from ecreview.storage.memory import remembered
 
 _PARTS = table("toolchain_parts")
@@ -47,7 +47,9 @@ def lowest_toolchain(
         if (level := _level_of(dependency.requirement, toolchain, repository, moving)) == toolchain:
             return toolchain
         needed.add(level)
-    used = None if None in needed else toolchain_use(easyconfig, repository)
+    offered = offered_by(toolchain, repository)
+    find_use = toolchain_use if offered & _LIBRARIES or is_prebuilt(easyconfig) else use_by_parts
+    used = None if None in needed else find_use(easyconfig, repository)
     if used is None:
         return None
     # A pin to another generation is a fault of its own, and no reason for this toolchain.
@@ -55,7 +57,7 @@ def lowest_toolchain(
     has_cuda = _has_cuda(repository, toolchain)
     if is_prebuilt(easyconfig) and not (used or needed or has_cuda):
         return SYSTEM
-    wanted = _wanted(easyconfig, used, offered_by(toolchain, repository), repository)
+    wanted = _wanted(easyconfig, used, offered, repository)
     fitting = [
         lower
         for lower in hierarchy

@@ -56,11 +56,11 @@ class Pool:
         A requirement stands for an easyconfig that does not exist yet.
         """
         variant = entry.requirement if isinstance(entry, Entry) else Requirement(*entry[:3])
-        if self._allowances.is_excused(variant, file_name):
+        if self._allowances.is_excused(variant, file_name) or not (claimed := self._rivals_of(variant)):
             return None
         rivals = [
             Usage(rival, others)
-            for rival, users in self._rivals_of(variant)
+            for rival, users in claimed
             if (others := [user for user in users if user.file_name != file_name])
         ]
         if not rivals:
@@ -75,12 +75,13 @@ class Pool:
         """The contested versions that come with the entry, and for which it does not answer itself."""
         repository = self._repository
         below = repository.loaded_with(entry) - repository.toolchain_modules(entry.toolchain) - {entry}
-        wrapped = {one.name for one in (entry, *below) if one.is_wrapper}
+        contested = below
         if self._is_member(entry):
-            below = frozenset(one for one in below if self._allowances.has_excuses(one.name))
+            contested = frozenset([one for one in below if one.name in self._allowances.excusable])
+        wrapped = {one.name for one in (entry, *below) if one.is_wrapper} if contested else ()
         found = [
             one
-            for one in below
+            for one in contested
             if (one.name not in wrapped or one.is_wrapper)
             and not self._claims_itself(entry, one.requirement)
             and self._rivals_of(one.requirement)
@@ -115,9 +116,9 @@ class Pool:
         merged = (
             user
             for user in self._generation.users(variant.name)
-            if any(one[:3] == variant[:3] for one in _run_time(user, variant.name))
+            if not self._repository.is_checked(user)
             and not user.toolchain.is_system
-            and not self._repository.is_checked(user)
+            and any(one[:3] == variant[:3] for one in user._run_time[variant.name])
             and not self._allowances.is_excused(variant, user.file_name)
         )
         return len(list(islice(merged, _ESTABLISHED))) == _ESTABLISHED
@@ -151,7 +152,7 @@ class Pool:
     def _users_by_variant(self, name: str) -> Mapping[tuple[object, ...], Sequence[Entry]]:
         found: dict[tuple[object, ...], list[Entry]] = {}
         for user in self._generation._all_users(name):
-            for one in _run_time(user, name):
+            for one in user._run_time[name]:
                 found.setdefault(one[:3], []).append(user)
         return found
 
@@ -159,13 +160,9 @@ class Pool:
     def _users_by_entry(self, name: str) -> Mapping[Entry | None, Sequence[Entry]]:
         found: dict[Entry | None, list[Entry]] = {}
         for user in self._generation._all_users(name):
-            for one in _run_time(user, name):
+            for one in user._run_time[name]:
                 found.setdefault(self._repository.resolve(one, user.toolchain), []).append(user)
         return found
-
-
-def _run_time(user: Entry, name: str) -> list[Requirement]:
-    return [one for one in user.requirements if one.name == name and one.is_run_time]
 
 
 def pool_of(repository: Generations, toolchain: Toolchain) -> Pool | None:

@@ -93,6 +93,7 @@ class Resolver(Lookup):
     def _subtoolchains(self, current: Toolchain, parts: list[Toolchain]) -> list[Toolchain]:
         knowledge = self.knowledge
         known = knowledge.toolchain(current.name)
+        parts = list(dict.fromkeys(parts))
         newer = [part for part in parts if self._is_unknown_toolchain(part)]
         if known is None:  # a site's own, a newer one or a dropped one: take the toolchains that it is made of
             return [

@@ -15,14 +15,15 @@ from ecreview.repository.repository import Repository
 from ecreview.storage.memory import remembered
 
 _PARTS = table("toolchain_parts")
+_BUILT_ON_LIBRARIES = {name for names in _PARTS["packages_built_on"].values() for name in names}
 _NOT_ABOUT_THE_BUILD = {
     *table("parameter_customs")["prose"],
     *("builddependencies", "checksums", "crates", "dependencies", "source_urls", "toolchain", "toolchainopts"),
 }
-_SWITCHED_OFF = re.compile(r"--(?:disable|without|no)-[\w-]+|[\w:-]+=['\"]?(?:0|false|no|off)\b|\bno[-_]?mpi")
-_DENIAL = re.compile(r"\b(?:no|not|without|disabled?)\b|n't")
-_COMPILER = re.compile(r"\$\{?(?:CC|CXX|FC|F77|F90)\b|EBROOTGCC|\b(?:c?make|gcc|gfortran|configure)\b|g\+\+")
-_COMPILED_LANGUAGE = re.compile(r"\b(?:C|Cython|Fortran|Rust)\b")
+_SWITCHED_OFF = r"--(?:disable|without|no)-[\w-]+|[\w:-]+=['\"]?(?:0|false|no|off)\b|\bno[-_]?mpi"
+_DENIAL = r"\b(?:no|not|without|disabled?)\b|n't"
+_COMPILER = r"\$\{?(?:CC|CXX|FC|F77|F90)\b|EBROOTGCC|\b(?:c?make|gcc|gfortran|configure)\b|g\+\+"
+_COMPILED_LANGUAGE = r"\b(?:C|Cython|Fortran|Rust)\b"
 
 
 @remembered
@@ -33,23 +34,27 @@ def toolchain_use(easyconfig: Easyconfig, repository: Repository) -> frozenset[s
     dependency, a command, a toolchain option or its description says so. None if an easyblock may use anything
     without a sign.
     """
-    sections = [easyconfig, *easyconfig.components, *easyconfig.extensions]
-    used = {
-        kind
-        for kind, names in _PARTS["packages_built_on"].items()
-        if any(package_key(section.name or "") in names for section in sections)
-    }
-    known = [name for names in _PARTS["packages_built_on"].values() for name in names]
-    if not all(_is_plain(one) or package_key(one.name or "") in known for one in sections):
+    known = use_by_parts(easyconfig, repository)
+    if known is None:
         return None
-    if used or _compiles(easyconfig, sections, repository):
-        used.add("compiler")
+    used = set(known)
     texts = [*_settings(easyconfig), *_patched_lines(easyconfig, repository), *_remarks(easyconfig)]
-    used.update(_kinds("signs_in_settings", _SWITCHED_OFF.sub("", "\n".join(texts).lower())))
+    used.update(_kinds("signs_in_settings", re.sub(_SWITCHED_OFF, "", "\n".join(dict.fromkeys(texts)).lower())))
     if "compiler" in used and not _is_script(easyconfig.easyblock):
         # A build system finds the libraries without being told, so what the software is for counts too.
         used.update(_kinds("signs_in_description", (easyconfig.text("description") or "").lower()))
     return frozenset(used)
+
+
+@remembered
+def use_by_parts(easyconfig: Easyconfig, repository: Repository) -> frozenset[str] | None:
+    """As `toolchain_use`, without searching the texts for libraries. On the compiler, the two agree."""
+    sections = [easyconfig, *easyconfig.components, *easyconfig.extensions]
+    keys = [package_key(section.name or "") for section in sections]
+    used = {kind for kind, names in _PARTS["packages_built_on"].items() if any(map(keys.__contains__, names))}
+    if not all(key in _BUILT_ON_LIBRARIES or _is_plain(section) for key, section in zip(keys, sections)):
+        return None
+    return frozenset([*used, "compiler"] if used or _compiles(easyconfig, sections, repository) else ())
 
 
 def is_prebuilt(easyconfig: Easyconfig) -> bool:
@@ -74,15 +79,16 @@ def _is_plain(section: Section) -> bool:
 
 
 def _compiles(easyconfig: Easyconfig, sections: list[Section], repository: Repository) -> bool:
-    if re.search(r"header[- ]only|single[- ](?:file )?header", easyconfig.source.text, re.IGNORECASE):
+    text = easyconfig.source.text
+    if "header" in text.lower() and re.search(r"(?i)header[- ]only|single[- ](?:file )?header", text):
         return False
-    if any(_COMPILER.search(command.text) for command in commands_of(easyconfig)):
+    if not is_prebuilt(easyconfig) and any(not _is_script(one.easyblock) and one.sources for one in sections):
+        return True
+    if any(re.search(_COMPILER, command.text) for command in commands_of(easyconfig)):
         return True
     if is_prebuilt(easyconfig):
         return False
-    if _COMPILED_LANGUAGE.search(easyconfig.text("description") or ""):
-        return True
-    if any(one.sources and not _is_script(one.easyblock) for one in sections):
+    if re.search(_COMPILED_LANGUAGE, easyconfig.text("description") or ""):
         return True
     if any(one.easyblock and one.easyblock.is_a("Cargo") for one in sections):
         return True
@@ -117,5 +123,5 @@ def _patched_lines(easyconfig: Easyconfig, repository: Repository) -> Iterator[s
 def _remarks(easyconfig: Easyconfig) -> Iterator[str]:
     """A comment may state what the file cannot show, by the library's own name."""
     for comment in easyconfig.source.comments:
-        if not _DENIAL.search(comment.text.lower()):
-            yield from re.findall(r"\b(?:MPI|BLAS|LAPACK|FFTW)\b", comment.text)
+        names = re.findall(r"\b(?:MPI|BLAS|LAPACK|FFTW)\b", comment.text)
+        yield from names if names and not re.search(_DENIAL, comment.text.lower()) else ()

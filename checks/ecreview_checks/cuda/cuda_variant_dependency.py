@@ -66,8 +66,10 @@ def cuda_variant_dependency(
     variant = suffix != written and repository.resolve(
         wanted._replace(versionsuffix=easyconfig.fill(suffix)), toolchain
     )
+    if not variant:
+        return
     comments = " ".join(one.text for one in easyconfig.source.comments_about(dependency.span)).lower()
-    if not variant or any(word in comments for word in ("cuda", "gpu", "cpu")):
+    if any(word in comments for word in ("cuda", "gpu", "cpu")):
         return
     fault = f"This is a {kind} build, but it takes the {other} variant of `{wanted.name}`"
     if kind == "CPU":

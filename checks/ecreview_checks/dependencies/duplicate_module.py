@@ -27,7 +27,7 @@ def duplicate_module(easyconfig: Easyconfig, repository: Repository) -> Iterator
     software = easyconfig.text("modaltsoftname") or name
     version = own_name[len(name) + 1 : -len(".eb")]
     file_name = f"{software}-{version}.eb"
-    if file_name == easyconfig.source.name and path.endswith(os.path.join(os.sep, software, file_name)):
+    if file_name == easyconfig.source.name and path.endswith(os.sep.join(["", software, file_name])):
         return
     places = [repository.find_file(file_name, path, [])]
     if repository.is_upstream:

@@ -33,7 +33,7 @@ from ._packages import is_copy, is_new, is_plain, loaded_copy
 
 _Part = Union[Extension, Component]
 _TOOLS = frozenset(map(package_key, table("build_tools")["tools"]))
-_REGISTRY = re.compile(r"://[^/]*(?:pypi|pythonhosted|cpan|cran|r-project|bioconductor)")
+_REGISTRY = r"://[^/]*(?:pypi|pythonhosted|cpan|cran|r-project|bioconductor)"
 
 
 @rule(Severity.HINT, notable=True, mentions=["exts_list", "components"])
@@ -152,7 +152,7 @@ def _may_be_a_fork(part: _Part) -> bool:
     """It comes from an address of its own, which is not that of its language's registry."""
     settings = [part.settings[name] for name in ("source_urls", "sources") if name in part.settings]
     addresses = [text for setting in settings for _, text in setting.value.strings() if "://" in text]
-    return not all(map(_REGISTRY.search, addresses))
+    return not all(re.search(_REGISTRY, address) for address in addresses)
 
 
 def _can_be_loaded(easyconfig: Easyconfig, entry: Entry, repository: Repository) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ecreview.api import Dependency, Easyconfig, Finding, Repository, Severity, rule, table, version_key
 
-_TESTS = table("dependency_tests")
+_FIRST_WITHOUT_SUFFIX = version_key(table("dependency_tests")["first_python_without_suffix"])
 _WAY_OUT = ". Exceptions go in `exception_python_suffix` in test/easyconfigs/easyconfigs.py"
 
 
@@ -79,7 +79,7 @@ def _is_exempt(easyconfig: Easyconfig, repository: Repository) -> bool:
 
 
 def _is_old(python: Dependency) -> bool:
-    return version_key(python.version or "") < version_key(_TESTS["first_python_without_suffix"])
+    return version_key(python.version or "") < _FIRST_WITHOUT_SUFFIX
 
 
 def _renaming(easyconfig: Easyconfig, old: str, new: str) -> str:

@@ -23,13 +23,14 @@ def redundant_binutils(easyconfig: Easyconfig, repository: Repository) -> Iterat
     toolchain, dependency = easyconfig.toolchain, easyconfig.dependency("binutils")
     if toolchain is None or dependency is None or dependency.requirement is None:
         return
+    if repository.resolve(dependency.requirement, toolchain) not in repository.toolchain_modules(toolchain):
+        return
     comments = [one.text for one in easyconfig.source.comments_about(dependency.span) if "ecreview" not in one.text]
     if any(word in text.lower() for text in comments for word in ("easyblock", "bfd")):
         return
-    if repository.resolve(dependency.requirement, toolchain) in repository.toolchain_modules(toolchain):
-        fix = dropping("Drop binutils", easyconfig, dependency)
-        message = f"{toolchain} already loads `{dependency.requirement}`. Drop it here"
-        yield Finding(dependency, message, fix=fix, notable=not _is_habit(easyconfig, repository))
+    fix = dropping("Drop binutils", easyconfig, dependency)
+    message = f"{toolchain} already loads `{dependency.requirement}`. Drop it here"
+    yield Finding(dependency, message, fix=fix, notable=not _is_habit(easyconfig, repository))
 
 
 def _is_habit(easyconfig: Easyconfig, repository: Repository) -> bool:

@@ -68,8 +68,14 @@ def second_dependency_version(easyconfig: Easyconfig, repository: Repository) ->
 
 
 @second_dependency_version.also(Severity.ERROR, when_touched=True, mentions=["dependencies"])
-def _yet_to_be_added(line: Dependency, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
+def _yet_to_be_added(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """Only other toolchains of the generation have the software, so its easyconfig for this one must follow them."""
+    if len(repository.resolved_dependencies(easyconfig)) < len(easyconfig.all_dependencies):
+        for line in easyconfig.all_dependencies:
+            yield from _unlike_other_toolchains(line, easyconfig, repository)
+
+
+def _unlike_other_toolchains(line: Dependency, easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     wanted, toolchain = line.requirement, easyconfig.toolchain
     if wanted is None or toolchain is None or wanted.toolchain or line.parameter != "dependencies":
         return

@@ -1,6 +1,17 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
-from ecreview.api import Dependency, Easyconfig, Finding, Repository, Severity, rule, table
+from ecreview.api import (
+    Dependency,
+    Easyconfig,
+    Entry,
+    Finding,
+    Repository,
+    Severity,
+    Toolchain,
+    remembered,
+    rule,
+    table,
+)
 
 from ._dropping import dropping
 
@@ -31,13 +42,13 @@ def toolchain_component_dependency(easyconfig: Easyconfig, repository: Repositor
         dependencies = [('zlib', '1.3.1')]
     """
     toolchain = easyconfig.toolchain
-    if toolchain is None or not easyconfig.all_dependencies or _is_assembly(easyconfig):
+    if toolchain is None:
         return
-    own = repository.toolchain_entry(toolchain)
-    parts = {part.name: part for part in repository.direct_dependencies(own, run_time_only=True)} if own else {}
-    for dependency in easyconfig.all_dependencies:
+    parts, suspect = _parts_of(repository, toolchain)
+    lines = [one for one in easyconfig.all_dependencies if one.name in suspect]
+    for dependency in lines if lines and not _is_assembly(easyconfig) else ():
         wanted = dependency.requirement
-        if wanted is None or wanted.name == "binutils":
+        if wanted is None:
             continue
         if wanted.name in parts and repository.resolve(wanted, toolchain) is parts[wanted.name]:
             if wanted.name.lower() not in easyconfig.knowledge.template_prefixes:  # CUDA gives %(cudaver)s
@@ -80,6 +91,14 @@ def _part_of_larger_toolchain(easyconfig: Easyconfig, repository: Repository) ->
             smallest = min(larger, key=lambda one: (len(modules[one]), one))
             message = f"`{entry.name}` is part of {smallest}. Use that toolchain in place of listing it"
             yield Finding(dependency, message)
+
+
+@remembered
+def _parts_of(repository: Repository, toolchain: Toolchain) -> tuple[Mapping[str, Entry], Collection[str]]:
+    """By name, and all names that are worth a look under this toolchain."""
+    own = repository.toolchain_entry(toolchain)
+    parts = {part.name: part for part in repository.direct_dependencies(own, run_time_only=True)} if own else {}
+    return parts, {*parts, *_BEHIND_FLEXIBLAS, *repository.knowledge.toolchain_names} - {"binutils"}
 
 
 def _is_assembly(easyconfig: Easyconfig) -> bool:

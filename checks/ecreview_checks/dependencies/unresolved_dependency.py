@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ecreview.api import Dependency, Easyconfig, Finding, Fix, Repository, Severity, Toolchain, release_key, rule
 
-from ._substitutes import advice_for
 from ._wording import arrows, some_of
 
 # Looking for a misspelling is slow, and a file with more unknown names than this has another problem.
@@ -36,6 +35,15 @@ def unresolved_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
     toolchain = easyconfig.toolchain
     if toolchain is None:
         return
+    has_hierarchy = repository.hierarchy(toolchain) is not None
+    if not has_hierarchy or len(repository.resolved_dependencies(easyconfig)) < len(easyconfig.all_dependencies):
+        yield from _unresolved(easyconfig, toolchain, repository)
+    yield from _faults_below(easyconfig, repository)
+
+
+def _unresolved(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> Iterator[Finding]:
+    from ._substitutes import advice_for  # with all that it imports, which few runs need
+
     missing = list(_missing(easyconfig, toolchain, repository))
     has_hierarchy = repository.hierarchy(toolchain) is not None
     doubt = repository.toolchain_doubt(easyconfig) if missing or not has_hierarchy else None
@@ -54,13 +62,8 @@ def unresolved_dependency(easyconfig: Easyconfig, repository: Repository) -> Ite
         advice, fix = advice_for(easyconfig, dependency, wanted, toolchain, repository, count < _MOST_GUESSES)
         message = f"There is no easyconfig for `{wanted}` with {wanted.toolchain or toolchain}. {advice}"
         yield Finding(dependency, message, fix=fix)
-    yield from _open_versions(easyconfig, toolchain, repository)
-    yield from _faults_below(easyconfig, repository)
-
-
-def _open_versions(easyconfig: Easyconfig, toolchain: Toolchain, repository: Repository) -> Iterator[Finding]:
     lines = [(one, wanted) for one in easyconfig.all_dependencies if (wanted := one.open_requirement)]
-    for count, (line, wanted) in enumerate(lines if repository.hierarchy(toolchain) else ()):
+    for count, (line, wanted) in enumerate(lines if has_hierarchy else ()):
         advice, fix = advice_for(easyconfig, line, wanted, toolchain, repository, count < _MOST_GUESSES)
         message = f"`{wanted.name}` has no version, and EasyBuild does not choose one. {advice}"
         yield Finding(line, message, fix=fix, yields_to="missing-comma")

@@ -38,7 +38,9 @@ def about_web_page(section: Section, value: Value, whole: Download | None = None
 
 
 def _bare(url: str) -> str:
-    return re.sub(r"^https?://(www\.)?|/*(#\w*|\?tab=\S*)?$", "", url[:500])
+    rest = re.sub(r"^https?://(www\.)?", "", url[:500])
+    is_plain = "#" not in rest and "?" not in rest and "\n" not in rest
+    return rest.rstrip("/") if is_plain else re.sub(r"/*(#\w*|\?tab=\S*)?$", "", rest)
 
 
 def _is_page(url: str) -> bool:

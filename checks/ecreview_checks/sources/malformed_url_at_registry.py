@@ -19,9 +19,11 @@ from ecreview_checks.sources.malformed_url import malformed_url
 
 _RANGE = r"^[<>=~^!]|[*,]|^latest$"
 _REQUIREMENT = r"([\w.-]+) ?(?:\[(.+)\]|[<>=~!].*)"
+_SIGNS = frozenset("<>=~^!*,[")
 _FULL_VERSION = r"\d+\.\d+\.\d+([-+].+)?"
 _R_REGISTRY = r"(r-project|bioconductor)\.org/(.+/)?src/contrib/"
 _R_NAME = r"[A-Za-z][A-Za-z\d.]*"
+_OTHER_SIGN = re.compile(r"[^A-Za-z\d.]")
 _CPAN_AUTHOR = r"(.+cpan\.org/(?:CPAN/)?authors/id/)([A-Z][A-Z\d-]+)/?"
 
 
@@ -39,6 +41,8 @@ def requirement_for_release(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _requirement(extension: Extension) -> Finding | None:
     name, version, place = extension.name or "", extension.version or "", extension.version_value
+    if _SIGNS.isdisjoint(name + version) and not version.startswith("latest"):
+        return None
     if place and re.search(_RANGE, version) and _is_asked_for(extension, version):
         message = f"EasyBuild does not pick a release for `{version}`: it puts that into the file's name"
         return Finding(place, f"{message}. Write one exact version of `{name}`")
@@ -70,8 +74,8 @@ def _one_of_each_form(easyconfig: Easyconfig) -> list[Download]:
     """Of the many extensions that get their downloads in one way, the first stands for all."""
     forms: dict[object, Extension] = {}
     for one in easyconfig.extensions:
-        signs = re.sub(r"[A-Za-z\d.]", "", one.name or "")
-        forms.setdefault((signs[:1], *map(one.get, ("sources", "source_tmpl", "source_urls"))), one)
+        sign = _OTHER_SIGN.search(one.name or "")
+        forms.setdefault((sign and sign[0], *map(one.get, ("sources", "source_tmpl", "source_urls"))), one)
     downloads = (download for section in (easyconfig, *forms.values()) for download in downloads_of(section))
     return [one for one in downloads if one.kind == "source" and one.remote_name and "%(" not in one.remote_name]
 

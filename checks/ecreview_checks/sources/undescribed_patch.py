@@ -74,12 +74,14 @@ def _lacks_author(text: str) -> bool:
 
 @undescribed_patch.also(Severity.WARNING, notable=True, mentions=["patch"])
 def listed_without_description(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    for file in (file for checksums in repository.checksum_lists(easyconfig) for file in checksums.files):
+    for file in [one for checksums in repository.checksum_lists(easyconfig) for one in checksums.files if one.sha256]:
         name = file.download.name or ""
-        patch = repository.local_file(file.download) if file.sha256 and name.endswith(".patch") else None
+        if file.is_patch_checked or not name.endswith(".patch"):
+            continue
+        patch = repository.local_file(file.download)
         text = (patch.content or b"").decode(errors="replace") if patch else ""
         is_bare = text.startswith("--- ")
-        if not (is_bare or _lacks_author(text)) or file.is_patch_checked:
+        if not (is_bare or _lacks_author(text)):
             continue
         users = repository.patch_users(file.download.location or "").get(name, ())
         if not all(map(repository.is_checked, users)):  # so it has been merged as it is
