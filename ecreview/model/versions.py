@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 # As EasyBuild's `LooseVersion` splits: whatever lies between these is a part too, and dots are none.
 _PARTS = re.compile(r"([0-9]{1,18})|([a-z]+|[^0-9a-z.]+)")
-_DECIMAL = re.compile(r"([0-9]+)\.([0-9]+)(?:_[0-9]+)?")
+_DECIMAL = r"([0-9]+)\.([0-9]+)(?:_[0-9]+)?"
 # Not a commit's hash.
-_RELEASE = re.compile(r"(?!(?=\d*[a-f]+\d)[\da-f]{7,}$)v?(?P<numbers>(?P<major>\d+)(?:[._-]\d+)*)(?P<rest>.*)")
-_EARLY = re.compile(r"[._-]?(alpha|beta|rc|pre|dev|[ab]\d)")
+_RELEASE = r"(?!(?=\d*[a-f]+\d)[\da-f]{7,}$)v?(?P<numbers>(?P<major>\d+)(?:[._-]\d+)*)(?P<rest>.*)"
+_EARLY = r"[._-]?(alpha|beta|rc|pre|dev|[ab]\d)"
 
 
 class _VersionKey(tuple[tuple[int, str], ...]):
@@ -49,7 +49,10 @@ class _VersionKey(tuple[tuple[int, str], ...]):
         return self._order(other) >= 0
 
     def __hash__(self) -> int:
-        return hash(tuple(part for part in self if part != (0, "")))
+        length = len(self)
+        while length and self[length - 1] == (0, ""):
+            length -= 1
+        return hash(self[:length])
 
 
 def version_key(version: str) -> tuple[tuple[int, str], ...]:
@@ -57,13 +60,16 @@ def version_key(version: str) -> tuple[tuple[int, str], ...]:
 
     Each item is a number with an empty text, or -1 with a text.
     """
-    return _VersionKey([(int(number), "") if number else (-1, word) for number, word in _PARTS.findall(version)])
+    parts = [(int(number), "") if number else (-1, word) for number, word in _PARTS.findall(version)]
+    # A plain tuple compares many times faster. Beside a `_VersionKey`, it is that one's methods which Python calls.
+    is_plain = parts and parts[-1][0] > 0 and min(parts)[0] >= 0
+    return tuple(parts) if is_plain else _VersionKey(parts)
 
 
 def release_key(version: str) -> tuple[bool, tuple[tuple[int, str], ...]]:
     """Sorts as `version_key`, but a version with no number, such as `system`, is no release and comes before all."""
     key = version_key(version)
-    return any(number >= 0 for number, _ in key), key
+    return bool(key) and max(key)[0] >= 0, key
 
 
 def package_order(version: str | None, language: str | None = None) -> tuple[Any, ...]:
@@ -72,16 +78,16 @@ def package_order(version: str | None, language: str | None = None) -> tuple[Any
     1.0rc1 comes before 1.0, and 1.4-9 after 1.4.1. With the `language` Perl, 1.302 comes before 1.31.
     """
     text = (version or "").lower()
-    if language == "Perl" and (decimal := _DECIMAL.fullmatch(text)):
+    if language == "Perl" and (decimal := re.fullmatch(_DECIMAL, text)):
         text = ".".join([decimal[1], *(one.ljust(3, "0") for one in re.findall("[0-9]{1,3}", decimal[2]))])
-    match = _RELEASE.fullmatch(text)
+    match = re.fullmatch(_RELEASE, text)
     numbers, rest = (re.sub("[-_]", ".", match["numbers"]), match["rest"]) if match else (text, "")
-    return version_key(numbers), not _EARLY.match(rest), "dev" not in rest, version_key(rest)
+    return version_key(numbers), not re.match(_EARLY, rest), "dev" not in rest, version_key(rest)
 
 
 def direction(old: str, new: str, language: str | None = None) -> Literal["raised", "lowered"] | None:
     """By `package_order`. None if the two are level, or have no order."""
-    first, second = (_RELEASE.fullmatch(one.lower()) for one in (old, new))
+    first, second = (re.fullmatch(_RELEASE, one.lower()) for one in (old, new))
     # A year or a date says nothing beside a plain number.
     if not first or not second or (len(first["major"]) >= 4) != (len(second["major"]) >= 4):
         return None

@@ -17,7 +17,7 @@ from ecreview.model.easyconfig.checksums import (
     is_sha256,
     refused_part,
 )
-from ecreview.model.easyconfig.downloads import Download
+from ecreview.model.easyconfig.downloads import Download, downloads_of
 from ecreview.model.easyconfig.sections import DEFAULT_ARCH, Easyconfig, Section
 from ecreview.model.easyconfig.sources import Checksum
 from ecreview.repository.contradictions import Contradiction, contradictions
@@ -79,13 +79,15 @@ class Pairing:
         easyconfig, name = self.download.section.easyconfig, self.download.name or ""
         return stored_checksums(easyconfig, self._repository).by_name.get(name) if self.needs_json else None
 
-    @property
+    @lazy
     def is_plainly_right(self) -> bool:
         """Whether the entry is one SHA256, bare or under the file's name, against which nothing is known."""
         if self.checksum is None:
             return False
         entry = self.checksum.value
-        digest = (entry.get(self.download.name or "") or entry).text if len(entry.entries) == 1 else entry.text
+        digest = entry.text
+        if digest is None and len(entry.entries) == 1:
+            digest = (entry.get(self.download.name or "") or entry).text
         return is_sha256(digest) and self.sha256 in (None, digest)
 
     @property
@@ -158,10 +160,25 @@ class ChecksumList:
         self._repository = repository
 
     @property
+    def contradicted(self) -> Sequence[Pairing]:
+        """Those of `files` that have a `contradiction`."""
+        found = contradictions(self.section.easyconfig, self._repository)
+        return [file for file in self.files if file.download in found] if found else ()
+
+    @property
     def json_fault(self) -> str | None:
         """Why `eb` cannot read `checksums.json`, as a clause. None if it can, or if no file here makes it try."""
-        is_read = any(file.needs_json for file in self.files)
+        is_read = not self._has_entry_for_each and any(file.needs_json for file in self.files)
         return stored_checksums(self.section.easyconfig, self._repository).fault if is_read else None
+
+    @property
+    def _has_entry_for_each(self) -> bool:
+        """At a glance. With components, `eb` joins the lists of several sections."""
+        section = self.section
+        if section is not section.easyconfig or section.easyconfig.components:
+            return False
+        is_paired = self.is_balanced and len(downloads_of(section)) == len(self.files)
+        return is_paired and type(None) not in [entry.value.type for entry in section.checksums]
 
     def is_stale(self, entry: Checksum) -> bool:
         """Whether it is certain that an entry which is left over is the one too many, and no other in its place.
@@ -274,6 +291,8 @@ def checksum_list(repository: Resolver, section: Section, true_digest: TrueDiges
 
 @remembered
 def checksum_lists(easyconfig: Easyconfig, repository: Resolver) -> Sequence[ChecksumList]:
-    doubtful = {*doubtful_extensions(easyconfig), *(one.section for one in contradictions(easyconfig, repository))}
-    sections = (easyconfig, *easyconfig.components, *(one for one in easyconfig.extensions if one in doubtful))
+    sections: list[Section] = [easyconfig, *easyconfig.components]
+    if easyconfig.extensions:
+        doubtful = {*doubtful_extensions(easyconfig), *(one.section for one in contradictions(easyconfig, repository))}
+        sections += filter(doubtful.__contains__, easyconfig.extensions)
     return [found for section in sections if (found := checksum_list(repository, section))]

@@ -42,13 +42,14 @@ def source_name_clash(easyconfig: Easyconfig, repository: Repository) -> Iterato
     """
     by_name: dict[str | None, Download] = {}
     by_address: dict[str, Download] = {}
-    for download in _sources(easyconfig):
+    is_alone = len(easyconfig.sources) < 2 and not (easyconfig.components or easyconfig.extensions)
+    for download in () if is_alone else _sources(easyconfig):
         namesake = by_name.setdefault(download.filename, download)
         twin = by_address.setdefault(download.own_urls[0], download) if download.own_urls else download
         finding = _one_name(download, namesake) if namesake is not download else None
         if finding := finding or (_one_address(download, twin) if twin.filename != download.filename else None):
             yield finding
-    for file in (file for checksums in repository.checksum_lists(easyconfig) for file in checksums.files):
+    for file in [file for checksums in repository.checksum_lists(easyconfig) for file in checksums.contradicted]:
         if (found := file.contradiction) and found.kind == "same name" and found.entry:
             message = f"{found.entry.file_name} stores {_origin(found.other)} as `{file.download.filename}` too"
             message += (
