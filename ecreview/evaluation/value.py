@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, Final
 
 from ecreview.syntax import items as item_edits
@@ -82,6 +83,8 @@ class Value:
     def plain(self) -> Any:
         """Ordinary Python data, with `UNKNOWN` for what is not known. A set comes as a list."""
         data = self._data
+        if type(data) is str:
+            return data
         if type(data) is dict:
             return {key: entry[1].plain for key, entry in data.items()}
         if type(data) is tuple:
@@ -91,7 +94,7 @@ class Value:
     @property
     def is_known(self) -> bool:
         """Known through and through."""
-        return all(value._data is not UNKNOWN for value in self.walk())
+        return type(self._data) is str or UNKNOWN not in [value._data for value in self._leaves([])]
 
     @property
     def is_empty(self) -> bool:
@@ -123,7 +126,22 @@ class Value:
         """Every string in it, at any depth, with its text."""
         if type(self._data) is str:
             return [(self, self._data)]
-        return [(value, value._data) for value in self.walk() if type(value._data) is str]
+        return [(value, value._data) for value in self._leaves([]) if type(value._data) is str]
+
+    def _leaves(self, found: list[Value]) -> list[Value]:
+        """Add those of `walk` that are no list, tuple, set or dict."""
+        data = self._data
+        if type(data) is dict:
+            data = chain.from_iterable(data.values())
+        elif not isinstance(data, (list, tuple)):
+            data = ()
+            found.append(self)
+        for member in data:
+            if type(member._data) is str:
+                found.append(member)
+            else:
+                member._leaves(found)
+        return found
 
     @property
     def span(self) -> Span:

@@ -22,4 +22,6 @@ def is_plain(data: object) -> bool:
 
 
 def decode(text: str) -> Any:
+    if "$tuple" not in text:
+        return json.loads(text)
     return json.loads(text, object_hook=lambda data: tuple(data["$tuple"]) if "$tuple" in data else data)

@@ -30,8 +30,9 @@ def _order_of_parameters() -> dict[str, frozenset[str]]:
 
 
 _BELOW = _order_of_parameters()
+_LAST = frozenset({"moduleclass"})
 
 
 def parameters_below(name: str) -> frozenset[str]:
     """Those that must stand below `name`. `moduleclass` is last of all."""
-    return _BELOW.get(name, frozenset({"moduleclass"}))
+    return _BELOW.get(name, _LAST)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from ecreview.knowledge.conduct import ANY
+from ecreview.syntax.lazy import lazy
 
 Use = Literal["pasted", "tested", "typed", "set", "other"]
 MODULE_LEVEL = "<module>"
@@ -49,6 +50,7 @@ class Workings:
     def __init__(self, classes: Sequence[Mapping[str, Method]]) -> None:
         self._classes = classes
         self._methods = list(_live_methods(classes))
+        self._needed: dict[bool, Sequence[Sequence[str]]] = {}
 
     def uses(self, parameter: str) -> Collection[Use]:
         """What it does with a parameter. Empty if its code never names it.
@@ -56,11 +58,22 @@ class Workings:
         `pasted`: into a string or a command. `tested`: for truth. `typed`: it tells `True` or a type from other
         values. `set`: it assigns to it. `other`: anything else.
         """
-        return {use for method in self._methods for use in method.uses.get(parameter, ())}
+        return self._uses.get(parameter, frozenset())
+
+    @lazy
+    def _uses(self) -> Mapping[str, frozenset[Use]]:
+        found: dict[str, frozenset[Use]] = {}
+        for parameter, uses in (pair for method in self._methods for pair in method.uses.items()):
+            found[parameter] = found.get(parameter, frozenset()).union(uses)
+        return found
+
+    @lazy
+    def _refusing(self) -> Collection[str]:
+        return {parameter for method in self._methods for parameter in method.refusing}
 
     def choices(self, parameter: str) -> Sequence[str]:
         """The only strings that it accepts for a parameter. Empty if it takes any, or if that cannot be told."""
-        if not any(parameter in method.refusing for method in self._methods):
+        if parameter not in self._refusing:
             return ()
         found = {text for method in self._methods for text in method.compared.get(parameter, ())}
         return () if ANY in found else sorted(found)
@@ -75,6 +88,11 @@ class Workings:
 
     def needed_software(self, *, as_extension: bool = False) -> Sequence[Sequence[str]]:
         """What it stops without, whatever the easyconfig says. Of each item, one must be loaded."""
+        if as_extension not in self._needed:
+            self._needed[as_extension] = self._follow_needs(as_extension)
+        return self._needed[as_extension]
+
+    def _follow_needs(self, as_extension: bool) -> Sequence[Sequence[str]]:
         names = {name for methods in self._classes for name in methods}
         starts = ["install_extension"] if as_extension else sorted(name for name in names if name.endswith("_step"))
         pending, seen, found = [(name, 0) for name in starts], set(), []

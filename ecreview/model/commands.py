@@ -50,13 +50,17 @@ class CommandLine(Script):
     def _partners(self) -> list[str]:
         return []
 
+    def _other_halves(self) -> Iterator[str]:
+        yield ""
+        yield from self._partners()
+
     def _contexts(self) -> Iterator[tuple[str, str, int]]:
         if self.role == "whole":
             yield "", "", -1
             return
         gap = "" if self.parameter.endswith("_cmd_prefix") else " "
         # The other half counts only if this one is incomplete without it, as in `sh -c "` and `"`.
-        for other in ("", *self._partners()):
+        for other in self._other_halves():
             if self.role == "prefix":
                 yield "", f"{gap}{_OWN} {other}", len(self.text + gap)
             else:
@@ -176,13 +180,18 @@ class _InPython(Command):
 @remembered
 def commands_of(file: Easyconfig | PythonFile) -> Sequence[Command]:
     """Those of all sections of an easyconfig, or those that a hook file or an easyblock puts into parameters."""
-    return list(_of_easyconfig(file) if isinstance(file, Easyconfig) else _of_python(file))
+    if not isinstance(file, Easyconfig):
+        return list(_of_python(file))
+    commands = list(_of_easyconfig(file))
+    file._adopt(commands)
+    return commands
 
 
 def _of_easyconfig(easyconfig: Easyconfig) -> Iterator[Command]:
-    for setting in easyconfig.find(*filter(SHELL_PARAMETER.fullmatch, easyconfig.all_settings)):
+    for setting in easyconfig.find(*easyconfig._shell_parameters):
         for value, role in _parts(setting):
-            yield from (_InEasyconfig(setting, string, setting.name, role) for string, _ in value.strings())
+            for string, _ in value.strings():
+                yield _InEasyconfig(setting, string, setting.name, role)
     for setting in easyconfig.find("sources", "data_sources") if "extract_cmd" in easyconfig.source.text else ():
         for source in setting.value.items or (setting.value,):
             if (extract := source.get("extract_cmd")) and extract.text:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -16,7 +15,7 @@ _LONGEST_TEXT = 20_000
 _HEREDOC_BUFFER = 900
 LONGEST_RETRIED = 2_500
 """Longer text that does not parse gets one more try, not one for each way to complete it."""
-_HEREDOC = re.compile(r"""(?<!<)<<(?!<)-?\s*((?:"[^"\n]*|'[^'\n]*|\\.|\S)*)""", re.DOTALL)
+_HEREDOC = r"""(?s)(?<!<)<<(?!<)-?\s*((?:"[^"\n]*|'[^'\n]*|\\.|\S)*)"""
 # Each is replaced by as many underscores: a template; what is not ASCII, so that bytes count as characters; and the `$`
 # of a plain variable, since the grammar cuts a word such as `a$B/c$D-e` in two.
 _MASKED = re.compile(r"(\\[\\$]|\$\$)|%\(\w+\)s|[^\x01-\x7f]|\$(?=[A-Za-z_]|%\(\w+\)s)")
@@ -36,6 +35,9 @@ _BLOCKS = {
     *("subshell", "compound_statement", "if_statement", "case_statement", "for_statement", "c_style_for_statement"),
     *("while_statement", "negated_command"),
 }
+_NOTED = {*_QUOTED, *_SUBSTITUTIONS, *_BLOCKS, "comment", "heredoc_redirect", "expansion"}
+# Within a command, these and what they hold tell nothing more.
+_PLAIN = {"word", "string_content", '"', "variable_name", "="}
 _OPERATORS = {"&&", "||", ";", "|", "|&", "&"}
 
 
@@ -67,14 +69,18 @@ class Parsed:
         self.is_valid = False
         self._text = text
         self._inert: list[Span] = []
-        if len(text) <= _LONGEST_TEXT and sum(len(mark) + 8 for mark in _HEREDOC.findall(text)) <= _HEREDOC_BUFFER:
-            self._read(self._parse(_MASKED.sub(lambda match: match[1] or "_" * len(match[0]), text)))
-            self._read_plain_variables()
+        marks = re.findall(_HEREDOC, text) if "<<" in text and len(text) <= _LONGEST_TEXT else ()
+        if len(text) <= _LONGEST_TEXT and sum(len(mark) + 8 for mark in marks) <= _HEREDOC_BUFFER:
+            self._read(self._parse(_masked(text)))
+            if "$" in text:
+                self._read_plain_variables()
 
     def _parse(self, masked: str) -> Node:
         root = Parser(_LANGUAGE).parse(masked.encode()).root_node
         self.is_valid = not root.has_error
-        closers = [closer for closer, opener in _CLOSERS.items() if opener in masked and not self.is_valid]
+        if self.is_valid:
+            return root
+        closers = [closer for closer, opener in _CLOSERS.items() if opener in masked]
         odd = [closer for closer in closers if closer == _CLOSERS[closer] and masked.count(closer) % 2]
         for closer in closers if len(masked) <= LONGEST_RETRIED else odd[:1]:
             closed = Parser(_LANGUAGE).parse((masked + closer).encode()).root_node
@@ -89,25 +95,28 @@ class Parsed:
         pending: list[tuple[Node, bool, bool, bool]] = [(root, False, False, False)]
         while pending:
             node, is_nested, is_taken, is_between_commands = pending.pop()
-            kind, span = node.type, _span(node)
+            kind = node.type
             if kind in _CALLS or (kind == "variable_assignment" and not is_taken):
-                command = by_end[span.end] = SimpleCommand(is_nested)
-                command.words = [span] if kind == "variable_assignment" else _joined(_words_of(node))
+                command = by_end[node.end_byte] = SimpleCommand(is_nested)
+                command.words = [_span(node)] if kind == "variable_assignment" else _joined(_words_of(node))
                 self.commands.append(command)
                 is_taken = True
             elif kind in ("file_redirect", "herestring_redirect", "heredoc_redirect"):
                 self._redirect(node, by_end, is_nested, is_in_command=is_taken)
                 is_taken = kind != "heredoc_redirect" or is_taken
             elif kind in _WORDS and not is_taken:
-                self.other_words.append(span)
+                self.other_words.append(_span(node))
                 is_taken = True
             elif kind in _OPERATORS and is_between_commands:
-                self.operators.append(span)
-            self._note(node, span)
+                self.operators.append(_span(node))
+            if kind in _NOTED:
+                self._note(node, _span(node))
             if kind in _SUBSTITUTIONS:
                 is_nested, is_taken = True, False
             holds_operators = not is_taken and not kind.endswith("_expression")
-            pending += [(child, is_nested, is_taken, holds_operators) for child in reversed(node.children)]
+            for child in reversed(node.children):
+                if not (is_taken and child.type in _PLAIN):
+                    pending.append((child, is_nested, is_taken, holds_operators))
         self.commands = [command for command in self.commands if command.words or command.redirections]
 
     def _note(self, node: Node, span: Span) -> None:
@@ -116,7 +125,8 @@ class Parsed:
             self.quoted.append(span)
             if kind != "string":
                 self._inert.append(span)
-                self._read_quoted_variables(span)
+                if "$" in self._text:
+                    self._read_quoted_variables(span)
         elif kind in _SUBSTITUTIONS:
             self.substitutions.append(span)
         elif kind in _BLOCKS:
@@ -175,21 +185,31 @@ class Parsed:
         self.variables.sort()
 
 
+def _masked(text: str) -> str:
+    if "$" not in text and "%(" not in text and "\0" not in text and text.isascii():
+        return text
+    return _MASKED.sub(lambda match: match[1] or "_" * len(match[0]), text)
+
+
 def _span(node: Node) -> Span:
     return Span(node.start_byte, node.end_byte)
 
 
-def _words_of(call: Node) -> Iterator[Span]:
-    pending = call.children[::-1]
+def _words_of(call: Node) -> list[Span]:
+    words, pending = [], call.children[::-1]
     while pending:
         node = pending.pop()
-        if node.type == "ERROR" or (node.type.endswith("_expression") and node.type not in _WORDS):
+        kind = node.type
+        if kind == "word" or kind == "command_name":
+            words.append(Span(node.start_byte, node.end_byte))
+        elif kind == "ERROR" or (kind.endswith("_expression") and kind not in _WORDS):
             pending += reversed(node.children)
-        elif not node.type.endswith(("_redirect", "comment")) and node.type not in _OPERATORS:
-            yield _span(node)
+        elif not kind.endswith(("_redirect", "comment")) and kind not in _OPERATORS:
+            words.append(_span(node))
+    return words
 
 
-def _joined(spans: Iterator[Span] | list[Span]) -> list[Span]:
+def _joined(spans: list[Span]) -> list[Span]:
     """What touches is one word."""
     words: list[Span] = []
     for span in spans:

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from ecreview.syntax.nodes import nodes_in
 from ecreview.syntax.parsing import ParsedFile
 
 _BRANCHING = ("else", "lambda", ":=", " for ", " or ", " and ")
@@ -29,11 +30,13 @@ def names_in(statement: ast.stmt, aliases: Mapping[str, str]) -> Names:
     read: set[str] = set()
     written: set[str] = set()
     loop_variables: set[str] = set()
-    for node in ast.walk(statement):
+    for node in nodes_in(statement):
+        if type(node) is ast.Constant:
+            continue
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else written).add(node.id)
         elif isinstance(node, ast.comprehension):
-            loop_variables |= {part.id for part in ast.walk(node.target) if isinstance(part, ast.Name)}
+            loop_variables |= {part.id for part in nodes_in(node.target) if isinstance(part, ast.Name)}
         elif isinstance(node, ast.alias):
             written.add(node.asname or node.name.partition(".")[0])
         elif isinstance(node, (ast.FunctionDef, ast.ClassDef)):
@@ -54,7 +57,7 @@ def unbound_in_branches(file: ParsedFile) -> list[ast.Name]:
     Assignments that cannot branch are passed over: they are most of a large file, and evaluation sees all of them.
     """
     source, body = file.source, file.tree.body
-    if "else" not in source.text and all(isinstance(one, (ast.Assign, ast.AugAssign)) for one in body):
+    if "else" not in source.text and {*map(type, body)} <= {ast.Assign, ast.AugAssign}:
         return []
     bound: set[str | None] = set()
     reads: list[ast.Name] = []
@@ -65,7 +68,7 @@ def unbound_in_branches(file: ParsedFile) -> list[ast.Name]:
         parts: Sequence[ast.AST] = [statement]
         if isinstance(statement, ast.Assign) and not any(word in code for word in _BRANCHING):
             parts = statement.targets
-        nodes = [node for part in parts for node in ast.walk(part)]
+        nodes = [node for part in parts for node in nodes_in(part)]
         bound.update(map(bound_name, nodes))
         has_function = any(isinstance(node, (ast.FunctionDef, ast.Lambda)) for node in nodes)
         unbound = [node for node in nodes if isinstance(node, ast.Name) and node.id not in bound]
@@ -83,12 +86,12 @@ def bound_name(node: ast.AST) -> str | None:
 
 def reaches_names(tree: ast.AST) -> bool:
     """Whether the code can read or set variables without naming them, as through `locals()`."""
-    bound = {bound_name(node) for node in ast.walk(tree)}
+    bound = {bound_name(node) for node in nodes_in(tree)}
     return any(
         (isinstance(node, ast.Name) and node.id in _REFLECTIVE and node.id not in bound)
         or (isinstance(node, ast.Attribute) and node.attr in _REFLECTIVE)
         or (isinstance(node, ast.alias) and node.name in _REFLECTIVE)
-        for node in ast.walk(tree)
+        for node in nodes_in(tree)
     )
 
 

@@ -23,6 +23,8 @@ _QUOTED = "|".join(
     ]
 )
 STRING_OR_COMMENT = re.compile(rf"(#[^\n]*|{_QUOTED})", re.DOTALL)
+UP_TO_COMMENT = rf"""(?s)(?:[^#'"]+|{_QUOTED}|['"])*(#[^\n]*)?"""
+"""Matches at once wherever no string is open: all code and strings, then a comment if one follows."""
 _OPERATOR = r"[-+*/%|&^~<>.@]|\b(?:not|and|or|if|for|lambda|await)\b"
 _OPERATORS = rf"{_OPERATOR}|[(\[]"
 _STRUCTURE = rf"(?s)#[^\n]*|\\\n|{_QUOTED}|[()\[\]{{}},;\n]|\belif\b|{_OPERATOR}"

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from ecreview.storage.files import MAX_FILE_SIZE
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.lexing import MAX_BRACKETS, MAX_CHAIN, is_plainly_shallow, too_deep_at
+from ecreview.syntax.nodes import children_of
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Span
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 Cause = Literal["syntax", "encoding", "conflict", "empty", "limit"]
 
-_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)
+_CONFLICT_MARKER = r"(?m)^(?:<{7}|>{7})(?: .*)?$"
 
 
 class BrokenFile(Exception):
@@ -48,6 +49,7 @@ class ParsedFile:
         if not is_plainly_shallow(source.text):
             _check_depth(source)
         self.tree = _parse(source)
+        self._parents: dict[ast.AST, ast.AST] = {}
 
     @lazy
     def cst(self) -> libcst.Module:
@@ -75,11 +77,25 @@ class ParsedFile:
         return [block.span.end for block in self.blocks]
 
     def parent(self, node: ast.AST) -> ast.AST | None:
+        """Only the statement on the node's line is gone through, unless that position is wrong, as in an f-string."""
+        if node not in self._parents and node is not self.tree:
+            above = bisect_right(self._first_lines, getattr(node, "lineno", 0))
+            self._index(self.tree.body[above - 1 : above])
+            if node not in self._parents:
+                self._index(self.tree.body)
         return self._parents.get(node)
 
+    def _index(self, statements: list[ast.stmt]) -> None:
+        pending: list[ast.AST] = [one for one in statements if one not in self._parents]
+        self._parents.update(dict.fromkeys(pending, self.tree))
+        for node in pending:
+            for child in children_of(node):
+                self._parents[child] = node
+                pending.append(child)
+
     @lazy
-    def _parents(self) -> dict[ast.AST, ast.AST]:
-        return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+    def _first_lines(self) -> list[int]:
+        return [statement.lineno for statement in self.tree.body]
 
 
 def parse_snippet(code: str) -> ast.Module | None:
@@ -125,7 +141,7 @@ def _parse(source: SourceFile) -> ast.Module:
     except (RecursionError, MemoryError):
         raise BrokenFile(source, Span(0, 0), "limit", "an expression is nested too deeply") from None
     except SyntaxError as error:
-        if marker := _CONFLICT_MARKER.search(source.text):
+        if marker := re.search(_CONFLICT_MARKER, source.text):
             raise BrokenFile(source, Span(*marker.span()), "conflict", "the file holds a conflict marker") from None
         _check_depth(source)
         start = source.offset(error.lineno or 1, max(error.offset or 1, 1))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import repeat
 from typing import Optional
 
@@ -24,32 +25,40 @@ _HOLES = {
 class Fragment:
     """One of the pieces that a string is put together from: by `+`, `+=`, `join` or standing side by side."""
 
-    __slots__ = ("_marks", "literal", "span", "text")
-
-    def __init__(self, text: str, span: Span, literal: Literal | None = None, marks: Sequence[Mark] = ()) -> None:
+    def __init__(
+        self, text: str, span: Span, literal: Literal | None = None, marking: Callable[[], Sequence[Mark]] = tuple
+    ) -> None:
         self.text = text
         """With escapes read, and with what `%`, `format` or an f-string puts into it."""
         self.span = span
         """The literal, or else the name or expression that stands there."""
         self.literal = literal
         """None if a name or another expression stands there."""
-        self._marks = marks or [(*span, None)] * len(text)
+        self._marking = marking
+
+    @lazy
+    def _marks(self) -> Sequence[Mark]:
+        """One for each character, which most callers never need."""
+        return self._marking() or [(*self.span, None)] * len(self.text)
 
     def used_at(self, span: Span) -> Fragment:
         """The same text, where a name stands for it."""
-        return Fragment(self.text, span, None, self._marks)
+        return Fragment(self.text, span, None, lambda: self._marks)
 
 
 def fragment_of(source: SourceFile, literal: Literal) -> Fragment:
     """With `%s` and `{x}` left in."""
-    texts = []
+    runs = list(decoded(source, literal))
+    return Fragment("".join([text for text, _ in runs]), literal.span, literal, partial(_marks_in, runs, literal))
+
+
+def _marks_in(runs: Sequence[tuple[str, Span]], literal: Literal) -> list[Mark]:
     marks: list[Mark] = []
-    for text, (start, end) in decoded(source, literal):
-        texts.append(text)
+    for text, (start, end) in runs:
         is_verbatim = len(text) == end - start
         places = (range(start, end), range(start + 1, end + 1)) if is_verbatim else ([start] * len(text), [end])
         marks += zip(*places, repeat(literal))
-    return Fragment("".join(texts), literal.span, literal, marks)
+    return marks
 
 
 class PlacedText:
@@ -131,25 +140,28 @@ class Format:
         pending = iter(fillings)
         found = []
         for fragment in self._fragments:
-            own, done = self._marks_of(fragment), 0
-            texts = []
-            marks: list[Mark] = []
-            for match in self._matches(fragment):
-                start, end = match.span()
-                texts.append(fragment.text[done:start])
-                marks += own[done:start]
-                done = end
-                filling = match[0][0] if _is_doubled(match) else next(pending)
-                if isinstance(filling, str):
-                    literal = own[start][2] if _is_doubled(match) else None
-                    texts.append(filling)
-                    marks += [(own[start][0], own[end - 1][1], literal)] * len(filling)
-                else:
-                    texts.append(filling.text)
-                    marks += filling._marks
-            text = "".join([*texts, fragment.text[done:]])
-            found.append(Fragment(text, fragment.span, self._as_format(fragment.literal), [*marks, *own[done:]]))
+            holes = [(one, one[0][0] if _is_doubled(one) else next(pending)) for one in self._matches(fragment)]
+            texts, done = [], 0
+            for match, filling in holes:
+                texts += [fragment.text[done : match.start()], filling if isinstance(filling, str) else filling.text]
+                done = match.end()
+            text, marking = "".join([*texts, fragment.text[done:]]), partial(self._filled_marks, fragment, holes)
+            found.append(Fragment(text, fragment.span, self._as_format(fragment.literal), marking))
         return found
+
+    def _filled_marks(self, fragment: Fragment, holes: Sequence[tuple[re.Match[str], PlacedText | str]]) -> list[Mark]:
+        own, done = self._marks_of(fragment), 0
+        marks: list[Mark] = []
+        for match, filling in holes:
+            start, end = match.span()
+            marks += own[done:start]
+            done = end
+            if isinstance(filling, str):
+                literal = own[start][2] if _is_doubled(match) else None
+                marks += [(own[start][0], own[end - 1][1], literal)] * len(filling)
+            else:
+                marks += filling._marks
+        return [*marks, *own[done:]]
 
     def _marks_of(self, fragment: Fragment) -> list[Mark]:
         literals = {literal: self._as_format(literal) for literal in {mark[2] for mark in fragment._marks}}

@@ -6,9 +6,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from ecreview.syntax.lazy import lazy
+from ecreview.syntax.lazy import forget, lazy
 from ecreview.syntax.span import Span
 
 if TYPE_CHECKING:
@@ -23,6 +24,11 @@ _LAUNCHERS: dict[str, tuple[str, ...]] = {
     "timeout": ("-k", "-s"),
     "xargs": ("-I", "-n", "-P"),
 }
+_REFERRING_BACK = (
+    *("_all_calls", "calls", "open_call", "words", "operators"),
+    *("variables", "special_variables", "passed_variables"),
+)
+_start, _end = attrgetter("start"), attrgetter("end")
 _DECLARATIONS = ("export", "declare", "local", "readonly", "typeset")
 
 
@@ -138,14 +144,11 @@ class Call:
 
     def __init__(self, script: Script, parsed: SimpleCommand) -> None:
         self._script = script
-        places = sorted(parsed.words)
-        redirections = [script._words(pair) for pair in parsed.redirections]
-        everything = sorted([*places, *(place for pair in parsed.redirections for place in pair)])
-        self._whole = Span(everything[0].start, everything[-1].end)
+        places = everything = sorted(parsed.words)
         texts = [script._whole[start:end] for start, end in places]
         first = _program_index(texts)
-        before, words = script._words(places[:first]), script._words(places[first:])
-        self.is_easybuilds = any(start <= script._stand_in < end for start, end in places[first : first + 1])
+        before, words = script._words(places[:first]) if first else [], script._words(places[first:])
+        self.is_easybuilds = first < len(places) and places[first].start <= script._stand_in < places[first].end
         """Whether its program is EasyBuild's own command, which the text does not show."""
         has_program = words and not self.is_easybuilds and not words[0].startswith("-")
         self.program = words[0].rpartition("/")[2] if has_program else None
@@ -154,23 +157,29 @@ class Call:
         """The program and its arguments, as far as the text has them."""
         self.arguments: tuple[Word, ...] = self.words[1:] if self.program else self.words
         """The words after the program."""
-        self.launchers: Sequence[Word] = [word for word in before if not word.is_assignment]
+        self.launchers: Sequence[Word] = before and [word for word in before if not word.is_assignment]
         """What runs the program, with its options: `env`, `sh`, `bash`, `time`, `timeout`,
         `nice`, `exec`, `nohup` or `xargs`.
 
         The text after `sh -c` is an argument. To look into it, make a `CommandLine` of it.
         """
-        declared = self.arguments if self.program in _DECLARATIONS else ()
-        self.assignments: Sequence[Word] = [word for word in (*before, *declared) if word.is_assignment]
+        settings = [*before, *self.arguments] if self.program in _DECLARATIONS else before
+        self.assignments: Sequence[Word] = settings and [word for word in settings if word.is_assignment]
         """The variables that are set for the program, or by `export`, or alone."""
-        self.redirections: Sequence[Redirection] = [Redirection(*pair) for pair in redirections if len(pair) == 2]
+        self.redirections: Sequence[Redirection] = []
         """In order."""
         self.is_nested = parsed.is_nested
         """Whether it stands within `$(...)` or backticks."""
-        own = [*before, *words, *(word for pair in redirections for word in pair)]
-        self.start = min([word.start for word in own], default=0)
+        own = before + words
+        if parsed.redirections:
+            redirections = [script._words(pair) for pair in parsed.redirections]
+            self.redirections = [Redirection(*pair) for pair in redirections if len(pair) == 2]
+            everything = sorted([*places, *(place for pair in parsed.redirections for place in pair)])
+            own = sorted([*own, *(word for pair in redirections for word in pair)], key=_start)
+        self._whole = Span(everything[0].start, everything[-1].end)
+        self.start = own[0].start if own else 0
         """Its offset in the command's text."""
-        self.end = max([word.end for word in own], default=0)
+        self.end = max(map(_end, own)) if own else 0
         """The offset after it."""
 
     def __repr__(self) -> str:
@@ -179,7 +188,7 @@ class Call:
     @property
     def is_top_level(self) -> bool:
         """False within a loop, a condition, a group, a subshell or a substitution."""
-        return not self.is_nested and not self._script._blocks.hold(*self._whole)
+        return not self.is_nested and not (self._script._parsed.blocks and self._script._blocks.hold(*self._whole))
 
     def options(self, with_value: Collection[str] = (), joined: Collection[str] = ()) -> list[Word]:
         """Its assignments and arguments. Those in `with_value` take in the next word: `-j 4` reads as `-j=4`.
@@ -201,10 +210,6 @@ class Call:
         return self._script.locate(self.start, self.end)
 
 
-def _start(word: Word) -> int:
-    return word.start
-
-
 def _program_index(words: Sequence[str]) -> int:
     index, launcher = 0, None
     while index < len(words):
@@ -217,7 +222,7 @@ def _program_index(words: Sequence[str]) -> int:
             launcher = index
         elif launcher is not None and words[launcher] == "timeout" and word[0].isdigit():
             launcher = None  # its duration
-        elif not re.match(_ASSIGNMENT, word):
+        elif "=" not in word or not re.match(_ASSIGNMENT, word):
             return index
         index += 1
     return len(words)
@@ -234,6 +239,11 @@ class Script:
     def locate(self, start: int, end: int) -> Span:
         """Where a part of the text is written."""
         return Span(start, end)
+
+    def _trim(self) -> None:
+        """Drop what refers back to it, so that it is freed without the garbage collector."""
+        if "_parsed" in vars(self):
+            forget(self, *_REFERRING_BACK)
 
     def _fill(self, text: str) -> str:
         return text
@@ -264,7 +274,16 @@ class Script:
         return [place for place in cut if place.start < place.end]
 
     def _words(self, places: Iterable[Span]) -> list[Word]:
-        return [self._word(self._fill(self._unquoted(start, end)), start, end) for start, end in self._own(places)]
+        words, text, offset = [], self.text, self._offset
+        for first, last in places:
+            start, end = first - offset if first > offset else 0, last - offset
+            if written := text[start:end] if end > 0 else "":
+                end = start + len(written)
+                plain = self._unquoted(start, end) if "'" in written or '"' in written or "\\" in written else written
+                word = Word(self._fill(plain) if "%(" in plain else plain)
+                word.written, word.start, word.end, word._script = written, start, end, self
+                words.append(word)
+        return words
 
     def _word(self, text: str, start: int, end: int) -> Word:
         word = Word(text)
@@ -278,9 +297,9 @@ class Script:
         text, done, pieces = self._whole, start + self._offset, []
         end += self._offset
         quoted, substitutions = self._parsed.quoted, self._parsed.substitutions
-        inside = _Spans(_starting_in(substitutions, done, end))
+        inside = _Spans(_starting_in(substitutions, done, end)) if substitutions else None
         for first, last in _starting_in(quoted, done, end):
-            if first >= done and not inside.hold(first - 1, first + 1):
+            if first >= done and not (inside and inside.hold(first - 1, first + 1)):
                 pieces.append(_without_escapes(text[done:first], "."))
                 content = text[first + 1 + (text[first] == "$") : min(last - 1, end)]
                 pieces.append(_without_escapes(content, r'["\\$`\n]') if text[first] == '"' else content)
@@ -426,4 +445,4 @@ def _only_shown(call: Call, word: Word, variables: Sequence[Variable]) -> Sequen
 
 
 def _without_escapes(text: str, escapable: str) -> str:
-    return re.sub(rf"(?s)\\({escapable})", lambda match: match[1].strip("\n"), text)
+    return re.sub(rf"(?s)\\({escapable})", lambda match: match[1].strip("\n"), text) if "\\" in text else text

@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from ecreview.syntax.lazy import lazy
-from ecreview.syntax.lexing import STRING_OR_COMMENT
+from ecreview.syntax.lexing import STRING_OR_COMMENT, UP_TO_COMMENT
 from ecreview.syntax.span import Edit, Span
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class SourceFile:
 
     def line_of(self, offset: int) -> int:
         """Counting from 1, as all lines and columns do."""
-        return bisect_right(self._line_starts, max(offset, 0))
+        return bisect_right(self._line_starts, offset) or 1
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset."""
@@ -99,6 +99,9 @@ class SourceFile:
 
     def span_of(self, node: ast.expr | ast.stmt | ast.arg) -> Span:
         """Where a node of the file's tree is written, without any parentheses around it."""
+        if self.text.isascii():
+            starts, last = self._line_starts, node.end_lineno or node.lineno
+            return Span(starts[node.lineno - 1] + node.col_offset, starts[last - 1] + (node.end_col_offset or 0))
         return Span(
             self._from_bytes(node.lineno, node.col_offset),
             self._from_bytes(node.end_lineno or node.lineno, node.end_col_offset or 0),
@@ -121,12 +124,16 @@ class SourceFile:
     @lazy
     def comments(self) -> list[Comment]:
         """All of them, in order."""
-        found = []
-        for match in STRING_OR_COMMENT.finditer(self.text) if "#" in self.text else ():
-            if match.group()[0] == "#":
-                line = self.line_of(match.start())
-                is_alone = self.lines[line - 1].lstrip() == match.group()
-                found.append(Comment(Span(*match.span()), match.group(), line, is_alone))
+        found, text = [], self.text
+        line, done, last = 1, 0, text.rfind("#")
+        for match in re.finditer(UP_TO_COMMENT, text) if last >= 0 else ():
+            start, end = match.span(1)
+            if start >= 0:
+                line, done = line + text.count("\n", done, start), start
+                is_alone = not text[text.rfind("\n", 0, start) + 1 : start].strip()
+                found.append(Comment(Span(start, end), match[1], line, is_alone))
+            if match.end() > last:
+                break
         return found
 
     def comments_in(self, span: Span) -> list[Comment]:

@@ -38,6 +38,8 @@ def nothing_installed(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     if any(map(easyconfig.get, (*_OTHER_WAYS, "dummy_package", "module_only"))):
         return
+    if easyconfig.items("sources") and not (easyconfig.get("files_to_copy") or easyconfig.get("skipsteps")):
+        return
     commands = [one for one in easyconfig.commands if one.setting.name != "sanity_check_commands"]
     if not any(map(easyconfig.plain, ("sources", "data_sources", "crates"))):
         # A command may fetch them, which download-in-build-step reports.

@@ -36,16 +36,15 @@ def unset_toolchain_variable(easyconfig: Easyconfig, repository: Repository) -> 
         buildopts = 'CFLAGS="$CFLAGS -fcommon"'
     """
     knowledge, toolchain = easyconfig.knowledge, easyconfig.toolchain
-    facts = toolchain and knowledge.toolchain_workings(toolchain.name)
-    full = knowledge.toolchain_workings(_FULL_TOOLCHAIN)
-    if not facts or full is None:
+    used = {*re.findall(_USE, easyconfig.source.text)}
+    facts = knowledge.toolchain_workings(toolchain.name) if used and toolchain else None
+    if not facts or (full := knowledge.toolchain_workings(_FULL_TOOLCHAIN)) is None:
         return
     options = easyconfig.get("toolchainopts")
     may_use_mpi = options is not None and (options.type is None or options.get("usempi") is not None)
     own = {name for name in facts.variables if may_use_mpi or not name.endswith("_SEQ")}
     known = {*full.variables, *facts.variables, *knowledge.module_variables}
-    suspects = {*re.findall(_USE, easyconfig.source.text)} - own
-    meant = {name: match for name in suspects if (match := _meant(name, known)) and not _is_set(name, easyconfig)}
+    meant = {name: match for name in used - own if (match := _meant(name, known)) and not _is_set(name, easyconfig)}
     if not meant:
         return
     loaded = repository.build_modules(easyconfig)
@@ -89,7 +88,8 @@ def _meant(name: str, known: Collection[str]) -> str | None:
         return None if re.fullmatch(_ADDED_TO, name) else name
     # The same letters in another order, as in `BLAS_LIB`, `MPI_CC` and `CLFAGS`.
     letters = sorted(name.upper().replace("_", ""))
-    same = [one for one in known if len(letters) > 3 and sorted(one.replace("_", "")) == letters]
+    alike = [one for one in known if len(one) - one.count("_") == len(letters) > 3]
+    same = [one for one in alike if sorted(one.replace("_", "")) == letters]
     # One word more makes another variable, as in `LD_LIBRARY_PATH`.
     others = [one for one in known if one[0] == name[0] and f"_{one}_" not in f"_{name}_"]
     return nearest(name, {*same} & {*others}, 0) or nearest(name, others, 0.83) or nearest(name, same, 0)

@@ -37,6 +37,8 @@ def misplaced_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
     settings = easyconfig.settings
     for setting in (settings[name] for name in _UNRELATED if name in settings):
         comments = _comments_above(easyconfig, setting)
+        if not comments:
+            continue
         prose = " ".join(comment.text.lstrip("# ") for comment in comments)[:2000].lower()
         if not prose or re.search(rf"\b({setting.name}|sanity|check|import|module ?name)\b", prose):
             continue
@@ -53,10 +55,11 @@ def misplaced_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 
 def _comments_above(easyconfig: Easyconfig, setting: Setting) -> list[Comment]:
-    source, start = easyconfig.source, setting.name_span.start
-    if source.line_of(start) == easyconfig.tree.body[0].lineno:  # the file's header
+    source, name = easyconfig.source, setting.name_span
+    line = source.line_of(name.start)
+    if "#" not in source.lines[line - 2] or line == easyconfig.tree.body[0].lineno:  # the latter has the file's header
         return []
-    return [comment for comment in source.comments_about(setting.name_span) if comment.span.start < start]
+    return [comment for comment in source.comments_about(name) if comment.span.start < name.start]
 
 
 def _move(easyconfig: Easyconfig, owner: Setting, subject: Setting) -> list[Edit]:

@@ -11,6 +11,7 @@ from ._prose import prose_statements
 # Shorter words are mostly abbreviations, and shorter capitalised ones are mostly names.
 _SHORTEST, _SHORTEST_CAPITALISED = 5, 8
 _SHORT_SLIPS = table("layout")["short_slips"]
+_ONLY_LETTERS = bytes(code if bytes([code]).isalpha() else ord(" ") for code in range(256)).lower()
 # Quoted text, or a word that is no part of a path, an address or an identifier.
 _WORD = r"""`[^`\n]*`|(?<![\w'"])(['"])[\w-]+\1|(?<![^\s("'#])([A-Za-z][a-z]+)(?=[.,;:!?)"']*(?:\s|\Z))"""
 
@@ -35,27 +36,29 @@ def misspelling(easyconfig: Easyconfig, repository: Repository) -> Iterator[Find
     for_users = prose_statements(easyconfig)
     places = sorted({*for_users, *(comment.span for comment in source.comments)})
     dictionary = _dictionary(repository)
-    prose = "\n".join(source[span] for span in places).lower()
-    if dictionary.keys().isdisjoint(re.findall("[a-z]{3,}", prose)):
+    prose = "\n".join([source[span] for span in places]).encode().translate(_ONLY_LETTERS)
+    if not any(_is_long_enough(word.decode()) for word in dictionary.keys() & prose.split()):
         return
     names = _words_of_code(source.text, places) | _words_of_names(source.text)
     for place in places:
         for match in re.compile(_WORD).finditer(source.text, *place):
             word = match.group(2)
-            if word and word.lower() in dictionary and word.lower() not in names and _is_long_enough(word):
-                yield _finding(Span(*match.span()), word, dictionary[word.lower()], notable=place in for_users)
+            entry = word and dictionary.get(word.lower().encode())
+            if entry and word.lower() not in names and _is_long_enough(word):
+                yield _finding(Span(*match.span()), word, entry.decode(), notable=place in for_users)
 
 
 @remembered
-def _dictionary(repository: Repository) -> dict[str, str]:
+def _dictionary(repository: Repository) -> dict[bytes, bytes]:
     """From each misspelling to its corrections. Importing codespell would take longer than reading its file."""
     from importlib.util import find_spec
 
     package = find_spec("codespell_lib")
     if package is None or package.origin is None:
         raise ModuleNotFoundError("codespell is not installed")
-    with open(os.path.join(os.path.dirname(package.origin), "data", "dictionary.txt"), encoding="utf-8") as file:
-        return dict(line.partition("->")[::2] for line in file.read().splitlines())
+    with open(os.path.join(os.path.dirname(package.origin), "data", "dictionary.txt"), "rb") as file:
+        halves = iter(file.read().replace(b"->", b"\n").splitlines())
+    return dict(zip(halves, halves))
 
 
 def _words_of_code(text: str, prose: list[Span]) -> set[str]:

@@ -7,7 +7,8 @@ from ecreview.api import CUSTOMARY_ORDER, Assignment, Easyconfig, Finding, Fix, 
 
 _RANK = {name: rank for rank, name in enumerate(CUSTOMARY_ORDER)}
 _ORDER = table("order")
-_LOOSE = {name for order in _ORDER["loose"] for group in order for name in group}
+_AGAINST_LOOSE = {(lower, upper) for top, bottom in _ORDER["loose"] for upper in top for lower in bottom}
+_LOOSE = {name for pair in _AGAINST_LOOSE for name in pair}
 _SOURCES = ("source_urls", "sources", "patches", "checksums")
 
 
@@ -49,7 +50,7 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
         return
     # Crates are sources too, and their checksums follow them, below the dependencies.
     names = [name for name in first if name in _LOOSE and not (name in _SOURCES and "crates" in easyconfig.settings)]
-    if loose := [pair for pair in combinations(names, 2) if _is_among(pair, _ORDER["loose"])]:
+    if loose := [pair for pair in combinations(names, 2) if pair in _AGAINST_LOOSE]:
         # Those with no customary place are the ones that have strayed.
         cover = min(_smallest_covers(loose), key=lambda one: (len(one & _RANK.keys()), _awkwardness(list(first), one)))
         yield from _moves(easyconfig, first, loose, cover)
@@ -100,7 +101,7 @@ def _clashes(names: list[str]) -> list[tuple[str, str]]:
     clashes = []
     seen: set[str] = set()
     for name in names:
-        if not seen.isdisjoint(parameters_below(name)):
+        if not parameters_below(name).isdisjoint(seen):
             clashes += [(upper, name) for upper in names if upper in seen and upper in parameters_below(name)]
         seen.add(name)
     return clashes

@@ -3,9 +3,10 @@ from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Finding, Fix, Severity, Value, checked_paths, rule, table
 
-_SEARCH_PATHS = {*table("module_paths")["search_paths"], *table("module_paths")["delimiters"]}
-_AUTOMATIC = {**table("module_paths")["automatic"], "PYTHONPATH": ["lib/python%(pyshortver)s/site-packages"]}
-_FOLDERS = {*table("sanity_checks")["standard_folders"], *table("sanity_checks")["other_folders"]}
+_PATHS, _CHECKS = table("module_paths"), table("sanity_checks")
+_SEARCH_PATHS = {*_PATHS["search_paths"], *_PATHS["delimiters"]}
+_AUTOMATIC = {**_PATHS["automatic"], "PYTHONPATH": ["lib/python%(pyshortver)s/site-packages"]}
+_FOLDERS = {*_CHECKS["standard_folders"], *_CHECKS["other_folders"]}
 _ROOT = "%(installdir)s"
 _NAMES_A_FOLDER = r"(?:HOME|ROOT|DIR|DIRECTORY|PATH|PREFIX|BASE|_DATA|_DB)$"
 _NAMES_CONTENT = r"(?:DATA|LIBS?|BIN|EXE|FILE|CONF(?:IG)?|PLUGINS|SCRIPTS|EXAMPLES|MODELS|TEMPLATES)$"

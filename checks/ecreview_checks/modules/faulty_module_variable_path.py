@@ -29,8 +29,8 @@ def unusable_path(easyconfig: Easyconfig) -> Iterator[Finding]:
 
 def _fault(easyconfig: Easyconfig, entry: InstalledPath) -> str | None:
     path, shown = entry.path, f"`'{entry.value.text}'`"
-    own = re.fullmatch(rf"\$\{{?(?:{re.escape(root_variable(easyconfig.name or ''))}|root)\}}?(?:/([^$]*))?", path)
-    if own:
+    root = re.escape(root_variable(easyconfig.name or ""))
+    if own := path.startswith("$") and re.fullmatch(rf"\$\{{?(?:{root}|root)\}}?(?:/([^$]*))?", path):
         return f"No variable is expanded in {shown}, {_DROPPED}. Write just `'{own[1] or ''}'`"
     if "$" in path or path.startswith("~"):
         is_search_path = entry.key in _TABLE["search_paths"]

@@ -17,18 +17,21 @@ from ._wording import letters
 
 _ADDRESSES = ("docurls", "homepage")
 _SHOWN_TO_USERS = (*_ADDRESSES, "description", "modloadmsg", "whatis")
-_VERSION = re.compile(r"(?<![\d.])\d+(?:\.\d+)+(?!\.?\d)")
+_VERSION = r"(?<![\d.])\d+(?:\.\d+)+(?!\.?\d)"
+_INNER_DOT = r"\.\d(?<=\d\.\d)"
 _SUBJECT = re.compile(r"\s*(?:The )?([\w+-]{3,})")
 
 
 def other_versions(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """In what users read. Elsewhere an old number may well be that of a library or a folder."""
-    own = [f"{one.version}." for one in easyconfig.sections]
-    own += [f"{one.version}." for one in easyconfig.all_dependencies]
     for name in _SHOWN_TO_USERS:
         value = easyconfig.get(name)
         for string, text in value.strings() if value else ():
-            numbers = [one for one in _VERSION.findall(text) if not any(it.startswith(f"{one}.") for it in own)]
+            if not re.search(_INNER_DOT, text):
+                continue
+            own = [f"{one.version}." for one in easyconfig.sections]
+            own += [f"{one.version}." for one in easyconfig.all_dependencies]
+            numbers = [one for one in re.findall(_VERSION, text) if not any(it.startswith(f"{one}.") for it in own)]
             # Prose may tell of an older version. An address or the name with a number stands for this one.
             named = text.lower().replace(" v", " ").replace("-", " ")
             software = (easyconfig.name or "").lower().replace("-", " ")
@@ -43,7 +46,12 @@ def copied_description(easyconfig: Easyconfig, repository: Repository) -> Iterat
     """It opens with the name of other software, whose description it is."""
     name, text = easyconfig.name or "", " ".join((easyconfig.text("description") or "").split())
     subject = _SUBJECT.match(text)
-    if subject is None or letters(name) in letters(text) or letters(subject[1]) in letters(name):
+    if (
+        subject is None
+        or (name.isascii() and name in text)
+        or letters(subject[1]) in letters(name)
+        or letters(name) in letters(text)
+    ):
         return
     for entry in repository.named(subject[1])[-1:]:
         other = repository.load(entry)

@@ -43,7 +43,7 @@ def idle_settings(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
 def _idle(easyconfig: Easyconfig, repository: Repository) -> Iterator[tuple[str, str]]:
     settings = easyconfig.settings
     for parts, names in _FOR_PARTS.items():
-        if parts not in easyconfig.source.text:
+        if not settings.keys().isdisjoint(names) and parts not in easyconfig.source.text:
             yield from ((name, f"there is no `{parts}`") for name in names if name in settings)
     # Extensions, components and patches fall back on the top level's addresses.
     if "source_urls" in settings and len(easyconfig.sections) == 1 and "git_config" in easyconfig.source.text:
@@ -51,10 +51,17 @@ def _idle(easyconfig: Easyconfig, repository: Repository) -> Iterator[tuple[str,
         if downloads and all(_needs_no_address(one, repository) for one in downloads):
             yield "source_urls", "the sources are cloned with `git_config`"
     for name in ("github_account", "bitbucket_account"):
-        is_known = name in settings and all(one.value.is_known for one in settings.values())
-        is_used = any(f"%({name})" in text for _, _, text in easyconfig.strings)
-        if is_known and not is_used and not (name == "github_account" and _has_constant(easyconfig, repository)):
+        if name not in settings or _is_in_a_string(easyconfig, f"%({name})"):
+            continue
+        is_known = all(one.value.is_known for one in settings.values())
+        if is_known and not (name == "github_account" and _has_constant(easyconfig, repository)):
             yield name, f"no address has `%({name})s` in it"
+
+
+def _is_in_a_string(easyconfig: Easyconfig, template: str) -> bool:
+    if any(template in (url.text or "") for url in easyconfig.items("source_urls")):  # where it mostly is
+        return True
+    return any(template in text for _, _, text in easyconfig.strings)
 
 
 def _has_constant(easyconfig: Easyconfig, repository: Repository) -> bool:

@@ -16,12 +16,13 @@ PROBABLE_LIKENESS = 0.8
 @remembered
 def stray_names(easyconfig: Easyconfig) -> list[Setting]:
     """None if the set of parameters is unknown. Former parameters and imports have rules of their own."""
-    parameters, knowledge = easyconfig.parameter_names, easyconfig.knowledge
+    easyblock, knowledge = easyconfig.easyblock, easyconfig.knowledge
     return [
         setting
         for name, setting in easyconfig.settings.items()
-        if parameters is not None
-        and not (name in parameters or name in knowledge.former_parameters or name in knowledge.constants)
+        if name not in knowledge.parameters
+        and easyblock is not None
+        and not (name in easyblock.options or name in knowledge.former_parameters or name in knowledge.constants)
         and not any(word in name for word in knowledge.retired_variables)
         and not any(isinstance(one.statement, (ast.Import, ast.ImportFrom)) for one in setting.assignments)
     ]

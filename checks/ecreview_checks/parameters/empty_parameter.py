@@ -4,9 +4,10 @@ from ecreview.api import Easyconfig, Finding, Setting, Severity, default_of, rul
 
 from ._wording import removal
 
+_CUSTOMS = table("parameter_customs")
 # Other rules say what these should hold.
-_NEVER_EMPTY = table("parameter_customs")["without_real_default"]
-_LISTS = table("parameter_customs")["lists_to_leave_out"]
+_NEVER_EMPTY = frozenset(_CUSTOMS["without_real_default"])
+_LISTS = _CUSTOMS["lists_to_leave_out"]
 
 
 @rule(Severity.WARNING, notable=True)
@@ -23,7 +24,7 @@ def empty_parameter(easyconfig: Easyconfig) -> Iterator[Finding]:
     Good:
         patches = ['demo-1.0_fix-install.patch']
     """
-    settings = easyconfig.find(*(name for name in easyconfig.all_settings if name not in _NEVER_EMPTY))
+    settings = easyconfig.find(*[name for name in easyconfig.all_settings if name not in _NEVER_EMPTY])
     if "checksums" in easyconfig.settings and not easyconfig.sources:
         settings.append(easyconfig.settings["checksums"])
     for setting in settings:

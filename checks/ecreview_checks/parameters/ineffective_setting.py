@@ -48,7 +48,7 @@ def ineffective_setting(easyconfig: Easyconfig) -> Iterator[Finding]:
         is_inherited = section is easyconfig and (easyconfig.get("exts_list") or easyconfig.get("components"))
         if easyblock is None or not easyblock.is_generic or is_inherited or not setting.value.plain:
             continue
-        if setting.name in (section.parameter_names or ()) and (message := _why_unread(setting, easyblock)):
+        if (message := _why_unread(setting, easyblock)) and setting.name in (section.parameter_names or ()):
             yield Finding(setting.name_span, message)
 
 

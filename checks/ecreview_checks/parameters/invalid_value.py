@@ -106,7 +106,7 @@ def _toolchain(easyconfig: Easyconfig, repository: Repository) -> Iterator[Findi
     fault = f"The installed EasyBuild has no toolchain `{toolchain.name}`"
     if facts := knowledge.toolchain(toolchain.name):
         keys = {key.text: key for key, _ in easyconfig.entries("toolchainopts") if key.text is not None}
-        for option in keys.keys() - facts.options.keys():
+        for option in set(keys).difference(facts.options):
             if repository.is_newer("toolchain option", option, easyconfig):
                 continue
             what = f"an option of the `{toolchain.name}` toolchain"

@@ -18,9 +18,8 @@ _PROCESSOR = r"-?native|(?!m|a?x(?!86)|tp|[Tt]rue|[Ff]alse)[a-z][\w.-]*"
 @invalid_value.also(Severity.ERROR, site=True, when_touched=True)
 def _choices(easyconfig: Easyconfig) -> Iterator[Finding]:
     knowledge = easyconfig.knowledge
-    for setting in easyconfig.find(
-        *sorted(easyconfig.all_settings.keys() - knowledge.parameters.keys() - {*knowledge.extension_keys})
-    ):
+    own = set(easyconfig.all_settings).difference(knowledge.parameters).difference(knowledge.extension_keys)
+    for setting in easyconfig.find(*sorted(own)):
         name, value = setting.name, setting.value
         if not value.text or "%(" in value.text:
             continue

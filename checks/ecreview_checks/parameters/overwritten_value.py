@@ -51,9 +51,10 @@ def overwritten_value(easyconfig: Easyconfig) -> Iterator[Finding]:
     for first_key, second_key in easyconfig.repeated_keys:
         yield _repeated_key(easyconfig, first_key, second_key)
     latest: dict[str, Assignment] = {}
+    aliases = easyconfig.knowledge.parameter_aliases
     for later in easyconfig.assignments:
         if isinstance(later.statement, ast.Assign) and not later.is_nested:
-            name = easyconfig.knowledge.parameter_aliases.get(later.name, later.name)
+            name = aliases.get(later.name, later.name)
             if name in latest:
                 yield from _overwritten(easyconfig, latest[name], later, accumulates=name in ACCUMULATING_PARAMETERS)
             latest[name] = later
@@ -115,9 +116,12 @@ def _extends(later: Value, earlier: Value) -> bool:
 
 def _lookalikes(easyconfig: Easyconfig) -> Iterator[Finding]:
     source = easyconfig.source
-    repeated = {name for name, count in Counter(_LOOKS_ASSIGNED.findall("\n" + source.text)).items() if count > 1}
+    names = _LOOKS_ASSIGNED.findall("\n" + source.text)
+    if len(set(names)) == len(names):
+        return
+    repeated = {name for name, count in Counter(names).items() if count > 1}
     statements = {statement.lineno for statement in easyconfig.tree.body}
-    for match in _LOOKS_ASSIGNED.finditer(source.text) if repeated else ():
+    for match in _LOOKS_ASSIGNED.finditer(source.text):
         if match[1] in repeated and source.line_of(match.start(1)) not in statements:
             repeated.remove(match[1])
             message = f"Upstream's CI takes two lines that start with `{match[1]} =` for a redefinition"

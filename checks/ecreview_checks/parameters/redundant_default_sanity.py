@@ -39,7 +39,10 @@ def _python_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield removable(setting, reason, is_safe="components" not in easyconfig.settings)
         return
     # Compiled files and data may be missing although the import works.
-    matches = [re.fullmatch(rf"{re.escape(site_packages)}/(\w+)(?:/[\w/]+)?(?:\.py)?", one.path) for one in entries]
+    inside = [one.path.removeprefix(site_packages) for one in entries if one.path.startswith(site_packages)]
+    matches = [re.fullmatch(r"/(\w+)(?:/[\w/]+)?(?:\.py)?", path) for path in inside]
+    if len(matches) < len(entries) or not all(matches):
+        return
     imported = [_imported(one) for one in (easyconfig, *easyconfig.extensions)]
     modules = [match[1] for match in matches if match and match[1] in imported]
     if len(modules) == len(entries):

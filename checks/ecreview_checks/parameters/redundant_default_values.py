@@ -9,13 +9,15 @@ from ecreview.api import Default, Easyconfig, Finding, Section, Setting, Severit
 from .redundant_default import is_rejected, redundant_default, removable, removable_entry
 
 _TABLE = table("parameter_customs")
+_WITHOUT_DEFAULT = {*_TABLE["without_real_default"], "easyblock"}
 
 
 @redundant_default.also(Severity.WARNING, notable=True)
 def _repeated_default(easyconfig: Easyconfig) -> Iterator[Finding]:
-    names = [name for name in easyconfig.all_settings if name not in (*_TABLE["without_real_default"], "easyblock")]
+    names = [name for name in easyconfig.all_settings if name not in _WITHOUT_DEFAULT]
     for setting in easyconfig.find(*names):
-        value, easyblock, default = setting.value, setting.section.easyblock, default_of(setting.section, setting.name)
+        value, easyblock = setting.value, setting.section.easyblock
+        default = default_of(setting.section, setting.name) if _may_be_default(setting) else None
         if default is None or value.is_empty:
             continue
         is_equal = value.equals(default.data)
@@ -30,6 +32,14 @@ def _repeated_default(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield removable(setting, reason, is_safe=False, severity=Severity.HINT, notable=easyblock.is_generic)
         elif default.data == default.declared and not _is_choice(setting):
             yield _declared(setting, default, is_equal=is_equal)
+
+
+def _may_be_default(setting: Setting) -> bool:
+    """Most settings are the framework's, at the top level, and empty by default. Those are for empty-parameter."""
+    section, name, easyblock = setting.section, setting.name, setting.section.easyblock
+    if section.kind != "top" or easyblock is None or name in easyblock.options or name in easyblock.assigned:
+        return True
+    return section.easyconfig.knowledge.parameters.get(name) not in ([], {}, "")
 
 
 def _declared(setting: Setting, default: Default, *, is_equal: bool) -> Finding:

@@ -6,7 +6,8 @@ from ecreview.api import CommandLine, Easyconfig, Finding, Repository, Severity,
 _TABLE = table("parameter_customs")
 _SITE_PATH = rf"/(?:{'|'.join(_TABLE['site_folders'])})/[\w./-]+"
 _STARTS_A_PATH = r"""(?:^|[\s='",;]|:(?!//)|file://|(?<![\w-])-[IL])"""
-_LICENCE_SERVER = re.compile(r"\b\d{4,5}@(?![\w.-]*example)[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b")
+_LICENCE_SERVER = r"\b\d{4,5}@(?![\w.-]*example)[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b"
+_AFTER_A_PORT = r"@(?<=\d{4}@)"
 
 
 @rule(Severity.HINT, notable=True)
@@ -37,7 +38,8 @@ def _site_specifics(easyconfig: Easyconfig) -> Iterator[tuple[Span, str]]:
         if match and not ("sed" in text and any(word.rpartition("/")[2] == "sed" for word in CommandLine(text).words)):
             message = f"`{match[1]}` exists only at one site. Use a template or an environment variable"
             yield value.locate(match[1]), message
-    for setting, value, text in easyconfig.strings if _LICENCE_SERVER.search(easyconfig.source.text) else ():
-        if setting.name not in _TABLE["prose"] and (match := _LICENCE_SERVER.search(text)):
+    has_server = re.search(_AFTER_A_PORT, easyconfig.source.text) and re.search(_LICENCE_SERVER, easyconfig.source.text)
+    for setting, value, text in easyconfig.strings if has_server else ():
+        if setting.name not in _TABLE["prose"] and (match := re.search(_LICENCE_SERVER, text)):
             message = f"`{match[0]}` is the licence server of one site. Leave it to each site, and say so in a comment"
             yield value.locate(match[0]), message

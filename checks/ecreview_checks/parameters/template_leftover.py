@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(
     r"|(?:https?://)?(?:www\.)?(?:example|domain|homepage|website|none|todo|x{3,})\.(?:com|org|net)/?",
     re.IGNORECASE,
 )
-_UNFINISHED = re.compile(r"\?{3}|\b(?:TODO|FIXME|TBD|Lorem ipsum)\b")
+_UNFINISHED = re.compile(r"\?\?\?|T(?<!\wT)(?:ODO|BD)\b|F(?<!\wF)IXME\b|L(?<!\wL)orem ipsum\b")
 # What EasyBuild itself writes into the files that it generates or archives, and above a list of crates.
 _GENERATED = (
     "# Built with EasyBuild version",

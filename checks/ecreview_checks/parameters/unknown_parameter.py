@@ -42,7 +42,7 @@ def unknown_parameter(easyconfig: Easyconfig, repository: Repository) -> Iterato
         if is_meant_as_parameter(easyconfig, setting.name) and not _is_newer(setting, repository):
             yield _top_level(easyconfig, setting)
     knowledge = easyconfig.knowledge
-    unusual = easyconfig.all_settings.keys() - knowledge.parameters.keys() - knowledge.former_parameters.keys()
+    unusual = set(easyconfig.all_settings).difference(knowledge.parameters).difference(knowledge.former_parameters)
     for setting in easyconfig.find(*unusual):
         name, section = setting.name, setting.section
         # Asking thousands of extensions for their parameters is costly, and most have no other options than these.

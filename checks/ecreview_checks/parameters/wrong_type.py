@@ -39,11 +39,12 @@ def wrong_type(easyconfig: Easyconfig) -> Iterator[Finding]:
     defaults = easyconfig.knowledge.parameters
     for name, settings in easyconfig.all_settings.items():
         is_known = name in _TYPES or name in defaults or name in easyconfig.knowledge.extension_keys
+        declared = _TYPES.get(name) or type(defaults.get(name))
         for setting in settings:
-            expected = _TYPES.get(name) or type(defaults.get(name)) if is_known else _type_of_option(setting)
-            if expected in (list, str, dict) and setting.value.type is not expected and not _is_accepted(setting):
+            expected, actual = declared if is_known else _type_of_option(setting), setting.value.type
+            if actual is not expected and expected in (list, str, dict) and not _is_accepted(setting):
                 yield from _mismatch(easyconfig, setting, expected)
-            elif _truths.truth_of(setting.value) and _truths.is_switch(setting):
+            elif actual is str and _truths.truth_of(setting.value) and _truths.is_switch(setting):
                 yield _truths.quoted_truth(setting.value, name)
     for key, value in easyconfig.entries("toolchainopts"):
         if _truths.truth_of(value) and key.text:
@@ -87,7 +88,9 @@ def _type_of_option(setting: Setting) -> type | None:
     """Of an easyblock's own parameter, where its code leaves no doubt; or of the one that a misspelt key means."""
     section, easyblock = setting.section, setting.section.easyblock
     knowledge, value = section.easyconfig.knowledge, setting.value
-    if easyblock is None or section.parameter_names is None:
+    if easyblock is None or (setting.name in easyblock.options and value.type is str):
+        return None
+    if section.parameter_names is None:
         return None
     if setting.name not in section.parameter_names:
         if value.type is not str or knowledge.easyblocks_with(setting.name):
@@ -95,7 +98,7 @@ def _type_of_option(setting: Setting) -> type | None:
         is_key = section.kind != "top" or is_meant_as_parameter(section.easyconfig, setting.name)
         meant = nearest(setting.name, section.parameter_names, PROBABLE_LIKENESS) if is_key else None
         return list if meant in _MISSPELT_LISTS else None
-    if setting.name not in easyblock.options or value.type is str:
+    if setting.name not in easyblock.options:
         return None
     workings = knowledge.workings(easyblock)
     uses = set(workings.uses(setting.name)) - {"tested"} if workings else None

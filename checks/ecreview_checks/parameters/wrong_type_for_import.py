@@ -10,6 +10,7 @@ from ecreview.api import Easyconfig, Extension, Finding, Fix, Section, Severity,
 from .wrong_type import wrong_type
 
 _LANGUAGES = table("parameter_types")["import_names"]
+_PLAIN = re.compile(r"[A-Za-z][A-Za-z\d]*")
 _STATEMENT = r"^(import|from|use|using|require) +|^library\(|\)$"
 
 
@@ -61,8 +62,8 @@ def _written(section: Section, value: Value) -> Iterator[Finding]:
 
 
 def _from_own_name(section: Section) -> Iterator[Finding]:
-    name, easyblock = section.name or "", section.easyblock
-    if re.fullmatch(r"[A-Za-z][A-Za-z\d]*", name) or easyblock is None or not easyblock.is_generic:
+    name = section.name or ""
+    if _PLAIN.fullmatch(name) or (easyblock := section.easyblock) is None or not easyblock.is_generic:
         return
     if isinstance(section, Extension) and section.version_value is None:  # only checked for, as part of the language
         return

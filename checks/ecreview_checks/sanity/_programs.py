@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Call, Command, Easyconfig, InstalledPath, Word, checked_paths, commands_of, table
+from ecreview.api import Call, Command, Easyconfig, InstalledPath, Word, checked_paths, commands_of, remembered, table
 
 _TABLE = table("sanity_checks")
+_DATA_ENDINGS, _DOCUMENT_STARTS = tuple(_TABLE["data_endings"]), tuple(_TABLE["document_starts"])
+_SUITES = tuple(f"{one} " for one in _TABLE["test_suites"])
 
 
+@remembered
 def checked_programs(easyconfig: Easyconfig) -> list[InstalledPath]:
     return [one for one in checked_paths(easyconfig) if one.key == "files" and _is_program(one.path)]
 
@@ -15,11 +18,11 @@ def checked_programs(easyconfig: Easyconfig) -> list[InstalledPath]:
 def _is_program(path: str) -> bool:
     folder, _, name = path.rpartition("/")
     if folder.endswith("bin"):
-        return not name.endswith(tuple(_TABLE["data_endings"]))
+        return not name.endswith(_DATA_ENDINGS)
     # Other folders hold all sorts of files.
     match = re.fullmatch(r"[\w+-]+(\.\w+)?", name)
     is_runnable = match is not None and match[1] in (None, *_TABLE["script_endings"])
-    return is_runnable and not name.startswith(tuple(_TABLE["document_starts"]))
+    return is_runnable and not name.startswith(_DOCUMENT_STARTS)
 
 
 def folder_of(entry: InstalledPath) -> str:
@@ -30,6 +33,7 @@ def name_of(entry: InstalledPath) -> str:
     return entry.path.rpartition("/")[2]
 
 
+@remembered
 def sanity_commands(easyconfig: Easyconfig) -> list[Command]:
     """Of all sections, in order."""
     return [one for one in commands_of(easyconfig) if one.parameter == "sanity_check_commands"]
@@ -48,6 +52,8 @@ def jars_of(call: Call) -> list[Word]:
 
 def runs_test_suite(call: Call) -> bool:
     text = " ".join([call.program or "", *call.arguments, ""])
-    suite = next((one for one in _TABLE["test_suites"] if text.startswith(f"{one} ")), None)
+    if not text.startswith(_SUITES):
+        return False
+    suite = next(filter(text.startswith, _SUITES))
     # These ask for something else, or choose some of the tests.
-    return suite is not None and not re.search(r" (-h|--help|-V|--version|-k) | \S+\.py[ :]", text[len(suite) :])
+    return not re.search(r" (-h|--help|-V|--version|-k) | \S+\.py[ :]", text[len(suite) - 1 :])

@@ -13,12 +13,13 @@ from .faulty_sanity_command import faulty_sanity_command
 
 _TABLE = table("sanity_checks")
 _WHERE = "sanity commands run in an empty temporary folder"
-_OUTPUT = r"-o|-O|-d|--?(out|log|dest|prefix)[\w-]*"
+_OUTPUT = re.compile(r"-o|-O|-d|--?(out|log|dest|prefix)[\w-]*")
 
 
 @faulty_sanity_command.also(Severity.WARNING, site=True, mentions=["sanity_check_commands"])
 def relative_path(easyconfig: Easyconfig) -> Iterator[Finding]:
-    installed = {one.path for section in easyconfig.sections for one in checked_paths(section) if one.path}
+    checking = easyconfig.find("sanity_check_paths")
+    installed = {one.path for setting in checking for one in checked_paths(setting.section) if one.path}
     is_empty, is_moved = True, False
     made: set[str] = set()
     for command in sanity_commands(easyconfig):
@@ -36,9 +37,9 @@ def relative_path(easyconfig: Easyconfig) -> Iterator[Finding]:
 def _made_by(call: Call) -> Iterator[str]:
     """The first parts of the paths that it may write."""
     words = [one.target for one in call.redirections if ">" in one.operator]
-    words += [word for before, word in zip(call.words, call.words[1:]) if re.fullmatch(_OUTPUT, before)]
+    words += [word for before, word in zip(call.words, call.words[1:]) if _OUTPUT.fullmatch(before)]
     words += call.arguments if call.program in ("mkdir", "touch", "tee") else ()
-    texts = [*words, *(word.argument for word in call.arguments if re.fullmatch(_OUTPUT, word.key))]
+    texts = [*words, *(word.argument for word in call.arguments if _OUTPUT.match(word) and _OUTPUT.fullmatch(word.key))]
     return (text.removeprefix("./").partition("/")[0] for text in texts)
 
 
@@ -53,6 +54,8 @@ def _fault(
     for word in (*call.words, *(one.target for one in call.redirections if one.operator == "<")):
         path = word.argument if word.startswith("-") else word
         plain = path.removeprefix("./")
+        if "/" not in path and "." not in path and call.program not in ("cd", "pushd") and "-jar" not in call.words:
+            continue  # a bare word
         if not re.fullmatch(r"\w[\w.+/*-]*", plain) or plain.partition("/")[0] in made:
             continue
         if call.program in _TABLE["take_text"] and word not in run and not _is_searched(call, word):

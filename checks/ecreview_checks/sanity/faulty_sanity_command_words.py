@@ -12,6 +12,8 @@ from ._programs import jars_of, sanity_commands
 from .faulty_sanity_command import faulty_sanity_command
 
 _TABLE = table("sanity_checks")
+_IN_INSTALLDIR = r"%\(installdir\)s/([\w./+-]+)"
+_CODE = "|".join(_TABLE["runner_by_code"])
 
 
 @faulty_sanity_command.also(Severity.WARNING, site=True, mentions=["sanity_check_commands"])
@@ -30,7 +32,7 @@ def _option(command: Command) -> Finding | None:
 
 def _code(command: Command) -> Finding | None:
     text = command.text.strip()
-    for pattern, runner in _TABLE["runner_by_code"].items():
+    for pattern, runner in _TABLE["runner_by_code"].items() if re.fullmatch(_CODE, text) else ():
         if re.fullmatch(pattern, text):
             quote = '"' if "'" in text else "'"
             return Finding(command, f"A shell runs this, and has no `{text}`. Write `{runner} {quote}{text}{quote}`")
@@ -49,13 +51,14 @@ def _unquoted(command: Command) -> Finding | None:
 
 @faulty_sanity_command.also(Severity.WARNING, site=True, mentions=["sanity_check_commands"])
 def absent_file(easyconfig: Easyconfig) -> Iterator[Finding]:
-    root = rf"(?:%\(installdir\)s|\$\{{?{re.escape(root_variable(easyconfig.name or ''))}\}}?)/([\w./+-]+)"
+    variable = root_variable(easyconfig.name or "")
+    root = rf"(?:%\(installdir\)s|\$\{{?{re.escape(variable)}\}}?)/([\w./+-]+)"
     calls = [call for command in sanity_commands(easyconfig) for call in command.calls]
     # Only what is run: any other path may be an output.
     run = [call.words[0] for call in calls if call.program]
-    run += [word for call in calls for word in jars_of(call)]
+    run += [word for call in calls if "-jar" in call.words for word in jars_of(call)]
     for word in run:
-        match = re.fullmatch(root, word)
+        match = re.fullmatch(root if variable in word else _IN_INSTALLDIR, word)
         if not match or not is_absent(easyconfig, match[1].removeprefix("./")):
             continue
         if not any(one.path == match[1] for one in checked_paths(easyconfig)):  # else unfindable-sanity-path tells

@@ -71,7 +71,8 @@ def missing_sanity_commands(easyconfig: Easyconfig, repository: Repository) -> I
 
 def _gap(easyconfig: Easyconfig) -> str:
     """What is never tried, and how to try it."""
-    on_path, own = command_folders(easyconfig), (easyconfig.name or "").lower()
+    on_path = command_folders(easyconfig) if checked_programs(easyconfig) else ()
+    own = (easyconfig.name or "").lower()
     if on_path is None:
         on_path = {"bin", "sbin", *(one.path for one in module_paths(easyconfig) if one.key == "PATH")}
     if programs := [name_of(one) for one in checked_programs(easyconfig) if folder_of(one) in on_path]:
@@ -113,6 +114,8 @@ def _import_of(module: str) -> str:
 
 def _is_explained(easyconfig: Easyconfig) -> bool:
     source = easyconfig.source
+    if not source.comments:
+        return False
     if any(re.search(_ON_THE_COMMANDS, comment.text) for comment in source.comments):
         return True
     if any(source.comments_about(one.span) for one in easyconfig.find(_NAME)):
@@ -120,11 +123,11 @@ def _is_explained(easyconfig: Easyconfig) -> bool:
     paths = easyconfig.settings.get("sanity_check_paths")
     if paths is None:
         return False
-    following = [
-        source.span_of(one).start for one in easyconfig.tree.body if source.span_of(one).start > paths.span.end
-    ]
-    below = source.comments_in(Span(paths.span.end, min(following, default=len(source.text))))
-    return any(re.search(_ON_RUNNING, comment.text) for comment in (*source.comments_about(paths.span), *below))
+    span = paths.span
+    line = source.line_of(span.end)
+    starts = (source.span_of(one).start for one in easyconfig.tree.body if one.lineno >= line)
+    below = source.comments_in(Span(span.end, next((one for one in starts if one > span.end), len(source.text))))
+    return any(re.search(_ON_RUNNING, comment.text) for comment in (*source.comments_about(span), *below))
 
 
 def _place(easyconfig: Easyconfig) -> Span:

@@ -21,7 +21,8 @@ from ecreview.api import (
 _TABLE = table("sanity_checks")
 _AS_IT_IS = "is looked for exactly as written, so the check fails"
 LIBRARY = r"lib[^/]+\.(so(\.\d+)*|a)"
-_FOLDER = r"lib(64)?/(pkgconfig|cmake|python[^/]*/site-packages)|share/(man|doc)|libexec"
+_ORDINARY = re.compile(r"\w[\w./+-]*")
+_FOLDER = re.compile(r"lib(64)?/(pkgconfig|cmake|python[^/]*/site-packages)|share/(man|doc)|libexec")
 
 
 @rule(Severity.ERROR, site=True, notable=True, mentions=["sanity_check_paths"])
@@ -51,7 +52,8 @@ def unfindable_sanity_path(easyconfig: Easyconfig) -> Iterator[Finding]:
         section = setting.section
         found: dict[Span, Finding] = {}
         for entry in checked_paths(section):
-            finding = _unexpanded(section, entry) or _outside(section, entry)
+            is_ordinary = _ORDINARY.fullmatch(entry.path)
+            finding = None if is_ordinary else _unexpanded(section, entry) or _outside(section, entry)
             if not (finding or entry.is_alternative):
                 finding = _wrong_kind(entry)
             if finding := finding or _needless_root(entry):
@@ -74,7 +76,7 @@ def rewriting(entry: InstalledPath, old: str, new: str) -> Fix | None:
 def _unexpanded(section: Section, entry: InstalledPath) -> Finding | None:
     path, fix = entry.path, None
     root = re.escape(root_variable(section.easyconfig.name or ""))
-    if own := re.match(rf"\$\{{?(?:{root}|(?i:prefix|installdir|root))\}}?/", path):
+    if own := path.startswith("$") and re.match(rf"\$\{{?(?:{root}|(?i:prefix|installdir|root))\}}?/", path):
         advice, fix = f"Write `'{path[own.end() :]}'`", rewriting(entry, own[0], "")
     elif re.search(r"\$[{(]|(^|[/._-])\$\w", path) or path.startswith("~"):
         advice = "Name the path within the installation, with templates such as `%(version)s` for what varies"
@@ -115,8 +117,8 @@ def _wrong_kind(entry: InstalledPath) -> Finding | None:
     path = entry.path
     if entry.key == "dirs" and re.fullmatch(rf"(.*/)?{LIBRARY}|.*\.(h|hpp|pc|jar)", path):
         return Finding(entry.value, f"`{path}` is a file, so the check for a folder fails. Move it to `files`")
-    is_folder = path in _TABLE["standard_folders"] or re.fullmatch(_FOLDER, path)
-    if entry.key == "files" and is_folder and not (entry.value.text or "").endswith("/"):
+    is_folder = entry.key == "files" and (path in _TABLE["standard_folders"] or _FOLDER.fullmatch(path))
+    if is_folder and not (entry.value.text or "").endswith("/"):
         return Finding(entry.value, f"`{path}` is a folder, so the check for a file fails. Name a file in it")
     return None
 

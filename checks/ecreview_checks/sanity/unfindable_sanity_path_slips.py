@@ -17,14 +17,15 @@ _SHORTEST_SLIP = 5
 def _wrong_folder(easyconfig: Easyconfig) -> Iterator[Finding]:
     for setting in easyconfig.find("sanity_check_paths"):
         entries = checked_paths(setting.section)
-        needed = [one for one in entries if not one.is_alternative]
+        needed = [one for one in entries if one.path.startswith("lib") and not one.is_alternative]
         found = [_other_python(setting.section, one) or _without_folder(one, entries) for one in needed]
         yield from {finding.span: finding for finding in reversed(found) if finding}.values()
 
 
 def _other_python(section: Section, entry: InstalledPath) -> Finding | None:
-    wanted, match = section.templates.get("pyshortver"), re.match(r"lib(?:64)?/(python(\d\.[\d.]+))(?:/|$)", entry.path)
-    if not (wanted and match) or match[2] == wanted:
+    wanted = section.templates.get("pyshortver")
+    match = re.match(r"lib(?:64)?/(python(\d\.[\d.]+))(?:/|$)", entry.path) if wanted else None
+    if match is None or match[2] == wanted:
         return None
     message = f"`{entry.path}` is not where Python {wanted} installs. Write `python%(pyshortver)s`"
     written = "python%(pyver)s" if "python%(pyver)s" in (entry.value.text or "") else match[1]
@@ -32,7 +33,7 @@ def _other_python(section: Section, entry: InstalledPath) -> Finding | None:
 
 
 def _without_folder(entry: InstalledPath, entries: Sequence[InstalledPath]) -> Finding | None:
-    if entry.key != "files" or not re.fullmatch(LIBRARY, entry.path):
+    if entry.key != "files" or "/" in entry.path or not re.fullmatch(LIBRARY, entry.path):
         return None
     folders = {folder_of(one) for one in entries if re.fullmatch(LIBRARY, name_of(one))} & {"lib", "lib64"}
     if not folders:

@@ -61,6 +61,9 @@ def _is_specific(path: str, software: str) -> bool:
 
 def _implied(section: Section, files: Value, dirs: Value) -> Finding | None:
     witnesses = {"": "", ".": ""}
+    listed = {_path(section, one.text) for one in dirs.items if one.text is not None}
+    if listed.isdisjoint([*witnesses, *_STANDARD_FOLDERS]):
+        return None
     for entry in (*files.items, *dirs.items):
         # Each of a tuple's alternatives would have to lie in the folder.
         paths = [_path(section, text) for _, text in entry.strings()] if entry.type in (str, tuple, list) else []
@@ -85,6 +88,8 @@ def _implied(section: Section, files: Value, dirs: Value) -> Finding | None:
 def _bare(section: Section) -> Finding | None:
     entries = checked_paths(section)
     bare = [one for one in entries if one.key == "dirs" and one.path in _HOLD_THE_SOFTWARE and not one.is_alternative]
+    if not bare:
+        return None
     tops = {one.path.partition("/")[0].removesuffix("64") for one in entries if "/" in one.path}
     bare = [one for one in bare if one.path.removesuffix("64") not in tops]
     has_code = any(one.key == "files" and not one.path.startswith(("include/", "share/")) for one in entries)

@@ -13,5 +13,6 @@ def names_and_urls(setting: Setting) -> Iterator[Value]:
     for value in setting.value.items or (setting.value,):
         if value.type is not dict:
             yield value
+            continue
         for entry in filter(None, map(value.get, ("filename", "download_filename", "source_urls"))):
             yield from entry.items or (entry,)

@@ -55,9 +55,14 @@ def broken_template(easyconfig: Easyconfig, repository: Repository) -> Iterator[
     for problem in easyconfig.problems:
         if problem.kind == "format":
             yield _failed_format(easyconfig, problem.node, problem.message)
-    yield from _unfillable(easyconfig, repository)
-    yield from _root_variable(easyconfig)
-    yield from _malformed(easyconfig)
+    text = easyconfig.source.text
+    names = re.findall(r"%\((\w+)\)s", text)
+    yield from _unfillable(easyconfig, repository, set(names))
+    if "$root" in text:
+        yield from _root_variable(easyconfig)
+    # Where all is well, each `%(` and each `)s` is part of a whole template.
+    if not text.count("%(") == len(names) == text.count(")s") or re.search(r"%(?:[{\[]|s\()", text):
+        yield from _malformed(easyconfig)
 
 
 def _failed_format(easyconfig: Easyconfig, node: ast.expr, reason: str) -> Finding:
@@ -76,7 +81,7 @@ def _failed_format(easyconfig: Easyconfig, node: ast.expr, reason: str) -> Findi
 
 def _root_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
     places = [Span(*match.span()) for match in re.finditer(r"\$root", easyconfig.source.text)]
-    in_module = (one.value for one in easyconfig.strings if one.setting.name.startswith("mod")) if places else ()
+    in_module = (one.value for one in easyconfig.strings if one.setting.name.startswith("mod"))
     plain = {span for value in in_module if value.is_literal for span in value.find(re.compile(r"\$root\b"))}
     for span in places:
         yield Finding(
@@ -88,8 +93,7 @@ def _root_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
         )
 
 
-def _unfillable(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
-    names = set(re.findall(r"%\((\w+)\)s", easyconfig.source.text))
+def _unfillable(easyconfig: Easyconfig, repository: Repository, names: set[str]) -> Iterator[Finding]:
     suspects = {one for one in names if not is_template(easyconfig, one) or missing_for_template(easyconfig, one)}
     for string in parameter_strings(easyconfig) if suspects else ():
         for template, name in (found for found in re.findall(_TEMPLATE, string.text) if found[1] in suspects):
@@ -127,11 +131,9 @@ def _unknown(easyconfig: Easyconfig, repository: Repository, string: String, nam
 
 
 def _malformed(easyconfig: Easyconfig) -> Iterator[Finding]:
-    text, seen = easyconfig.source.text, set()
-    # Where all is well, each `%(` and each `)s` is part of a whole template.
-    is_whole = text.count("%(") == len(re.findall(r"%\(\w+\)s", text)) == text.count(")s")
-    for string in parameter_strings(easyconfig) if not is_whole or re.search(r"%(?:[{\[]|s\()", text) else ():
-        for match in re.finditer(_MALFORMED, string.text):
+    seen = set()
+    for string in parameter_strings(easyconfig):
+        for match in re.finditer(_MALFORMED, string.text) if "%" in string.text or ")s" in string.text else ():
             name = match[match.lastindex or 0]
             if not is_template(easyconfig, name):
                 continue

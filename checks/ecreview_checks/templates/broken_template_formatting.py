@@ -27,7 +27,7 @@ from .broken_template import broken_template
 
 _FACTS = table("templates")
 _PATHS = ("sanity_check_paths", "files_to_copy", "start_dir", "patches", "modextrapaths")
-_FIELD = r"(?<![$%{@\\])\{(\w+)(?:\.\w+\([^(){}]*\)|\[[^\[\]{}]+\])*\}"
+_FIELD = r"\{(?<![$%{@\\]\{)(\w+)(?:\.\w+\([^(){}]*\)|\[[^\[\]{}]+\])*\}"
 _ESCAPED = r"(?<!%)%(%\((\w+)\)s)"
 
 
@@ -36,7 +36,8 @@ def _in_paths(easyconfig: Easyconfig) -> Iterator[Finding]:
     """In a name or address, neither `printf` nor a shell variable can be meant."""
     for setting in easyconfig.find(*_PATHS, *DOWNLOADS):
         is_download = setting.name in DOWNLOADS
-        for value in names_and_urls(setting) if is_download else setting.value.walk():
+        doubtful = () if is_download else [one for one, text in setting.value.strings() if "%s" in text]
+        for value in names_and_urls(setting) if is_download else doubtful:
             text = value.text or ""
             if "%s" in text and "%s(" not in text:
                 message = f"Nothing is formatted into the `%s` of `{text}`. Add the value, or use an f-string"

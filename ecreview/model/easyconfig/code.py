@@ -19,6 +19,7 @@ from ecreview.model.easyconfig.names import is_helper_name, name_spans
 from ecreview.syntax.blocks import Block, insert_statement, remove_block
 from ecreview.syntax.flow import bound_name, reaches_names, unbound_in_branches
 from ecreview.syntax.lazy import lazy
+from ecreview.syntax.nodes import nodes_in
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     import libcst
 
 _MANY_NAMES = 100
-_MAY_REFLECT = re.compile(r"locals|globals|vars\s*\(\s*\)|eval\s*\(|exec\s*\(")
+_MAY_REFLECT = r"locals|globals|vars\s*\(\s*\)|eval\s*\(|exec\s*\("
 _ASKING_THE_HOST = ("abspath", "basename", "dirname", "exists", "expanduser", "getenv", "isdir", "isfile", "machine")
 
 
@@ -114,7 +115,7 @@ class Code:
 
     @lazy
     def _is_reflective(self) -> bool:
-        return _MAY_REFLECT.search(self.source.text) is not None and reaches_names(self.tree)
+        return re.search(_MAY_REFLECT, self.source.text) is not None and reaches_names(self.tree)
 
     @lazy
     def _overriding_keys(self) -> set[ast.expr]:
@@ -129,7 +130,7 @@ class Code:
         """Whether evaluating it may change anything: it binds a name, changes a list, or calls unknown code."""
         return any(
             isinstance(one, ast.NamedExpr) or (isinstance(one, ast.Call) and not self._only_answers(one.func))
-            for one in ast.walk(node)
+            for one in nodes_in(node)
         )
 
     def _only_answers(self, function: ast.expr) -> bool:
@@ -181,12 +182,15 @@ class Code:
     @lazy
     def undefined_names(self) -> Sequence[UndefinedName]:
         """Each once: those that stop Python, then those that only a reader of all branches finds."""
+        unbound = unbound_in_branches(self._file)
+        if not (unbound or self.problems):
+            return []
         reached = [(one.message, one.node) for one in self.problems if one.kind == "name"]
         found = {name: self._undefined(name, node, is_reached=True) for name, node in reversed(reached)}
         is_deliberate = self._evaluation.has_star_import or "NameError" in self.source.text
         knowledge = self.knowledge
         given = (found, vars(builtins), knowledge.constants, knowledge.constant_aliases, knowledge.host_constants)
-        for node in () if is_deliberate else unbound_in_branches(self._file):
+        for node in () if is_deliberate else unbound:
             if not any(node.id in names for names in given):
                 found[node.id] = self._undefined(node.id, node, is_reached=False)
         return list(found.values())
@@ -204,7 +208,7 @@ class Code:
 
     @lazy
     def _held_names(self) -> set[str | None]:
-        nodes = [node for node in ast.walk(self.tree) if not isinstance(node, ast.Name)]
+        nodes = [node for node in nodes_in(self.tree) if not isinstance(node, ast.Name)]
         declared = (name for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names)
         return {*map(bound_name, nodes), *declared}
 
@@ -217,7 +221,7 @@ class Code:
     @lazy
     def _names(self) -> dict[str, list[ast.Name]]:
         found: dict[str, list[ast.Name]] = {}
-        for node in ast.walk(self.tree):
+        for node in nodes_in(self.tree):
             if isinstance(node, ast.Name):
                 found.setdefault(node.id, []).append(node)
         return found

@@ -23,14 +23,13 @@ class Constant(NamedTuple):
     """What `github_account` must be set to for it."""
 
 
-@remembered
-def _by_ending(easyconfig: Easyconfig) -> Mapping[str, list[tuple[str, str]]]:
-    """File names by their last letters, and URLs under `/`."""
-    found: dict[str, list[tuple[str, str]]] = {}
-    for name, text in easyconfig.knowledge.constants.items():
-        if isinstance(text, str) and ("%(" in text or "://" in text):
-            found.setdefault(_ending(text), []).append((name, text))
-    return found
+def _like(text: str, constants: Mapping[str, object]) -> list[tuple[str, str]]:
+    """For a URL the others, and for a file name those with the same last letters."""
+    if "://" in text or text == "/":
+        return [(name, one) for name, one in constants.items() if isinstance(one, str) and "://" in one]
+    ending = text[-3:]
+    alike = [(name, one) for name, one in constants.items() if isinstance(one, str) and one[-3:] == ending]
+    return [(name, one) for name, one in alike if "%(" in one and "://" not in one]
 
 
 @remembered
@@ -38,16 +37,12 @@ def _speaks_of_account(easyconfig: Easyconfig) -> bool:
     return bool(re.search("github_account|GITHUB_", easyconfig.source.text))
 
 
-def _ending(text: str) -> str:
-    return "/" if "://" in text else text[-3:]
-
-
 def constant_for(setting: Setting, value: Value, but: Collection[str] = ()) -> Constant | None:
     """The constant that means the same as a file name or URL in this setting, if there is one that is not in `but`."""
     text, section = value.text, setting.section
     if not text:
         return None
-    candidates = [one for one in _by_ending(section.easyconfig).get(_ending(text), []) if one[0] not in but]
+    candidates = [one for one in _like(text, section.easyconfig.knowledge.constants) if one[0] not in but]
     exact = next((name for name, constant in candidates if constant == text), None)
     if exact or not has_own_templates(setting):
         return Constant(exact, True) if exact else None
@@ -58,7 +53,7 @@ def constant_for(setting: Setting, value: Value, but: Collection[str] = ()) -> C
     easyconfig = section.easyconfig
     if section is not easyconfig:  # the account is the bundle's there
         candidates = [one for one in candidates if "_account)s" not in one[1]]
-    folder = re.sub(r"(/archive)/refs/tags$", r"\1", filled.rstrip("/"))
+    folder = re.sub(r"/refs/tags$(?<=/archive/refs/tags)", "", filled.rstrip("/"))
     for name, constant in candidates:
         expansion = section.fill(constant)
         if expansion == filled:

@@ -358,10 +358,15 @@ def patches_in(easyconfig: Easyconfig) -> Iterator[Download]:
 
 def sources_in(easyconfig: Easyconfig) -> Iterator[Download]:
     """Those of all sections, but for crates and the many extensions that have only a file named after themselves."""
+    return iter(_unusual_sources(easyconfig))
+
+
+@remembered
+def _unusual_sources(easyconfig: Easyconfig) -> Sequence[Download]:
     settings = easyconfig.find("sources", "data_sources", "source_tmpl")
     unusual = [one for one in settings if not all(_USUAL.fullmatch(item.text or "") for item in as_list(one.value))]
-    for section in dict.fromkeys([easyconfig, *easyconfig.components, *_sections_with(easyconfig, unusual)]):
-        yield from (download for download in downloads_of(section) if download.kind == "source")
+    sections = dict.fromkeys([easyconfig, *easyconfig.components, *_sections_with(easyconfig, unusual)])
+    return [download for section in sections for download in downloads_of(section) if download.kind == "source"]
 
 
 def _sections_with(easyconfig: Easyconfig, settings: Sequence[Setting]) -> Iterable[Section]:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ecreview.evaluation.value import Value
 from ecreview.knowledge.tables import table
-from ecreview.model.easyconfig.sections import Easyconfig, Section
+from ecreview.model.easyconfig.sections import Easyconfig, Section, Setting
+from ecreview.storage.memory import remembered
+
+_KNOWN = table("module_paths")
 
 
 class InstalledPath(NamedTuple):
@@ -32,21 +35,33 @@ def _path(section: Section, text: str) -> str:
     return "" if path == "." else path
 
 
-def _strings(value: Value) -> Iterator[Value]:
+def _strings(value: Value) -> list[Value]:
+    if value.text is not None:
+        return [value]
     keys = {key for one in value.walk() for key, _ in one.entries}
-    return (string for string, _ in value.strings() if string not in keys)
+    return [string for string, _ in value.strings() if string not in keys]
 
 
 def checked_paths(section: Section) -> Sequence[InstalledPath]:
     """What the section's own `sanity_check_paths` looks for, as far as it is known."""
     setting = section.settings.get("sanity_check_paths")
+    return [] if setting is None else _checked(section.easyconfig, setting)
+
+
+@remembered
+def _checked(_: Easyconfig, setting: Setting) -> Sequence[InstalledPath]:
+    section = setting.section
     return [
-        InstalledPath(key.text, string, _path(section, string.text or ""), len(entry.items or entry.entries) > 1)
-        for key, entries in (setting.value.entries if setting else ())
+        InstalledPath(key.text, string, _path(section, string.text or ""), _has_alternatives(entry))
+        for key, entries in setting.value.entries
         if key.text == "files" or key.text == "dirs"
         for entry in entries.items
         for string in _strings(entry)
     ]
+
+
+def _has_alternatives(entry: Value) -> bool:
+    return entry.text is None and len(entry.items or entry.entries) > 1
 
 
 def module_paths(section: Section) -> Sequence[InstalledPath]:
@@ -60,9 +75,9 @@ def module_paths(section: Section) -> Sequence[InstalledPath]:
     ]
 
 
+@remembered
 def command_folders(easyconfig: Easyconfig) -> Collection[str] | None:
     """The folders of the installation that its module puts on `PATH`. None if there may be others."""
-    known = table("module_paths")
     easyblocks = [one.easyblock for one in (easyconfig, *easyconfig.components)]
     settings = easyconfig.find("modextrapaths", "prepend_to_path", "modextravars", "modluafooter", "modtclfooter")
     if not easyconfig.is_complete or not all(one.value.is_known for one in settings):
@@ -71,11 +86,11 @@ def command_folders(easyconfig: Easyconfig) -> Collection[str] | None:
         one.value.get("PATH") or "PATH" in (one.value.text or "") for one in settings if one.name != "modextrapaths"
     ):
         return None
-    folders = set(known["automatic"]["PATH"])
+    folders = set(_KNOWN["automatic"]["PATH"])
     for easyblock in easyblocks:
         if easyblock is None or not easyblock.is_generic:
             return None
-        folders.update(path for name in easyblock.ancestors for path in known["on_path"].get(name, ()))
+        folders.update(path for name in easyblock.ancestors for path in _KNOWN["on_path"].get(name, ()))
     for setting in easyconfig.find("prepend_to_path"):
         folders.update(_path(setting.section, text) for _, text in setting.value.strings())
     for setting in easyconfig.find("modextrapaths"):

@@ -15,6 +15,7 @@ from ecreview.knowledge.parameters import CUSTOMARY_ORDER, parameters_below
 from ecreview.knowledge.tables import table
 from ecreview.syntax.blocks import move_blocks
 from ecreview.syntax.flow import Names, moving_with, names_in
+from ecreview.syntax.nodes import nodes_in
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.span import Edit
 
@@ -60,7 +61,8 @@ def _may_change_in_place(statement: ast.stmt) -> bool:
         or (isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load))
         or (isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id not in BUILTIN_NAMES)
         or isinstance(node, ast.AugAssign)
-        for node in ast.walk(statement)
+        for node in nodes_in(statement)
+        if type(node) is not ast.Constant
     )
 
 

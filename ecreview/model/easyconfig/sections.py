@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ecreview.evaluation.budget import MAX_TEMPLATE_LENGTH, LimitExceeded
 from ecreview.evaluation.statements import Assignment
@@ -19,9 +19,13 @@ from ecreview.model.easyconfig.sources import Patch, Source, Sourced
 from ecreview.model.easyconfig.toolchain import Toolchain, full_version, toolchain_from
 from ecreview.storage.memory import Memory
 from ecreview.syntax.lazy import forget, lazy
+from ecreview.syntax.nodes import nodes_in
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
+
+if TYPE_CHECKING:
+    from ecreview.syntax.shell import Script
 
 DEFAULT_ARCH = "x86_64"
 _OTHER_ARCHES = ("aarch64", "ppc64le", "riscv64")
@@ -34,6 +38,7 @@ _REFERRING_BACK = (
     *("extensions", "components", "extension_defaults", "component_defaults"),
 )
 SHELL_PARAMETER = re.compile(r"(?!toolchain)\w*opts|\w*_?cmds?|\w+_cmd_prefix|cmds_map|runtest|sanity_check_commands")
+_SHELL_ENDINGS = ("opts", "cmd", "cmds", "_prefix", "_map", "runtest", "_commands")
 
 
 class Setting:
@@ -62,7 +67,9 @@ class Setting:
         """The dict key, or the name in the last plain assignment."""
         if self._key is not None:
             return self._key.span
-        plain = [one for one in self.assignments if not one.is_augmented] or self.assignments
+        plain = self.assignments
+        if len(plain) > 1:
+            plain = [one for one in plain if not one.is_augmented] or plain
         return self.section.easyconfig.source.span_of(plain[-1].target) if plain else self.value.span
 
     @property
@@ -77,7 +84,7 @@ class Setting:
         easyconfig, assignments = self.section.easyconfig, self.assignments
         if len(assignments) > 1 or any(one.is_nested for one in assignments):
             return False
-        names = {node.id for node in ast.walk(self.value.node) if isinstance(node, ast.Name)}
+        names = {node.id for node in nodes_in(self.value.node) if isinstance(node, ast.Name)}
         if "ARCH" in names or not names.isdisjoint(easyconfig.variables):
             return False
         if assignments:  # a branch that is not taken may set it too
@@ -202,9 +209,8 @@ class Section(Sourced):
 
     def get(self, name: str) -> Value | None:
         """A parameter's value by its main name, here or in the section's defaults. None if it is not set."""
-        setting = self.settings.get(name)
-        if setting is not None:
-            return setting.value
+        if name in self.settings:
+            return self.settings[name].value
         return None if self.defaults is None else self.defaults.get(name)
 
     def items(self, name: str) -> Sequence[Value]:
@@ -214,7 +220,8 @@ class Section(Sourced):
 
     def skips(self, step: str) -> bool:
         """Whether its `skipsteps` names this step."""
-        return any(one.text == step for one in self.items("skipsteps"))
+        steps = self.get("skipsteps")
+        return steps is not None and any(one.text == step for one in steps.items)
 
     def entries(self, name: str) -> Sequence[tuple[Value, Value]]:
         """The keys and values of a dict parameter; none if it is not set, or is something else."""
@@ -239,9 +246,7 @@ class Section(Sourced):
     @lazy
     def templates(self) -> Mapping[str, str]:
         """The templates that have a value here."""
-        values = {**self.easyconfig.templates}
-        for name in [name for name in values if name.startswith(("name", "version_")) or name == "version"]:
-            del values[name]
+        values = {**self.easyconfig._templates_for_parts}
         if self.name is not None:
             values.update(templates.name_templates(self.name))
         if self.version is not None:
@@ -252,9 +257,10 @@ class Section(Sourced):
     def _add_accounts(self, values: dict[str, str]) -> None:
         for name in ("github_account", "bitbucket_account"):
             value = self.get(name) or self.easyconfig.get(name)
-            text = "%(namelower)s" if value is None else value.text
-            if text is not None:
-                values[name] = templates.fill(text, values, self.easyconfig.knowledge.template_aliases)
+            if value is None:
+                values[name] = values.get("namelower", "%(namelower)s")
+            elif value.text is not None:
+                values[name] = templates.fill(value.text, values, self.easyconfig.knowledge.template_aliases)
 
 
 class Easyconfig(Section, Code):
@@ -268,6 +274,7 @@ class Easyconfig(Section, Code):
         super().__init__(file, knowledge, arch)
         self._previous_source = previous
         self._memory = Memory()
+        self._scripts: list[Script] = []
         self.is_complete = not self._evaluation.has_star_import
         self.name = self._written("name")
         self.version = self._written("version")
@@ -309,8 +316,14 @@ class Easyconfig(Section, Code):
                 forget(section, "settings")
         if known.get("previous") is not None:
             known["previous"]._trim()
+        while self._scripts:
+            self._scripts.pop()._trim()
         self._memory.clear()
         forget(self, *_REFERRING_BACK)
+
+    def _adopt(self, scripts: Iterable[Script]) -> None:
+        """Commands refer to the file, and their words to them, so they are trimmed with it."""
+        self._scripts += scripts
 
     def _written(self, name: str) -> str | None:
         value = self.get(name)
@@ -416,6 +429,12 @@ class Easyconfig(Section, Code):
         return values
 
     @lazy
+    def _templates_for_parts(self) -> Mapping[str, str]:
+        """Extensions and components have a name and a version of their own."""
+        values = self.templates.items()
+        return {key: text for key, text in values if not key.startswith(("name", "version_")) and key != "version"}
+
+    @lazy
     def _written_dependencies(self) -> list[Dependency]:
         return [
             dependency
@@ -441,7 +460,10 @@ class Easyconfig(Section, Code):
 
     def dependency(self, *names: str) -> Dependency | None:
         """The first dependency of any kind with one of these names."""
-        return next((dependency for dependency in self.all_dependencies if dependency.name in names), None)
+        for dependency in self.all_dependencies:
+            if dependency.name in names:
+                return dependency
+        return None
 
     def _defaults(self, name: str) -> Defaults | None:
         return Defaults(self, self.settings[name]) if name in self.settings else None
@@ -479,13 +501,20 @@ class Easyconfig(Section, Code):
         found: dict[str, list[Setting]] = {}
         for section in self.sections:
             for name, setting in section.settings.items():
-                found.setdefault(name, []).append(setting)
+                if name in found:
+                    found[name].append(setting)
+                else:
+                    found[name] = [setting]
         return found
 
     def find(self, *names: str) -> list[Setting]:
         """Every place where one of these parameters is set: at the top level, in extensions, components or defaults."""
         settings = self.all_settings
-        return [setting for name in names if name in settings for setting in settings[name]]
+        found: list[Setting] = []
+        for name in names:
+            if name in settings:
+                found += settings[name]
+        return found
 
     @lazy
     def strings(self) -> Sequence[String]:
@@ -495,7 +524,11 @@ class Easyconfig(Section, Code):
     @lazy
     def commands(self) -> Sequence[String]:
         """The strings that a shell will see, in all sections, as plain text. `commands_of` parses them."""
-        return _strings_in(self.find(*filter(SHELL_PARAMETER.fullmatch, self.all_settings)))
+        return _strings_in(self.find(*self._shell_parameters))
+
+    @lazy
+    def _shell_parameters(self) -> list[str]:
+        return [name for name in self.all_settings if name.endswith(_SHELL_ENDINGS) and SHELL_PARAMETER.fullmatch(name)]
 
 
 class Defaults(Section):

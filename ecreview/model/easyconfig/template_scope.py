@@ -28,8 +28,10 @@ def missing_for_template(section: Section, name: str) -> str | None:
         # Extensions and components may supply the value, even for what they inherit.
         has_parts = easyconfig.get("exts_list") or easyconfig.get("components")
         return None if has_parts or easyconfig.version is None else "version"
+    if not name.endswith("ver"):
+        return None
     prefix = re.sub(r"(?:maj|min|short)?ver$", "", name)
-    software: str | None = _FACTS["software_by_prefix"].get(prefix) if prefix != name else None
+    software: str | None = _FACTS["software_by_prefix"].get(prefix)
     return None if software is None or _may_be_provided(section, prefix) else software
 
 

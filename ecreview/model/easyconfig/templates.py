@@ -8,28 +8,26 @@ from collections.abc import Mapping
 from ecreview.evaluation.budget import MAX_LENGTH, LimitExceeded
 
 # EasyBuild doubles every other `%`, so only a run of them in front of `(name)s` means anything.
-_TEMPLATE = re.compile(r"(?<!%)(%+)\((\w+)\)s")
+_TEMPLATE = re.compile(r"%(?<!%%)(%*)\((\w+)\)s")
 
 
 def fill(text: str, values: Mapping[str, str], aliases: Mapping[str, str]) -> str:
     """Fill in the templates that have a value, and leave the others as they are."""
     if "%(" not in text:
         return text
-    length = len(text)
-
-    def replacement(match: re.Match[str]) -> str:
-        nonlocal length
-        marks, name = match.groups()
-        literal = marks[: len(marks) // 2]
-        if len(marks) % 2 == 0:
-            return f"{literal}({name})s"
-        value = values.get(aliases.get(name, name))
-        length += len(value or "")
-        if length > MAX_LENGTH:
-            raise LimitExceeded(f"filling in its templates grows a value past {MAX_LENGTH:,} characters")
-        return match.group() if value is None else literal + value
-
-    return _TEMPLATE.sub(replacement, text)
+    length, parts = len(text), _TEMPLATE.split(text)
+    for index in range(1, len(parts), 3):
+        further, name = parts[index], parts[index + 1]
+        if len(further) % 2:
+            parts[index], parts[index + 1] = further[: len(further) // 2 + 1], f"({name})s"
+        elif (value := values.get(aliases.get(name, name))) is None:
+            parts[index + 1] = f"%({name})s"
+        else:
+            parts[index], parts[index + 1] = further[: len(further) // 2], value
+            length += len(value)
+    if length > MAX_LENGTH and len(parts) > 1:
+        raise LimitExceeded(f"filling in its templates grows a value past {MAX_LENGTH:,} characters")
+    return "".join(parts)
 
 
 def name_templates(name: str) -> dict[str, str]:
