@@ -75,6 +75,9 @@ class Budget:
         return Derived(self._members(data, node, parts), node, self.file, parts)
 
     def _members(self, data: Any, node: ast.expr, parts: Sequence[Value]) -> Any:
+        if isinstance(data, str):
+            self.reserve(len(data))
+            return data
         if isinstance(data, (list, tuple)):
             self.spend(len(data))
             return type(data)(self.derive(item, node, parts) for item in data)
@@ -82,8 +85,6 @@ class Budget:
             return {key: (self.derive(key, node, parts), self.derive(data[key], node, parts)) for key in data}
         if isinstance(data, int):
             self.reserve_bits(data.bit_length())
-        elif isinstance(data, str):
-            self.reserve(len(data))
         elif data is not None and not isinstance(data, float):
             raise NotKnown
         return data

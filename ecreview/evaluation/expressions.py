@@ -135,7 +135,7 @@ class Expressions:
         for node in nodes:
             if type(node) is ast.Constant:
                 items.append(Value(node.value, node, self.file))
-            elif isinstance(node, ast.Starred):
+            elif type(node) is ast.Starred:
                 items += self.budget.iterate(self.evaluate(node.value))
             else:
                 items.append(self.evaluate(node))

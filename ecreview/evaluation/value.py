@@ -35,7 +35,7 @@ class Value:
     meets an unknown or malformed value is silent. The methods that return edits return none if they cannot be made.
     """
 
-    __slots__ = ("_data", "_file", "node", "parts")
+    __slots__ = ("_data", "_file", "items", "node", "parts", "text", "type")
 
     def __init__(self, data: Any, node: ast.expr, file: ParsedFile, parts: Sequence[Value] = ()) -> None:
         # Lists, tuples and sets hold values; a dict maps each plain key to the values of the key and of its entry.
@@ -45,27 +45,16 @@ class Value:
         """The expression, where the value is used: for `[local_x]` the item's node is the name."""
         self.parts = parts
         """What it was made from: the operands, or for a name or a subscript the value referred to."""
+        kind = type(data)
+        self.type: type[Any] | None = None if kind is Unknown else set if kind is OrderedSet else kind
+        """`str`, `list` and so on; None if unknown."""
+        self.text: str | None = data if kind is str else None
+        """The string, with templates left in."""
+        self.items: Sequence[Value] = data if kind is tuple or kind is list or kind is OrderedSet else ()
+        """The members of a list, tuple or set."""
 
     def __repr__(self) -> str:
         return f"Value({self.plain!r})"
-
-    @property
-    def type(self) -> type[Any] | None:
-        """`str`, `list` and so on; None if unknown."""
-        data = self._data
-        return None if data is UNKNOWN else set if type(data) is OrderedSet else type(data)
-
-    @property
-    def text(self) -> str | None:
-        """The string, with templates left in."""
-        data = self._data
-        return data if type(data) is str else None
-
-    @property
-    def items(self) -> Sequence[Value]:
-        """The members of a list, tuple or set."""
-        data = self._data
-        return data if isinstance(data, (list, tuple)) else ()
 
     @property
     def entries(self) -> Sequence[tuple[Value, Value]]:
@@ -94,7 +83,7 @@ class Value:
     @property
     def is_known(self) -> bool:
         """Known through and through."""
-        return type(self._data) is str or UNKNOWN not in [value._data for value in self._leaves([])]
+        return self.type is str or None not in [value.type for value in self._leaves([])]
 
     @property
     def is_empty(self) -> bool:
@@ -265,7 +254,7 @@ class Value:
         return item_edits.insert_item(self._file.source, self.node, code, index)
 
     def _forget(self) -> None:
-        self._data = UNKNOWN
+        self._data, self.type, self.text, self.items = UNKNOWN, None, None, ()
 
     @property
     def _is_written_here(self) -> bool:

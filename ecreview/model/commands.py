@@ -50,21 +50,19 @@ class CommandLine(Script):
     def _partners(self) -> list[str]:
         return []
 
-    def _other_halves(self) -> Iterator[str]:
-        yield ""
-        yield from self._partners()
-
     def _contexts(self) -> Iterator[tuple[str, str, int]]:
         if self.role == "whole":
             yield "", "", -1
             return
-        gap = "" if self.parameter.endswith("_cmd_prefix") else " "
+        yield self._beside("")
         # The other half counts only if this one is incomplete without it, as in `sh -c "` and `"`.
-        for other in self._other_halves():
-            if self.role == "prefix":
-                yield "", f"{gap}{_OWN} {other}", len(self.text + gap)
-            else:
-                yield f"{other} {_OWN} ", "", len(other) + 1
+        yield from map(self._beside, self._partners())
+
+    def _beside(self, other: str) -> tuple[str, str, int]:
+        if self.role == "arguments":
+            return f"{other} {_OWN} ", "", len(other) + 1
+        gap = "" if self.parameter.endswith("_cmd_prefix") else " "
+        return "", f"{gap}{_OWN} {other}", len(self.text + gap)
 
 
 class Command(CommandLine):

@@ -1,15 +1,16 @@
-"""Shell text as offsets, read from tree-sitter's tree. Slow to import: do so only when there is text to parse."""
+"""Shell text as offsets, read from tree-sitter's tree unless the text is plain."""
 
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
-
+from ecreview.syntax import plain_shell
 from ecreview.syntax.span import Span
 
-_LANGUAGE = Language(tree_sitter_bash.language())
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 # Recovering from errors takes quadratic time, and the scanner aborts the process if here-documents fill its buffer.
 _LONGEST_TEXT = 20_000
 _HEREDOC_BUFFER = 900
@@ -20,7 +21,7 @@ _HEREDOC = r"""(?s)(?<!<)<<(?!<)-?\s*((?:"[^"\n]*|'[^'\n]*|\\.|\S)*)"""
 # of a plain variable, since the grammar cuts a word such as `a$B/c$D-e` in two.
 _MASKED = re.compile(r"(\\[\\$]|\$\$)|%\(\w+\)s|[^\x01-\x7f]|\$(?=[A-Za-z_]|%\(\w+\)s)")
 _VARIABLE = re.compile(r"\\[\\$]|\$\$|\$((?:[A-Za-z_]|%\(\w+\)s)(?:[A-Za-z0-9_]|%\(\w+\)s)*)")
-_SPECIAL = re.compile(r"\\[\\$]|\$\$|\$([@*#?0-9])|\$\{([@*#?0-9])(?:\}|(?=\W))")
+_SPECIAL = r"\\[\\$]|\$\$|\$([@*#?0-9])|\$\{([@*#?0-9])(?:\}|(?=\W))"
 _EXPANSION = re.compile(r"\$\{[#!]?((?:\w|%\(\w+\)s)+)(:?[-=+?]|.?)")
 _CLOSERS = {'"': '"', "'": "'", "`": "`", ")": "$(", ')"': "$("}
 
@@ -71,19 +72,37 @@ class Parsed:
         self._inert: list[Span] = []
         marks = re.findall(_HEREDOC, text) if "<<" in text and len(text) <= _LONGEST_TEXT else ()
         if len(text) <= _LONGEST_TEXT and sum(len(mark) + 8 for mark in marks) <= _HEREDOC_BUFFER:
-            self._read(self._parse(_masked(text)))
+            masked = _masked(text)
+            if plain_shell.PLAIN.fullmatch(masked):
+                self._read_plain(masked)
+            else:
+                self._read(self._parse(masked))
             if "$" in text:
                 self._read_plain_variables()
 
+    def _read_plain(self, masked: str) -> None:
+        self.is_valid = True
+        self.commands.append(SimpleCommand(False))
+        for token in plain_shell.TOKEN.finditer(masked):
+            if token[1]:
+                self.operators.append(Span(*token.span()))
+                self.commands.append(SimpleCommand(False))
+            else:
+                self.commands[-1].words.append(Span(*token.span()))
+        for quoted in plain_shell.QUOTED.finditer(masked):
+            self._note_quoted(Span(*quoted.span()), is_inert=quoted[0][0] == "'")
+
     def _parse(self, masked: str) -> Node:
-        root = Parser(_LANGUAGE).parse(masked.encode()).root_node
+        from ecreview.syntax.bash_grammar import tree_of
+
+        root = tree_of(masked)
         self.is_valid = not root.has_error
         if self.is_valid:
             return root
         closers = [closer for closer, opener in _CLOSERS.items() if opener in masked]
         odd = [closer for closer in closers if closer == _CLOSERS[closer] and masked.count(closer) % 2]
         for closer in closers if len(masked) <= LONGEST_RETRIED else odd[:1]:
-            closed = Parser(_LANGUAGE).parse((masked + closer).encode()).root_node
+            closed = tree_of(masked + closer)
             if (not closed.has_error or closer in odd) and (opened := _reaching_past(closed, len(masked))):
                 self.unclosed = opened.start_byte
                 return closed
@@ -122,11 +141,7 @@ class Parsed:
     def _note(self, node: Node, span: Span) -> None:
         kind = node.type
         if kind in _QUOTED:
-            self.quoted.append(span)
-            if kind != "string":
-                self._inert.append(span)
-                if "$" in self._text:
-                    self._read_quoted_variables(span)
+            self._note_quoted(span, is_inert=kind != "string")
         elif kind in _SUBSTITUTIONS:
             self.substitutions.append(span)
         elif kind in _BLOCKS:
@@ -142,6 +157,13 @@ class Parsed:
                 self._inert += [body] if is_quoted else []
         elif kind == "expansion" and (match := _EXPANSION.match(self._text, *span)):
             self.variables.append((span, Span(*match.span(1)), match[2].strip("}")))
+
+    def _note_quoted(self, span: Span, *, is_inert: bool) -> None:
+        self.quoted.append(span)
+        if is_inert:
+            self._inert.append(span)
+            if "$" in self._text:
+                self._read_quoted_variables(span)
 
     def _redirect(self, node: Node, by_end: dict[int, SimpleCommand], is_nested: bool, is_in_command: bool) -> None:
         """The grammar hangs it on the whole list before it, and gives it the arguments that follow its target."""
@@ -171,7 +193,7 @@ class Parsed:
     def special_variables(self) -> list[tuple[Span, Span, str]]:
         """`$@`, `$1` and their kin, in the form of `variables`."""
         inert = self._inert_offsets()
-        matches = (one for one in _SPECIAL.finditer(self._text) if one.lastindex and one.start() not in inert)
+        matches = (one for one in re.finditer(_SPECIAL, self._text) if one.lastindex and one.start() not in inert)
         return [(Span(*one.span()), Span(*one.span(one.lastindex or 0)), "") for one in matches]
 
     def _inert_offsets(self) -> set[int]:

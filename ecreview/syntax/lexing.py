@@ -11,6 +11,7 @@ BRACKET = re.compile(r"[()\[\]{}]")
 MAX_BRACKETS = 50
 MAX_CHAIN = 250
 _HARMLESS_SIZE = 6000
+_CLAUSES = ("else", "elif", "except", "finally")
 _WITHOUT_SPACE = str.maketrans("", "", " \t\f\n\\")
 _WITHOUT_STRUCTURE = str.maketrans("", "", "()[]{},:")
 
@@ -56,7 +57,7 @@ def prefix_of(text: str, string: Span) -> str:
 
 def starts_statement(code: str) -> bool:
     """Whether a row outside brackets is the first of a top-level statement."""
-    return bool(code[:1].strip()) and not (code[0] in "ef" and re.match(r"(?:else|elif|except|finally)\b", code))
+    return bool(code[:1].strip()) and not (code.startswith(_CLAUSES) and re.match(rf"(?:{'|'.join(_CLAUSES)})\b", code))
 
 
 def is_plainly_shallow(text: str) -> bool:

@@ -7,13 +7,10 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
+from ecreview.syntax.bash import LONGEST_RETRIED, Parsed, SimpleCommand
 from ecreview.syntax.lazy import forget, lazy
 from ecreview.syntax.span import Span
-
-if TYPE_CHECKING:
-    from ecreview.syntax.bash import Parsed, SimpleCommand
 
 _ASSIGNMENT = r"[A-Za-z_]\w*\+?="
 # These run their arguments. Each has the options that take a value; any other option makes it the program itself.
@@ -254,8 +251,6 @@ class Script:
 
     @lazy
     def _parsed(self) -> Parsed:
-        from ecreview.syntax.bash import LONGEST_RETRIED, Parsed
-
         tries = []
         for before, after, stand_in in self._contexts():
             whole = before + self.text + after

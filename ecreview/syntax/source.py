@@ -61,7 +61,7 @@ class SourceFile:
 
     @lazy
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate([len(line) + 1 for line in self.lines])][:-1]
+        return [0, *accumulate([len(line) + 1 for line in self.lines[:-1]])]
 
     def line_of(self, offset: int) -> int:
         """Counting from 1, as all lines and columns do."""
@@ -154,11 +154,12 @@ class SourceFile:
 
     def string_tokens(self, span: Span) -> list[Span]:
         """The string literals in a piece of code, with quotes and prefix. Adjacent literals count one by one."""
-        tokens = []
-        for match in STRING_OR_COMMENT.finditer(self.text, span.start, span.end):
-            if match.group()[0] != "#":
-                prefix = _STRING_PREFIX.search(self.text, max(match.start() - 2, span.start), match.start())
-                tokens.append(Span((prefix or match).start(), match.end()))
+        tokens, text = [], self.text
+        for match in STRING_OR_COMMENT.finditer(text, *span):
+            start, end = match.span()
+            if text[start] != "#":
+                prefix = text[start - 1].isalpha() and _STRING_PREFIX.search(text, max(start - 2, span.start), start)
+                tokens.append(Span(prefix.start() if prefix else start, end))
         return tokens
 
     def string_at(self, offset: int) -> Span | None:
@@ -182,6 +183,8 @@ class SourceFile:
 
     @lazy
     def _prefers_double_quotes(self) -> bool:
+        if '"' not in self.text:
+            return False
         marks = [token[0] for token in STRING_OR_COMMENT.findall(self.text) if token[:3] != '"""']
         return marks.count('"') > marks.count("'")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from ecreview.api import Call, Command, Word, table
@@ -34,7 +33,7 @@ def invocations(command: Command) -> Iterator[Invocation]:
         calls.insert(0, (command.step_call, arguments))
     for call, arguments in calls:
         if tool := tool_of(call):
-            yield Invocation(tool, list(takewhile(lambda word: word != "--", arguments)))
+            yield Invocation(tool, arguments[: arguments.index("--")] if "--" in arguments else arguments)
 
 
 def tool_of(call: Call) -> str | None:

@@ -31,6 +31,7 @@ _REFUSED = {
     "ninja": {_OF_CONFIGURE: "configure", _FOLDER: "configure", _DEFINITION: "cmake", r"\w+=": "make"},
     "pip": {_OF_CONFIGURE: "configure", _DEFINITION: "cmake"},
 }
+_ANY_REFUSED = {tool: "|".join(patterns) for tool, patterns in _REFUSED.items()}
 _EASYBLOCKS = {"configure": "ConfigureMake", "cmake": "CMakeMake", "meson": "MesonNinja"}
 _FORMS = {
     "configure": "Look up its own in `./configure --help`",
@@ -46,6 +47,7 @@ def for_another_tool(command: Command) -> Iterator[Finding]:
         foreign = [
             (word, owner)
             for before, word in zip(previous, arguments)
+            if re.match(_ANY_REFUSED[tool], word)
             for pattern, owner in _REFUSED[tool].items()
             if re.match(pattern, word) and before not in SYSTEMS["take_the_next_word"]
         ]

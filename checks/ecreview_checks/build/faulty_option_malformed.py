@@ -28,7 +28,8 @@ _STARTS = {
     "configure": {r"(?:---+)?(?=(?:enable|disable|with|without)-\w)": "--"},
     "pip": {r"-?(?=no-(?:deps|build-isolation|index)$|config-settings\b)": "--"},
 }
-_TWO_IN_ONE = re.compile(
+_ANY_START = {tool: "|".join(patterns) for tool, patterns in _STARTS.items()}
+_TWO_IN_ONE = (
     rf"-D{_NAME}=(?:ON|OFF|true|false)(?=-D\w)|--(?:enable|disable|with|without)-[\w-]*?\w(?=--(?:enable|disable|with))"
 )
 _ENVIRONMENT = r"CC|CXX|FC|F77|F90|\w*FLAGS|LIBS|\w*PATH"
@@ -83,9 +84,9 @@ def _wrong_start(command: Command, tool: str, word: Word) -> Finding | None:
     if re.fullmatch(r"--(?:enable|disable|with|without)-[\w-]+,|-D\w+=(?:ON|OFF|true|false),", word.written):
         return _rewritten(command, tool, [word], word.written[:-1])
     # Where two strings meet, glued-options speaks.
-    if (seam := _TWO_IN_ONE.match(word.written)) and command.placed.literal_at(word.start, word.end):
+    if (seam := re.match(_TWO_IN_ONE, word.written)) and command.placed.literal_at(word.start, word.end):
         return _rewritten(command, tool, [word], f"{seam[0]} {word.written[seam.end() :]}")
-    for pattern, start in _STARTS[tool].items():
+    for pattern, start in _STARTS[tool].items() if re.match(_ANY_START[tool], word.written) else ():
         if match := re.match(pattern, word.written):
             return _rewritten(command, tool, [word], start + word.written[match.end() :])
     return None

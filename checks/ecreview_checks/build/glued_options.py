@@ -16,8 +16,10 @@ from ecreview.api import (
     Severity,
     SourceFile,
     Span,
+    Value,
     commands_of,
     lines_fit,
+    phrase_of,
     rule,
 )
 from ecreview_checks.build._signs import PROGRAMS, STANDALONE, swallowing_call
@@ -83,7 +85,7 @@ def _faults(command: Command) -> Iterator[Finding]:
             message = f"The `{text[offset]}` {place} `{setting.spelling}` has no partner. Add that, or remove this one"
             yield Finding(command.locate(offset, offset + 12), message)
         return
-    if command.value.code[1:-1] != text:  # more than one plain literal
+    if command.value.code[1:-1] != text and not _is_one_literal(command.source, command.value):
         yield from _faulty_seams(command)
     if setting.name in _COMMAND_AFTER and (ending := _unclosed_command(command, setting)):
         last = [fragment for fragment in command.placed.fragments if fragment.text.strip()][-1]
@@ -92,6 +94,12 @@ def _faults(command: Command) -> Iterator[Finding]:
             "so EasyBuild's own command becomes an argument of that. End it with `&&`"
         )
         yield Finding(last, message, fix=Fix.unsafe("Add `&&`", _between(command.source, last, None, _and(last))))
+
+
+def _is_one_literal(source: SourceFile, value: Value) -> bool:
+    """Also with something formatted into it."""
+    written = value.origin
+    return phrase_of(written) is not None and len(source.string_tokens(written.span)) == 1
 
 
 def _faulty_seams(command: Command) -> Iterator[Finding]:

@@ -19,7 +19,8 @@ _SUSPECT = re.compile(r"[;\n]|(?<![&>])&(?![&>])|&&\s*[&$-]|^\s*\$ ")
 
 @shell_mistake.also(Severity.ERROR, site=True, mentions=["&", ";", "$ ", "\n"])
 def misplaced_operator(command: Command) -> Iterator[Finding]:
-    yield from _loose_ends(command)
+    if "&&" in command.text:
+        yield from _loose_ends(command)
     if not _SUSPECT.search(command.text):
         return
     for match in re.finditer(r"(?:&&|(?<![\\;]);)\s*(&& *)|(?:^|&&)\s*(\$ +)", command.text):
@@ -33,7 +34,9 @@ def misplaced_operator(command: Command) -> Iterator[Finding]:
 
 def _loose_ends(command: Command) -> Iterator[Finding]:
     """Where the text is known to begin or end the command line."""
-    start, end = re.match(r"\s*&&\s*", command.text), re.search(r"\s*&&\s*\Z", command.text[-200:])
+    start, end = re.match(r"\s*&&\s*", command.text), None
+    if command.text.rstrip().endswith("&&"):
+        end = re.search(r"\s*&&\s*\Z", command.text[-200:])
     is_whole = command.setting and command.role == "whole" and command.parameter in _RUN_AS_THEY_ARE
     if start and (is_whole or (command.role == "prefix" and command.step_call)):
         yield _dropped(command, *start.span(), _NOTHING_BEFORE)

@@ -54,4 +54,5 @@ def _ends_in_comment(setting: Setting) -> bool:
 
 def letters(name: str | None) -> str:
     """What is left of a name when case and punctuation do not count."""
-    return "".join(filter(str.isalnum, (name or "").lower()))
+    lower = (name or "").lower()
+    return lower if lower.isalnum() else "".join(filter(str.isalnum, lower))

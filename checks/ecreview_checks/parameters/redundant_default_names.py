@@ -13,6 +13,8 @@ from .redundant_default import former_default, redundant_default, removable
 def _worked_out(easyconfig: Easyconfig) -> Iterator[Finding]:
     for setting in easyconfig.find("modulename", "source_tmpl", "easyblock", "build_type"):
         section, value = setting.section, setting.value
+        if setting.name == "source_tmpl" and _is_perl(section):
+            continue
         is_worked_out = section.kind != "top" or setting.name == "easyblock"
         default = default_of(section, setting.name) if is_worked_out and value.text else None
         if default is None or default.setting or not isinstance(default.data, str):
@@ -29,7 +31,7 @@ def _worked_out(easyconfig: Easyconfig) -> Iterator[Finding]:
             reason = f"`{section.name}` is installed with `{default.data}` anyway"
             # Among the parts of a bundle, it spares the reader a look at the default.
             yield removable(setting, reason, notable=section.kind == "top")
-        elif setting.name == "source_tmpl" and not _is_perl(section):
+        elif setting.name == "source_tmpl":
             yield removable(setting, f"{value.brief} gives the default name of an extension's source")
 
 

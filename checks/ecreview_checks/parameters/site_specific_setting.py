@@ -34,7 +34,8 @@ def _site_specifics(easyconfig: Easyconfig) -> Iterator[tuple[Span, str]]:
             setting = easyconfig.settings[name]
             yield setting.span, f"{reason}. Remove `{setting.spelling}`"
     for setting, value, text in easyconfig.strings if re.search(_SITE_PATH, easyconfig.source.text) else ():
-        match = re.search(f"{_STARTS_A_PATH}({_SITE_PATH})", text) if setting.name not in _TABLE["prose"] else None
+        is_suspect = "/" in text and setting.name not in _TABLE["prose"] and re.search(_SITE_PATH, text)
+        match = is_suspect and re.search(f"{_STARTS_A_PATH}({_SITE_PATH})", text)
         if match and not ("sed" in text and any(word.rpartition("/")[2] == "sed" for word in CommandLine(text).words)):
             message = f"`{match[1]}` exists only at one site. Use a template or an environment variable"
             yield value.locate(match[1]), message

@@ -92,7 +92,9 @@ def _may_be_meant(string: String, escaped: re.Match[str]) -> bool:
 def _missing_f(easyconfig: Easyconfig) -> Iterator[Finding]:
     fields = set(re.findall(_FIELD, easyconfig.source.text))
     everywhere = {name for name in fields if name in easyconfig.variables or name in easyconfig.knowledge.constants}
-    loops = list(_comprehensions(easyconfig)) if fields - everywhere and " for " in easyconfig.source.text else []
+    may_loop = fields - everywhere and " for " in easyconfig.source.text
+    has_field = may_loop and any("{" in string.text for string in easyconfig.strings)
+    loops = list(_comprehensions(easyconfig)) if has_field else []
     seen = set()
     for string in parameter_strings(easyconfig) if everywhere or loops else ():
         # In Python code that a command runs, the braces may belong to an f-string of its own.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ecreview.evaluation.value import Value
@@ -23,18 +23,19 @@ class Constant(NamedTuple):
     """What `github_account` must be set to for it."""
 
 
-def _like(text: str, constants: Mapping[str, object]) -> list[tuple[str, str]]:
-    """For a URL the others, and for a file name those with the same last letters."""
-    if "://" in text or text == "/":
-        return [(name, one) for name, one in constants.items() if isinstance(one, str) and "://" in one]
-    ending = text[-3:]
-    alike = [(name, one) for name, one in constants.items() if isinstance(one, str) and one[-3:] == ending]
+@remembered
+def _ending_in(easyconfig: Easyconfig, ending: str) -> Sequence[tuple[str, str]]:
+    """The file names with these last letters, or for `/` the URLs."""
+    constants = easyconfig.knowledge.constants.items()
+    if ending == "/":
+        return [(name, one) for name, one in constants if type(one) is str and "://" in one]
+    alike = [(name, one) for name, one in constants if type(one) is str and one[-3:] == ending]
     return [(name, one) for name, one in alike if "%(" in one and "://" not in one]
 
 
 @remembered
 def _speaks_of_account(easyconfig: Easyconfig) -> bool:
-    return bool(re.search("github_account|GITHUB_", easyconfig.source.text))
+    return "github_account" in easyconfig.source.text or "GITHUB_" in easyconfig.source.text
 
 
 def constant_for(setting: Setting, value: Value, but: Collection[str] = ()) -> Constant | None:
@@ -42,12 +43,16 @@ def constant_for(setting: Setting, value: Value, but: Collection[str] = ()) -> C
     text, section = value.text, setting.section
     if not text:
         return None
-    candidates = [one for one in _like(text, section.easyconfig.knowledge.constants) if one[0] not in but]
-    exact = next((name for name, constant in candidates if constant == text), None)
-    if exact or not has_own_templates(setting):
-        return Constant(exact, True) if exact else None
+    candidates = _ending_in(section.easyconfig, "/" if "://" in text else text[-3:])
+    if but:
+        candidates = [one for one in candidates if one[0] not in but]
+    for name, constant in candidates:
+        if constant == text:
+            return Constant(name, True)
     filled = section.fill(text)
     candidates = [one for one in candidates if filled.startswith(one[1].partition("%")[0])]
+    if not candidates or not has_own_templates(setting):
+        return None
     # Where the name is in lower case anyway, two constants fit: follow the author's choice.
     candidates = sorted(candidates, key=lambda one: ("namelower" in one[1]) != ("namelower" in text))
     easyconfig = section.easyconfig

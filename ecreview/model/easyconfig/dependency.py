@@ -139,6 +139,10 @@ def _for_architecture(version: Value | None, arch: str) -> Value | None:
     return version.get(f"arch={arch}") or version.get("arch=*") or version
 
 
+def _holds_only_sequences(item: Value) -> bool:
+    return {item.type, *[one.type for one in item.items]} <= {list, tuple}
+
+
 def read_dependencies(parameter: str, value: Value, arch: str) -> Iterator[Dependency]:
     """Those that are switched off for this architecture are left out."""
     if parameter == "multi_deps":
@@ -150,9 +154,7 @@ def read_dependencies(parameter: str, value: Value, arch: str) -> Iterator[Depen
                 yield dependency
         return
     items = value.items
-    is_iterated = parameter != "dependencies" and all(
-        item.type in (list, tuple) and all(one.type in (list, tuple) for one in item.items) for item in items
-    )
+    is_iterated = parameter != "dependencies" and all(map(_holds_only_sequences, items))
     for index, item in enumerate(items):
         for written in item.items if is_iterated else (item,):
             dependency = Dependency(parameter, written, arch, index if is_iterated else None)

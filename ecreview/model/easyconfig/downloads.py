@@ -76,7 +76,7 @@ class Download:
     def filename(self) -> str | None:
         """The name under which it is stored. None if it is unknown."""
         name = self.name
-        return name.rpartition("/")[2] if name and _is_address(name) else name
+        return name.rpartition("/")[2] if name and "/" in name and _is_address(name) else name
 
     @property
     def remote_name(self) -> str | None:
@@ -186,15 +186,16 @@ class Download:
         if _is_address(name) or self.is_clone:
             return [name] if _is_address(name) else []
         own = _filled(self.section, self._spec.get("source_urls"))
-        shared = _filled(easyconfig, _value(easyconfig, "source_urls"))
-        if self.remote_name is None or own is None or shared is None:
+        shared = _shared_urls(easyconfig)
+        remote = self.remote_name
+        if remote is None or own is None or shared is None:
             return None
         addresses = easyconfig.knowledge._facts["addresses"]
         bases = [*own, *shared, *(f"{mirror}/{location[0].lower()}/{location}" for mirror in addresses["mirrors"])]
-        names = [self.remote_name]
+        names = [remote]
         if type(self) is _NamedAfterExtension and len(own) == 1 and addresses["pypi"] in own[0]:
             names.append(f"{(self.section.name or '').replace('-', '_')}-{self.section.version}.tar.gz")
-        return list(dict.fromkeys(_joined(base, one) for one in names for base in bases))
+        return list(dict.fromkeys([_joined(base, one) for one in names for base in bases]))
 
     @lazy
     def own_urls(self) -> Sequence[str]:
@@ -202,7 +203,7 @@ class Download:
         if not self.urls or _is_address(self.name or ""):
             return self.urls or ()
         easyconfig, own = self.section.easyconfig, _filled(self.section, self._spec.get("source_urls"))
-        bases = own or _filled(easyconfig, _value(easyconfig, "source_urls")) or ()
+        bases = own or _shared_urls(easyconfig) or ()
         return [_joined(base, self.remote_name or "") for base in bases]
 
     def is_same_as(self, other: Download) -> bool:
@@ -303,6 +304,8 @@ def _filled(section: Section, urls: Any) -> list[Any] | None:
     """An address is a string, or a pair of what stands before and after the file's name."""
     if not isinstance(urls, (list, tuple)):
         return None if urls else []
+    if {*map(type, urls)} <= {str}:
+        return [*map(section.fill, urls)]
     if not all(isinstance(part, str) for url in urls for part in (url if isinstance(url, tuple) else (url,))):
         return None
     return [tuple(map(section.fill, url)) if isinstance(url, tuple) else section.fill(url) for url in urls]
@@ -312,6 +315,11 @@ def _joined(base: str | tuple[str, ...], name: str) -> str:
     if isinstance(base, tuple):
         return "/".join([*base[:1], name, *base[1:2]])
     return base + name if base.endswith(("=", "/")) else f"{base}/{name}"
+
+
+@remembered
+def _shared_urls(easyconfig: Easyconfig) -> list[Any] | None:
+    return _filled(easyconfig, _value(easyconfig, "source_urls"))
 
 
 def _value(section: Section, name: str) -> Any:

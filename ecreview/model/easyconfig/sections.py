@@ -235,7 +235,8 @@ class Section(Sourced):
 
     def text(self, name: str) -> str | None:
         """A string parameter with templates filled in."""
-        return self.resolved(self.get(name))
+        value = self.get(name)
+        return None if value is None else self.resolved(value)
 
     def fill(self, text: str) -> str:
         """Fill in templates. Those with no value before a build, such as `%(installdir)s`, stay."""
@@ -413,10 +414,12 @@ class Easyconfig(Section, Code):
         has_builds = self.get("multi_deps") is not None and bool(self.settings["multi_deps"].value.entries)
         for dependency in self._written_dependencies:
             prefix = knowledge.template_prefixes.get((dependency.name or "").lower())
+            if not prefix or not dependency.version:
+                continue
             is_fixed = dependency.parameter == "dependencies" or (
                 dependency.parameter == "builddependencies" and dependency.iteration is None and not has_builds
             )
-            if prefix and is_fixed and dependency.version:
+            if is_fixed:
                 values.update(templates.dependency_templates(prefix, fill(dependency.version)))
         if self.version is not None and "%(" in self.version:
             values.update(templates.version_templates(fill(self.version)))
@@ -424,7 +427,7 @@ class Easyconfig(Section, Code):
             value = self.get(name)
             text = "" if value is None or value.plain is None else value.text
             if text is not None:
-                values[name] = fill(text)
+                values[name] = text and fill(text)
         self._add_accounts(values)
         return values
 

@@ -125,12 +125,12 @@ class Sourced:
     def resolved(self, value: Value | None) -> str | None:
         """A string value with templates filled in."""
         text = None if value is None else value.text
-        return text and self.fill(text)
+        return self.fill(text) if text and "%(" in text else text
 
     @lazy
     def checksums(self) -> Sequence[Checksum]:
         """The entries of `checksums`."""
-        return [Checksum(value) for value in as_list(self.get("checksums"))]
+        return [*map(Checksum, as_list(self.get("checksums")))]
 
     def _checksum_at(self, index: int) -> Checksum | None:
         return self.checksums[index] if index < len(self.checksums) else None
@@ -150,6 +150,10 @@ class Sourced:
         return [self._source(name, value, index) for index, (name, value) in enumerate(written)]
 
     def _source(self, parameter: str, value: Value, index: int) -> Source:
+        if value.text is not None:
+            return Source(
+                value, value, self.fill(value.text), None, self.source_urls, self._checksum_at(index), parameter
+            )
         name, urls = filename_of(value, "filename"), value.get("source_urls")
         return Source(
             value,
