@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, Final
 
-from ecreview.syntax import items as item_edits
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.span import Edit, Span
 
@@ -234,7 +233,9 @@ class Value:
 
     def remove(self) -> list[Edit]:
         """Take it out of the list, tuple or dict in which it is written."""
-        return item_edits.remove_item(self._file, self.node) if self._is_written_here else []
+        from ecreview.syntax.items import remove_item
+
+        return remove_item(self._file, self.node) if self._is_written_here else []
 
     def swap_entries(self, first: int, second: int) -> list[Edit]:
         """Exchange two entries of a dict. No edits if it holds a comment, or if lines would have to shift."""
@@ -251,7 +252,14 @@ class Value:
 
     def insert(self, code: str, index: int | None = None) -> list[Edit]:
         """Add an item, or for a dict `key: value`, before the item written at `index` or at the end."""
-        return item_edits.insert_item(self._file.source, self.node, code, index)
+        from ecreview.syntax.items import insert_item
+
+        return insert_item(self._file.source, self.node, code, index)
+
+    def _truncate(self, length: int) -> list[Edit]:
+        from ecreview.syntax.items import truncate
+
+        return truncate(self._file.source, self.node, length)
 
     def _forget(self) -> None:
         self._data, self.type, self.text, self.items = UNKNOWN, None, None, ()

@@ -14,6 +14,6 @@ def table(name: str) -> dict[str, Any]:
 
     The tables follow upstream, so their names and contents may change in any release.
     """
-    with open(os.path.join(FOLDER, f"{name}.json"), encoding="utf-8") as stream:
-        content: dict[str, Any] = json.load(stream)
+    with open(os.path.join(FOLDER, f"{name}.json"), "rb", buffering=0) as stream:
+        content: dict[str, Any] = json.loads(stream.read().decode())
     return content

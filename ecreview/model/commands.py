@@ -25,7 +25,7 @@ Role = Literal["prefix", "arguments", "whole"]
 # Stands for the command that the easyblock runs.
 _OWN = "_"
 _MOST_PARTNERS = 8
-_AND_THEN = re.compile(r" *(?:&&|;(?!;))")
+_AND_THEN = r" *(?:&&|;(?!;))"
 
 
 def _role_of(parameter: str) -> Role:
@@ -114,7 +114,7 @@ class Command(CommandLine):
         """Take a call out with the `&&` or `;` after it, as `remove` does a word. No edits without one of those."""
         from ecreview.model.word_removal import remove_from_setting, remove_text
 
-        ending = _AND_THEN.match(self.text, call.end)
+        ending = re.compile(_AND_THEN).match(self.text, call.end)
         if ending is None or (self.role == "whole" and not self.text[ending.end() :].strip()):
             return []
         if self.setting is None or self.value is None:

@@ -22,7 +22,7 @@ _HEREDOC = r"""(?s)(?<!<)<<(?!<)-?\s*((?:"[^"\n]*|'[^'\n]*|\\.|\S)*)"""
 _MASKED = re.compile(r"(\\[\\$]|\$\$)|%\(\w+\)s|[^\x01-\x7f]|\$(?=[A-Za-z_]|%\(\w+\)s)")
 _VARIABLE = re.compile(r"\\[\\$]|\$\$|\$((?:[A-Za-z_]|%\(\w+\)s)(?:[A-Za-z0-9_]|%\(\w+\)s)*)")
 _SPECIAL = r"\\[\\$]|\$\$|\$([@*#?0-9])|\$\{([@*#?0-9])(?:\}|(?=\W))"
-_EXPANSION = re.compile(r"\$\{[#!]?((?:\w|%\(\w+\)s)+)(:?[-=+?]|.?)")
+_EXPANSION = r"\$\{[#!]?((?:\w|%\(\w+\)s)+)(:?[-=+?]|.?)"
 _CLOSERS = {'"': '"', "'": "'", "`": "`", ")": "$(", ')"': "$("}
 
 _CALLS = {"command", "declaration_command", "unset_command", "test_command", "variable_assignments"}
@@ -155,7 +155,7 @@ class Parsed:
                 self.heredocs[span.start] = body
                 is_quoted = re.search(r"""['"\\]""", self._text[slice(*parts.get("heredoc_start", (0, 0)))])
                 self._inert += [body] if is_quoted else []
-        elif kind == "expansion" and (match := _EXPANSION.match(self._text, *span)):
+        elif kind == "expansion" and (match := re.compile(_EXPANSION).match(self._text, *span)):
             self.variables.append((span, Span(*match.span(1)), match[2].strip("}")))
 
     def _note_quoted(self, span: Span, *, is_inert: bool) -> None:
@@ -185,7 +185,8 @@ class Parsed:
 
     def _read_quoted_variables(self, quoted: Span) -> None:
         plain = [(*one.span(), one.span(1), "") for one in _VARIABLE.finditer(self._text, *quoted) if one[1]]
-        braced = [(*one.span(), one.span(1), one[2].strip("}")) for one in _EXPANSION.finditer(self._text, *quoted)]
+        expansions = re.compile(_EXPANSION).finditer(self._text, *quoted)
+        braced = [(*one.span(), one.span(1), one[2].strip("}")) for one in expansions]
         self.quoted_variables += [
             (Span(start, end), Span(*name), rest) for start, end, name, rest in sorted(plain + braced)
         ]

@@ -29,7 +29,7 @@ UP_TO_COMMENT = rf"""(?s)(?:[^#'"]+|{_QUOTED}|['"])*(#[^\n]*)?"""
 _OPERATOR = r"[-+*/%|&^~<>.@]|\b(?:not|and|or|if|for|lambda|await)\b"
 _OPERATORS = rf"{_OPERATOR}|[(\[]"
 _STRUCTURE = rf"(?s)#[^\n]*|\\\n|{_QUOTED}|[()\[\]{{}},;\n]|\belif\b|{_OPERATOR}"
-_FIELD = re.compile(r"\{[^}]*")
+_FIELD = r"\{[^}]*"
 
 
 def skeleton_of(text: str) -> str:
@@ -104,7 +104,7 @@ def too_deep_at(text: str) -> int | None:
             chain += 1
             is_formatted = "{" in token and "f" in text[max(match.start() - 2, 0) : match.start()].lower()
             if is_formatted and any(
-                len(re.findall(_OPERATORS, field)) > MAX_BRACKETS for field in _FIELD.findall(token)
+                len(re.findall(_OPERATORS, field)) > MAX_BRACKETS for field in re.findall(_FIELD, token)
             ):
                 return match.start()
         if chain > MAX_CHAIN or branches > MAX_CHAIN:

@@ -17,8 +17,8 @@ from ecreview.syntax.span import Edit, Span
 if TYPE_CHECKING:
     from ecreview.syntax.outline import Outline
 
-_LINE_END = re.compile(r"\r\n?|\n")
-_NOT_BLANK = re.compile(r"\S")
+_LINE_END = r"\r\n?|\n"
+_NOT_BLANK = r"\S"
 _STRING_PREFIX = re.compile(r"(?<!\w)[rRbBuUfF]{1,2}\Z")
 
 
@@ -51,7 +51,7 @@ class SourceFile:
         self.has_byte_order_mark = self._raw.startswith("\ufeff")
         """Whether the bytes start with one. `BYTE_ORDER_MARK` is its span."""
         text = self._raw.removeprefix("\ufeff")
-        self.text = _LINE_END.sub("\n", text) if "\r" in text else text
+        self.text = re.sub(_LINE_END, "\n", text) if "\r" in text else text
         """What spans count in. A byte that is not UTF-8 stands as a lone surrogate."""
 
     @lazy
@@ -91,7 +91,7 @@ class SourceFile:
     def indentation(self, offset: int) -> str:
         """The white space at the start of the line that holds the offset."""
         line = self.lines[self.line_of(offset) - 1]
-        return line[: first.start()] if (first := _NOT_BLANK.search(line)) else line
+        return line[: first.start()] if (first := re.search(_NOT_BLANK, line)) else line
 
     def __getitem__(self, span: Span) -> str:
         """The text of a span."""
@@ -190,7 +190,7 @@ class SourceFile:
 
     def edited(self, edits: Iterable[Edit], mode: int | None = None) -> SourceFile:
         """The file after edits that do not overlap. No byte outside them changes."""
-        starts = [int(self.has_byte_order_mark), *(match.end() for match in _LINE_END.finditer(self._raw))]
+        starts = [int(self.has_byte_order_mark), *(match.end() for match in re.finditer(_LINE_END, self._raw))]
         newline = "\r\n" if 2 * self._raw.count("\r\n") >= max(len(starts) - 1, 1) else "\n"
 
         def raw(offset: int) -> int:

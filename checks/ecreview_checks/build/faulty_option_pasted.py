@@ -11,7 +11,7 @@ from ecreview_checks.build._tools import SYSTEMS
 from ecreview_checks.build._wording import brief
 from ecreview_checks.build.faulty_option import faulty_option
 
-_PLACEHOLDER = re.compile(r"/path/to\S*|<[\w -]+>|\{(?:self\.)?prefix\}")
+_PLACEHOLDER = r"/path/to\S*|<[\w -]+>|\{(?:self\.)?prefix\}"
 _HOSTS_CUDA = "/usr/local/cuda"
 _TYPOGRAPHIC = str.maketrans("\u2010\u2011\u2013\u2014\u2212\u201c\u201d\u2018\u2019\u00a0", "-----\"\"'' ")
 
@@ -42,7 +42,7 @@ def placeholder(command: Command) -> Iterator[Finding]:
         value = flag.start + flag.written.find("=") + 1
         if command.setting and flag.key in SYSTEMS["install_folder_options"] and flag.argument.startswith("/"):
             continue  # change-to-host knows what belongs there
-        if value > flag.start and (written := _PLACEHOLDER.match(command.text, value)):
+        if value > flag.start and (written := re.compile(_PLACEHOLDER).match(command.text, value)):
             advice = "Name a dependency's folder as `$EBROOT...`, and this software's as `%(installdir)s`"
             yield Finding(flag, f"`{brief(written[0])}` is a placeholder. {advice}", yields_to="faulty-option")
 

@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Edit, Finding, Fix, Repository, Severity, Span, remembered, rule, table
 
+from ._dictionary import Dictionary
 from ._prose import prose_statements
 
 # Shorter words are mostly abbreviations, and shorter capitalised ones are mostly names.
@@ -35,30 +35,21 @@ def misspelling(easyconfig: Easyconfig, repository: Repository) -> Iterator[Find
     source = easyconfig.source
     for_users = prose_statements(easyconfig)
     places = sorted({*for_users, *(comment.span for comment in source.comments)})
-    dictionary = _dictionary(repository)
     prose = "\n".join([source[span] for span in places]).encode().translate(_ONLY_LETTERS)
-    if not any(_is_long_enough(word.decode()) for word in dictionary.keys() & prose.split()):
+    misspelt = _dictionary(repository).misspelt(prose.split())
+    if not any(map(_is_long_enough, misspelt)):
         return
     names = _words_of_code(source.text, places) | _words_of_names(source.text)
     for place in places:
         for match in re.compile(_WORD).finditer(source.text, *place):
             word = match.group(2)
-            entry = word and dictionary.get(word.lower().encode())
-            if entry and word.lower() not in names and _is_long_enough(word):
-                yield _finding(Span(*match.span()), word, entry.decode(), notable=place in for_users)
+            if word and word.lower() in misspelt and word.lower() not in names and _is_long_enough(word):
+                yield _finding(Span(*match.span()), word, misspelt[word.lower()], notable=place in for_users)
 
 
 @remembered
-def _dictionary(repository: Repository) -> dict[bytes, bytes]:
-    """From each misspelling to its corrections. Importing codespell would take longer than reading its file."""
-    from importlib.util import find_spec
-
-    package = find_spec("codespell_lib")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("codespell is not installed")
-    with open(os.path.join(os.path.dirname(package.origin), "data", "dictionary.txt"), "rb") as file:
-        halves = iter(file.read().replace(b"->", b"\n").splitlines())
-    return dict(zip(halves, halves))
+def _dictionary(_: Repository) -> Dictionary:
+    return Dictionary()
 
 
 def _words_of_code(text: str, prose: list[Span]) -> set[str]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from ecreview.api import Easyconfig, Finding, Repository, Severity, downloads_of, precedents, rule
 
-_PREFIX = re.compile(r"(?:[vV][-_.]?|(?i:ver|version|rel|release)[-_.]?)(?=\d)")
+_PREFIX = r"(?:[vV][-_.]?|(?i:ver|version|rel|release)[-_.]?)(?=\d)"
 # A date with one letter behind it is no hash.
 _HASH = re.compile(r"(?!\d+[a-f]?$)(?![a-f]+$)[0-9a-f]{7,40}")
-_HASH_AT_END = re.compile(rf"(?<=\w)(?:-\d+(?=-g))?[-_.+](?:git|g)?[-.]?({_HASH.pattern})$")
-_JOINED_DATE = re.compile(r"(?<=[\da-z])[_+](?=20\d{6}$)")
+_HASH_AT_END = rf"(?<=\w)(?:-\d+(?=-g))?[-_.+](?:git|g)?[-.]?({_HASH.pattern})$"
+_JOINED_DATE = r"(?<=[\da-z])[_+](?=20\d{6}$)"
 _BRANCHES = ("dev", "devel", "develop", "git", "head", "latest", "main", "master", "nightly", "trunk")
 
 
@@ -45,7 +45,9 @@ def _is_undated_snapshot(easyconfig: Easyconfig, version: str) -> bool:
 
 
 def _fault(easyconfig: Easyconfig, version: str, repository: Repository) -> str | None:
-    if prefix := _PREFIX.match(version):
+    if not version.strip("0123456789."):
+        return None
+    if prefix := re.match(_PREFIX, version):
         others = repository.siblings(easyconfig)
         if any(one.version != version and one.version.startswith(prefix.group()) for one in others):
             return None
@@ -55,9 +57,9 @@ def _fault(easyconfig: Easyconfig, version: str, repository: Repository) -> str 
         return f"The commit hash `{version}` does not sort as a version. Use the commit's date, as `YYYYMMDD`"
     if version.lower() in _BRANCHES:
         return f"`{version}` names no fixed state of the software. Use a release, or a commit's date as `YYYYMMDD`"
-    if _JOINED_DATE.search(version):
-        return f"A date follows the release after a dash. Write `{_JOINED_DATE.sub('-', version)}`"
-    if (ending := _HASH_AT_END.search(version)) and _is_undated_snapshot(easyconfig, version):
+    if re.search(_JOINED_DATE, version):
+        return f"A date follows the release after a dash. Write `{re.sub(_JOINED_DATE, '-', version)}`"
+    if (ending := re.search(_HASH_AT_END, version)) and _is_undated_snapshot(easyconfig, version):
         advice = f"Use the commit's date, as `{version[: ending.start()]}-YYYYMMDD`"
         return f"The commit hash `{ending[1]}` does not sort as a version. {advice}"
     return None

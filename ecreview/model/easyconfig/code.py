@@ -16,7 +16,6 @@ from ecreview.evaluation.statements import Assignment, Evaluation
 from ecreview.evaluation.value import Value
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.names import is_helper_name, name_spans
-from ecreview.syntax.blocks import Block, insert_statement, remove_block
 from ecreview.syntax.flow import bound_name, reaches_names, unbound_in_branches
 from ecreview.syntax.lazy import lazy
 from ecreview.syntax.nodes import nodes_in
@@ -26,6 +25,8 @@ from ecreview.syntax.span import Edit, Span
 
 if TYPE_CHECKING:
     import libcst
+
+    from ecreview.syntax.blocks import Block
 
 _MANY_NAMES = 100
 _MAY_REFLECT = r"locals|globals|vars\s*\(\s*\)|eval\s*\(|exec\s*\("
@@ -228,12 +229,15 @@ class Code:
 
     def remove_statement(self, statement: ast.stmt) -> list[Edit]:
         """Delete a top-level statement, with the comments that speak only of it. Builds the CST."""
+        from ecreview.syntax.blocks import remove_block
+
         block = self.block_at(self.source.span_of(statement))
         return remove_block(self.source, block) if statement in block.statements else []
 
     def add_setting(self, name: str, code: str) -> list[Edit]:
         """Insert `name = code` as a paragraph at its customary place. Builds the CST: hand it to a `Fix` uncalled."""
         from ecreview.model.easyconfig.ordering import last_above
+        from ecreview.syntax.blocks import insert_statement
 
         above = last_above(name, self.assignments, self.knowledge)
         below = self.block_at(self.source.span_of(above)) if above else None

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ecreview.evaluation.value import Value
 from ecreview.model.easyconfig.toolchain import Toolchain, toolchain_from
-from ecreview.syntax.items import truncate
 from ecreview.syntax.span import Edit, Span
 
 DEPENDENCY_PARAMETERS = ("dependencies", "builddependencies", "hiddendependencies", "multi_deps", "source_deps")
@@ -119,7 +118,7 @@ class Dependency:
             return self.toolchain_value.remove()
         suffix = self.versionsuffix_value
         length = 2 if suffix is not None and suffix.is_literal and suffix.text == "" else 3
-        return truncate(written._file.source, written.node, length)
+        return written._truncate(length)
 
     def set_versionsuffix(self, code: str | None) -> list[Edit]:
         """Write `code` as the suffix; None for no suffix."""
@@ -129,7 +128,7 @@ class Dependency:
         if suffix is None:
             return written.insert(code) if code else []
         if code is None and self.toolchain_value is None:
-            return truncate(written._file.source, written.node, 2)
+            return written._truncate(2)
         return suffix.replace(code or written._file.source.quote(""))
 
 

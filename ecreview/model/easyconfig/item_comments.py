@@ -12,7 +12,7 @@ from ecreview.syntax.items import remove_items
 from ecreview.syntax.source import Comment, SourceFile
 from ecreview.syntax.span import Edit, Span
 
-_DISABLED_ITEM = re.compile(r"""#+\s*[(\[]\s*['"]""")
+_DISABLED_ITEM = r"""#+\s*[(\[]\s*['"]"""
 
 
 def remove_with_comments(item: Value, name: str, names: Collection[str | None]) -> list[Edit]:
@@ -33,7 +33,7 @@ def _own_comments_above(source: SourceFile, item: Span, name: str, names: Collec
     nearest_first = [one for one in reversed(source.comments_about(item)) if one.line < line]
     # One that is indented further goes on from the line above it.
     above = list(takewhile(lambda one: source.position(one.span.start)[1] <= column, nearest_first))
-    above = list(takewhile(lambda one: not _DISABLED_ITEM.match(one.text), above))
+    above = list(takewhile(lambda one: not re.match(_DISABLED_ITEM, one.text), above))
     words = {word.rstrip(".") for one in above for word in re.findall(r"[\w.+-]+", one.text)}
     following = source.lines[source.line_of(item.end)].strip()
     is_alone = following[:1] in ("", "#", "]", ")")

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.span import Span
 
-_FIELD = re.compile(r"\{\{|\{((?:[^{}]|\{[^{}]*\})*)\}")
-_WORD = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.!:])(\w+)""")
+_FIELD = r"\{\{|\{((?:[^{}]|\{[^{}]*\})*)\}"
+_WORD = r"""'[^']*'|"[^"]*"|(?<![\w.!:])(\w+)"""
 
 
 def is_helper_name(name: str) -> bool:
@@ -26,8 +26,8 @@ def name_spans(file: ParsedFile, name: str, nodes: Iterable[ast.Name]) -> list[S
         # Before Python 3.12, expressions inside an f-string have no reliable position.
         for token in source.string_tokens(source.span_of(string)):
             if re.match("[rR]?[fF]", source[token]):
-                for field in _FIELD.finditer(source.text, token.start, token.end):
-                    matches = _WORD.finditer(source.text, *field.span(1)) if field.group(1) else ()
+                for field in re.compile(_FIELD).finditer(source.text, token.start, token.end):
+                    matches = re.compile(_WORD).finditer(source.text, *field.span(1)) if field.group(1) else ()
                     spans.update(Span(*match.span(1)) for match in matches if match.group(1) == name)
     return sorted(spans)
 
