@@ -36,6 +36,8 @@ def commented_code(source: SourceFile, is_variable: Callable[[str], bool]) -> It
     for _, group in groupby(numbered, lambda pair: pair[1].line - pair[0]):
         paragraph = [comment for _, comment in group]
         texts = [comment.text.lstrip("#").strip() for comment in paragraph]
+        if not any(map(re.compile(_START).match, texts)):
+            continue
         is_code: list[bool] = []
         while (done := len(is_code)) < len(texts):
             is_code += [True] * _length_of_code(texts[done : done + _LONGEST_STATEMENT], is_variable) or [False]

@@ -52,6 +52,8 @@ def _starting_in(spans: list[Span], start: int, end: int) -> list[Span]:
 class Word(str):
     """A word as the program gets it: quotes are off and known templates filled in. Variables stay as written."""
 
+    __slots__ = ("_script", "end", "start", "written")
+
     written: str
     """With its quotes, and with templates left in."""
     start: int
@@ -73,12 +75,13 @@ class Word(str):
     @property
     def is_assignment(self) -> bool:
         """Whether it has the form `NAME=value`, wherever it stands."""
-        return re.match(_ASSIGNMENT, self.written) is not None
+        return "=" in self.written and re.match(_ASSIGNMENT, self.written) is not None
 
     @property
     def key(self) -> str:
         """What it sets: `CC` for `CC=gcc`, `-DX` for `-DX:BOOL=ON`, and the whole of `--static`."""
-        return re.split(r"\+?=|:", self, maxsplit=1)[0]
+        key, equals, _ = self.partition("=")
+        return key.partition(":")[0] if ":" in key or not equals else key.removesuffix("+")
 
     @property
     def argument(self) -> str:

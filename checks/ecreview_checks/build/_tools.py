@@ -28,7 +28,7 @@ def own_arguments(command: Command) -> Sequence[Word]:
 
 def invocations(command: Command) -> Iterator[Invocation]:
     """The easyblock's own, and those that the command spells out."""
-    calls: list[tuple[Call, Sequence[Word]]] = [(call, call.arguments) for call in command.calls]
+    calls: list[tuple[Call, Sequence[Word]]] = [(call, call.arguments) for call in command.calls if call.program]
     if (arguments := own_arguments(command)) and command.step_call:
         calls.insert(0, (command.step_call, arguments))
     for call, arguments in calls:
@@ -40,4 +40,4 @@ def tool_of(call: Call) -> str | None:
     """None too if the tool does another job here than its main one, as in `cmake --build`."""
     is_module = (call.program or "").startswith(("python", "%(python)s")) and call.arguments[:2] == ("-m", "pip")
     name = "pip" if is_module else _TOOL_OF.get(call.program or "")
-    return None if name is None or set(call.arguments) & set(TOOLS[name]["other_modes"]) else name
+    return None if name is None or not set(TOOLS[name]["other_modes"]).isdisjoint(call.arguments) else name

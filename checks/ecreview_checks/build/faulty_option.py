@@ -48,6 +48,8 @@ def faulty_option(command: Command) -> Iterator[Finding]:
         runtest = 'check'
     """
     arguments = own_arguments(command)
+    if not arguments or arguments[0].startswith("-"):
+        return
     words = next((arguments[index:] for index, word in enumerate(arguments) if not word.is_assignment), ())
     if not words or words[0].startswith("-") or (own := command.step_call) is None:
         return

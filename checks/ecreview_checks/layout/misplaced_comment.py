@@ -34,7 +34,9 @@ def misplaced_comment(easyconfig: Easyconfig) -> Iterator[Finding]:
 
         options = {'modulename': 'demo_core'}
     """
-    settings = easyconfig.settings
+    settings, all_comments = easyconfig.settings, easyconfig.source.comments
+    if not all_comments or all_comments[-1].line < easyconfig.tree.body[0].lineno:  # only the file's header
+        return
     for setting in (settings[name] for name in _UNRELATED if name in settings):
         comments = _comments_above(easyconfig, setting)
         if not comments:

@@ -49,7 +49,8 @@ def parameter_order(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield from _moves(easyconfig, first, clashes, cover)
         return
     # Crates are sources too, and their checksums follow them, below the dependencies.
-    names = [name for name in first if name in _LOOSE and not (name in _SOURCES and "crates" in easyconfig.settings)]
+    loosely_placed = _LOOSE.difference(_SOURCES) if "crates" in easyconfig.settings else _LOOSE
+    names = [name for name in first if name in loosely_placed]
     if loose := [pair for pair in combinations(names, 2) if pair in _AGAINST_LOOSE]:
         # Those with no customary place are the ones that have strayed.
         cover = min(_smallest_covers(loose), key=lambda one: (len(one & _RANK.keys()), _awkwardness(list(first), one)))

@@ -44,14 +44,12 @@ def other_versions(easyconfig: Easyconfig, repository: Repository) -> Iterator[F
 
 def copied_description(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """It opens with the name of other software, whose description it is."""
-    name, text = easyconfig.name or "", " ".join((easyconfig.text("description") or "").split())
+    name, text = easyconfig.name or "", easyconfig.text("description") or ""
+    if name.lower() in text.lower():
+        return
+    text = " ".join(text.split())
     subject = _SUBJECT.match(text)
-    if (
-        subject is None
-        or (name.isascii() and name in text)
-        or letters(subject[1]) in letters(name)
-        or letters(name) in letters(text)
-    ):
+    if subject is None or letters(subject[1]) in letters(name) or letters(name) in letters(text):
         return
     for entry in repository.named(subject[1])[-1:]:
         other = repository.load(entry)

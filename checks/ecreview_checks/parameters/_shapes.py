@@ -101,6 +101,8 @@ def _dependency(easyconfig: Easyconfig, dependency: Dependency) -> Iterator[Find
 
 
 def part_findings(easyconfig: Easyconfig) -> Iterator[Finding]:
+    if len(easyconfig.sections) == 1:
+        return
     # To Intel's easyblocks, `components` is a list of names.
     is_bundle = easyconfig.easyblock is not None and easyconfig.easyblock.is_a("Bundle")
     for part in (*easyconfig.extensions, *(easyconfig.components if is_bundle else ())):

@@ -11,7 +11,7 @@ _TRUTHS = {word: truth for truth, words in TABLE["words_for_truth"].items() for 
 
 def truth_of(value: Value) -> str | None:
     """`True` or `False`, for a string that says so."""
-    return _TRUTHS.get((value.text or "").lower())
+    return _TRUTHS.get(value.text.lower()) if value.text else None
 
 
 def is_switch(setting: Setting) -> bool:

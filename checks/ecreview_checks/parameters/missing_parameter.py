@@ -61,7 +61,7 @@ def missing_parameter(easyconfig: Easyconfig, repository: Repository) -> Iterato
     if "moduleclass" not in meant:
         message = "`moduleclass` is not set. End the file with one, such as `moduleclass = 'tools'`"
         yield Finding(source.line_span(easyconfig.tree.body[-1].lineno), message, site=False)
-    if easyblock is not None and easyblock.is_generic:
+    if easyblock is not None and easyblock.is_generic and len(easyconfig.sections) > 1:
         yield from _parts(easyconfig, easyblock, repository)
     for value, kind, known in keyed_dicts(easyconfig):
         # An unknown key is probably the missing one.

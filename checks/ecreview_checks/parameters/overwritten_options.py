@@ -46,7 +46,7 @@ def overwritten_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     """
     aliases = easyconfig.knowledge.parameter_aliases
     history: dict[str, list[Assignment]] = {}
-    for later in easyconfig.assignments:
+    for later in easyconfig.reassignments:
         name = aliases.get(later.name, later.name)
         if name not in ACCUMULATING_PARAMETERS:
             continue
@@ -106,7 +106,7 @@ def _separator(name: str, old: str, new: str) -> str:
     return "" if old[-1:].isspace() or new[:1].isspace() else " "
 
 
-@overwritten_options.also(Severity.ERROR, site=True)
+@overwritten_options.also(Severity.ERROR, site=True, mentions=["exts_list", "extensions", "components"])
 def _aliases_among_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     aliases = easyconfig.knowledge.parameter_aliases
     for part in (*easyconfig.extensions, *easyconfig.components):

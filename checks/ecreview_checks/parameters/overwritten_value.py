@@ -52,7 +52,7 @@ def overwritten_value(easyconfig: Easyconfig) -> Iterator[Finding]:
         yield _repeated_key(easyconfig, first_key, second_key)
     latest: dict[str, Assignment] = {}
     aliases = easyconfig.knowledge.parameter_aliases
-    for later in easyconfig.assignments:
+    for later in easyconfig.reassignments:
         if isinstance(later.statement, ast.Assign) and not later.is_nested:
             name = aliases.get(later.name, later.name)
             if name in latest:

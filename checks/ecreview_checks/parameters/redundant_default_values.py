@@ -16,10 +16,10 @@ _WITHOUT_DEFAULT = {*_TABLE["without_real_default"], "easyblock"}
 def _repeated_default(easyconfig: Easyconfig) -> Iterator[Finding]:
     names = [name for name in easyconfig.all_settings if name not in _WITHOUT_DEFAULT]
     for setting in easyconfig.find(*names):
-        value, easyblock = setting.value, setting.section.easyblock
         default = default_of(setting.section, setting.name) if _may_be_default(setting) else None
-        if default is None or value.is_empty:
+        if default is None or setting.value.is_empty:
             continue
+        value, easyblock = setting.value, setting.section.easyblock
         is_equal = value.equals(default.data)
         if not (is_equal or default.is_forced or _comes_to_the_same(setting, default)) or is_rejected(setting):
             continue
@@ -90,7 +90,7 @@ def _is_choice(setting: Setting) -> bool:
     return name in easyblock.mandatory_options or not is_common
 
 
-@redundant_default.also(Severity.WARNING)
+@redundant_default.also(Severity.WARNING, mentions=["modextravars", "env_mod_extra_vars"])
 def _module_variables(easyconfig: Easyconfig) -> Iterator[Finding]:
     setting, easyblock = easyconfig.settings.get("modextravars"), easyconfig.easyblock
     if setting is None or easyblock is None:
@@ -100,7 +100,7 @@ def _module_variables(easyconfig: Easyconfig) -> Iterator[Finding]:
             yield removable_entry(setting, key, value, f"`{easyblock.name}` sets `${key.text}` itself")
 
 
-@redundant_default.also(Severity.HINT, notable=True)
+@redundant_default.also(Severity.HINT, notable=True, mentions=["toolchainopts", "toolchain_opts"])
 def _toolchain_options(easyconfig: Easyconfig) -> Iterator[Finding]:
     setting, toolchain = easyconfig.settings.get("toolchainopts"), easyconfig.toolchain
     if not (setting and toolchain and (facts := easyconfig.knowledge.toolchain(toolchain.name))):

@@ -48,10 +48,11 @@ def single_use_variable(easyconfig: Easyconfig, repository: Repository) -> Itera
             continue
         if assignment.is_nested or not assignment.stands_alone or "\n" in source[source.span_of(assignment.statement)]:
             continue
-        if re.search(_OPAQUE, name.lower()) or re.search(_DIGEST, value.code) or easyconfig.is_read_indirectly(name):
+        if re.search(_OPAQUE, name.lower()) or re.search(_DIGEST, value.code):
             continue
-        use = _only_use(easyconfig, name)
-        if use is None or source.comments_about(source.span_of(assignment.statement)):
+        if source.comments_about(source.span_of(assignment.statement)):
+            continue
+        if (use := _only_use(easyconfig, name)) is None or easyconfig.is_read_indirectly(name):
             continue
         if name in strays and repository.is_newer("parameter", name, easyconfig):
             continue

@@ -2,7 +2,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Finding, Repository, Setting, Severity, is_helper_name, remembered, rule
+from ecreview.api import Easyconfig, Finding, Repository, Setting, Severity, remembered, rule
 
 from ._names import is_meant_as_parameter, is_used, stray_names
 from ._wording import removal
@@ -28,8 +28,8 @@ def unused_variable(easyconfig: Easyconfig) -> Iterator[Finding]:
         local_tools = ['pack', 'unpack']
         sanity_check_commands = [f'{x} --help' for x in local_tools]
     """
-    for name, value in easyconfig.variables.items():
-        if not is_helper_name(name) or name.startswith("__") or is_used(easyconfig, name):
+    for name, value in easyconfig.helpers.items():
+        if name.startswith("__") or is_used(easyconfig, name):
             continue
         if name not in _mentioned(easyconfig):
             fix = removal(Setting(name, name, value, easyconfig), is_safe=True)
@@ -52,9 +52,9 @@ def _without_prefix(easyconfig: Easyconfig, repository: Repository) -> Iterator[
 
 @unused_variable.also(Severity.HINT, notable=True)
 def _repeats_template(easyconfig: Easyconfig) -> Iterator[Finding]:
-    for name, value in easyconfig.variables.items():
+    for name, value in easyconfig.helpers.items():
         template = name.removeprefix("local").lstrip("_")
-        if not is_helper_name(name) or template not in easyconfig.knowledge.templates:
+        if template not in easyconfig.knowledge.templates:
             continue
         # A literal is for hardcoded-version, and a helper for `ARCH` has another value on some machine.
         if value.text is None or value.is_literal or template == "arch":

@@ -73,10 +73,10 @@ def _rust_in(easyconfig: Easyconfig) -> Dependency | None:
 @wrong_easyblock.also(Severity.HINT, notable=True)
 def _software_has_its_own(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     setting, easyblock, name = easyconfig.settings.get("easyblock"), easyconfig.easyblock, easyconfig.name
-    if setting is None or easyblock is None or name is None or easyblock.is_a(*_WRAPPERS):
+    if setting is None or easyblock is None or name is None:
         return
     own = easyconfig.knowledge.easyblock(easyconfig.knowledge.easyblock_name_for(name))
-    if own is None or easyblock.is_a(own.name):
+    if own is None or easyblock.is_a(own.name, *_WRAPPERS):
         return
     # An easyblock can fall behind its software, or come after it: go by the versions up to this one.
     version = version_key(easyconfig.version or "")

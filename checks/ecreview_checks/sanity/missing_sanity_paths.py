@@ -20,7 +20,9 @@ def missing_sanity_paths(easyconfig: Easyconfig, repository: Repository) -> Iter
         sanity_check_paths = {'files': ['bin/demo'], 'dirs': []}
     """
     easyblock, settings = easyconfig.easyblock, easyconfig.settings
-    if easyconfig.plain("sanity_check_paths") not in ({}, None) or not easyconfig.is_complete:
+    if easyconfig.entries("sanity_check_paths") or not easyconfig.is_complete:
+        return
+    if easyconfig.plain("sanity_check_paths") not in ({}, None):
         return
     if (
         easyblock is None

@@ -93,6 +93,21 @@ class Code:
         """The node around this one in `tree`."""
         return self._file.parent(node)
 
+    @lazy
+    def helpers(self) -> Mapping[str, Value]:
+        """Those of the `variables` that EasyBuild takes for local ones, such as `local_commit`."""
+        return {name: value for name, value in self.variables.items() if is_helper_name(name)}
+
+    @lazy
+    def reassignments(self) -> Sequence[Assignment]:
+        """Those of the `assignments` whose name is bound more than once, as it is written or by an alias."""
+        aliases = self.knowledge.parameter_aliases
+        names = [aliases.get(one.name, one.name) for one in self.assignments]
+        if len(set(names)) == len(names):
+            return []
+        counts = Counter(names)
+        return [one for one, name in zip(self.assignments, names) if counts[name] > 1]
+
     def assignments_to(self, name: str) -> Sequence[Assignment]:
         """Those that bind a name as it is written, in order."""
         return self._assignments_by_name.get(name, ())

@@ -49,7 +49,7 @@ def constant_for(setting: Setting, value: Value, but: Collection[str] = ()) -> C
     for name, constant in candidates:
         if constant == text:
             return Constant(name, True)
-    filled = section.fill(text)
+    filled = section.fill(text) if candidates else ""
     candidates = [one for one in candidates if filled.startswith(one[1].partition("%")[0])]
     if not candidates or not has_own_templates(setting):
         return None

@@ -106,7 +106,7 @@ def _same(first: object, second: object) -> bool:
 
 def _without_defaults(section: Section, name: str) -> Default | None:
     easyconfig = section.easyconfig
-    for easyblock in (section.easyblock, easyconfig.easyblock):
+    for easyblock in (section.easyblock,) if section is easyconfig else (section.easyblock, easyconfig.easyblock):
         if easyblock and easyconfig.knowledge._conduct(easyblock.ancestors).hands_over:
             return None
     if isinstance(section, Extension):

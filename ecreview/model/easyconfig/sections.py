@@ -14,7 +14,6 @@ from ecreview.knowledge.facts import Easyblock, Knowledge
 from ecreview.model.easyconfig import templates
 from ecreview.model.easyconfig.code import Code
 from ecreview.model.easyconfig.dependency import DEPENDENCY_PARAMETERS, Dependency, read_dependencies
-from ecreview.model.easyconfig.names import is_helper_name
 from ecreview.model.easyconfig.sources import Patch, Source, Sourced
 from ecreview.model.easyconfig.toolchain import Toolchain, full_version, toolchain_from
 from ecreview.storage.memory import Memory
@@ -297,11 +296,11 @@ class Easyconfig(Section, Code):
     @lazy
     def settings(self) -> Mapping[str, Setting]:
         """Those written at the top level, by main name."""
-        aliases = self.knowledge.parameter_aliases
+        aliases, helpers = self.knowledge.parameter_aliases, self.helpers
         return {
             (main := aliases.get(name, name)): Setting(main, name, value, self)
             for name, value in self.variables.items()
-            if not is_helper_name(name)
+            if name not in helpers
         }
 
     def _trim(self) -> None:
@@ -495,6 +494,8 @@ class Easyconfig(Section, Code):
     @lazy
     def sections(self) -> Sequence[Section]:
         """The top level, the defaults, the components and the extensions."""
+        if self.settings.keys().isdisjoint(_CONTAINERS_OF_SECTIONS):
+            return [self]
         defaults = [section for section in (self.component_defaults, self.extension_defaults) if section]
         return [self, *defaults, *self.components, *self.extensions]
 

@@ -64,7 +64,7 @@ def _read(code: str) -> _Code:
 class _Row:
     """All that a row of the skeleton tells by itself."""
 
-    __slots__ = ("closed", "code", "indent", "is_closing", "is_plain", "kind", "opened")
+    __slots__ = ("closed", "code", "indent", "is_closing", "is_plain", "is_statement", "item_indent", "kind", "opened")
 
     def __init__(self, row: str, codes: dict[str, _Code]) -> None:
         stripped = row.lstrip(" ")
@@ -74,6 +74,14 @@ class _Row:
         self.kind = codes.get(key) or codes.setdefault(key, _read(key))
         self.indent, self.is_closing = len(row) - len(stripped), stripped[0] in CLOSERS
         self.is_plain = self.kind.is_plain and (not mark or _has_plain_comment(stripped))
+        is_ordinary = (
+            self.is_plain and self.kind.is_balanced and not (self.kind.needs_pyflakes or self.kind.reaches_far)
+        )
+        self.is_statement = is_ordinary and self.kind.is_assignment and not self.indent and starts_statement(code)
+        """Outside brackets, it is a whole plain statement."""
+        is_item = is_ordinary and not (self.kind.is_assignment or self.is_closing or "`" in code)
+        self.item_indent = self.indent if is_item else None
+        """It is a whole plain item of a bracket whose items stand there."""
         self.closed = 0
         """How many brackets of earlier rows."""
         self.opened: list[int] = []
@@ -133,7 +141,15 @@ class Screen:
                     blanks += 1
                     continue
                 row = rows[text] = _Row(text, self._codes)
-            before, code, indent, kind = code, row.code, row.indent, row.kind
+            before, code = code, row.code
+            if brackets and row.item_indent == brackets[-1][0]:
+                blanks = 0
+                continue
+            if not brackets and row.is_statement and blanks < 2 and start and before[-1:] != "\\":
+                starts.append(start)
+                blanks = 0
+                continue
+            indent, kind = row.indent, row.kind
             if kind.needs_pyflakes or kind.reaches_far:
                 codes.add(kind)
             if brackets:
