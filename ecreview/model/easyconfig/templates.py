@@ -6,7 +6,9 @@ import re
 from collections.abc import Mapping
 
 from ecreview.evaluation.budget import MAX_LENGTH, LimitExceeded
+from ecreview.evaluation.value import Value
 
+ACCOUNTS = ("github_account", "bitbucket_account")
 # EasyBuild doubles every other `%`, so only a run of them in front of `(name)s` means anything.
 _TEMPLATE = re.compile(r"%(?<!%%)(%*)\((\w+)\)s")
 
@@ -28,6 +30,14 @@ def fill(text: str, values: Mapping[str, str], aliases: Mapping[str, str]) -> st
     if length > MAX_LENGTH and len(parts) > 1:
         raise LimitExceeded(f"filling in its templates grows a value past {MAX_LENGTH:,} characters")
     return "".join(parts)
+
+
+def add_account(values: dict[str, str], name: str, written: Value | None, aliases: Mapping[str, str]) -> None:
+    """One of `ACCOUNTS`, which is the software's name in lower case unless it is set."""
+    if written is None:
+        values[name] = values.get("namelower", "%(namelower)s")
+    elif written.text is not None:
+        values[name] = fill(written.text, values, aliases)
 
 
 def name_templates(name: str) -> dict[str, str]:
