@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, Final
 
-from ecreview.syntax import items as item_edits
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.span import Edit, Span
 
@@ -34,7 +34,7 @@ class Value:
     meets an unknown or malformed value is silent. The methods that return edits return none if they cannot be made.
     """
 
-    __slots__ = ("_data", "_file", "node", "parts")
+    __slots__ = ("_data", "_file", "items", "node", "parts", "text", "type")
 
     def __init__(self, data: Any, node: ast.expr, file: ParsedFile, parts: Sequence[Value] = ()) -> None:
         # Lists, tuples and sets hold values; a dict maps each plain key to the values of the key and of its entry.
@@ -44,27 +44,16 @@ class Value:
         """The expression, where the value is used: for `[local_x]` the item's node is the name."""
         self.parts = parts
         """What it was made from: the operands, or for a name or a subscript the value referred to."""
+        kind = type(data)
+        self.type: type[Any] | None = None if kind is Unknown else set if kind is OrderedSet else kind
+        """`str`, `list` and so on; None if unknown."""
+        self.text: str | None = data if kind is str else None
+        """The string, with templates left in."""
+        self.items: Sequence[Value] = data if kind is tuple or kind is list or kind is OrderedSet else ()
+        """The members of a list, tuple or set."""
 
     def __repr__(self) -> str:
         return f"Value({self.plain!r})"
-
-    @property
-    def type(self) -> type[Any] | None:
-        """`str`, `list` and so on; None if unknown."""
-        data = self._data
-        return None if data is UNKNOWN else set if type(data) is OrderedSet else type(data)
-
-    @property
-    def text(self) -> str | None:
-        """The string, with templates left in."""
-        data = self._data
-        return data if type(data) is str else None
-
-    @property
-    def items(self) -> Sequence[Value]:
-        """The members of a list, tuple or set."""
-        data = self._data
-        return data if isinstance(data, (list, tuple)) else ()
 
     @property
     def entries(self) -> Sequence[tuple[Value, Value]]:
@@ -82,6 +71,8 @@ class Value:
     def plain(self) -> Any:
         """Ordinary Python data, with `UNKNOWN` for what is not known. A set comes as a list."""
         data = self._data
+        if type(data) is str:
+            return data
         if type(data) is dict:
             return {key: entry[1].plain for key, entry in data.items()}
         if type(data) is tuple:
@@ -91,7 +82,7 @@ class Value:
     @property
     def is_known(self) -> bool:
         """Known through and through."""
-        return all(value._data is not UNKNOWN for value in self.walk())
+        return self.type is str or None not in [value.type for value in self._leaves([])]
 
     @property
     def is_empty(self) -> bool:
@@ -123,7 +114,22 @@ class Value:
         """Every string in it, at any depth, with its text."""
         if type(self._data) is str:
             return [(self, self._data)]
-        return [(value, value._data) for value in self.walk() if type(value._data) is str]
+        return [(value, value._data) for value in self._leaves([]) if type(value._data) is str]
+
+    def _leaves(self, found: list[Value]) -> list[Value]:
+        """Add those of `walk` that are no list, tuple, set or dict."""
+        data = self._data
+        if type(data) is dict:
+            data = chain.from_iterable(data.values())
+        elif not isinstance(data, (list, tuple)):
+            data = ()
+            found.append(self)
+        for member in data:
+            if type(member._data) is str:
+                found.append(member)
+            else:
+                member._leaves(found)
+        return found
 
     @property
     def span(self) -> Span:
@@ -227,7 +233,9 @@ class Value:
 
     def remove(self) -> list[Edit]:
         """Take it out of the list, tuple or dict in which it is written."""
-        return item_edits.remove_item(self._file, self.node) if self._is_written_here else []
+        from ecreview.syntax.items import remove_item
+
+        return remove_item(self._file, self.node) if self._is_written_here else []
 
     def swap_entries(self, first: int, second: int) -> list[Edit]:
         """Exchange two entries of a dict. No edits if it holds a comment, or if lines would have to shift."""
@@ -244,10 +252,17 @@ class Value:
 
     def insert(self, code: str, index: int | None = None) -> list[Edit]:
         """Add an item, or for a dict `key: value`, before the item written at `index` or at the end."""
-        return item_edits.insert_item(self._file.source, self.node, code, index)
+        from ecreview.syntax.items import insert_item
+
+        return insert_item(self._file.source, self.node, code, index)
+
+    def _truncate(self, length: int) -> list[Edit]:
+        from ecreview.syntax.items import truncate
+
+        return truncate(self._file.source, self.node, length)
 
     def _forget(self) -> None:
-        self._data = UNKNOWN
+        self._data, self.type, self.text, self.items = UNKNOWN, None, None, ()
 
     @property
     def _is_written_here(self) -> bool:

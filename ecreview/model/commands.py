@@ -25,7 +25,7 @@ Role = Literal["prefix", "arguments", "whole"]
 # Stands for the command that the easyblock runs.
 _OWN = "_"
 _MOST_PARTNERS = 8
-_AND_THEN = re.compile(r" *(?:&&|;(?!;))")
+_AND_THEN = r" *(?:&&|;(?!;))"
 
 
 def _role_of(parameter: str) -> Role:
@@ -54,13 +54,15 @@ class CommandLine(Script):
         if self.role == "whole":
             yield "", "", -1
             return
-        gap = "" if self.parameter.endswith("_cmd_prefix") else " "
+        yield self._beside("")
         # The other half counts only if this one is incomplete without it, as in `sh -c "` and `"`.
-        for other in ("", *self._partners()):
-            if self.role == "prefix":
-                yield "", f"{gap}{_OWN} {other}", len(self.text + gap)
-            else:
-                yield f"{other} {_OWN} ", "", len(other) + 1
+        yield from map(self._beside, self._partners())
+
+    def _beside(self, other: str) -> tuple[str, str, int]:
+        if self.role == "arguments":
+            return f"{other} {_OWN} ", "", len(other) + 1
+        gap = "" if self.parameter.endswith("_cmd_prefix") else " "
+        return "", f"{gap}{_OWN} {other}", len(self.text + gap)
 
 
 class Command(CommandLine):
@@ -112,7 +114,7 @@ class Command(CommandLine):
         """Take a call out with the `&&` or `;` after it, as `remove` does a word. No edits without one of those."""
         from ecreview.model.word_removal import remove_from_setting, remove_text
 
-        ending = _AND_THEN.match(self.text, call.end)
+        ending = re.compile(_AND_THEN).match(self.text, call.end)
         if ending is None or (self.role == "whole" and not self.text[ending.end() :].strip()):
             return []
         if self.setting is None or self.value is None:
@@ -176,13 +178,18 @@ class _InPython(Command):
 @remembered
 def commands_of(file: Easyconfig | PythonFile) -> Sequence[Command]:
     """Those of all sections of an easyconfig, or those that a hook file or an easyblock puts into parameters."""
-    return list(_of_easyconfig(file) if isinstance(file, Easyconfig) else _of_python(file))
+    if not isinstance(file, Easyconfig):
+        return list(_of_python(file))
+    commands = list(_of_easyconfig(file))
+    file._adopt(commands)
+    return commands
 
 
 def _of_easyconfig(easyconfig: Easyconfig) -> Iterator[Command]:
-    for setting in easyconfig.find(*filter(SHELL_PARAMETER.fullmatch, easyconfig.all_settings)):
+    for setting in easyconfig.find(*easyconfig._shell_parameters):
         for value, role in _parts(setting):
-            yield from (_InEasyconfig(setting, string, setting.name, role) for string, _ in value.strings())
+            for string, _ in value.strings():
+                yield _InEasyconfig(setting, string, setting.name, role)
     for setting in easyconfig.find("sources", "data_sources") if "extract_cmd" in easyconfig.source.text else ():
         for source in setting.value.items or (setting.value,):
             if (extract := source.get("extract_cmd")) and extract.text:

@@ -11,6 +11,7 @@ BRACKET = re.compile(r"[()\[\]{}]")
 MAX_BRACKETS = 50
 MAX_CHAIN = 250
 _HARMLESS_SIZE = 6000
+_CLAUSES = ("else", "elif", "except", "finally")
 _WITHOUT_SPACE = str.maketrans("", "", " \t\f\n\\")
 _WITHOUT_STRUCTURE = str.maketrans("", "", "()[]{},:")
 
@@ -23,10 +24,12 @@ _QUOTED = "|".join(
     ]
 )
 STRING_OR_COMMENT = re.compile(rf"(#[^\n]*|{_QUOTED})", re.DOTALL)
+UP_TO_COMMENT = rf"""(?s)(?:[^#'"]+|{_QUOTED}|['"])*(#[^\n]*)?"""
+"""Matches at once wherever no string is open: all code and strings, then a comment if one follows."""
 _OPERATOR = r"[-+*/%|&^~<>.@]|\b(?:not|and|or|if|for|lambda|await)\b"
 _OPERATORS = rf"{_OPERATOR}|[(\[]"
 _STRUCTURE = rf"(?s)#[^\n]*|\\\n|{_QUOTED}|[()\[\]{{}},;\n]|\belif\b|{_OPERATOR}"
-_FIELD = re.compile(r"\{[^}]*")
+_FIELD = r"\{[^}]*"
 
 
 def skeleton_of(text: str) -> str:
@@ -54,7 +57,7 @@ def prefix_of(text: str, string: Span) -> str:
 
 def starts_statement(code: str) -> bool:
     """Whether a row outside brackets is the first of a top-level statement."""
-    return bool(code[:1].strip()) and not (code[0] in "ef" and re.match(r"(?:else|elif|except|finally)\b", code))
+    return bool(code[:1].strip()) and not (code.startswith(_CLAUSES) and re.match(rf"(?:{'|'.join(_CLAUSES)})\b", code))
 
 
 def is_plainly_shallow(text: str) -> bool:
@@ -101,7 +104,7 @@ def too_deep_at(text: str) -> int | None:
             chain += 1
             is_formatted = "{" in token and "f" in text[max(match.start() - 2, 0) : match.start()].lower()
             if is_formatted and any(
-                len(re.findall(_OPERATORS, field)) > MAX_BRACKETS for field in _FIELD.findall(token)
+                len(re.findall(_OPERATORS, field)) > MAX_BRACKETS for field in re.findall(_FIELD, token)
             ):
                 return match.start()
         if chain > MAX_CHAIN or branches > MAX_CHAIN:

@@ -11,14 +11,14 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from ecreview.syntax.lazy import lazy
-from ecreview.syntax.lexing import STRING_OR_COMMENT
+from ecreview.syntax.lexing import STRING_OR_COMMENT, UP_TO_COMMENT
 from ecreview.syntax.span import Edit, Span
 
 if TYPE_CHECKING:
     from ecreview.syntax.outline import Outline
 
-_LINE_END = re.compile(r"\r\n?|\n")
-_NOT_BLANK = re.compile(r"\S")
+_LINE_END = r"\r\n?|\n"
+_NOT_BLANK = r"\S"
 _STRING_PREFIX = re.compile(r"(?<!\w)[rRbBuUfF]{1,2}\Z")
 
 
@@ -51,7 +51,7 @@ class SourceFile:
         self.has_byte_order_mark = self._raw.startswith("\ufeff")
         """Whether the bytes start with one. `BYTE_ORDER_MARK` is its span."""
         text = self._raw.removeprefix("\ufeff")
-        self.text = _LINE_END.sub("\n", text) if "\r" in text else text
+        self.text = re.sub(_LINE_END, "\n", text) if "\r" in text else text
         """What spans count in. A byte that is not UTF-8 stands as a lone surrogate."""
 
     @lazy
@@ -61,11 +61,11 @@ class SourceFile:
 
     @lazy
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate([len(line) + 1 for line in self.lines])][:-1]
+        return [0, *accumulate([len(line) + 1 for line in self.lines[:-1]])]
 
     def line_of(self, offset: int) -> int:
         """Counting from 1, as all lines and columns do."""
-        return bisect_right(self._line_starts, max(offset, 0))
+        return bisect_right(self._line_starts, offset) or 1
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset."""
@@ -91,7 +91,7 @@ class SourceFile:
     def indentation(self, offset: int) -> str:
         """The white space at the start of the line that holds the offset."""
         line = self.lines[self.line_of(offset) - 1]
-        return line[: first.start()] if (first := _NOT_BLANK.search(line)) else line
+        return line[: first.start()] if (first := re.search(_NOT_BLANK, line)) else line
 
     def __getitem__(self, span: Span) -> str:
         """The text of a span."""
@@ -99,6 +99,9 @@ class SourceFile:
 
     def span_of(self, node: ast.expr | ast.stmt | ast.arg) -> Span:
         """Where a node of the file's tree is written, without any parentheses around it."""
+        if self.text.isascii():
+            starts, last = self._line_starts, node.end_lineno or node.lineno
+            return Span(starts[node.lineno - 1] + node.col_offset, starts[last - 1] + (node.end_col_offset or 0))
         return Span(
             self._from_bytes(node.lineno, node.col_offset),
             self._from_bytes(node.end_lineno or node.lineno, node.end_col_offset or 0),
@@ -121,12 +124,16 @@ class SourceFile:
     @lazy
     def comments(self) -> list[Comment]:
         """All of them, in order."""
-        found = []
-        for match in STRING_OR_COMMENT.finditer(self.text) if "#" in self.text else ():
-            if match.group()[0] == "#":
-                line = self.line_of(match.start())
-                is_alone = self.lines[line - 1].lstrip() == match.group()
-                found.append(Comment(Span(*match.span()), match.group(), line, is_alone))
+        found, text = [], self.text
+        line, done, last = 1, 0, text.rfind("#")
+        for match in re.finditer(UP_TO_COMMENT, text) if last >= 0 else ():
+            start, end = match.span(1)
+            if start >= 0:
+                line, done = line + text.count("\n", done, start), start
+                is_alone = not text[text.rfind("\n", 0, start) + 1 : start].strip()
+                found.append(Comment(Span(start, end), match[1], line, is_alone))
+            if match.end() > last:
+                break
         return found
 
     def comments_in(self, span: Span) -> list[Comment]:
@@ -147,11 +154,12 @@ class SourceFile:
 
     def string_tokens(self, span: Span) -> list[Span]:
         """The string literals in a piece of code, with quotes and prefix. Adjacent literals count one by one."""
-        tokens = []
-        for match in STRING_OR_COMMENT.finditer(self.text, span.start, span.end):
-            if match.group()[0] != "#":
-                prefix = _STRING_PREFIX.search(self.text, max(match.start() - 2, span.start), match.start())
-                tokens.append(Span((prefix or match).start(), match.end()))
+        tokens, text = [], self.text
+        for match in STRING_OR_COMMENT.finditer(text, *span):
+            start, end = match.span()
+            if text[start] != "#":
+                prefix = text[start - 1].isalpha() and _STRING_PREFIX.search(text, max(start - 2, span.start), start)
+                tokens.append(Span(prefix.start() if prefix else start, end))
         return tokens
 
     def string_at(self, offset: int) -> Span | None:
@@ -175,12 +183,14 @@ class SourceFile:
 
     @lazy
     def _prefers_double_quotes(self) -> bool:
+        if '"' not in self.text:
+            return False
         marks = [token[0] for token in STRING_OR_COMMENT.findall(self.text) if token[:3] != '"""']
         return marks.count('"') > marks.count("'")
 
     def edited(self, edits: Iterable[Edit], mode: int | None = None) -> SourceFile:
         """The file after edits that do not overlap. No byte outside them changes."""
-        starts = [int(self.has_byte_order_mark), *(match.end() for match in _LINE_END.finditer(self._raw))]
+        starts = [int(self.has_byte_order_mark), *(match.end() for match in re.finditer(_LINE_END, self._raw))]
         newline = "\r\n" if 2 * self._raw.count("\r\n") >= max(len(starts) - 1, 1) else "\n"
 
         def raw(offset: int) -> int:

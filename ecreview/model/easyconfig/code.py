@@ -16,9 +16,9 @@ from ecreview.evaluation.statements import Assignment, Evaluation
 from ecreview.evaluation.value import Value
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.names import is_helper_name, name_spans
-from ecreview.syntax.blocks import Block, insert_statement, remove_block
 from ecreview.syntax.flow import bound_name, reaches_names, unbound_in_branches
 from ecreview.syntax.lazy import lazy
+from ecreview.syntax.nodes import nodes_in
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
@@ -26,8 +26,10 @@ from ecreview.syntax.span import Edit, Span
 if TYPE_CHECKING:
     import libcst
 
+    from ecreview.syntax.blocks import Block
+
 _MANY_NAMES = 100
-_MAY_REFLECT = re.compile(r"locals|globals|vars\s*\(\s*\)|eval\s*\(|exec\s*\(")
+_MAY_REFLECT = r"locals|globals|vars\s*\(\s*\)|eval\s*\(|exec\s*\("
 _ASKING_THE_HOST = ("abspath", "basename", "dirname", "exists", "expanduser", "getenv", "isdir", "isfile", "machine")
 
 
@@ -91,6 +93,21 @@ class Code:
         """The node around this one in `tree`."""
         return self._file.parent(node)
 
+    @lazy
+    def helpers(self) -> Mapping[str, Value]:
+        """Those of the `variables` that EasyBuild takes for local ones, such as `local_commit`."""
+        return {name: value for name, value in self.variables.items() if is_helper_name(name)}
+
+    @lazy
+    def reassignments(self) -> Sequence[Assignment]:
+        """Those of the `assignments` whose name is bound more than once, as it is written or by an alias."""
+        aliases = self.knowledge.parameter_aliases
+        names = [aliases.get(one.name, one.name) for one in self.assignments]
+        if len(set(names)) == len(names):
+            return []
+        counts = Counter(names)
+        return [one for one, name in zip(self.assignments, names) if counts[name] > 1]
+
     def assignments_to(self, name: str) -> Sequence[Assignment]:
         """Those that bind a name as it is written, in order."""
         return self._assignments_by_name.get(name, ())
@@ -114,7 +131,7 @@ class Code:
 
     @lazy
     def _is_reflective(self) -> bool:
-        return _MAY_REFLECT.search(self.source.text) is not None and reaches_names(self.tree)
+        return re.search(_MAY_REFLECT, self.source.text) is not None and reaches_names(self.tree)
 
     @lazy
     def _overriding_keys(self) -> set[ast.expr]:
@@ -129,7 +146,7 @@ class Code:
         """Whether evaluating it may change anything: it binds a name, changes a list, or calls unknown code."""
         return any(
             isinstance(one, ast.NamedExpr) or (isinstance(one, ast.Call) and not self._only_answers(one.func))
-            for one in ast.walk(node)
+            for one in nodes_in(node)
         )
 
     def _only_answers(self, function: ast.expr) -> bool:
@@ -181,12 +198,15 @@ class Code:
     @lazy
     def undefined_names(self) -> Sequence[UndefinedName]:
         """Each once: those that stop Python, then those that only a reader of all branches finds."""
+        unbound = unbound_in_branches(self._file)
+        if not (unbound or self.problems):
+            return []
         reached = [(one.message, one.node) for one in self.problems if one.kind == "name"]
         found = {name: self._undefined(name, node, is_reached=True) for name, node in reversed(reached)}
         is_deliberate = self._evaluation.has_star_import or "NameError" in self.source.text
         knowledge = self.knowledge
         given = (found, vars(builtins), knowledge.constants, knowledge.constant_aliases, knowledge.host_constants)
-        for node in () if is_deliberate else unbound_in_branches(self._file):
+        for node in () if is_deliberate else unbound:
             if not any(node.id in names for names in given):
                 found[node.id] = self._undefined(node.id, node, is_reached=False)
         return list(found.values())
@@ -204,7 +224,7 @@ class Code:
 
     @lazy
     def _held_names(self) -> set[str | None]:
-        nodes = [node for node in ast.walk(self.tree) if not isinstance(node, ast.Name)]
+        nodes = [node for node in nodes_in(self.tree) if not isinstance(node, ast.Name)]
         declared = (name for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names)
         return {*map(bound_name, nodes), *declared}
 
@@ -217,19 +237,22 @@ class Code:
     @lazy
     def _names(self) -> dict[str, list[ast.Name]]:
         found: dict[str, list[ast.Name]] = {}
-        for node in ast.walk(self.tree):
+        for node in nodes_in(self.tree):
             if isinstance(node, ast.Name):
                 found.setdefault(node.id, []).append(node)
         return found
 
     def remove_statement(self, statement: ast.stmt) -> list[Edit]:
         """Delete a top-level statement, with the comments that speak only of it. Builds the CST."""
+        from ecreview.syntax.blocks import remove_block
+
         block = self.block_at(self.source.span_of(statement))
         return remove_block(self.source, block) if statement in block.statements else []
 
     def add_setting(self, name: str, code: str) -> list[Edit]:
         """Insert `name = code` as a paragraph at its customary place. Builds the CST: hand it to a `Fix` uncalled."""
         from ecreview.model.easyconfig.ordering import last_above
+        from ecreview.syntax.blocks import insert_statement
 
         above = last_above(name, self.assignments, self.knowledge)
         below = self.block_at(self.source.span_of(above)) if above else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ecreview.evaluation.value import Value
@@ -24,22 +24,18 @@ class Constant(NamedTuple):
 
 
 @remembered
-def _by_ending(easyconfig: Easyconfig) -> Mapping[str, list[tuple[str, str]]]:
-    """File names by their last letters, and URLs under `/`."""
-    found: dict[str, list[tuple[str, str]]] = {}
-    for name, text in easyconfig.knowledge.constants.items():
-        if isinstance(text, str) and ("%(" in text or "://" in text):
-            found.setdefault(_ending(text), []).append((name, text))
-    return found
+def _ending_in(easyconfig: Easyconfig, ending: str) -> Sequence[tuple[str, str]]:
+    """The file names with these last letters, or for `/` the URLs."""
+    constants = easyconfig.knowledge.constants.items()
+    if ending == "/":
+        return [(name, one) for name, one in constants if type(one) is str and "://" in one]
+    alike = [(name, one) for name, one in constants if type(one) is str and one[-3:] == ending]
+    return [(name, one) for name, one in alike if "%(" in one and "://" not in one]
 
 
 @remembered
 def _speaks_of_account(easyconfig: Easyconfig) -> bool:
-    return bool(re.search("github_account|GITHUB_", easyconfig.source.text))
-
-
-def _ending(text: str) -> str:
-    return "/" if "://" in text else text[-3:]
+    return "github_account" in easyconfig.source.text or "GITHUB_" in easyconfig.source.text
 
 
 def constant_for(setting: Setting, value: Value, but: Collection[str] = ()) -> Constant | None:
@@ -47,18 +43,22 @@ def constant_for(setting: Setting, value: Value, but: Collection[str] = ()) -> C
     text, section = value.text, setting.section
     if not text:
         return None
-    candidates = [one for one in _by_ending(section.easyconfig).get(_ending(text), []) if one[0] not in but]
-    exact = next((name for name, constant in candidates if constant == text), None)
-    if exact or not has_own_templates(setting):
-        return Constant(exact, True) if exact else None
-    filled = section.fill(text)
+    candidates = _ending_in(section.easyconfig, "/" if "://" in text else text[-3:])
+    if but:
+        candidates = [one for one in candidates if one[0] not in but]
+    for name, constant in candidates:
+        if constant == text:
+            return Constant(name, True)
+    filled = section.fill(text) if candidates else ""
     candidates = [one for one in candidates if filled.startswith(one[1].partition("%")[0])]
+    if not candidates or not has_own_templates(setting):
+        return None
     # Where the name is in lower case anyway, two constants fit: follow the author's choice.
     candidates = sorted(candidates, key=lambda one: ("namelower" in one[1]) != ("namelower" in text))
     easyconfig = section.easyconfig
     if section is not easyconfig:  # the account is the bundle's there
         candidates = [one for one in candidates if "_account)s" not in one[1]]
-    folder = re.sub(r"(/archive)/refs/tags$", r"\1", filled.rstrip("/"))
+    folder = re.sub(r"/refs/tags$(?<=/archive/refs/tags)", "", filled.rstrip("/"))
     for name, constant in candidates:
         expansion = section.fill(constant)
         if expansion == filled:

@@ -5,35 +5,35 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ecreview.evaluation.budget import MAX_TEMPLATE_LENGTH, LimitExceeded
 from ecreview.evaluation.statements import Assignment
 from ecreview.evaluation.value import Value
 from ecreview.knowledge.facts import Easyblock, Knowledge
 from ecreview.model.easyconfig import templates
-from ecreview.model.easyconfig.code import Code
-from ecreview.model.easyconfig.dependency import DEPENDENCY_PARAMETERS, Dependency, read_dependencies
-from ecreview.model.easyconfig.names import is_helper_name
+from ecreview.model.easyconfig.software import ARCH_KEYS, Software
 from ecreview.model.easyconfig.sources import Patch, Source, Sourced
-from ecreview.model.easyconfig.toolchain import Toolchain, full_version, toolchain_from
 from ecreview.storage.memory import Memory
 from ecreview.syntax.lazy import forget, lazy
+from ecreview.syntax.nodes import nodes_in
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
 
+if TYPE_CHECKING:
+    from ecreview.syntax.shell import Script
+
 DEFAULT_ARCH = "x86_64"
 _OTHER_ARCHES = ("aarch64", "ppc64le", "riscv64")
 ARCHES = (DEFAULT_ARCH, *_OTHER_ARCHES)
-# A dependency's version by architecture has keys of another spelling.
-_ARCH_KEYS = {"x86_64": "x86_64", "aarch64": "AArch64", "ppc64le": "POWER", "riscv64": "RISCV64"}
 _CONTAINERS_OF_SECTIONS = ("exts_list", "exts_default_options", "components", "default_component_specs")
 _REFERRING_BACK = (
     *("easyconfig", "settings", "all_settings", "strings", "commands", "sections"),
     *("extensions", "components", "extension_defaults", "component_defaults"),
 )
 SHELL_PARAMETER = re.compile(r"(?!toolchain)\w*opts|\w*_?cmds?|\w+_cmd_prefix|cmds_map|runtest|sanity_check_commands")
+_SHELL_ENDINGS = ("opts", "cmd", "cmds", "_prefix", "_map", "runtest", "_commands")
 
 
 class Setting:
@@ -62,7 +62,9 @@ class Setting:
         """The dict key, or the name in the last plain assignment."""
         if self._key is not None:
             return self._key.span
-        plain = [one for one in self.assignments if not one.is_augmented] or self.assignments
+        plain = self.assignments
+        if len(plain) > 1:
+            plain = [one for one in plain if not one.is_augmented] or plain
         return self.section.easyconfig.source.span_of(plain[-1].target) if plain else self.value.span
 
     @property
@@ -77,7 +79,7 @@ class Setting:
         easyconfig, assignments = self.section.easyconfig, self.assignments
         if len(assignments) > 1 or any(one.is_nested for one in assignments):
             return False
-        names = {node.id for node in ast.walk(self.value.node) if isinstance(node, ast.Name)}
+        names = {node.id for node in nodes_in(self.value.node) if isinstance(node, ast.Name)}
         if "ARCH" in names or not names.isdisjoint(easyconfig.variables):
             return False
         if assignments:  # a branch that is not taken may set it too
@@ -202,9 +204,8 @@ class Section(Sourced):
 
     def get(self, name: str) -> Value | None:
         """A parameter's value by its main name, here or in the section's defaults. None if it is not set."""
-        setting = self.settings.get(name)
-        if setting is not None:
-            return setting.value
+        if name in self.settings:
+            return self.settings[name].value
         return None if self.defaults is None else self.defaults.get(name)
 
     def items(self, name: str) -> Sequence[Value]:
@@ -214,7 +215,8 @@ class Section(Sourced):
 
     def skips(self, step: str) -> bool:
         """Whether its `skipsteps` names this step."""
-        return any(one.text == step for one in self.items("skipsteps"))
+        steps = self.get("skipsteps")
+        return steps is not None and any(one.text == step for one in steps.items)
 
     def entries(self, name: str) -> Sequence[tuple[Value, Value]]:
         """The keys and values of a dict parameter; none if it is not set, or is something else."""
@@ -228,7 +230,8 @@ class Section(Sourced):
 
     def text(self, name: str) -> str | None:
         """A string parameter with templates filled in."""
-        return self.resolved(self.get(name))
+        value = self.get(name)
+        return None if value is None else self.resolved(value)
 
     def fill(self, text: str) -> str:
         """Fill in templates. Those with no value before a build, such as `%(installdir)s`, stay."""
@@ -239,25 +242,17 @@ class Section(Sourced):
     @lazy
     def templates(self) -> Mapping[str, str]:
         """The templates that have a value here."""
-        values = {**self.easyconfig.templates}
-        for name in [name for name in values if name.startswith(("name", "version_")) or name == "version"]:
-            del values[name]
+        values, aliases = {**self.easyconfig._templates_for_parts}, self.easyconfig.knowledge.template_aliases
         if self.name is not None:
             values.update(templates.name_templates(self.name))
         if self.version is not None:
             values.update(templates.version_templates(self.version))
-        self._add_accounts(values)
+        for name in templates.ACCOUNTS:
+            templates.add_account(values, name, self.get(name) or self.easyconfig.get(name), aliases)
         return values
 
-    def _add_accounts(self, values: dict[str, str]) -> None:
-        for name in ("github_account", "bitbucket_account"):
-            value = self.get(name) or self.easyconfig.get(name)
-            text = "%(namelower)s" if value is None else value.text
-            if text is not None:
-                values[name] = templates.fill(text, values, self.easyconfig.knowledge.template_aliases)
 
-
-class Easyconfig(Section, Code):
+class Easyconfig(Software, Section):
     """The top level of an easyconfig, and the way to everything else in it. Raises `BrokenFile`."""
 
     kind = "top"
@@ -268,6 +263,7 @@ class Easyconfig(Section, Code):
         super().__init__(file, knowledge, arch)
         self._previous_source = previous
         self._memory = Memory()
+        self._scripts: list[Script] = []
         self.is_complete = not self._evaluation.has_star_import
         self.name = self._written("name")
         self.version = self._written("version")
@@ -289,11 +285,11 @@ class Easyconfig(Section, Code):
     @lazy
     def settings(self) -> Mapping[str, Setting]:
         """Those written at the top level, by main name."""
-        aliases = self.knowledge.parameter_aliases
+        aliases, helpers = self.knowledge.parameter_aliases, self.helpers
         return {
             (main := aliases.get(name, name)): Setting(main, name, value, self)
             for name, value in self.variables.items()
-            if not is_helper_name(name)
+            if name not in helpers
         }
 
     def _trim(self) -> None:
@@ -309,8 +305,14 @@ class Easyconfig(Section, Code):
                 forget(section, "settings")
         if known.get("previous") is not None:
             known["previous"]._trim()
+        while self._scripts:
+            self._scripts.pop()._trim()
         self._memory.clear()
         forget(self, *_REFERRING_BACK)
+
+    def _adopt(self, scripts: Iterable[Script]) -> None:
+        """Commands refer to the file, and their words to them, so they are trimmed with it."""
+        self._scripts += scripts
 
     def _written(self, name: str) -> str | None:
         value = self.get(name)
@@ -321,7 +323,7 @@ class Easyconfig(Section, Code):
         text = self.source.text
         if "ARCH" not in self._evaluation.names_read and "'arch=" not in text and '"arch=' not in text:
             return []
-        named = [arch for arch in _OTHER_ARCHES if arch in text or f"arch={_ARCH_KEYS[arch]}" in text]
+        named = [arch for arch in _OTHER_ARCHES if arch in text or f"arch={ARCH_KEYS[arch]}" in text]
         variants = [
             Easyconfig(self._file, self.knowledge, arch, self._previous_source) for arch in named or _OTHER_ARCHES[:1]
         ]
@@ -343,105 +345,6 @@ class Easyconfig(Section, Code):
             return Easyconfig(ParsedFile(self._previous_source), self.knowledge, self.arch)
         except BrokenFile:
             return None
-
-    @lazy
-    def easyblock_name(self) -> str | None:
-        """As written, or else the one that the software's name implies."""
-        value = self.get("easyblock")
-        if value is not None and value.plain is not None:
-            return value.text and value.text.rpartition(".")[2]
-        return self.name and self.knowledge.easyblock_name_for(self.name)
-
-    @lazy
-    def easyblock(self) -> Easyblock | None:
-        """The easyblock that installs it; None if that is not known."""
-        return self.knowledge.easyblock(self.easyblock_name or "")
-
-    @lazy
-    def toolchain(self) -> Toolchain | None:
-        """With templates filled in. None if it is missing, malformed or unknown."""
-        written = self._written_toolchain
-        return written and Toolchain(*map(self.fill, written))
-
-    @lazy
-    def _written_toolchain(self) -> Toolchain | None:
-        value = self.get("toolchain")
-        return None if value is None else toolchain_from(value)
-
-    @lazy
-    def versionsuffix(self) -> str | None:
-        """With templates filled in; empty if it is not set, None if it is unknown."""
-        return self.templates.get("versionsuffix")
-
-    @lazy
-    def file_name(self) -> str | None:
-        """The name that its parameters give the file, if they are all known."""
-        prefix, suffix = self.templates.get("versionprefix"), self.versionsuffix
-        if not (self.name and self.version and self.toolchain) or prefix is None or suffix is None:
-            return None
-        name = f"{self.name}-{full_version(self.version, self.toolchain, suffix, prefix)}.eb"
-        return None if "%(" in name else name
-
-    @lazy
-    def templates(self) -> Mapping[str, str]:
-        """The templates that have a value before a build."""
-        knowledge = self.knowledge
-        values = {"arch": self.arch}
-
-        def fill(text: str) -> str:
-            return templates.fill(text, values, knowledge.template_aliases)
-
-        if self.name is not None:
-            values.update(templates.name_templates(self.name))
-        if self.version is not None:
-            values.update(templates.version_templates(self.version))
-        if self._written_toolchain is not None:
-            values["toolchain_name"], values["toolchain_version"] = map(fill, self._written_toolchain)
-        has_builds = self.get("multi_deps") is not None and bool(self.settings["multi_deps"].value.entries)
-        for dependency in self._written_dependencies:
-            prefix = knowledge.template_prefixes.get((dependency.name or "").lower())
-            is_fixed = dependency.parameter == "dependencies" or (
-                dependency.parameter == "builddependencies" and dependency.iteration is None and not has_builds
-            )
-            if prefix and is_fixed and dependency.version:
-                values.update(templates.dependency_templates(prefix, fill(dependency.version)))
-        if self.version is not None and "%(" in self.version:
-            values.update(templates.version_templates(fill(self.version)))
-        for name in ("versionprefix", "versionsuffix"):
-            value = self.get(name)
-            text = "" if value is None or value.plain is None else value.text
-            if text is not None:
-                values[name] = fill(text)
-        self._add_accounts(values)
-        return values
-
-    @lazy
-    def _written_dependencies(self) -> list[Dependency]:
-        return [
-            dependency
-            for name in DEPENDENCY_PARAMETERS
-            if name in self.settings
-            for dependency in read_dependencies(name, self.settings[name].value, _ARCH_KEYS.get(self.arch, self.arch))
-        ]
-
-    @lazy
-    def all_dependencies(self) -> Sequence[Dependency]:
-        """Run-time, build, hidden, iterated and source dependencies."""
-        self.templates  # noqa: B018 (they are read from the dependencies as written, so compute them first)
-        for dependency in self._written_dependencies:
-            dependency._fill_templates(self.fill)
-        return self._written_dependencies
-
-    @lazy
-    def knows_all_dependencies(self) -> bool:
-        """Whether a dependency that is not listed is really absent."""
-        lists = [self.settings[name].value for name in DEPENDENCY_PARAMETERS if name in self.settings]
-        is_listed = all(value.type in (list, tuple, set, dict) for value in lists)
-        return self.is_complete and is_listed and all(one.name is not None for one in self.all_dependencies)
-
-    def dependency(self, *names: str) -> Dependency | None:
-        """The first dependency of any kind with one of these names."""
-        return next((dependency for dependency in self.all_dependencies if dependency.name in names), None)
 
     def _defaults(self, name: str) -> Defaults | None:
         return Defaults(self, self.settings[name]) if name in self.settings else None
@@ -470,6 +373,8 @@ class Easyconfig(Section, Code):
     @lazy
     def sections(self) -> Sequence[Section]:
         """The top level, the defaults, the components and the extensions."""
+        if self.settings.keys().isdisjoint(_CONTAINERS_OF_SECTIONS):
+            return [self]
         defaults = [section for section in (self.component_defaults, self.extension_defaults) if section]
         return [self, *defaults, *self.components, *self.extensions]
 
@@ -479,13 +384,20 @@ class Easyconfig(Section, Code):
         found: dict[str, list[Setting]] = {}
         for section in self.sections:
             for name, setting in section.settings.items():
-                found.setdefault(name, []).append(setting)
+                if name in found:
+                    found[name].append(setting)
+                else:
+                    found[name] = [setting]
         return found
 
     def find(self, *names: str) -> list[Setting]:
         """Every place where one of these parameters is set: at the top level, in extensions, components or defaults."""
         settings = self.all_settings
-        return [setting for name in names if name in settings for setting in settings[name]]
+        found: list[Setting] = []
+        for name in names:
+            if name in settings:
+                found += settings[name]
+        return found
 
     @lazy
     def strings(self) -> Sequence[String]:
@@ -495,7 +407,11 @@ class Easyconfig(Section, Code):
     @lazy
     def commands(self) -> Sequence[String]:
         """The strings that a shell will see, in all sections, as plain text. `commands_of` parses them."""
-        return _strings_in(self.find(*filter(SHELL_PARAMETER.fullmatch, self.all_settings)))
+        return _strings_in(self.find(*self._shell_parameters))
+
+    @lazy
+    def _shell_parameters(self) -> list[str]:
+        return [name for name in self.all_settings if name.endswith(_SHELL_ENDINGS) and SHELL_PARAMETER.fullmatch(name)]
 
 
 class Defaults(Section):
