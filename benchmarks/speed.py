@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -13,8 +14,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.compare import export
-from benchmarks.noise import NEWEST_GENERATION
+from tests.editor import Editor
+from tests.git_repository import GitRepository
 from tests.support import ECREVIEW, PROJECT, RELEASE, eb_command
+
+GENERATION = re.compile(r"-(2025b|GCC(core)?-14\.3\.0)\b")
 
 
 class Cost(NamedTuple):
@@ -39,7 +43,11 @@ def measure(command, cwd, environment):
 
 def in_turns(rounds, *cases):
     """The median cost of each. They take turns, so that a machine whose speed drifts slows them alike."""
-    costs = zip(*([case() for case in cases] for _ in range(rounds)))
+    return medians([case() for case in cases] for _ in range(rounds))
+
+
+def medians(rounds):
+    costs = zip(*rounds)
     return [Cost(statistics.median(one.seconds for one in own), max(one.megabytes for one in own)) for own in costs]
 
 
@@ -50,45 +58,123 @@ class Bench:
         shutil.copytree(RELEASE, self.tree, ignore=shutil.ignore_patterns("__archive__"))
         self.paths = sorted(str(path.relative_to(self.tree)) for path in self.tree.glob("?/*/*.eb"))
         # A pull request's files are of one generation; a large one takes in several.
-        self.few = random.Random(1).sample(list(filter(NEWEST_GENERATION.search, self.paths)), 5)
+        self.generation = random.Random(1).sample(own := list(filter(GENERATION.search, self.paths)), len(own))
+        self.few = self.generation[:5]
         self.many = random.Random(1).sample(self.paths, 300)
+        self.environment = {**os.environ, "ECREVIEW_CACHE_DIR": str(self.cache), "PYTHONPATH": self.code}
 
-    def check(self, paths=()):
-        environment = {**os.environ, "ECREVIEW_CACHE_DIR": str(self.cache), "PYTHONPATH": self.code}
-        return measure([ECREVIEW, "check", *paths], self.tree, environment)
+    def check(self, paths=(), cwd=None):
+        return measure([ECREVIEW, "check", *paths], cwd or self.tree, self.environment)
+
+    def copies(self, number):
+        """Five files with their patches, in a fresh folder."""
+        folder = Path(tempfile.mkdtemp(dir=self.tree.parent))
+        for path in (self.tree / one for one in self.generation[5 * number :][:5]):
+            for one in [path, *(patch for patch in path.parent.glob("*.patch") if patch.name in path.read_text())]:
+                shutil.copy(one, folder)
+        return folder, sorted(path.name for path in folder.glob("*.eb"))
 
     def check_without_cache(self, paths=()):
         shutil.rmtree(self.cache, ignore_errors=True)
         return self.check(paths)
 
-    def edit_and_check(self, paths):
+    def edit_and_check(self, paths, checked=None):
         for path in (self.tree / path for path in paths):
             path.write_bytes(b"# edited\n" + path.read_bytes())
-        return self.check(paths)
+        return self.check(paths if checked is None else checked)
 
-    def check_contrib(self, paths):
+    def check_contrib(self, paths, cwd=None):
         command, environment = eb_command("--check-contrib", *paths)
-        return measure(command, self.tree, environment)
+        return measure(command, cwd or self.tree, environment)
 
     def eblint(self):
         return measure([str(Path(ECREVIEW).with_name("eblint")), *self.paths], self.tree, os.environ)
 
+    def leaf(self):
+        """A file with dependencies, of software that no other file names."""
+        texts = [(self.tree / path).read_text() for path in self.paths]
+        for path in self.generation:
+            name = f"('{Path(path).parent.name}'"
+            if "\ndependencies" in (self.tree / path).read_text() and not any(name in text for text in texts):
+                return path
+        raise LookupError("there is no leaf")
 
-def against_peers(bench):
-    def row(case, own, name, peer):
-        print(f"| {case} | {own} | {name}, {peer.seconds:.1f} s | {peer.seconds / own.seconds:.1f} |", flush=True)
 
-    few, many = bench.few, bench.many
-    contrib = "`eb --check-contrib`"
-    print("| Case | ecreview | Peer | Times faster |\n|---|---|---|---|")
-    own, peer = in_turns(5, partial(bench.check_without_cache, few), partial(bench.check_contrib, few))
-    row("5 files, no cache", own, contrib, peer)
-    cold, warm, peer = in_turns(3, bench.check_without_cache, bench.check, bench.eblint)
-    row("Whole release, no cache", cold, "eblint", peer)
-    row("Whole release, nothing changed", warm, "eblint", peer)
-    for paths, rounds in ((few, 15), (many, 5)):
-        own, peer = in_turns(rounds, partial(bench.edit_and_check, paths), partial(bench.check_contrib, paths))
-        row(f"{len(paths)} edited files", own, contrib, peer)
+def row(case, own, name, peer):
+    print(f"| {case} | {own} | {name}, {peer.seconds:.2f} s | {peer.seconds / own.seconds:.1f} |", flush=True)
+
+
+def small_runs(bench):
+    contrib, costs = "`eb --check-contrib`", []
+    bench.check(bench.few)
+    for number in range(15):
+        folder, names = bench.copies(number % 3)
+        costs.append((bench.check(names, folder), bench.check_contrib(names, folder)))
+    own, peer = medians(costs)
+    row("5 files in a fresh folder", own, contrib, peer)
+    own, peer = in_turns(15, partial(bench.edit_and_check, bench.few), partial(bench.check_contrib, bench.few))
+    row("5 edited files in their tree", own, contrib, peer)
+
+
+def review(bench):
+    """Each file gets a misplaced parameter, whose fix needs libcst, and a default that is written out."""
+    repository = GitRepository(bench.tree)
+    repository.git("init", "--quiet", "--initial-branch=develop")
+    repository.commit()
+    originals = {path: (bench.tree / path).read_text() for path in bench.few}
+
+    def edit_and_review():
+        faults = f"\nprebuildopts = 'export N={time.time_ns()} && '\nmaxparallel = None\n\nhomepage ="
+        repository.write({path: text.replace("\nhomepage =", faults) for path, text in originals.items()})
+        return bench.check(["--base", "develop", "--format", "github-review"])
+
+    own, peer = in_turns(9, edit_and_review, partial(bench.check_contrib, bench.few))
+    row("The same with findings, as `--base --format github-review`", own, "`eb --check-contrib`", peer)
+    repository.write(originals)
+
+
+def large_runs(bench):
+    leaf = partial(bench.edit_and_check, [bench.leaf()], ())
+    cold, same, changed, peer = in_turns(3, bench.check_without_cache, bench.check, leaf, bench.eblint)
+    row("The release, no cache", cold, "eblint", peer)
+    row("The release, nothing changed", same, "eblint", peer)
+    row("The release, after a new comment in one leaf file", changed, "eblint", peer)
+
+
+def other_runs(bench):
+    for case, rounds, check, paths in (
+        ("300 edited files", 3, bench.edit_and_check, bench.many),
+        ("5 files, no cache", 5, bench.check_without_cache, bench.few),
+    ):
+        own, peer = in_turns(rounds, partial(check, paths), partial(bench.check_contrib, paths))
+        row(case, own, "`eb --check-contrib`", peer)
+
+
+def keystrokes(bench):
+    """Into five open files in turns: a new comment, a longer description, and a dependency's version."""
+    paths, seconds, memory = [bench.tree / one for one in bench.few], [], {}
+    edits = [(r"\Z", "# {}\n"), (r"(?<=description = ..)", "{}"), (r"(?<=', ')(?=[\d.]+'\))", "{}.")]
+    with Editor(env=bench.environment) as editor:
+        for path in paths:
+            editor.open(path)
+            editor.diagnostics(path)
+        for number in range(1, 201):
+            path, (place, typed) = paths[number // 10 % 5], edits[number % 3]
+            text = re.sub(place, typed.format(number), path.read_text(), count=1)
+            started = time.perf_counter()
+            editor.change(path, text)
+            editor.diagnostics(path)
+            seconds.append(time.perf_counter() - started)
+            status = Path(f"/proc/{editor.process.pid}/status").read_text()
+            memory[number] = int(re.search(r"VmRSS:\s*(\d+)", status)[1]) // 1024
+            time.sleep(0.05)
+    peer = statistics.median(bench.check([path]).seconds for path in bench.few * 3)
+    own = statistics.median(seconds)
+    print(f"| A keystroke to its findings | {own * 1000:.0f} ms | `ecreview check`, {peer:.2f} s | {peer / own:.1f} |")
+    print(f"| The server's memory at edits 20 and 200 | {memory[20]} MB, {memory[200]} MB | | |", flush=True)
+
+
+PARTS = {one.__name__: one for one in (small_runs, review, keystrokes, large_runs, other_runs)}
 
 
 def against_revision(scratch, revision):
@@ -135,12 +221,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scaling", action="store_true", help="ten times the largest file, and ten times the release")
     parser.add_argument("--against", metavar="REVISION", help="side by side with another revision, not with the peers")
+    parser.add_argument("--only", choices=PARTS, nargs="+", help="some of the comparisons with peers")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.against:
             against_revision(scratch, options.against)
+        elif options.scaling:
+            scaling(Bench(scratch))
         else:
-            (scaling if options.scaling else against_peers)(Bench(scratch))
+            bench = Bench(scratch)
+            print("| Case | ecreview | Peer | Times faster |\n|---|---|---|---|")
+            for part in options.only or PARTS:
+                PARTS[part](bench)
 
 
 if __name__ == "__main__":

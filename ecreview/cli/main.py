@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import sys
@@ -22,8 +23,9 @@ def main() -> None:
             stream.flush()
         except OSError:
             discard(stream)
-    gc.freeze()  # or Python scans them once more as it shuts down
-    sys.exit(code)
+    # Freeing them one by one, as Python does when it shuts down, would take a tenth of a small run.
+    atexit._run_exitfuncs()
+    os._exit(code)
 
 
 def _exit_code() -> int:

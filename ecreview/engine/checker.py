@@ -6,27 +6,23 @@ import contextlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from types import GeneratorType
 from typing import TYPE_CHECKING
 
 from ecreview.engine.checked import Checked
 from ecreview.engine.diagnosing import diagnose
-from ecreview.engine.finding import Finding, Severity
+from ecreview.engine.finding import Severity
 from ecreview.engine.identity import Identities, without_line_numbers
-from ecreview.engine.rule import Check
+from ecreview.engine.running import Runner
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
 from ecreview.engine.subjects import breakage_of, subjects_of
 from ecreview.engine.suppression import IdleSuppression, Suppressions
 from ecreview.engine.targets import Target
-from ecreview.engine.visits import Gate, Visit
-from ecreview.evaluation.budget import LimitExceeded
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.repository import Repository
-from ecreview.storage.memory import Fact, Reads, record_into, recording
+from ecreview.storage.memory import recording
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
-from ecreview.syntax.span import Span
 
 if TYPE_CHECKING:
     from ecreview.archives.archives import Archives
@@ -49,14 +45,13 @@ class Checker:
         self.repository = repository
         self.archives = archives
         self._pause = pause
-        self._shared: dict[str, object] = {"Repository": repository, "Archives": archives, "Archives | None": archives}
+        self.has_spare_core = False
+        """Whether the next batch may have a `Scout`."""
+        self._runner = Runner(selection, repository, archives, pause)
 
     def selecting(self, settings: Settings) -> Checker:
         """Another, with the rules that these settings choose."""
         return Checker(Selection(self.selection.rules, settings), self.repository, self.archives, self._pause)
-
-    def _can_run(self, check: Check) -> bool:
-        return self.archives is not None or not check.needs_archives
 
     @property
     def uses_repository(self) -> bool:
@@ -64,7 +59,7 @@ class Checker:
 
     def prepare(self) -> None:
         """Do once what each worker would do."""
-        for check in filter(self._can_run, self.selection.checks.get(Easyconfig.__name__, ())):
+        for check in filter(self._runner.can_run, self.selection.checks.get(Easyconfig.__name__, ())):
             with contextlib.suppress(Exception):  # reported when the rule runs
                 check.function  # noqa: B018
         if self.uses_repository:
@@ -75,14 +70,9 @@ class Checker:
     ) -> list[Checked]:
         """With edits, each fix is fit to be published, unless it is not `vetted`: the fix loop vets whole rounds."""
         batch = [self._opened(target, source) for target, source in files]
-        self._check_files(batch)
-        shared: set[Fact | Reads] = set()
-        with recording(shared):
-            for check in filter(self._can_run, self.selection.batch_checks):
-                self._pause()
-                self._run_batch_check(check, batch)
+        has_spare_core, self.has_spare_core = self.has_spare_core, False
+        self._runner.run(batch, has_spare_core=has_spare_core)
         for file in batch:
-            file.reads |= shared
             with recording(file.reads):
                 self._conclude(file, with_edits)
         for subject in (subject for file in batch for subject in file.subjects if isinstance(subject, Easyconfig)):
@@ -132,87 +122,12 @@ class Checker:
         checker = self.selecting(Settings(profile="strict", select=names))
         return Counter(rule for rule, _ in checker.check([(target, source)])[0].suppressed)
 
-    def _check_files(self, batch: Sequence[Checked]) -> None:
-        visits = [Visit(file, subject) for file in batch for subject in file.subjects]
-        for kind in dict.fromkeys(visit.kind for visit in visits):
-            self._run_checks([visit for visit in visits if visit.kind == kind])
-        for visit in visits:
-            file = visit.file
-            file.found += visit.found
-            if self.archives and visit.whole is file.subjects[0] and isinstance(visit.whole, Easyconfig):
-                with recording(file.reads):
-                    try:
-                        file.sources = self.archives._tally(visit.whole)
-                    except LimitExceeded as error:
-                        file.excess = file.excess or str(error)
-        for file in (file for file in batch if file.excess):
-            file.subjects, file.found = [BrokenFile(file.source, Span(0, 0), "limit", file.excess)], []
-            file.excess, file.sources = "", {}
-            self._run_on(file, file.subjects[0])
-
-    def _run_on(self, file: Checked, whole: object, checks: Sequence[Check] | None = None) -> None:
-        visit = Visit(file, whole)
-        self._run_checks([visit], checks)
-        file.found += visit.found
-
-    def _run_checks(self, visits: Sequence[Visit], checks: Sequence[Check] | None = None) -> None:
-        """On files of one kind. Rule by rule is a third quicker than file by file: the CPU keeps its code at hand."""
-        gate = Gate(visits)
-        with recording(set()):
-            for check in self.selection.checks.get(visits[0].kind, ()) if checks is None else checks:
-                if not check.is_batch and self._can_run(check):
-                    self._pause()
-                    self._run_check(check, gate.passing(check))
-
-    def _run_check(self, check: Check, visits: Iterable[Visit]) -> None:
-        kind, beside = check.subject, [self._shared.get(name) for name in check.beside]
-        takes_whole = any(name not in self._shared for name in check.beside)
-        for visit in visits:
-            file = visit.file
-            if file.excess:
-                continue
-            record_into(file.reads)
-            try:
-                if takes_whole:
-                    beside = [self._shared.get(name, visit.whole) for name in check.beside]
-                for subject in (visit.whole,) if kind == visit.kind else visit.parts_for(check):
-                    findings = check.function(subject, *beside)
-                    for finding in findings if type(findings) is GeneratorType else _yielded(findings):
-                        visit.found.append((check, _verified(finding), visit.whole))
-            except LimitExceeded as error:
-                file.excess = str(error)
-            except BrokenFile:
-                pass  # it asked for the CST of a file that is too deep for libcst
-            except (Exception, SystemExit) as error:
-                file.crashed(f"rule {check.rule.id}", error, check.module)
-
-    def _run_batch_check(self, check: Check, batch: Sequence[Checked]) -> None:
-        files = [file for file in batch if file.subjects and type(file.subjects[0]).__name__ == check.subject]
-        files = [
-            file for file in files if not check.mentions or any(word in file.source.text for word in check.mentions)
-        ]
-        owners = {id(file.subjects[0]): file for file in files}
-        arguments = [[file.subjects[0] for file in files], *(self._shared[name] for name in check.beside)]
-        try:
-            found = (
-                [(owners[id(one)], _verified(finding)) for one, finding in check.function(*arguments)] if files else []
-            )
-        except Exception as error:
-            if len(files) == 1:
-                files[0].crashed(f"rule {check.rule.id}", error, check.module)
-            else:  # find the file that it cannot take, and spare the others
-                self._run_batch_check(check, files[: len(files) // 2])
-                self._run_batch_check(check, files[len(files) // 2 :])
-            return
-        for file, finding in found:
-            file.found += [(check, finding, subject) for subject in file.subjects]
-
     def _conclude(self, file: Checked, with_edits: bool) -> None:
         suppressions = Suppressions(file.source)
         file.suppress(suppressions)
         if file.subjects and not file.is_broken and not file.failures and not file.source.name.endswith(".patch"):
             for idle in self._truly_idle(file, list(suppressions.idle(self.selection))):
-                self._run_on(file, idle)
+                self._runner.run_on(file, idle)
             file.suppress(suppressions)
         if file.found:
             diagnose(file, self.selection, self.repository, with_edits=with_edits)
@@ -229,7 +144,7 @@ class Checker:
         bare = file.source.edited([edit for one in removals for edit in one.removal])
         with_them, without = Checked(file.target, file.source), checker._opened(file.target, bare)
         with_them.subjects = file.subjects
-        checker._check_files([with_them, without])
+        checker._runner.run([with_them, without])
         file.reads |= with_them.reads | without.reads
         before, after = (
             Counter((check.rule.id, without_line_numbers(finding.message)) for check, finding, _ in one.found)
@@ -243,7 +158,7 @@ class Checker:
         kind = type(file.subjects[0]).__name__
         checks = [check for rule in self.selection.rules.values() for check in rule.checks if check.subject == kind]
         file.found = []
-        self._run_on(file, file.subjects[0], [one for one in checks if one.severity is Severity.ERROR])
+        self._runner.run_on(file, file.subjects[0], [one for one in checks if one.severity is Severity.ERROR])
         for check, finding, _ in [one for one in file.found if one[1].span == breakage.span][:1]:
             fingerprint = Identities(file.target, file.source, file.subjects).of(check.rule.id, finding).fingerprint
             said = next((one for one in file.diagnostics if one.fingerprint == fingerprint), None)
@@ -251,15 +166,3 @@ class Checker:
             if fingerprint not in file.target.known:
                 diagnostic = said or file.diagnostic(check, finding, Severity.ERROR, fingerprint)
                 file.diagnostics.insert(0, diagnostic._replace(anchor=""))
-
-
-def _yielded(findings: Iterable[object] | Finding | None) -> Iterable[object]:
-    if findings is None or isinstance(findings, Finding):
-        raise TypeError("a rule must yield its findings, or return a list of them")
-    return findings
-
-
-def _verified(finding: object) -> Finding:
-    if not isinstance(finding, Finding):
-        raise TypeError(f"a rule must yield a Finding, not {type(finding).__name__}")
-    return finding

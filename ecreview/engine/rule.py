@@ -130,6 +130,10 @@ class Rule:
         return [severity for severity in Severity if any(check.severity is severity for check in self.checks)]
 
     @property
+    def _is_built_in(self) -> bool:
+        return self.module.partition(".")[0] == "ecreview_checks"
+
+    @property
     def _needs_archives(self) -> bool:
         """Such a rule is silent also where an archive is merely not at hand, so its silence proves nothing."""
         return any(check.needs_archives for check in self.checks)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from ecreview.engine.batching import Batch, in_batches
+from ecreview.engine.batching import LARGEST_BATCH, Batch, in_batches
 from ecreview.engine.checker import Checker
 from ecreview.engine.diagnostic import Failure, Outcome
 from ecreview.engine.results import FEWEST_FILES, Found, Result, outcome_of, without_repeats
@@ -257,6 +257,7 @@ class Workspace:
         `with_repeats` keeps what a rule wants said once. Large runs with one `title` share their results on disk.
         """
         is_storable = title is not None and self.cache.folder and not (self.files.overlay or self.files.previous)
+        is_first = not self._results
         is_storable = is_storable and not self._repositories
         self.files.is_watched |= bool(is_storable) and len(targets) >= FEWEST_FILES
         found: list[Found] = []
@@ -273,6 +274,7 @@ class Workspace:
             plans.append((checker, [target for target, one in zip(group, kept) if one is None], stored))
         advance = self._meter(sum(len(pending) for _, pending, _ in plans))
         for checker, pending, stored in plans:
+            checker.has_spare_core = is_first and self._jobs > 1 and len(plans) == 1 and len(pending) <= LARGEST_BATCH
             work = partial(self._check_batch, checker, with_edits, stored, RemarkFinder())
             parts = list(self._run(checker, pending, work, failures, advance))
             found += [one for own, _, _ in parts for one in own]

@@ -39,7 +39,7 @@ class Easyblock(NamedTuple):
 
     def is_a(self, *names: str) -> bool:
         """Whether it is one of these easyblocks or derives from one."""
-        return any(name in self.ancestors for name in names)
+        return any(map(self.ancestors.__contains__, names))
 
 
 class ToolchainClass(NamedTuple):
@@ -135,6 +135,7 @@ class Knowledge:
         self._workings: dict[str, Workings | None] = {}
         self._toolchain_workings: dict[str, ToolchainWorkings | None] = {}
         self._toolchains: dict[str, ToolchainClass] = {}
+        self._supported_since: dict[str, str | None] = {}
 
     def easyblock(self, name: str) -> Easyblock | None:
         """By the name of its class. None if there is none, or if it cannot be read."""
@@ -190,14 +191,14 @@ class Knowledge:
 
     def toolchain_workings(self, name: str) -> ToolchainWorkings | None:
         """What a toolchain does with its options and the environment. None if it is unknown, or a site's own."""
-        if name not in self._toolchain_workings:
-            facts = decode(self._facts["toolchains"].get(name, "{}"))
+        if name not in self._toolchain_workings and name in self.toolchain_names:
+            facts = decode(self._facts["toolchains"][name])
             found = [facts[field] for field in ToolchainWorkings._fields if field in facts]
             self._toolchain_workings[name] = ToolchainWorkings._make(found) if found else None
-        return self._toolchain_workings[name]
+        return self._toolchain_workings.get(name)
 
     def supported_since(self, toolchain: str) -> str | None:
         """EasyBuild has deprecated its numbered versions before this one. Empty if none is, and None if all are."""
-        text = self._facts["toolchains"].get(toolchain)
-        since: str | None = decode(text)["supported_since"] if text else ""
-        return since
+        if toolchain not in self._supported_since and (text := self._facts["toolchains"].get(toolchain)):
+            self._supported_since[toolchain] = decode(text)["supported_since"]
+        return self._supported_since.get(toolchain, "")

@@ -31,7 +31,7 @@ class Home(NamedTuple):
 
     def page_of(self, rule: Rule) -> str | None:
         """None for a plug-in's rule."""
-        if not _is_built_in(rule):
+        if not rule._is_built_in:
             return None
         return f"{self.url}/blob/{self.revision or 'HEAD'}/docs/rules/{rule.family}.md#{rule.id}"
 
@@ -40,12 +40,8 @@ def local_page_of(rule: Rule) -> str | None:
     """In the folder that ecreview was installed from, if that is still there."""
     record = _record()
     page = Path(unquote(urlsplit(record.get("url", "")).path), "docs", "rules", f"{rule.family}.md")
-    is_there = "dir_info" in record and _is_built_in(rule) and os.path.isfile(page)
+    is_there = "dir_info" in record and rule._is_built_in and os.path.isfile(page)
     return f"{page.as_uri()}#{rule.id}" if is_there else None
-
-
-def _is_built_in(rule: Rule) -> bool:
-    return rule.module.partition(".")[0] == "ecreview_checks"
 
 
 def _record() -> dict[str, Any]:

@@ -22,6 +22,7 @@ from ecreview.syntax.lazy import forget, lazy
 TREE: Fact = ("tree", "")
 """Which files the tree has, which of them are merged, and which are checked."""
 _KEPT_EASYCONFIGS = 32
+_FEW_FILES = 100
 
 
 class Catalogue:
@@ -86,13 +87,6 @@ class Catalogue:
     def _easyconfig_names(self) -> list[str]:
         return [name for name in self._names.starting_with("") if name[-3:] == ".eb"]
 
-    @lazy
-    def _software_by_stem(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for software in {software_of(name) for name in self._easyconfig_names}:
-            found.setdefault(stem_of(software), []).append(software)
-        return found
-
     def path_of(self, name: str) -> str | None:
         note(("name", name))
         return self._names.path_of(name)
@@ -112,11 +106,16 @@ class Catalogue:
     def software_like(self, word: str) -> Sequence[str]:
         """The names with the same stem. A fact of its own, or any new file would outdate all who ask."""
         note(("stem", stem_of(word)))
-        return self._software_by_stem.get(stem_of(word), ())
+        return self._names.software_with(stem_of(word))
 
-    def may_have_name_starting(self, start: str) -> bool:
-        note(("names", ""))
-        return self._names.may_start_with(start)
+    def spellings_of(self, software: str) -> list[str]:
+        """How the names of files begin that begin with it in any letter case. Hidden files count too."""
+        note(("stem", stem_of(software)))
+        starts = [""]
+        for character in software:
+            longer = sorted({start + one for start in starts for one in (character.lower(), character.upper())})
+            starts = list(filter(self._names.may_start_with, longer))
+        return starts
 
     def entry(self, name: str) -> Entry | None:
         path = self.path_of(name)
@@ -180,7 +179,8 @@ class Catalogue:
     ) -> Mentions:
         if group not in self._mentions:
             paths = self._names.paths_where(is_member, ".eb")
-            key = (self.roots, group)
+            # Runs in any few loose files share the words of the tree that they fall back on.
+            key = [root for root, one in zip(self.roots, self.listings) if len(one.names.names) > _FEW_FILES], group
             self._mentions[group] = Mentions(key, is_member, paths, self.files, self.index, self._cache, words_in)
         return self._mentions[group]
 
@@ -221,7 +221,7 @@ class Catalogue:
         facts: set[Fact] = {("name", name) for name in moved}
         for name in (name for name in moved if any(bool(old) != bool(new) for old, new in zip(*places[name]))):
             facts.update(facts_of_name(name))
-            forget(self, "_easyconfig_names", "_software_by_stem")
+            forget(self, "_easyconfig_names")
         for name in (name for name in {*moved, *written} if name.endswith(".eb")):
             for mentions in self._mentions.values():
                 facts.update(("word", word) for word in mentions.refresh(name, now.path_of(name)))
@@ -233,5 +233,5 @@ def facts_of_name(name: str) -> Iterator[Fact]:
     words = name.split("-")
     yield "name", name
     yield "stem", stem_of(software_of(name))
-    for count in range(len(words)):
-        yield "names", "-".join(words[:count])
+    for software in ("-".join(words[:count]) for count in range(len(words))):
+        yield from (("names", software), ("stem", stem_of(software)))

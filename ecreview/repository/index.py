@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Sequence
 from typing import Optional
 
 from ecreview.evaluation.budget import LimitExceeded
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.entry import Entry, Requirements, summarise
+from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import Files
 from ecreview.storage.table import Table
-from ecreview.syntax.lazy import lazy
 from ecreview.syntax.parsing import BrokenFile, ParsedFile
 from ecreview.syntax.source import SourceFile
 
@@ -22,10 +23,11 @@ WordsIn = Callable[[bytes], Iterable[bytes]]
 
 
 class Index:
-    """One cache entry for each list of roots, with the stamp and the summary of each file."""
+    """One cache entry for each root, with the stamp and the summary of each file."""
 
-    def __init__(self, key: object, files: Files, knowledge: Knowledge, cache: Cache) -> None:
-        self._key = key
+    def __init__(self, roots: Sequence[Root], files: Files, knowledge: Knowledge, cache: Cache) -> None:
+        self._starts = sorted((os.path.join(root.path, "") for root in roots), key=len, reverse=True)
+        self._tables: dict[str, Table] = {}
         self._files = files
         self._knowledge = knowledge
         self._cache = cache
@@ -38,10 +40,12 @@ class Index:
         self.collected: dict[str, dict[WordsIn, str]] = {}
         """By path, the words that were collected while the file was at hand."""
 
-    @lazy
-    def _saved(self) -> Table:
-        code = self._cache.own_code_stamp("storage", "syntax", "evaluation", "model", "repository")
-        return Table(self._cache, f"index-{digest(self._key, self._knowledge._stamp, code)}")
+    def _table_of(self, path: str) -> Table:
+        start = next(filter(path.startswith, self._starts), "")
+        if start not in self._tables:
+            code = self._cache.own_code_stamp("storage", "syntax", "evaluation", "model", "repository")
+            self._tables[start] = Table(self._cache, f"index-{digest(start, self._knowledge._stamp, code)}")
+        return self._tables[start]
 
     def summary(self, path: str) -> str:
         """Empty for a file that is broken."""
@@ -68,7 +72,7 @@ class Index:
         return True
 
     def is_current(self, path: str) -> bool:
-        if path not in self._current and (saved := self._saved.get(path)):
+        if path not in self._current and (saved := self._table_of(path).get(path)):
             stamp, _, summary = saved.partition(" ")
             if stamp == self._files.stamp(path):
                 self._current[path] = summary
@@ -112,5 +116,9 @@ class Index:
         return b" ".join(dict.fromkeys(words_in(content))).decode()
 
     def save(self) -> None:
-        if lines := {path: f"{stamp} {summary}" for path, stamp, summary in self.take_unsaved() if stamp}:
-            self._saved.update(lines)
+        lines: dict[Table, dict[str, str]] = {}
+        for path, stamp, summary in self.take_unsaved():
+            if stamp:
+                lines.setdefault(self._table_of(path), {})[path] = f"{stamp} {summary}"
+        for table, own in lines.items():
+            table.update(own)

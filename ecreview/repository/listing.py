@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import marshal
 import math
 import os
 from array import array
@@ -30,9 +30,10 @@ class _Listing(NamedTuple):
     subfolders: list[str]
     """A link's name ends in a null character."""
     sorted_names: str = ""
-    """Those of all folders. This and `homes` are filled in only where there is a cache to keep them."""
-    homes: str = ""
+    """Those of all folders. This and the rest are filled in only where there is a cache to keep them."""
+    homes: bytes = b""
     """For each of the sorted names, the number of its folder."""
+    stems: str = ""
 
 
 class Listing:
@@ -40,9 +41,9 @@ class Listing:
 
     def __init__(self, root: Root, cache: Cache | None = None) -> None:
         self._root, self._cache = root, cache
-        self._name = f"listing-{digest(root, cache and cache.own_code_stamp('repository'))}"
-        text = cache and cache.load(self._name)
-        self._columns = _Listing(*json.loads(text)) if text else _Listing([], [], [], [])
+        self._name = f"listing-{digest(root, marshal.version, cache and cache.own_code_stamp('repository'))}"
+        stored = cache and cache.load_bytes(self._name)
+        self._columns = _Listing(*marshal.loads(stored)) if stored else _Listing([], [], [], [])
         self._update()
 
     def __iter__(self) -> Iterator[tuple[str, list[str]]]:
@@ -56,7 +57,7 @@ class Listing:
         folders = [self._root.path + one for one in columns.folders]
         if not columns.sorted_names:
             return SortedNames.of(folders, (filter(None, names.split("/")) for names in columns.files))
-        return SortedNames(columns.sorted_names.split("/"), array("I", bytes.fromhex(columns.homes)), folders)
+        return SortedNames(columns.sorted_names.split("/"), array("I", columns.homes), folders, columns.stems)
 
     def refresh(self) -> set[str]:
         """Returns the paths that have appeared or gone."""
@@ -75,10 +76,8 @@ class Listing:
             forget(self, "names")
             self._columns = _Listing(*columns[:4])
         if self._cache and self._cache.folder and len(columns.folders) >= _FEWEST_CACHED_FOLDERS:
-            homes = array("I", self.names.homes).tobytes().hex()
-            self._cache.store(
-                self._name, json.dumps([*columns[:4], "/".join(self.names.names), homes], separators=(",", ":"))
-            )
+            names = "/".join(self.names.names), array("I", self.names.homes).tobytes(), self.names.stems
+            self._cache.store_bytes(self._name, marshal.dumps((*columns[:4], *names)))
         return had - has, has - had
 
 

@@ -74,11 +74,7 @@ class Lookup:
     @remembered
     def other_spellings(self, name: str) -> Sequence[str]:
         """The names of the software that differs from this only in case."""
-        prefixes = [""]
-        for character in name:
-            longer = sorted({prefix + one for prefix in prefixes for one in (character.lower(), character.upper())})
-            prefixes = list(filter(self._catalogue.may_have_name_starting, longer))
-        return [one for one in prefixes if one != name and self.named(one)]
+        return [one for one in self._catalogue.spellings_of(name) if one != name and self.named(one)]
 
     def spellings(self, name: str) -> Sequence[str]:
         """The names of the software that has the same `package_key`, this very name included. No file is read."""

@@ -18,6 +18,7 @@ _WORD = rb"""[(\[=:]\s*['"]([\w+.-]{1,48})['"](?!, '[^']*', \{)"""
 HAS_PARTS = ("exts_list", "components")
 """These count as words of a file that names them anywhere."""
 _QUESTIONS_WORTH_AN_INDEX = 60
+_FEW_LINES = 10
 
 
 def package_words(content: bytes) -> Iterable[bytes]:
@@ -131,7 +132,8 @@ class Mentions:
         saved = self._saved
         lines = ((name, self._line(path, saved.get(name, ""))) for name, path in self._paths.items())
         self._changed = {name: line for name, line in lines if line != saved.get(name)}
-        if self._changed or len(saved) != len(self._paths):
+        # A few lines are quicker to collect again than all are to store.
+        if len(self._changed) + len(saved.keys() - self._paths.keys()) > _FEW_LINES or not saved:
             self._cache.store(self._name, "\0".join(field for item in self._current().items() for field in item))
         return self._changed
 

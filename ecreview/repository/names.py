@@ -5,15 +5,21 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, compress
+
+from ecreview.syntax.lazy import lazy
+
+_VERSION = re.compile(r"-v?\d")
 
 
 class SortedNames:
     """Names in order, each with the number of its folder. Of equal names, the one that counts comes first."""
 
-    def __init__(self, names: Sequence[str], homes: Sequence[int], folders: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], homes: Sequence[int], folders: Sequence[str], stems: str = "") -> None:
         self.names, self.homes, self._folders = names, homes, folders
+        if stems:
+            self.stems = stems
 
     @classmethod
     def of(cls, folders: Sequence[str], names: Iterable[Iterable[str]]) -> SortedNames:
@@ -38,6 +44,18 @@ class SortedNames:
         """Those names, each with its path."""
         chosen = compress(zip(self.names, self.homes), map(is_wanted, self.names))
         return [(name, f"{self._folders[home]}{os.sep}{name}") for name, home in chosen]
+
+    @lazy
+    def stems(self) -> str:
+        """For each software with an easyconfig, a slash, its stem, a null character and its name."""
+        software = {software_of(name) for name in self.names if name[-3:] == ".eb"}
+        return "".join(f"/{stem_of(name)}\0{name}" for name in sorted(software)) + "/"
+
+    def software_with(self, stem: str) -> Iterator[str]:
+        stems, heading, end = self.stems, f"/{stem}\0", 0
+        while (start := stems.find(heading, end)) >= 0:
+            end = stems.index("/", start + 1)
+            yield stems[start + len(heading) : end]
 
     def starting_with(self, start: str) -> Sequence[str]:
         return self.names[bisect_left(self.names, start) : bisect_left(self.names, f"{start}\U0010ffff")]
@@ -80,6 +98,14 @@ class Names:
         found = dict.fromkeys(chain.from_iterable(names.starting_with(start) for names, _ in self._layers))
         return sorted(name for name in found if name not in self._hidden_names or self.path_of(name))
 
+    def software_with(self, stem: str) -> list[str]:
+        """Sorted."""
+        found = sorted({one for names, _ in self._layers for one in names.software_with(stem)})
+        return list(filter(self._has_easyconfig, found)) if self._hidden_names else found
+
+    def _has_easyconfig(self, software: str) -> bool:
+        return any(name.endswith(".eb") and software_of(name) == software for name in self.starting_with(software))
+
     def may_start_with(self, start: str) -> bool:
         """Hidden files count too."""
         for layer, _ in self._layers:
@@ -90,7 +116,7 @@ class Names:
 
 def software_of(file_name: str) -> str:
     """As far as the name of an easyconfig tells it."""
-    return re.split(r"-v?\d", file_name, maxsplit=1)[0]
+    return _VERSION.split(file_name, 1)[0]
 
 
 def stem_of(software: str) -> str:

@@ -123,7 +123,7 @@ def file_stamp(path: str) -> str | None:
         return "folder"
     if not _has_settled(status.st_ctime_ns, time.time_ns()):
         return None
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
 def folder_stamps(paths: Iterable[str]) -> list[int | None]:

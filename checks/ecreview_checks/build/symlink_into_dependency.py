@@ -1,17 +1,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ecreview.api import (
     Easyconfig,
     Finding,
-    PythonFile,
     Severity,
     Span,
     commands_of,
     root_variable,
     rule,
 )
+
+if TYPE_CHECKING:
+    from ecreview.api import PythonFile
 from ecreview_checks.build._signs import link_targets
 
 

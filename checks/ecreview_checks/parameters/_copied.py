@@ -9,8 +9,8 @@ from ecreview.api import (
     Easyconfig,
     Finding,
     Repository,
+    has_precedents,
     namesakes,
-    precedents,
 )
 
 from ._wording import letters
@@ -55,14 +55,14 @@ def copied_description(easyconfig: Easyconfig, repository: Repository) -> Iterat
         other = repository.load(entry)
         if other and " ".join((other.text("description") or "").split()) == text:
             message = f"This is the description of {entry.name}. Write that of {name}"
-            is_new = not precedents(easyconfig, repository)
+            is_new = not has_precedents(easyconfig, repository)
             yield Finding(easyconfig.settings["description"].value, message, notable=is_new)
 
 
 def copied_homepage(easyconfig: Easyconfig, repository: Repository) -> Iterator[Finding]:
     """Of new software only, since this looks at all names."""
     name, homepage = letters(easyconfig.name or ""), easyconfig.text("homepage") or ""
-    if "." not in homepage or name in letters(homepage) or precedents(easyconfig, repository):
+    if "." not in homepage or name in letters(homepage) or has_precedents(easyconfig, repository):
         return
     parts = {letters(one.name or "") for one in easyconfig.sections}
     for other in namesakes(easyconfig, repository):

@@ -11,7 +11,7 @@ from ecreview.api import (
     Repository,
     constant_for,
     downloads_of,
-    precedents,
+    has_precedents,
     toolchain_use,
 )
 
@@ -32,7 +32,7 @@ def idle_settings(easyconfig: Easyconfig, repository: Repository) -> Iterator[Fi
             message = f"`{name}` has no effect, as {reason}. Remove it"
             fix = removal(setting, is_safe=False)
             # What is carried along from version to version is merged without a word.
-            yield Finding(setting, message, fix=fix, notable=not precedents(easyconfig, repository))
+            yield Finding(setting, message, fix=fix, notable=not has_precedents(easyconfig, repository))
     if easyconfig.plain("toolchainopts") == {"pic": True} and easyconfig.easyblock.name.startswith("Python"):
         used = toolchain_use(easyconfig, repository)
         if used is not None and "compiler" not in used:

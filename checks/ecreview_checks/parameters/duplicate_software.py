@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ecreview.api import Easyconfig, Entry, Finding, Repository, Severity, namesakes, precedents, rule, version_key
+from ecreview.api import Easyconfig, Entry, Finding, Repository, Severity, has_precedents, namesakes, rule, version_key
 
 from ._wording import letters
 
@@ -27,7 +27,7 @@ def duplicate_software(easyconfig: Easyconfig, repository: Repository) -> Iterat
         toolchain = SYSTEM
     """
     name = easyconfig.name
-    if not name or precedents(easyconfig, repository):
+    if not name or has_precedents(easyconfig, repository):
         return
     for other in namesakes(easyconfig, repository):
         # A difference in case alone is an error of file-name-mismatch.

@@ -12,8 +12,8 @@ from ecreview.api import (
     Span,
     checked_paths,
     command_folders,
+    has_precedents,
     module_paths,
-    precedents,
     rule,
 )
 
@@ -53,7 +53,7 @@ def missing_sanity_commands(easyconfig: Easyconfig, repository: Repository) -> I
     if not (gap or model) or _is_explained(easyconfig):
         return
     if model is None:
-        yield Finding(_place(easyconfig), gap, notable=not precedents(easyconfig, repository))
+        yield Finding(_place(easyconfig), gap, notable=not has_precedents(easyconfig, repository))
         return
     other = model.section.easyconfig
     fault = gap.partition(". ")[0] or "The sanity check runs no command"
@@ -92,7 +92,7 @@ def _import_beside_commands(easyconfig: Easyconfig, repository: Repository) -> I
     module = _python_module(easyconfig)
     if module and not any(re.search(r"python|pytest|\.py\b", one.text) for one in sanity_commands(easyconfig)):
         message = f"No command imports the Python module. Add something like `{_import_of(module)}`"
-        yield Finding(setting, message, notable=not precedents(easyconfig, repository))
+        yield Finding(setting, message, notable=not has_precedents(easyconfig, repository))
 
 
 def _python_module(easyconfig: Easyconfig) -> str | None:

@@ -1,0 +1,169 @@
+"""Calling the checks on their subjects, and keeping one's crash from the others."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+from types import GeneratorType
+from typing import TYPE_CHECKING
+
+from ecreview.engine.checked import Checked
+from ecreview.engine.finding import Finding
+from ecreview.engine.rule import Check
+from ecreview.engine.scouting import Scout
+from ecreview.engine.selection import Selection
+from ecreview.engine.visits import Gate, Visit
+from ecreview.evaluation.budget import LimitExceeded
+from ecreview.model.easyconfig.sections import Easyconfig
+from ecreview.repository.repository import Repository
+from ecreview.storage.memory import Fact, Reads, record_into, recording
+from ecreview.syntax.parsing import BrokenFile
+from ecreview.syntax.span import Span
+
+if TYPE_CHECKING:
+    from ecreview.archives.archives import Archives
+
+
+class Runner:
+    def __init__(
+        self, selection: Selection, repository: Repository, archives: Archives | None, pause: Callable[[], None]
+    ) -> None:
+        self._selection = selection
+        self._archives = archives
+        self._pause = pause
+        self._shared: dict[str, object] = {"Repository": repository, "Archives": archives, "Archives | None": archives}
+
+    def can_run(self, check: Check) -> bool:
+        return self._archives is not None or not check.needs_archives
+
+    def run(self, batch: Sequence[Checked], *, has_spare_core: bool = False) -> None:
+        """Each file gets what is found in it, and what was read for that."""
+        visits = [Visit(file, subject) for file in batch for subject in file.subjects]
+        idle: Collection[Check] = ()
+        for kind in dict.fromkeys(visit.kind for visit in visits):
+            own = [visit for visit in visits if visit.kind == kind]
+            if has_spare_core and kind == Easyconfig.__name__:
+                idle = self._run_with_scout(own)
+            else:
+                self._run_checks(own)
+        for visit in visits:
+            visit.file.found += visit.found
+        for file in batch:
+            self._finish(file)
+        shared: set[Fact | Reads] = set()
+        with recording(shared):
+            for check in (one for one in self._selection.batch_checks if self.can_run(one) and one not in idle):
+                self._pause()
+                self._run_batch_check(check, batch)
+        for file in batch:
+            file.reads |= shared
+
+    def _finish(self, file: Checked) -> None:
+        try:
+            if self._archives and file.subjects and isinstance(file.subjects[0], Easyconfig) and not file.excess:
+                with recording(file.reads):
+                    file.sources = self._archives._tally(file.subjects[0])
+        except LimitExceeded as error:
+            file.excess = str(error)
+        if file.excess:
+            file.subjects, file.found = [BrokenFile(file.source, Span(0, 0), "limit", file.excess)], []
+            file.excess = ""
+            self.run_on(file, file.subjects[0])
+
+    def run_on(self, file: Checked, whole: object, checks: Sequence[Check] | None = None) -> None:
+        visit = Visit(file, whole)
+        self._run_checks([visit], checks)
+        file.found += visit.found
+
+    def _run_checks(self, visits: Sequence[Visit], checks: Sequence[Check] | None = None) -> None:
+        """On files of one kind. Rule by rule is a third quicker than file by file: the CPU keeps its code at hand."""
+        gate = Gate(visits)
+        with recording(set()):
+            for check in self._selection.checks.get(visits[0].kind, ()) if checks is None else checks:
+                if not check.is_batch and self.can_run(check):
+                    self._pause()
+                    self._run_check(check, gate.passing(check))
+
+    def _run_check(self, check: Check, visits: Iterable[Visit]) -> None:
+        kind, beside = check.subject, [self._shared.get(name) for name in check.beside]
+        takes_whole = any(name not in self._shared for name in check.beside)
+        for visit in visits:
+            file = visit.file
+            if file.excess:
+                continue
+            record_into(file.reads)
+            try:
+                if takes_whole:
+                    beside = [self._shared.get(name, visit.whole) for name in check.beside]
+                for subject in (visit.whole,) if kind == visit.kind else visit.parts_for(check):
+                    findings = check.function(subject, *beside)
+                    for finding in findings if type(findings) is GeneratorType else _yielded(findings):
+                        visit.found.append((check, _verified(finding), visit.whole))
+            except LimitExceeded as error:
+                file.excess = str(error)
+            except BrokenFile:
+                pass  # it asked for the CST of a file that is too deep for libcst
+            except (Exception, SystemExit) as error:
+                file.crashed(f"rule {check.rule.id}", error, check.module)
+
+    def _run_batch_check(self, check: Check, batch: Sequence[Checked]) -> None:
+        files = [file for file in batch if file.subjects and type(file.subjects[0]).__name__ == check.subject]
+        files = [
+            file for file in files if not check.mentions or any(word in file.source.text for word in check.mentions)
+        ]
+        owners = {id(file.subjects[0]): file for file in files}
+        arguments = [[file.subjects[0] for file in files], *(self._shared[name] for name in check.beside)]
+        try:
+            found = (
+                [(owners[id(one)], _verified(finding)) for one, finding in check.function(*arguments)] if files else []
+            )
+        except Exception as error:
+            if len(files) == 1:
+                files[0].crashed(f"rule {check.rule.id}", error, check.module)
+            else:  # find the file that it cannot take, and spare the others
+                self._run_batch_check(check, files[: len(files) // 2])
+                self._run_batch_check(check, files[len(files) // 2 :])
+            return
+        for file, finding in found:
+            file.found += [(check, finding, subject) for subject in file.subjects]
+
+    def _run_with_scout(self, visits: Sequence[Visit]) -> list[Check]:
+        """Returns the checks that have nothing to say.
+
+        The scout gets our own that read no other file. A plug-in's might not bear being run twice.
+        """
+        checks = self._selection.checks.get(visits[0].kind, [])
+        tried = [one for one in checks if one.rule._is_built_in and self._shared.keys().isdisjoint(one.beside)]
+        with contextlib.closing(Scout(partial(self._try, visits, tried))) as scout:
+            self._run_checks(visits, [check for check in checks if check not in tried])
+            verdicts = dict(zip(tried, scout.verdicts(len(tried))))
+        self._run_checks(visits, [check for check in tried if verdicts[check]])
+        for visit in visits:
+            visit.found.sort(key=lambda found: checks.index(found[0]))
+        return [check for check in tried if not verdicts[check]]
+
+    def _try(self, visits: Sequence[Visit], checks: Sequence[Check]) -> list[bool]:
+        gate, files = Gate(visits), list({visit.file: None for visit in visits})
+
+        def has_news(check: Check) -> bool:
+            for file in files:
+                file.found, file.failures, file.excess = [], [], ""
+            for visit in visits:
+                visit.found = []
+            self._run_batch_check(check, files) if check.is_batch else self._run_check(check, gate.passing(check))
+            return any(one.found or one.file.found or one.file.failures or one.file.excess for one in visits)
+
+        return list(map(has_news, checks))
+
+
+def _yielded(findings: Iterable[object] | Finding | None) -> Iterable[object]:
+    if findings is None or isinstance(findings, Finding):
+        raise TypeError("a rule must yield its findings, or return a list of them")
+    return findings
+
+
+def _verified(finding: object) -> Finding:
+    if not isinstance(finding, Finding):
+        raise TypeError(f"a rule must yield a Finding, not {type(finding).__name__}")
+    return finding
