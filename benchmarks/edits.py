@@ -51,6 +51,36 @@ class Editor:
         return sorted({*kept.diagnostics, *kept.failures} ^ set(expected.diagnostics), key=str)
 
 
+class TreeEditor:
+    """Changes a tree on disk. Each check of it is a new run, which knows only what the cache holds."""
+
+    def __init__(self, top, chance, settings):
+        self.top, self.random, self.settings = top, chance, settings
+        self.rules, self.knowledge = discover_rules(Cache.of_user()), load_knowledge(Cache.of_user())
+        self.originals = {
+            path: path.read_bytes() for path in sorted(top.rglob("*")) if path.suffix in (".eb", ".patch")
+        }
+
+    def edit(self):
+        """Returns what it did."""
+        path, other = self.random.sample(list(self.originals), 2)
+        kind = self.random.choice(["edit"] * 4 + ["rename", "move", "copy", "chmod"]) if path.exists() else "edit"
+        if kind == "edit":
+            content = self.random.choice(_EDITS)(self.random, self.originals[path])
+            path.unlink(missing_ok=True) if content is None else path.write_bytes(content)
+        elif kind == "chmod":
+            path.chmod(path.stat().st_mode ^ 0o111)
+        else:
+            new = path.with_name(path.name.replace(".", ".9", 1)) if kind == "rename" else other.with_name(path.name)
+            self.originals[new] = self.originals[path]
+            new.write_bytes(path.read_bytes()) if kind == "copy" else path.rename(new)
+        return kind, path.name
+
+    def outcome(self, cache):
+        targets = find_targets([str(self.top)], SettingsFinder(self.rules, self.settings))
+        return Workspace(self.rules, self.knowledge, cache).check(targets, title=str(self.top))
+
+
 def _replacing(pattern, replacement):
     def edit(chance, content):
         matches = list(re.finditer(pattern, content))
@@ -74,6 +104,8 @@ _EDITS = [
     _replacing(_DEPENDENCY, rb"    ('N#', '\2'\3"),
     _replacing(rb"dependencies = \[\n", rb"\g<0>    ('zlib', '1.2.13', '', SYSTEM),\n"),
     _replacing(rb"\nversion = '", rb"\g<0>#"),
+    _replacing(rb"\nmoduleclass", rb"\nnew_parameter = 1\g<0>"),
+    _replacing(rb"\nmoduleclass", rb"\nexts_list = [('zlib', '1.3.1', {'checksums': ['" + b"b" * 64 + rb"']})]\g<0>"),
     _replacing(rb"[0-9a-f]{64}", b"a" * 64),
     _replacing(rb"\nmoduleclass", rb"\nconfigopts = '--with-x=$EBROOTX#'\npreconfigopts = 'cmake #'\g<0>"),
 ]

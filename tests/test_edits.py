@@ -13,7 +13,7 @@ from ecreview.syntax.items import spread_items
 from ecreview.syntax.parsing import ParsedFile
 from ecreview.syntax.source import SourceFile
 from ecreview.syntax.span import Edit, Span
-from tests.support import FIXTURES
+from tests.support import FIXTURES, released_easyconfigs
 
 ITEMS = st.lists(st.sampled_from(["'a'", "('b')", "('c', 'd')", "'e,#'", "('f'\n 'g')", "[1]"]), min_size=1, max_size=4)
 GAPS = st.sampled_from([", ", ",", " , ", ",\n    ", ",  # note\n    ", ",\n    # note\n    "])
@@ -152,3 +152,11 @@ def test_renaming_changes_names_and_never_text(knowledge):
 def test_bytes_outside_an_edit_stay():
     source = SourceFile("demo.eb", b"\xef\xbb\xbfa = '\xc3\xa9'\r\nb = 2\nc = 3\r\n")
     assert source.edited([Edit(Span(12, 13), "[\n]")]).content == b"\xef\xbb\xbfa = '\xc3\xa9'\r\nb = [\r\n]\nc = 3\r\n"
+
+
+def test_a_bare_statement_is_the_block_that_the_cst_gives():
+    odd = ["a = 1; b = 2\nc = 3\n", "a = 1 \\\n; b = 2\n", "if a:\n    b = 1\n    # end\nc = '''\\n# x'''\nd = 1"]
+    for text in [*odd, *(path.read_text() for path in released_easyconfigs()[::200])]:
+        file = ParsedFile(SourceFile("/a.eb", text.encode()))
+        spans = [file.source.span_of(block.statements[-1]) for block in file.blocks]
+        assert [file.block(index) for index in range(len(spans))] == list(map(file.block_at, spans)) == file.blocks

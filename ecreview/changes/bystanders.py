@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ecreview.changes.changeset import ChangedFile
 from ecreview.model.easyconfig.sections import Easyconfig
-from ecreview.repository.listing import list_files
+from ecreview.repository.listing import Listing
 from ecreview.repository.repository import Repository
 from ecreview.repository.trees import Root
 from ecreview.storage.files import Files
@@ -32,7 +32,7 @@ def find_bystanders(
     # Nothing in another folder can have relied on a file that is new.
     replaced = paths.intersection(one.old_path for one in changed)
     folders = {os.path.dirname(path) for path in paths}
-    listed = list_files(root) if gone or replaced else (one for folder in folders for one in list_files(Root(folder)))
+    listed = Listing(root) if gone or replaced else (one for folder in folders for one in Listing(Root(folder)))
     others = {os.path.join(folder, name) for folder, names in listed for name in names if name.endswith(".eb")}
     # A commit may have files that the disk lacks.
     absent = [*before.overlay, *before.sparse.below(root.path)]

@@ -10,6 +10,7 @@ from ecreview.changes.bystanders import find_bystanders
 from ecreview.changes.changeset import ChangedFile, ChangeSet, inside
 from ecreview.changes.novelty import Side, inherited
 from ecreview.engine.diagnostic import Diagnostic, Outcome
+from ecreview.engine.selection import narrowed
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.subjects import breakage_of, is_checked_if_named, subjects_of
 from ecreview.engine.targets import Target
@@ -137,7 +138,13 @@ class _Parent:
         doubtful = [one for one in targets if any(self._may_be_old(one, each) for each in found.get(one.shown, ()))]
         # A file that does not parse was not checked, so it may hide any new fault.
         doubtful = [one for one in doubtful if one.path not in self.old_paths or _parses(after.read(one), after)]
-        earlier = [one._replace(path=self.old_paths.get(one.path) or one.path) for one in doubtful]
+        rules = {each.rule for one in doubtful for each in found[one.shown]}
+        earlier = [
+            one._replace(
+                path=self.old_paths.get(one.path) or one.path, settings=narrowed(one.settings, rules, after.rules)
+            )
+            for one in doubtful
+        ]
         found_before = _by_path(self.workspace.check(earlier).diagnostics)
         old = {}
         for was, now in zip(earlier, doubtful):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ecreview import UserError
@@ -13,6 +13,7 @@ from ecreview.storage.paths import absolute, is_within
 
 ABSENT = "000000"
 # The user's settings must not change what counts as changed, nor the hunks, which are to be those that GitHub shows.
+_MOST_PATHSPECS = 100
 _DIFF = ("-c", "diff.autoRefreshIndex=true", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
 _HUNKS = ("--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic")
 
@@ -102,10 +103,13 @@ def lacks(top: str, commit: str) -> bool:
     return is_whole and ask(top, "merge-base", "--is-ancestor", commit, "HEAD") is None
 
 
-def differences(top: str, *sides: str, env: Mapping[str, str] | None = None) -> list[Record]:
-    """`sides` are as `git diff` takes them."""
+def differences(
+    top: str, *sides: str, env: Mapping[str, str] | None = None, among: Collection[str] = ()
+) -> list[Record]:
+    """`sides` are as `git diff` takes them. With `among`, it may leave out the files of other paths."""
+    only = [f":(literal){path}" for path in among] if len(among) <= _MOST_PATHSPECS else []
     options = ("--raw", "-z", "--no-abbrev", "--find-renames", "-l5000", "--ignore-submodules=dirty")
-    records, fields = [], iter(names(git(top, *_DIFF, *options, *sides, "--", env=env)))
+    records, fields = [], iter(names(git(top, *_DIFF, *options, *sides, "--", *only, env=env)))
     for header in fields:
         old_mode, new_mode, old_id, new_id, status = header.lstrip(":").split()
         old_name = next(fields)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ecreview.engine.checked import Checked
 from ecreview.engine.checker import Checker
 from ecreview.engine.diagnostic import Diagnostic, Remedy
+from ecreview.engine.selection import narrowed
 from ecreview.engine.targets import Target
 from ecreview.engine.workspace import Workspace
 from ecreview.syntax.source import SourceFile
@@ -18,7 +18,7 @@ class Trial:
     def __init__(self, workspace: Workspace, targets: Sequence[Target]) -> None:
         self._workspace = workspace
         self._targets = {target.shown: target._replace(known=frozenset()) for target in targets}
-        self._before: dict[str, Counter[str]] = {}
+        self._before: dict[tuple[str, frozenset[str]], Counter[str]] = {}
 
     def mends(self, diagnostics: Sequence[Diagnostic], edits: Sequence[Edit]) -> bool:
         """Whether the edits alone leave a file that parses, without these findings of it.
@@ -27,12 +27,14 @@ class Trial:
         """
         target = self._targets[diagnostics[0].path]
         source = self._workspace.read(target)
-        if target.shown not in self._before:
-            self._before[target.shown] = _tally(self._check(target, source).diagnostics)
+        rules = frozenset(one.rule for one in diagnostics)
+        checker = self._checker(target).selecting(narrowed(target.settings, rules, self._workspace.rules))
+        if (target.shown, rules) not in self._before:
+            self._before[target.shown, rules] = _tally(checker.check([(target, source)])[0].diagnostics)
         if len(diagnostics) > 1 and not self._passes_vetting(target, source, diagnostics, edits):
             return False
-        after = self._check(target, source.edited(edits))
-        gone = self._before[target.shown] - _tally(after.diagnostics)
+        after = checker.check([(target, source.edited(edits))])[0]
+        gone = self._before[target.shown, rules] - _tally(after.diagnostics)
         return not after.is_broken and not after.failures and not _tally(diagnostics) - gone
 
     def _passes_vetting(
@@ -44,9 +46,6 @@ class Trial:
 
     def _checker(self, target: Target) -> Checker:
         return self._workspace.checker(target, list(self._targets.values()))
-
-    def _check(self, target: Target, source: SourceFile) -> Checked:
-        return self._checker(target).check([(target, source)])[0]
 
 
 def _tally(diagnostics: Iterable[Diagnostic]) -> Counter[str]:

@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from ecreview import UserError
@@ -30,9 +31,11 @@ from ecreview.storage.signals import signals_deferred
 
 def work_tree_changes(top: str, ref: str) -> ChangeSet:
     """Committed, staged, unstaged and untracked ones alike."""
-    base = _fork_point(top, ref)
-    untracked = _untracked(top)
-    records = differences(top, base)
+    # Each of the two goes through the whole tree.
+    with ThreadPoolExecutor(1) as beside:
+        listing = beside.submit(_untracked, top)
+        base = _fork_point(top, ref)
+        records, untracked = differences(top, base), listing.result()
     if untracked and any(record.new_mode == ABSENT for record in records):
         with _as_if_added(top, untracked) as env:
             records = differences(top, base, env=env)
@@ -62,7 +65,8 @@ def work_tree_changes(top: str, ref: str) -> ChangeSet:
         return lines_of_new_file(Files().read(path).content) if path in present else []
 
     def head() -> str | None:
-        uncommitted = [*untracked, *(one.name for one in differences(top, "HEAD"))]
+        own = [os.path.relpath(path, top) for path in present if path]
+        uncommitted = [*untracked, *(one.name for one in differences(top, "HEAD", among=own))]
         return None if any(os.path.join(top, one) in present for one in uncommitted) else commit_named(top, "HEAD")
 
     present = {one.path for one in files}

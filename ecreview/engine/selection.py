@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ecreview.engine.finding import Severity
 from ecreview.engine.rule import Check, Rule
@@ -18,6 +18,13 @@ def is_in_profile(profile: str, severity: Severity, site: bool, notable: bool) -
 
 def runs_under(profile: str, check: Check) -> bool:
     return is_in_profile(profile, check.severity, check.site, check.notable)
+
+
+def narrowed(settings: Settings, wanted: Collection[str], rules: Mapping[str, Rule]) -> Settings:
+    """With only the rules that it takes to tell the findings of the `wanted` ones. An idle suppression takes all."""
+    if any(check.subject == "IdleSuppression" for name in wanted for check in rules[name].checks):
+        return settings
+    return settings._replace(ignore=tuple(sorted({*settings.ignore, *(name for name in rules if name not in wanted)})))
 
 
 class Selection:

@@ -188,7 +188,8 @@ class SettingsFinder:
 
 
 def rule_ids(names: Sequence[str], rules: Mapping[str, Rule]) -> set[str]:
-    return {rule.id for name in names for rule in rules_named(name, rules)}
+    wanted = set(names)
+    return {rule.id for rule in rules.values() if rule.id in wanted or rule.family in wanted} if wanted else set()
 
 
 def _check_rule_names(names: Sequence[str], rules: Mapping[str, Rule], where: str) -> None:

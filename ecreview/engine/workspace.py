@@ -84,6 +84,7 @@ class Workspace:
 
     def seeing(self, files: Files) -> Workspace:
         """Another workspace, with the same rules and other files: the other side of a change."""
+        files.share_listings(self.files)
         return Workspace(
             self.rules, self.knowledge, self.cache, files, self._jobs, self._progress, sourcing=self.sourcing
         )
@@ -104,7 +105,7 @@ class Workspace:
 
         Files that have appeared in a repository's folders, or gone, are noticed without being named.
         """
-        found = {*paths, *(path for one in self._repositories.values() for path in one._catalogue.relist())}
+        found = {*paths, *(path for listing in self.files.listings.values() for path in listing.refresh())}
         is_many = len(found) > _MOST_FOLLOWED and not self._keeps_answers
         if is_many or any(map(self._is_among_site_code, found)):
             return self.reset()

@@ -10,7 +10,7 @@ from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.entry import Entry
 from ecreview.repository.index import Index
-from ecreview.repository.listing import Listing
+from ecreview.repository.listing import Listing, listing_of
 from ecreview.repository.mentions import Mentions, package_words
 from ecreview.repository.names import Names, SortedNames, software_of, stem_of
 from ecreview.repository.trees import Root
@@ -54,7 +54,7 @@ class Catalogue:
     @lazy
     def listings(self) -> list[Listing]:
         """What each root has on disk."""
-        return [Listing(root, self._cache) for root in self.roots]
+        return [listing_of(root, self.files, self._cache) for root in self.roots]
 
     @lazy
     def _absent(self) -> list[SortedNames]:
@@ -194,10 +194,6 @@ class Catalogue:
         concerned = {os.path.basename(path) for path in (*self.checked, *paths)}
         self.checked = dict.fromkeys(paths)
         return facts | self._follow_names(concerned, ())
-
-    def relist(self) -> set[str]:
-        """Returns the paths that have appeared on disk or gone, which `refresh` must then hear of."""
-        return {path for listing in vars(self).get("listings", ()) for path in listing.refresh()}
 
     def refresh(self, paths: Collection[str]) -> set[Fact]:
         """These files are others now. Returns what that changes."""

@@ -7,12 +7,12 @@ import math
 import os
 from array import array
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ecreview.repository.names import SortedNames
 from ecreview.repository.trees import Root, is_environment, is_searched
 from ecreview.storage.cache import Cache, digest
-from ecreview.storage.files import folder_stamps
+from ecreview.storage.files import Files, folder_stamps
 from ecreview.storage.paths import is_within
 from ecreview.syntax.lazy import forget, lazy
 
@@ -81,8 +81,11 @@ class Listing:
         return had - has, has - had
 
 
-def list_files(root: Root, cache: Cache | None = None) -> Iterator[tuple[str, list[str]]]:
-    return iter(Listing(root, cache))
+def listing_of(root: Root, files: Files, cache: Cache) -> Listing:
+    """Made once for all who see these files."""
+    if root not in files.listings:
+        files.listings[root] = Listing(root, cache)
+    return cast(Listing, files.listings[root])
 
 
 def _refresh(listing: _Listing, root: Root) -> bool:

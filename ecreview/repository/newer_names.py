@@ -13,7 +13,7 @@ from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.model.easyconfig.uses import Kind, is_verified_on_loading, known_names, possible_names, sections_using
 from ecreview.model.versions import version_key
 from ecreview.repository.catalogue import TREE
-from ecreview.repository.listing import list_files
+from ecreview.repository.listing import Listing, listing_of
 from ecreview.repository.lookup import Lookup
 from ecreview.repository.mentions import Mentions
 from ecreview.repository.trees import Root, Trees, installed_easyconfigs
@@ -158,7 +158,7 @@ class _Tree:
     @lazy
     def _newest_easybuild(self) -> str | None:
         folder = Root(os.path.join(self._root.path, "e", "EasyBuild"), is_recursive=False)
-        names = (name for _, names in list_files(folder) for name in names if name.endswith(".eb"))
+        names = (name for _, names in Listing(folder) for name in names if name.endswith(".eb"))
         versions = (name.removeprefix("EasyBuild-").removesuffix(".eb") for name in names)
         return max((one for one in versions if one[:1].isdigit()), key=version_key, default=None)
 
@@ -176,7 +176,7 @@ class _Tree:
 
     @lazy
     def _paths(self) -> dict[str, str]:
-        listing = list_files(self._root, self._repository._cache)
+        listing = listing_of(self._root, self._catalogue.files, self._repository._cache)
         paths = [os.path.join(folder, name) for folder, names in listing for name in names]
         paths += self._root.searched(self._catalogue.files.sparse.below(self._root.path))
         return {path.rpartition(os.sep)[2]: path for path in paths if path.endswith(".eb")}

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from ecreview.knowledge.encoding import encode
 from ecreview.knowledge.facts import Knowledge
-from ecreview.repository.listing import list_files
+from ecreview.repository.listing import listing_of
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache, digest
 from ecreview.storage.files import Files
@@ -22,7 +22,13 @@ _IMPORTS_EASYBUILD = r"(?m)^\s*(from|import) easybuild\.(easyblocks|framework|to
 
 
 def with_site_code(knowledge: Knowledge, roots: Sequence[Root], files: Files, cache: Cache) -> Knowledge:
-    on_disk = [f"{folder}/{name}" for root in roots for folder, names in list_files(root, cache) for name in names]
+    on_disk = [
+        f"{folder}/{name}"
+        for root in roots
+        for folder, names in listing_of(root, files, cache)
+        for name in names
+        if name.endswith(".py")
+    ]
     absent = [path for root in roots for path in root.searched(files.sparse.below(root.path))]
     inside = tuple(os.path.join(root.path, "") for root in roots)
     laid_over = [path for path in files.overlay if path.startswith(inside)]

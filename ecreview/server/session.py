@@ -13,7 +13,7 @@ from ecreview.engine.baseline import Baseline
 from ecreview.engine.settings import SettingsFinder
 from ecreview.engine.targets import Target, named_target
 from ecreview.engine.workspace import Workspace
-from ecreview.repository.trees import Trees, code_roots_for
+from ecreview.repository.trees import Trees
 from ecreview.server.buffer import Buffer
 from ecreview.server.document import Document
 from ecreview.server.watching import Watcher
@@ -73,8 +73,6 @@ class Session:
             self._workspace.drop(path)
             outdated |= self._workspace.lift(path)
         self._watcher.cover({target.tree.root.path for target in self._targets.values()})
-        for target in self._targets.values():
-            self._watcher.cover_code(code_roots_for(target.tree, target.settings.easyblock_paths))
         return outdated
 
     def _find_targets(self) -> dict[str, Target]:

@@ -7,8 +7,6 @@ import os
 from collections.abc import Iterable
 
 from ecreview.engine.workspace import Workspace
-from ecreview.repository.listing import Listing
-from ecreview.repository.trees import Root
 from ecreview.storage.files import MISSING
 from ecreview.storage.git import git_folder_of, work_tree_of
 
@@ -22,7 +20,6 @@ class Watcher:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._git_files: set[str] = set()
-        self._code: dict[Root, Listing] = {}
         workspace.files.is_watched = True
 
     def cover(self, folders: Iterable[str]) -> None:
@@ -33,15 +30,10 @@ class Watcher:
         for path in self._git_files:
             self._workspace.files.watch(path)
 
-    def cover_code(self, roots: Iterable[Root]) -> None:
-        """A site's easyblocks may lie outside the folders that its repository lists."""
-        self._code.update({root: Listing(root, self._workspace.cache) for root in roots if root not in self._code})
-
     def look(self) -> set[str]:
         """Tells the workspace, and returns the paths of the results that are outdated."""
         workspace = self._workspace
         changed = workspace.files.changed_on_disk()
-        changed += [path for listing in self._code.values() for path in listing.refresh()]
         missing = sum(stamp == MISSING for stamp in workspace.files.stamps.values())
         if missing > _MOST_MISSING_FILES or not self._git_files.isdisjoint(changed):
             return workspace.reset()

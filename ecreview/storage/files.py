@@ -8,7 +8,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from ecreview.storage.sparse import SparseCheckouts
 
@@ -25,6 +25,11 @@ class Blob(NamedTuple):
 
     content: bytes
     mode: int = 0o644
+
+
+class Refreshable(Protocol):
+    def refresh(self) -> set[str]:
+        """Returns the paths that have appeared or gone."""
 
 
 class Files:
@@ -48,6 +53,8 @@ class Files:
         self.sparse = SparseCheckouts()
         self.stamps: dict[str, str | None] = {}
         """Of files on disk, each from before it was first read."""
+        self.listings: dict[object, Refreshable] = {}
+        """Of folders on disk, kept here for those who make them."""
         self.is_watched = False
         """Whether every path that is asked about gets a stamp, a missing one too."""
 
@@ -103,9 +110,13 @@ class Files:
         if self.is_watched and path not in self.stamps:
             self.stamps[path] = file_stamp(path)
 
+    def share_listings(self, other: Files) -> None:
+        self.listings = other.listings
+
     def forget(self) -> None:
         """Anything on disk may have changed."""
         self.stamps.clear()
+        self.listings = {}
         self.sparse = SparseCheckouts()
 
     def changed_on_disk(self) -> list[str]:

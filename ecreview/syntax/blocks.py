@@ -46,6 +46,16 @@ def blocks_of(source: SourceFile, tree: ast.Module, cst: libcst.Module) -> list[
     return blocks
 
 
+def bare_block(source: SourceFile, tree: ast.Module, index: int) -> Block | None:
+    """For a simple statement with no comment line above it. Of any other, only the CST can tell."""
+    statement = tree.body[index]
+    is_below_comment = statement is not tree.body[0] and source.lines[statement.lineno - 2].lstrip().startswith("#")
+    if is_below_comment or not isinstance(statement, (ast.Assign, ast.AugAssign)):
+        return None
+    code = Span(source.offset(statement.lineno), source.offset((statement.end_lineno or 0) + 1))
+    return Block((statement,), code, Span(code.start, code.start))
+
+
 def _closing_lines(node: libcst.CSTNode) -> int:
     """How many lines of comments a compound statement has below its last code."""
     import libcst
@@ -81,9 +91,9 @@ def remove_block(source: SourceFile, block: Block) -> list[Edit]:
     return [cut_lines(source, block.span if stands_alone else block.code)]
 
 
-def insert_statement(source: SourceFile, blocks: Sequence[Block], code: str, below: Block | None) -> Edit:
-    """Insert it as a paragraph below a block, or else above them all but below the file's header."""
-    return _insert_paragraph(source, below.code.end if below else blocks[0].span.start, code)
+def insert_statement(source: SourceFile, first: Block, code: str, below: Block | None) -> Edit:
+    """Insert it as a paragraph below a block, or else above the first but below the file's header."""
+    return _insert_paragraph(source, below.code.end if below else first.span.start, code)
 
 
 def _insert_paragraph(source: SourceFile, offset: int, text: str) -> Edit:

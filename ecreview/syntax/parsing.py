@@ -69,12 +69,28 @@ class ParsedFile:
 
         return blocks_of(self.source, self.tree, self.cst)
 
+    def block(self, index: int) -> Block:
+        """One of `blocks`. It builds the CST only if a comment may belong to it, since libcst is slow to import."""
+        from ecreview.syntax.blocks import bare_block
+
+        return (self._has_statements_apart and bare_block(self.source, self.tree, index)) or self.blocks[index]
+
     def block_at(self, span: Span) -> Block:
+        line, body = self.source.line_of(span.start), self.tree.body
+        index = bisect_right(self._first_lines, line) - 1
+        if self._has_statements_apart and index >= 0 and line <= (body[index].end_lineno or 0):
+            return self.block(index)
         return self.blocks[bisect_right(self._block_ends, span.start)]
 
     @lazy
     def _block_ends(self) -> list[int]:
         return [block.span.end for block in self.blocks]
+
+    @lazy
+    def _has_statements_apart(self) -> bool:
+        """No `;` joins two, so each is a block."""
+        ends = (self.source.span_of(statement).end for statement in self.tree.body)
+        return not any(re.compile(r"[\s\\]*;").match(self.source.text, end) for end in ends)
 
     def parent(self, node: ast.AST) -> ast.AST | None:
         """Only the statement on the node's line is gone through, unless that position is wrong, as in an f-string."""

@@ -86,7 +86,7 @@ class Code:
         return self._file.blocks
 
     def block_at(self, span: Span) -> Block:
-        """The top-level statement in which a span starts. Builds the CST."""
+        """The top-level statement in which a span starts. May build the CST."""
         return self._file.block_at(span)
 
     def parent(self, node: ast.AST) -> ast.AST | None:
@@ -256,7 +256,7 @@ class Code:
 
         above = last_above(name, self.assignments, self.knowledge)
         below = self.block_at(self.source.span_of(above)) if above else None
-        return [insert_statement(self.source, self.blocks, f"{name} = {code}", below)]
+        return [insert_statement(self.source, self._file.block(0), f"{name} = {code}", below)]
 
     def moves_into_order(
         self, misplaced: Mapping[str, Assignment], kept: Mapping[str, Assignment]

@@ -136,14 +136,14 @@ class Ordering:
 
         The comments of a statement that comes first, even for one round of fixes, become the header and stay there.
         """
-        blocks, (name, statements, slot) = self._file.blocks, move
+        block, (name, statements, slot) = self._file.block, move
         to_top = [one for one in moves if one.slot == 0]
         from_top = [one for one in moves if 0 in one.statements]
         is_early = move in to_top[1:] or (move in from_top and len(moves) > len(from_top))
-        if is_early and any(block.comments.end > block.comments.start for block in blocks):
+        if is_early and any(one.comments.end > one.comments.start for one in map(block, range(len(self._body)))):
             return []
         joins_upper, joins_lower = self._joins(name, slot - 1), self._joins(name, slot)
         is_above = slot == 0 or (joins_lower and not joins_upper)
-        offset = blocks[slot].span.start if is_above else blocks[slot - 1].code.end
-        moved = [blocks[index] for index in statements]
+        offset = block(slot).span.start if is_above else block(slot - 1).code.end
+        moved = list(map(block, statements))
         return move_blocks(self._file.source, moved, offset, as_paragraph=not (joins_upper or joins_lower))

@@ -1,0 +1,116 @@
+"""A run that takes stored results gives what a fresh one does, and redoes only what a change concerns."""
+
+import ast
+import os
+import random
+import shutil
+from collections import Counter
+
+import pytest
+
+from benchmarks.edits import TreeEditor
+from ecreview.engine import workspace
+from ecreview.engine.checker import Checker
+from ecreview.storage import files
+from ecreview.storage.cache import Cache
+from tests.git_repository import GitRepository, easyconfig, path_of
+from tests.support import LARGE_RUN, RELEASE
+
+SOFTWARE = ("SAMtools", "HTSlib", "BCFtools", "GSL", "bzip2", "XZ", "cURL", "zlib", "ncurses", "BEDTools", "BamTools")
+TOOLCHAINS = ("GCC", "GCCcore", "binutils", "foss")
+
+
+@pytest.fixture(autouse=True)
+def any_run_is_stored(monkeypatch):
+    monkeypatch.setattr(workspace, "FEWEST_FILES", 1)
+    # Or a file that was just written would be checked again whatever it read, which would hide a missed change.
+    monkeypatch.setattr(files, "_SETTLING_NANOSECONDS", 0)
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return Cache(str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def checked(monkeypatch):
+    """The software of the files that are checked, since this was last emptied."""
+    names, check = [], Checker.check
+
+    def spy(self, batch, **options):
+        names.extend(source.name.partition("-")[0] for _, source in batch)
+        return check(self, batch, **options)
+
+    monkeypatch.setattr(Checker, "check", spy)
+    return names
+
+
+@pytest.mark.parametrize(("top", "seed"), [("site", 0), ("easybuild/easyconfigs", 1)])
+def test_random_edits_renames_and_deletions(tmp_path, cache, knowledge, top, seed):
+    tree = tmp_path / "tree" / top
+    for name in (*SOFTWARE, *TOOLCHAINS):
+        folder = f"{name[0].lower()}/{name}"
+        (tree / folder).mkdir(parents=True)
+        for pattern in ("*-13.[23].0.eb", "*-2024a.eb", "binutils-2.42.eb", "bzip2*.patch"):
+            for path in (RELEASE / folder).glob(pattern):
+                shutil.copy(path, tree / folder)
+    GitRepository(tmp_path / "tree").write({"test/easyconfigs/easyconfigs.py": ""})
+    editor = TreeEditor(tree, random.Random(seed), {"profile": "strict", "installed_easyconfigs": False})
+    for _ in range(14):
+        steps = [editor.edit() for _ in range(editor.random.choice([1, 1, 3]))]
+        assert editor.outcome(cache) == editor.outcome(Cache(None)), steps
+
+
+def test_only_what_rests_on_a_change_is_redone(tmp_path, cache, knowledge, checked):
+    repository = GitRepository.like_upstream(tmp_path / "tree")
+    needing = ["('library', '1.0')"]
+    repository.commit(
+        {path_of(name): easyconfig(name, "1.0", needing * (name == "user")) for name in ("library", "user")}
+    )
+    editor = TreeEditor(repository.top, None, {})
+
+    def redone_after(changes):
+        repository.write(changes)
+        checked.clear()
+        outcome = editor.outcome(cache)
+        names = sorted(checked)
+        assert outcome == editor.outcome(Cache(None))
+        return names
+
+    assert len(redone_after({})) > 10
+    assert redone_after({}) == []
+    assert redone_after({path_of("library"): "# A remark.\n" + easyconfig("library")}) == ["library"]
+    assert redone_after({path_of("library"): easyconfig("library", "1.0", ["('absent', '1')"])}) == ["library", "user"]
+    assert redone_after({path_of("library"): easyconfig("library")}) == ["library", "user"]
+    # A file that lacks a dependency has looked at all names, for a near one.
+    assert not {"library", "user"}.intersection(redone_after({path_of("unrelated"): easyconfig("unrelated")}))
+    repository.commit()
+    assert redone_after({"README": "Text."}) == []
+    assert "user" in redone_after({path_of("library"): None})
+
+
+def test_many_runs_leave_an_entry_of_bounded_size(tmp_path, cache, knowledge):
+    site = GitRepository(tmp_path / "site")
+    site.write({f"p{number}.eb": easyconfig(f"p{number}") for number in range(45)})
+    editor = TreeEditor(site.top, None, {"select": ("missing-patch",), "installed_easyconfigs": False})
+    for number in range(45):
+        site.write({f"p{number}.eb": easyconfig(f"p{number}", extra="patches = ['absent.patch']")})
+        assert len(editor.outcome(cache).diagnostics) == number + 1
+    assert len([name for name in os.listdir(cache.folder) if name.startswith("results-")]) == 1
+
+
+def test_a_cold_run_parses_each_file_once(tmp_path, cache, knowledge, monkeypatch):
+    site, parsed, parse = GitRepository(tmp_path / "site"), Counter(), ast.parse
+    names = [f"p{number}" for number in range(2 * LARGE_RUN)]
+    texts = {path_of(name): easyconfig(name, "1.0", [f"('{other}', '1.0')"]) for name, other in zip(names, names[1:])}
+    site.write(texts)
+    monkeypatch.setattr(ast, "parse", lambda text, *rest, **more: parsed.update([text]) or parse(text, *rest, **more))
+    assert TreeEditor(site.top, None, {"installed_easyconfigs": False}).outcome(cache).file_count == len(texts)
+    assert {parsed[text] for text in texts.values()} == {1}
+
+
+def test_a_scout_changes_no_result(ecreview, tmp_path):
+    for path in random.Random(1).sample(sorted(RELEASE.glob("?/*/*-GCCcore-13.3.0.eb")), 12):
+        (tmp_path / path.name).write_bytes(path.read_bytes().replace(b"\nhomepage =", b"\nparallel=1 \nhomepage ="))
+    alone, scouted = (ecreview("check", "--profile", "strict", "--format", "json", "-j", jobs) for jobs in (1, 2))
+    assert (alone.stdout, alone.stderr) == (scouted.stdout, scouted.stderr) and "code-style" in alone.stdout
