@@ -68,7 +68,7 @@ class Scope:
             outcome = self.workspace.check(self.targets, with_edits=with_edits, title=self.title)
         else:
             self.targets_to_fix, outcome = self.comparison.check(self.targets, with_edits=with_edits)
-        held = {target.shown for target in self.targets if target.path in self.unstaged}
+        held = {target.shown for target in self.targets if target.path in self.unstaged} if self.unstaged else set()
         self.left_unfixed = sorted(held.intersection(one.path for one in outcome.diagnostics if one.fix))
         return outcome._replace(
             diagnostics=[one._replace(fix=None) if one.path in held else one for one in outcome.diagnostics]

@@ -21,6 +21,8 @@ class Folder(NamedTuple):
     """Those of the names that are links."""
     doubt: str = ""
     """Why it is unknown whether git ignores them."""
+    entries: Collection[str] | None = None
+    """The names of all that it holds."""
 
 
 class Walker:
@@ -68,7 +70,7 @@ class Walker:
                     names.append(name)
                     links.add(name)
             if names:
-                yield Folder(folder[start:], names, links, self._doubt(folder))
+                yield Folder(folder[start:], names, links, self._doubt(folder), entries)
 
     def _doubt(self, folder: str) -> str:
         top = work_tree_of(folder) if self._refusals else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -90,9 +90,10 @@ class SettingsFinder:
         other._overlay, other._found, other.notes = overlay, {}, [*self.notes]
         return other
 
-    def of(self, folder: str) -> Settings:
+    def of(self, folder: str, entries: Collection[str] | None = None) -> Settings:
+        """Whoever has listed the folder passes its `entries`, which spares looking for the files."""
         if folder not in self._found:
-            self._found[folder] = self._fixed or self._search(folder)
+            self._found[folder] = self._fixed or self._search(folder, None if self._overlay else entries)
         return self._found[folder]
 
     def in_file(self, path: str) -> Settings | None:
@@ -103,8 +104,8 @@ class SettingsFinder:
         blob = self._overlay[laid]
         return None if blob is None else self._read(path, blob.content)
 
-    def _search(self, folder: str) -> Settings:
-        for name in FILE_NAMES:
+    def _search(self, folder: str, entries: Collection[str] | None) -> Settings:
+        for name in FILE_NAMES if entries is None else filter(entries.__contains__, FILE_NAMES):
             if settings := self.in_file(os.path.join(folder, name)):
                 return settings
         parent = os.path.dirname(folder)

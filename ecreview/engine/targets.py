@@ -59,12 +59,17 @@ def find_targets(paths: Sequence[str], settings: SettingsFinder, *, force_exclud
         if not (force_exclude and target.is_excluded):
             targets.setdefault(target.path, target)
     for given, real in folders.items():
+        top = absolute(given)
         for found in walker.walk(real):
-            folder = os.path.normpath(os.path.join(absolute(given), found.below))
-            folder, tree = (folder, trees.of(folder)) if absolute(given) == real else trees.placed(folder)
+            folder = os.path.join(top, found.below) if found.below else top
+            folder, tree = (folder, trees.of(folder, found.entries)) if top == real else trees.placed(folder)
             shown = os.path.join("" if given == os.curdir else given, found.below)
-            for target in _targets_in(found, Target(folder, shown, settings.of(folder), tree)):
-                if targets.setdefault(target.path, target) is target and os.path.basename(target.path) in found.links:
+            for target in _targets_in(found, Target(folder, shown, settings.of(folder, found.entries), tree)):
+                if (
+                    targets.setdefault(target.path, target) is target
+                    and found.links
+                    and os.path.basename(target.path) in found.links
+                ):
                     links.append(target)
     _spare_links_to_others(targets, links)
     return sorted(targets.values(), key=lambda target: target.shown)
@@ -77,7 +82,7 @@ def _targets_in(found: Folder, folder: Target) -> list[Target]:
     return [
         Target(start + name, shown_start + name, settings, folder.tree, why_spared=found.doubt)
         for name in found.names
-        if not settings.excludes(start + name)
+        if not (settings.exclude and settings.excludes(start + name))
     ]
 
 

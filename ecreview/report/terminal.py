@@ -32,7 +32,9 @@ def printable(text: str) -> str:
 
 def defused(text: str) -> str:
     """Whole lines, with a replacement character in each command to the Actions runner. No column moves."""
-    return re.sub(_RUNNER_COMMAND, "\\1\\2\ufffd", text) if "##[" in text or "::" in text else text
+    if "##[" not in text and "::" not in text:
+        return text
+    return "\n".join(map(defused, text.split("\n"))) if "\n" in text else re.sub(_RUNNER_COMMAND, "\\1\\2\ufffd", text)
 
 
 def defused_json(value: object, indent: int | None = None) -> str:

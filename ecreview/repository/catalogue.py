@@ -11,7 +11,7 @@ from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.entry import Entry
 from ecreview.repository.index import Index
 from ecreview.repository.listing import Listing, listing_of
-from ecreview.repository.mentions import Mentions, package_words
+from ecreview.repository.mentions import Members, Mentions, package_words
 from ecreview.repository.names import Names, SortedNames, software_of, stem_of
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
@@ -178,10 +178,12 @@ class Catalogue:
         self, group: object, is_member: Callable[[str], object], words_in: Callable[[bytes], Iterable[bytes]]
     ) -> Mentions:
         if group not in self._mentions:
-            paths = self._names.paths_where(is_member, ".eb")
+            members = Members(
+                is_member, lambda name: self._names.path_of(name), lambda: self._names.paths_where(is_member, ".eb")
+            )
             # Runs in any few loose files share the words of the tree that they fall back on.
             key = [root for root, one in zip(self.roots, self.listings) if len(one.names.names) > _FEW_FILES], group
-            self._mentions[group] = Mentions(key, is_member, paths, self.files, self.index, self._cache, words_in)
+            self._mentions[group] = Mentions(key, members, self.files, self.index, self._cache, words_in)
         return self._mentions[group]
 
     def check_only(self, paths: Sequence[str]) -> set[Fact]:

@@ -60,7 +60,10 @@ def _likely_holders(resolver: Resolver, download: Download) -> Iterator[Sequence
     if download.kind == "crate" or section is not easyconfig:
         word = f"{section.name}-{section.version}" if download.kind == "source" else download.name or ""
         names = sorted(resolver._catalogue.mentioning(word.removesuffix(".tar.gz"), "downloads", bool, download_words))
-        yield [entry for entry in map(resolver.entry, names[-2 * _MOST_LOADED :]) if entry]
+        last = names[-2 * _MOST_LOADED :]
+        for path in filter(None, map(resolver.path_of, last)):  # one that loses the word makes room for another
+            resolver._catalogue.watch(path)
+        yield [entry for entry in map(resolver.entry, last) if entry]
 
 
 def sha256s_of(download: Download) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from ecreview.model.easyconfig.uses import possible_names
 from ecreview.repository.index import Index, WordsIn
@@ -43,22 +44,28 @@ ANY_WORD: Fact = ("word", "")
 """Stands in for the words of any other kind."""
 
 
+class Members(NamedTuple):
+    """The files of a group. Each function takes or gives their names."""
+
+    takes: Callable[[str], object]
+    path_of: Callable[[str], str | None]
+    paths: Callable[[], dict[str, str]]
+
+
 class Mentions:
     """The words in a group of files. Collecting them costs a tenth of a summary, and they are cached file by file."""
 
     def __init__(
         self,
         key: object,
-        is_member: Callable[[str], object],
-        paths: dict[str, str],
+        members: Members,
         files: Files,
         index: Index,
         cache: Cache,
         words_in: WordsIn,
     ) -> None:
         self._name = "words-" + digest(key, cache.own_code_stamp("repository"))
-        self._is_member = is_member
-        self._paths = paths
+        self._members = members
         self._files = files
         self._index = index
         self._cache = cache
@@ -66,7 +73,7 @@ class Mentions:
         self._questions = 0
 
     def files_with(self, word: str) -> Iterator[str]:
-        """The names of all files that have the word, and maybe of some that had it once.
+        """The names of the files that have the word. That one loses it is no fact: note those whose loss would matter.
 
         Those in the cache come first, so a caller that stops early does not pay for looking at every file.
         """
@@ -81,8 +88,11 @@ class Mentions:
             yield from self._by_word.get(word, ())
             return
         needle = f" {word} "
-        remembered = {name: None for name in self._saved_with(needle) if name in self._paths}
-        yield from remembered
+        remembered = set()
+        for name, line in self._saved_with(needle):
+            if (path := self._members.path_of(name)) and needle in self._line(path, line):
+                remembered.add(name)
+                yield name
         yield from [name for name, line in self._changed.items() if needle in line and name not in remembered]
 
     def words(self) -> Collection[str]:
@@ -90,7 +100,9 @@ class Mentions:
 
     def refresh(self, name: str, path: str | None) -> set[str]:
         """The file of this name has changed, lies at another path or is gone. Returns the words that it has gained."""
-        if not self._is_member(name):
+        if not self._members.takes(name):
+            return set()
+        if "_paths" not in vars(self):  # nobody has had all files with a word
             return set()
         changed = vars(self).get("_changed", {})
         old = (changed.pop(name, None) or self._saved.get(name, "")) if self._paths.pop(name, None) else ""
@@ -104,6 +116,11 @@ class Mentions:
         return after - before
 
     @lazy
+    def _paths(self) -> dict[str, str]:
+        """Of the group's files, by name."""
+        return self._members.paths()
+
+    @lazy
     def _by_word(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for name, line in self._current().items():
@@ -111,11 +128,11 @@ class Mentions:
                 found.setdefault(word, []).append(name)
         return found
 
-    def _saved_with(self, needle: str) -> Iterator[str]:
+    def _saved_with(self, needle: str) -> Iterator[tuple[str, str]]:
         text, offset = self._saved_text, 0
         while (offset := text.find(needle, offset) + 1) > 0:
             name_end = text.rfind("\0", 0, offset)
-            yield text[text.rfind("\0", 0, name_end) + 1 : name_end]
+            yield text[text.rfind("\0", 0, name_end) + 1 : name_end], text[name_end + 1 : offset + len(needle) - 1]
 
     @lazy
     def _saved_text(self) -> str:

@@ -23,6 +23,7 @@ _MOST_SAMPLED = 50
 _EASYCONFIGS = os.path.join("easybuild", "easyconfigs")
 # Sites use the same layout, but none of those surveyed has all of these.
 _UPSTREAM_FOLDERS = ("e/EasyBuild", "f/foss", "g/GCC", "h/HPL", "i/impi", "i/imkl", "s/ScaLAPACK")
+_MARKS = frozenset({".git", "easybuild", "e"})
 
 
 class Root(NamedTuple):
@@ -55,10 +56,13 @@ class Trees:
 
     def __init__(self, named: Sequence[str] = ()) -> None:
         self._named = set(named)
-        self._marked = cache(_marked_tree)
+        self._marked: dict[str, Tree | None] = {}
         self._in_layout = cache(_is_in_layout)
 
-    def of(self, folder: str) -> Tree:
+    def of(self, folder: str, entries: Collection[str] | None = None) -> Tree:
+        """Whoever has listed the folder passes its `entries`, which spares looking for the marks of a tree."""
+        if entries is not None and _MARKS.isdisjoint(entries):
+            self._marked[folder] = None
         return self._around(folder)[0]
 
     def placed(self, folder: str) -> tuple[str, Tree]:
@@ -76,7 +80,9 @@ class Trees:
     def _around(self, folder: str) -> tuple[Tree, int]:
         """With a number for how sure it is that this is a whole repository."""
         for ancestor in ancestors(folder):
-            if tree := self._marked(ancestor):
+            if ancestor not in self._marked:
+                self._marked[ancestor] = _marked_tree(ancestor)
+            if tree := self._marked[ancestor]:
                 return tree, 3 if tree.is_upstream else 2
         named = [ancestor for ancestor in ancestors(folder) if ancestor in self._named]
         letter = os.path.dirname(folder)
