@@ -91,6 +91,7 @@ def test_only_the_kinds_that_are_asked_for(editor, checkout):
             "hardcoded-toolchain",
             "    # ecreview: ignore[hardcoded-toolchain]\n    ('zlib'",
         ),
+        (path_of(), easyconfig(extra="usage = 'a'\n  "), "trailing-whitespace", "\n# ecreview: ignore[trailing-"),
         (path_of(), easyconfig(), "missing-sanity-commands", "# ecreview: ignore[missing-sanity-commands]"),
         (
             "stack.yml",
@@ -99,7 +100,7 @@ def test_only_the_kinds_that_are_asked_for(editor, checkout):
             "  - absent-1.0.eb  # ecreview: ",
         ),
     ],
-    ids=["line", "white space", "joined", "string", "backslash", "no room", "taken for a reason", "easystack"],
+    ids=["line", "white space", "joined", "string", "backslash", "no room", "blank", "taken for a reason", "easystack"],
 )
 def test_a_suppression_removes_its_finding_and_brings_none(editor, checkout, name, text, rule, written):
     path = checkout.top / name

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from tests.editor import Editor
-from tests.git_repository import PIN, easyconfig, path_of
+from tests.git_repository import PIN, GitRepository, easyconfig, path_of
 from tests.gnu_patch import tar_of
 from tests.support import FIXTURES
 
@@ -105,6 +105,33 @@ def test_another_buffer_counts_as_a_file_of_the_repository(editor, checkout):
     assert UNRESOLVED in editor.rules(user, has(UNRESOLVED))
 
 
+def test_opening_a_file_does_not_move_it_before_its_namesake(editor, tmp_path):
+    site, name = GitRepository(tmp_path), "library-2.0-GCC-13.3.0.eb"
+    site.write({".git/HEAD": "", f"current/{name}": easyconfig("library", "2.0")})
+    site.write({f"old/{name}": easyconfig("library", "2.0", ["('absent', '1')"])})
+    editor.open(tmp_path / "old" / name)
+    editor.open(tmp_path / "demo.eb", USER)
+    assert UNRESOLVED not in editor.rules(tmp_path / "demo.eb")
+
+
+@pytest.mark.parametrize("linked", ["user", "library"])
+def test_a_buffer_that_is_reached_through_a_link(editor, checkout, tmp_path, linked):
+    (tmp_path / "link").symlink_to(checkout.top)
+    tops = {"user": checkout.top, "library": checkout.top, linked: tmp_path / "link"}
+    editor.open(tops["library"] / path_of("library", "2.0"), easyconfig("library", "2.0"))
+    editor.open(tops["user"] / path_of(), USER)
+    assert UNRESOLVED not in editor.rules(tops["user"] / path_of())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "latin-1"])
+def test_an_encoding_that_the_editor_hides(editor, checkout, encoding):
+    path, text = checkout.top / path_of(), easyconfig(extra="usage = 'é' ")
+    checkout.write({path: text.encode(encoding)})
+    editor.open(path, text)
+    assert "syntax-error" in editor.rules(path)
+    assert "\ufeff" not in editor.edited(path, editor.formatting(path))
+
+
 @pytest.mark.parametrize("is_told", [True, False], ids=["told", "untold"])
 def test_a_dependency_that_comes_and_goes_on_disk(editor, checkout, is_told):
     user, library = checkout.top / path_of(), path_of("library", "2.0")
@@ -155,7 +182,8 @@ def test_settings_and_the_baseline(editor, checkout, ecreview):
     assert "`strict`" in editor.told("window/showMessage", "`profile` must be")["message"]
     after("", has(PINNED))
     ecreview("check", "--baseline", "old.json", "--update-baseline", path_of(), cwd=checkout.top)
-    after('baseline = "old.json"', lacks(PINNED))
+    after('baseline = "old.json"\nrobot-paths = ["nowhere"]', lacks(PINNED))
+    assert editor.told("window/logMessage", "nowhere, which does not exist")
     checkout.write({"old.json": '{"version": 1, "files": {}}'})
     editor.rules(path, has(PINNED))
 

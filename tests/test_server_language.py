@@ -44,6 +44,10 @@ def taken(editor, path, snippet, label):
         ("toolchainopts = {'search-path-linker': '‸\n", "flags", ": 'flags'\n", "pic"),
         ("moduleclass = 'b‸\n", "bio", "moduleclass = 'bio'\n", "foss"),
         ("sources = ['🙂-%(ver‸\n", "version_major", "🙂-%(version_major)s\n", "SYSTEM"),
+        ("sources = ['%(‸)']\n", "version", "['%(version)s']", "SYSTEM"),
+        ("dependencies = [(SciPy-b‸)]\n", "SciPy-bundle", "[('SciPy-bundle')]", "installdir"),
+        ("dependencies = [('zlib', 1.3‸)]\n", "1.3.1", "('zlib', '1.3.1')]", "1.2.13"),
+        ("components = [('a', '1', {'easyblock': 'CMakeMake', 'sep‸\n", "separate_build_dir", "_build_dir'\n", "bio"),
         ("sources = ['%(na‸me)s.zip']\n", "namelower", "['%(namelower)s.zip']", "SYSTEM"),
         ('usage = """One\nof %(‸\n', "installdir", "of %(installdir)s\n", "SYSTEM"),
         ("sources = [SOURCE_‸\n", "SOURCE_TAR_GZ", "[SOURCE_TAR_GZ\n", "installdir"),
@@ -74,6 +78,19 @@ def test_what_is_offered_and_what_taking_it_writes(editor, path, snippet, label,
 @pytest.mark.parametrize("snippet", ["# conf‸\n", "usage = 'Run conf‸'\n", "moduleclass = 'bio'‸\n"])
 def test_nothing_is_offered_in_prose(editor, path, snippet):
     assert not offered(editor, path, snippet)
+
+
+def test_what_is_typed_below_a_broken_line_counts(editor, path):
+    editor.open(path, "name = 'demo'\n")
+    typed = (
+        "name = 'demo'\nhomepage = 'h\ntoolchain = {'name': 'GCC', 'version': '13.3.0'}\ndependencies = [('zlib', '‸"
+    )
+    assert [one["label"] for one in editor.at("completion", path, typed)["items"]] == ["1.3.1"]
+
+
+def test_an_extension_is_offered_what_its_neighbours_have_first(editor, path):
+    snippet = BUNDLE + "exts_list = [\n    ('a', '1', {'preinstallopts': ''}),\n    ('b', '1', {'‸'}),\n]\n"
+    assert {"preinstallopts", "source_tmpl", "checksums"} <= set(list(offered(editor, path, snippet))[:12])
 
 
 def test_every_version_resolves_and_the_generations_comes_first(editor, checkout):

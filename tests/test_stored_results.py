@@ -1,6 +1,7 @@
 """A run that takes stored results gives what a fresh one does, and redoes only what a change concerns."""
 
 import ast
+import hashlib
 import os
 import random
 import shutil
@@ -87,6 +88,19 @@ def test_only_what_rests_on_a_change_is_redone(tmp_path, cache, knowledge, check
     repository.commit()
     assert redone_after({"README": "Text."}) == []
     assert "user" in redone_after({path_of("library"): None})
+
+
+def test_a_link_that_is_turned_to_a_file_with_the_same_size_and_times(tmp_path, cache, knowledge, monkeypatch):
+    site, real_stat = GitRepository(tmp_path / "site"), os.stat
+    listed = f"patches = ['fix.patch']\nchecksums = ['{hashlib.sha256(b'a').hexdigest()}']"
+    site.write({"demo.eb": easyconfig(extra=listed), "a": "a", "b": "b"})
+    times = dict.fromkeys(("st_mtime_ns", "st_ctime_ns"), 1)  # as git gives to the files that it writes in one tick
+    monkeypatch.setattr(os, "stat", lambda *given, **more: os.stat_result(tuple(real_stat(*given, **more)), times))
+    editor = TreeEditor(site.top, None, {"select": ("invalid-checksum",), "installed_easyconfigs": False})
+    for name, count in (("a", 0), ("b", 1)):
+        (site.top / "fix.patch").unlink(missing_ok=True)
+        (site.top / "fix.patch").symlink_to(name)
+        assert len(editor.outcome(cache).diagnostics) == count
 
 
 def test_many_runs_leave_an_entry_of_bounded_size(tmp_path, cache, knowledge):

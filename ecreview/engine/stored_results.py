@@ -7,7 +7,7 @@ import marshal
 import os
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -37,18 +37,18 @@ class Delivery(NamedTuple):
     rows: dict[str, _Row]
     gists: dict[str, Gist]
     stamps: dict[str, str | None]
+    groups: set[str]
 
 
 class StoredResults:
     """For the files of one checker. Make it before the checker has read anything."""
 
-    def __init__(self, checker: Checker, targets: Sequence[Target], title: object, with_edits: bool) -> None:
+    def __init__(self, checker: Checker, title: object) -> None:
         """Runs with one `title` take each other's results. The others keep their own."""
         repository = checker.repository
         self._catalogue, self._cache = repository._catalogue, repository._cache
         self._uses_repository = checker.uses_repository
-        place = (targets[0].tree, targets[0].settings, self._catalogue.roots, repository._release)
-        self._name = f"results-{digest(title, place, with_edits, sys.version)}"
+        self._name = f"results-{digest(title, sys.version)}"
         code = (rules_stamp(checker.selection.rules, self._cache), self._cache.own_code_stamp(""))
         self._state = digest(code, repository.knowledge._stamp)
         self._rows: dict[str, _Row] = {}
@@ -86,14 +86,14 @@ class StoredResults:
                 gists[target.path] = gist
         stamps = dict(islice(self._catalogue.files.stamps.items(), self._stamps_sent, None))
         self._stamps_sent += len(stamps)
-        return Delivery(graph, self._writer.take(), rows, gists, stamps)
+        return Delivery(graph, self._writer.take(), rows, gists, stamps, self._catalogue.groups)
 
     def store(self, deliveries: Collection[Delivery]) -> None:
         if self._is_as_stored and not deliveries:
             return
         for delivery in deliveries:
             self._rows.update(delivery.rows)
-            self._snapshot.add(delivery.stamps, delivery.gists)
+            self._snapshot.add(delivery.stamps, delivery.gists, delivery.groups)
         added = {delivery.graph for delivery in deliveries}
         for key in added:
             items, sizes = map(b"".join, zip(*(one.part for one in deliveries if one.graph == key)))

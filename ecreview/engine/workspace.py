@@ -269,7 +269,7 @@ class Workspace:
             if is_storable and len(group) >= FEWEST_FILES and checker.archives is None:
                 from ecreview.engine.stored_results import StoredResults
 
-                stored = StoredResults(checker, group, title, with_edits)
+                stored = StoredResults(checker, (title, self._place(group[0]), group[0].settings, with_edits))
             kept = list(map(stored.found_in if stored else partial(self._kept, checker, with_edits), group))
             found += filter(None, kept)
             plans.append((checker, [target for target, one in zip(group, kept) if one is None], stored))

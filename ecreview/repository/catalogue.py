@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from weakref import WeakSet
 
 from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.sections import Easyconfig
 from ecreview.repository.entry import Entry
-from ecreview.repository.index import Index
+from ecreview.repository.index import Index, WordsIn
 from ecreview.repository.listing import Listing, listing_of
-from ecreview.repository.mentions import Members, Mentions, package_words
+from ecreview.repository.mentions import ALL_FILES, Members, Mentions, membership, package_words
 from ecreview.repository.names import Names, SortedNames, software_of, stem_of
 from ecreview.repository.trees import Root
 from ecreview.storage.cache import Cache
@@ -38,6 +38,7 @@ class Catalogue:
         release: str | None,
     ) -> None:
         self.roots = roots
+        self.knowledge = knowledge
         self.files = files
         self.index = Index(roots, files, knowledge, cache)
         self.memory = Memory()
@@ -47,7 +48,7 @@ class Catalogue:
         self.checked = dict.fromkeys(checked)
         """The paths of the run's files."""
         self.has_remarks = False
-        self._mentions: dict[object, Mentions] = {}
+        self._mentions: dict[tuple[str, WordsIn], Mentions] = {}
         self._recent: dict[str, Easyconfig | None] = {}
         self._lent: WeakSet[Easyconfig] = WeakSet()
 
@@ -80,7 +81,11 @@ class Catalogue:
             hidden |= {path for one in self.listings for _, path in one.names.where(bool) if path.startswith(links)}
         layers: list[tuple[SortedNames, Collection[str]]] = []
         for root, on_disk, absent in zip(self.roots, self.listings, self._absent):
-            layers += [(SortedNames.of_paths(root.searched(laid)), ()), (on_disk.names, hidden), (absent, hidden)]
+            own = (SortedNames.of_paths(root.searched(laid)), ())
+            if self.files.holds_unsaved_texts:  # opening a file does not move it up among its namesakes
+                layers += [(on_disk.names, ()), own, (absent, ())]
+            else:
+                layers += [own, (on_disk.names, hidden), (absent, hidden)]
         return Names(SortedNames.of_paths(self.checked), layers)
 
     @lazy
@@ -158,33 +163,29 @@ class Catalogue:
         note(("checked", path))
         return path in self.checked
 
-    def mentioning(
-        self,
-        word: str,
-        group: object,
-        is_member: Callable[[str], object],
-        words_in: Callable[[bytes], Iterable[bytes]] = package_words,
-    ) -> Iterator[str]:
-        """The names of the easyconfigs in a group that may have the word. `group` must stand for the two functions."""
-        return self._mentions_of(group, is_member, words_in).files_with(word)
+    def mentioning(self, word: str, group: str = ALL_FILES, words_in: WordsIn = package_words) -> Iterator[str]:
+        """The names of the easyconfigs in a group that have the word."""
+        return self._mentions_of(group, words_in).files_with(word)
 
-    def words(
-        self, group: object, is_member: Callable[[str], object], words_in: Callable[[bytes], Iterable[bytes]]
-    ) -> Collection[str]:
-        """All that the group's files have. No fact stands for that, so no finding may rest on it."""
-        return self._mentions_of(group, is_member, words_in).words()
+    def words(self, words_in: WordsIn) -> Collection[str]:
+        """All that any file has. No fact stands for that, so no finding may rest on it."""
+        return self._mentions_of(ALL_FILES, words_in).words()
 
-    def _mentions_of(
-        self, group: object, is_member: Callable[[str], object], words_in: Callable[[bytes], Iterable[bytes]]
-    ) -> Mentions:
-        if group not in self._mentions:
+    @property
+    def groups(self) -> set[str]:
+        """Those whose words were asked for."""
+        return {group for group, _ in self._mentions}
+
+    def _mentions_of(self, group: str, words_in: WordsIn) -> Mentions:
+        if (group, words_in) not in self._mentions:
+            takes = membership(group, self.knowledge)
             members = Members(
-                is_member, lambda name: self._names.path_of(name), lambda: self._names.paths_where(is_member, ".eb")
+                group, takes, lambda name: self._names.path_of(name), lambda: self._names.paths_where(takes, ".eb")
             )
             # Runs in any few loose files share the words of the tree that they fall back on.
-            key = [root for root, one in zip(self.roots, self.listings) if len(one.names.names) > _FEW_FILES], group
-            self._mentions[group] = Mentions(key, members, self.files, self.index, self._cache, words_in)
-        return self._mentions[group]
+            key = [root for root, one in zip(self.roots, self.listings) if len(one.names.names) > _FEW_FILES]
+            self._mentions[group, words_in] = Mentions(key, members, self.files, self.index, self._cache, words_in)
+        return self._mentions[group, words_in]
 
     def check_only(self, paths: Sequence[str]) -> set[Fact]:
         """These are now the files of the run. Returns what that changes."""
@@ -222,7 +223,7 @@ class Catalogue:
             forget(self, "_easyconfig_names")
         for name in (name for name in {*moved, *written} if name.endswith(".eb")):
             for mentions in self._mentions.values():
-                facts.update(("word", word) for word in mentions.refresh(name, now.path_of(name)))
+                facts |= mentions.refresh(name, now.path_of(name))
         return facts
 
 

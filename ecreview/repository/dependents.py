@@ -50,5 +50,5 @@ def _listing(repository: Repository, entry: Entry, file_names: Iterable[str]) ->
 def _mentioning(repository: Repository, software: str) -> Mapping[str, bytes]:
     """The contents of the files that may list it, by their names."""
     catalogue = repository._catalogue
-    paths = map(catalogue.path_of, sorted(catalogue.mentioning(software, "listed", bool, listed_words)))
+    paths = map(catalogue.path_of, sorted(catalogue.mentioning(software, words_in=listed_words)))
     return {os.path.basename(path): repository.read(path) or b"" for path in paths if path}

@@ -10,7 +10,7 @@ from ecreview.model.easyconfig.toolchain import SYSTEM, Toolchain
 from ecreview.model.versions import version_key
 from ecreview.repository.entry import Entry
 from ecreview.repository.graph import Graph
-from ecreview.repository.mentions import HAS_PARTS
+from ecreview.repository.mentions import HAS_PARTS, SYSTEM_FILES, membership
 from ecreview.storage.memory import recall, remembered
 from ecreview.syntax.lazy import lazy
 
@@ -73,8 +73,7 @@ class Generation:
                 yield entry
 
     def _names_of_listers(self, name: str) -> list[str]:
-        group = (self._ending, self._has_ending) if self.toolchains else ("system", self._looks_like_system)
-        return sorted(self._graph._catalogue.mentioning(name, *group))
+        return sorted(self._graph._catalogue.mentioning(name, self._ending or SYSTEM_FILES))
 
     @remembered
     def _bundles(self) -> Sequence[Entry]:
@@ -82,8 +81,8 @@ class Generation:
 
     def _mentioning(self, word: str) -> Iterator[Entry]:
         seen = set()
-        for group, is_member in ((self._ending, self._has_ending), ("system", self._looks_like_system)):
-            for file_name in self._graph._catalogue.mentioning(word, group, is_member) if group else ():
+        for group in filter(None, (self._ending, SYSTEM_FILES)):
+            for file_name in self._graph._catalogue.mentioning(word, group):
                 entry = self._graph.entry(file_name)
                 if entry is not None and entry not in seen and entry.toolchain in self._admitted:
                     seen.add(entry)
@@ -94,10 +93,8 @@ class Generation:
         return re.compile(self._ending or "(?!)").search
 
     @lazy
-    def _looks_like_system(self) -> Callable[[str], bool]:
-        """Whether no toolchain is named after the first dash."""
-        words = {name.rpartition("-")[2] for name in self._graph.knowledge.toolchain_names}
-        return lambda file_name: words.isdisjoint(file_name.split("-")[1:])
+    def _looks_like_system(self) -> Callable[[str], object]:
+        return membership(SYSTEM_FILES, self._graph.knowledge)
 
 
 class Generations(Graph):

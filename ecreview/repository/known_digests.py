@@ -59,7 +59,7 @@ def _likely_holders(resolver: Resolver, download: Download) -> Iterator[Sequence
             yield siblings_of(easyconfig, resolver)[:_MOST_LOADED]
     if download.kind == "crate" or section is not easyconfig:
         word = f"{section.name}-{section.version}" if download.kind == "source" else download.name or ""
-        names = sorted(resolver._catalogue.mentioning(word.removesuffix(".tar.gz"), "downloads", bool, download_words))
+        names = sorted(resolver._catalogue.mentioning(word.removesuffix(".tar.gz"), words_in=download_words))
         last = names[-2 * _MOST_LOADED :]
         for path in filter(None, map(resolver.path_of, last)):  # one that loses the word makes room for another
             resolver._catalogue.watch(path)

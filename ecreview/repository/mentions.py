@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from ecreview.knowledge.facts import Knowledge
 from ecreview.model.easyconfig.uses import possible_names
 from ecreview.repository.index import Index, WordsIn
 from ecreview.storage.cache import Cache, digest
@@ -44,9 +45,26 @@ ANY_WORD: Fact = ("word", "")
 """Stands in for the words of any other kind."""
 
 
+ALL_FILES, SYSTEM_FILES = "", "system"
+"""Two groups. Any other is a pattern that the names of its files hold."""
+
+
+def membership(group: str, knowledge: Knowledge) -> Callable[[str], object]:
+    """Whether a file's name is of the group. One of the system's names no toolchain after its first dash."""
+    if group != SYSTEM_FILES:
+        return re.compile(group).search if group else bool
+    words = {name.rpartition("-")[2] for name in knowledge.toolchain_names}
+    return lambda file_name: words.isdisjoint(file_name.split("-")[1:])
+
+
+def word_fact(group: str, word: str) -> Fact:
+    return "word", f"{group} {word}"
+
+
 class Members(NamedTuple):
     """The files of a group. Each function takes or gives their names."""
 
+    group: str
     takes: Callable[[str], object]
     path_of: Callable[[str], str | None]
     paths: Callable[[], dict[str, str]]
@@ -64,7 +82,7 @@ class Mentions:
         cache: Cache,
         words_in: WordsIn,
     ) -> None:
-        self._name = "words-" + digest(key, cache.own_code_stamp("repository"))
+        self._name = "words-" + digest(key, members.group, words_in.__name__, cache.own_code_stamp("repository"))
         self._members = members
         self._files = files
         self._index = index
@@ -77,7 +95,7 @@ class Mentions:
 
         Those in the cache come first, so a caller that stops early does not pay for looking at every file.
         """
-        note(("word", word))
+        note(word_fact(self._members.group, word))
         if self._words_in not in USUAL_WORDS:
             note(ANY_WORD)
         return self._files_with(word)
@@ -98,7 +116,7 @@ class Mentions:
     def words(self) -> Collection[str]:
         return {word for line in self._current().values() for word in line.split()[1:]}
 
-    def refresh(self, name: str, path: str | None) -> set[str]:
+    def refresh(self, name: str, path: str | None) -> set[Fact]:
         """The file of this name has changed, lies at another path or is gone. Returns the words that it has gained."""
         if not self._members.takes(name):
             return set()
@@ -113,7 +131,7 @@ class Mentions:
         before, after = set(old.split()[1:]), set(new.split()[1:])
         if before != after:
             vars(self).pop("_by_word", None)
-        return after - before
+        return {word_fact(self._members.group, word) for word in after - before}
 
     @lazy
     def _paths(self) -> dict[str, str]:

@@ -17,7 +17,7 @@ def near_names(repository: Repository, name: str) -> list[str]:
     """Software, parts of bundles and import names, the likeliest first. `search` finds each of them."""
     word = word_for(name[:200].replace(".", ""))
     software = {word_for(one.replace(".", "")): one for one in sorted(repository.software_names)}
-    words = {*software, *repository._catalogue.words("provided", bool, provided_words)}
+    words = {*software, *repository._catalogue.words(provided_words)}
     close = difflib.get_close_matches(word, sorted(words), _MOST, _LIKENESS)
     longer = sorted((one for one in software if len(word) >= _SHORTEST_FRAGMENT and word in one), key=len)
     spelt = [software.get(one) or _spelling(repository, one) for one in (*close, *longer[:_MOST])]

@@ -15,7 +15,7 @@ from ecreview.model.versions import version_key
 from ecreview.repository.catalogue import TREE
 from ecreview.repository.listing import Listing, listing_of
 from ecreview.repository.lookup import Lookup
-from ecreview.repository.mentions import Members, Mentions
+from ecreview.repository.mentions import ALL_FILES, Members, Mentions
 from ecreview.repository.trees import Root, Trees, installed_easyconfigs
 from ecreview.repository.trunk import Trunk, trunk_of
 from ecreview.storage.memory import note, remembered
@@ -185,7 +185,7 @@ class _Tree:
     def mentions(self) -> Mentions:
         catalogue, cache = self._catalogue, self._repository._cache
         key = (self._root, "names", cache.own_code_stamp("model"))
-        members = Members(bool, self._paths.get, lambda: self._paths)
+        members = Members(ALL_FILES, bool, self._paths.get, lambda: self._paths)
         return Mentions(key, members, catalogue.files, catalogue.index, cache, possible_names)
 
     def may_have(self, kind: Kind, name: str) -> bool:

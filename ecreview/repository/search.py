@@ -98,7 +98,7 @@ def _candidates(graph: Graph, name: str) -> Sequence[Entry]:
     """All easyconfigs that may install or import it, in any spelling. No other is parsed."""
     words = (word_for(name), _letters(name), COMPUTED)
     mentioning = graph._catalogue.mentioning
-    file_names = {one for word in words for one in mentioning(word, "provided", bool, provided_words)}
+    file_names = {one for word in words for one in mentioning(word, words_in=provided_words)}
     spellings = _software_by_letters(graph).get(_letters(name), ())
     modules = [entry for software in spellings for entry in graph.named(software)]
     return list({*modules, *filter(None, map(graph.entry, sorted(file_names)))})

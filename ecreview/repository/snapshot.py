@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ecreview.repository.catalogue import TREE, Catalogue, facts_of_name
-from ecreview.repository.mentions import ANY_WORD, USUAL_WORDS
+from ecreview.repository.mentions import ALL_FILES, ANY_WORD, USUAL_WORDS, membership, word_fact
 from ecreview.repository.trunk import trunk_of
 from ecreview.storage.cache import digest
 from ecreview.storage.files import file_stamp
 from ecreview.storage.memory import Fact
+from ecreview.syntax.lazy import lazy
 
 Gist = tuple[int, ...]
 """Checksums of what others see of an easyconfig without loading it: its summary, then each kind of its words."""
@@ -25,6 +26,7 @@ class _Stored(NamedTuple):
     listed: dict[str, str | None]
     others: dict[str, str | None]
     gists: dict[str, Gist]
+    groups: set[str]
 
 
 def gist_of(catalogue: Catalogue, path: str) -> Gist | None:
@@ -50,16 +52,17 @@ class Snapshot:
         listed = {path: stamps[path] if path.endswith(".eb") else "" for path in paths}
         sparse, merged = digest(list(map(files.sparse.state, folders))), digest(list(map(trunk_of, folders)))
         others = {path: stamp for path, stamp in stamps.items() if listed.get(path, "") != stamp}
-        self._now = _Stored(sparse, merged, list(catalogue.checked), listed, others, {})
+        self._now = _Stored(sparse, merged, list(catalogue.checked), listed, others, {}, {ALL_FILES})
 
     def stored(self) -> tuple[Any, ...]:
         return tuple(self._now)
 
-    def add(self, stamps: Mapping[str, str | None], gists: Mapping[str, Gist]) -> None:
+    def add(self, stamps: Mapping[str, str | None], gists: Mapping[str, Gist], groups: Collection[str]) -> None:
         """What a worker has looked at since."""
         others = self._now.others
         others.update({path: stamp if others.get(path, stamp) == stamp else None for path, stamp in stamps.items()})
         self._now.gists.update(gists)
+        self._now.groups.update(groups)
 
     def changes_since(self, stored: Sequence[object]) -> set[Fact] | None:
         """None if anything may have changed. From here on it watches the other paths of the earlier one too."""
@@ -78,6 +81,7 @@ class Snapshot:
             if stamp is None or stamp != now.others.setdefault(path, self._catalogue.files.stamps[path]):
                 written.add(path)
         now.gists.update(old.gists)
+        now.groups.update(old.groups)
         # A file that comes or goes may hide or uncover another of its name, whose words then count or do not.
         moved = {os.path.basename(path) for path in joined_or_left | came_or_went}
         uncovered = {path for path in map(self._catalogue.path_of, moved) if path}
@@ -95,8 +99,14 @@ class Snapshot:
         differs = [not (before and after) or before[place] != after[place] for place in range(1 + len(USUAL_WORDS))]
         if differs[0]:
             yield "summary", path
-        for kind in (kind for kind, is_other in zip(USUAL_WORDS, differs[1:]) if is_other):
-            yield from (("word", word) for word in self._catalogue.index.words(path, kind).split())
+        kinds = [kind for kind, is_other in zip(USUAL_WORDS, differs[1:]) if is_other]
+        words = [word for kind in kinds for word in self._catalogue.index.words(path, kind).split()]
+        groups = [group for group, takes in self._groups.items() if takes(os.path.basename(path))] if words else []
+        yield from (word_fact(group, word) for group in groups for word in words)
+
+    @lazy
+    def _groups(self) -> dict[str, Callable[[str], object]]:
+        return {group: membership(group, self._catalogue.knowledge) for group in self._now.groups}
 
 
 def _is_in_same_order(before: list[str], now: list[str]) -> bool:

@@ -30,12 +30,12 @@ def code_actions(
     def is_wanted(kind: str) -> bool:
         return not only or any(f"{kind}.".startswith(f"{one}.") for one in only)
 
-    def action(title: str, kind: str, content: bytes, **details: Any) -> types.CodeAction:
+    def action(title: str, kind: str, content: bytes, **details: Any) -> types.CodeAction | None:
         edits = buffer.edits_to(content)
         name = types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version)
         versioned = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(name, [*edits])])
         edit = versioned if is_versioned else types.WorkspaceEdit({buffer.uri: edits})
-        return types.CodeAction(printable(title), kind, edit=edit, **details)
+        return types.CodeAction(printable(title), kind, edit=edit, **details) if edits else None
 
     found = [
         action(title, _QUICK_FIX, content, diagnostics=[client.diagnostic(document, finding)], is_preferred=is_safe)
@@ -45,9 +45,8 @@ def code_actions(
     is_asked = bool(only) or params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     kind = next(filter(is_wanted, (_FIX_ALL, _OUR_FIX_ALL)), None)
     if kind and is_asked and any(one.fix and one.fix.is_safe for one in document.outcome.diagnostics):
-        content = document.fixed(document.target.settings)
-        found += [action("ecreview: apply all safe fixes", kind, content)] if content != buffer.content else []
-    return found
+        found.append(action("ecreview: apply all safe fixes", kind, document.fixed(document.target.settings)))
+    return list(filter(None, found))
 
 
 def _quick_fixes(document: Document, params: types.CodeActionParams) -> Iterator[tuple[Diagnostic, str, bytes, bool]]:

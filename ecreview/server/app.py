@@ -60,7 +60,7 @@ class Server:
         rules = discover_rules(self._cache)
         workspace = Workspace(rules, load_knowledge(self._cache), self._cache, Files(holds_unsaved_texts=True))
         workspace.pause = pause
-        return Session(workspace, partial(SettingsFinder, rules, self._overrides, self._config), self._client.complain)
+        return Session(workspace, partial(SettingsFinder, rules, self._overrides, self._config), self._client)
 
     async def _ask(self, uri: str, answer: Callable[[Document], Any], *, makes_edits: bool = False) -> Any:
         try:

@@ -83,7 +83,9 @@ class Buffer:
 
     def edits_to(self, content: bytes) -> list[types.TextEdit]:
         """Only of the lines that differ, so that the editor keeps its cursor and marks."""
-        old, new = self._lines, _lines_of(content.decode(errors="surrogatepass"))
+        text = content.decode(errors="surrogatepass")
+        # Some editors keep a byte-order mark out of the text, and put it back when they save.
+        old, new = self._lines, _lines_of(text if self._mark_in(0) else text.removeprefix("\ufeff"))
 
         def start_of(row: int) -> types.Position:
             return types.Position(row, 0) if row < len(old) else types.Position(row - 1, self._length(old[-1]))

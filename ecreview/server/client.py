@@ -39,7 +39,7 @@ class Client:
         for failure in outcome.failures:
             self.log_error(f"{failure.path}: {failure.message}")
         for note in outcome.notes:
-            self._log(types.MessageType.Info, note)
+            self.log_note(note)
         return [self.diagnostic(document, one) for one in outcome.diagnostics]
 
     def diagnostic(self, document: Document, finding: Diagnostic) -> types.Diagnostic:
@@ -85,6 +85,9 @@ class Client:
         if self._is_new(message):
             text = printable(f"ecreview: {message}")
             self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, text))
+
+    def log_note(self, message: str) -> None:
+        self._log(types.MessageType.Info, message)
 
     def log_error(self, message: str) -> None:
         self._log(types.MessageType.Error, message)

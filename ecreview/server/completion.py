@@ -48,7 +48,7 @@ def completions(position: types.Position, document: Document) -> types.Completio
     if cursor.is_in_comment or cursor.follows_string:
         return None
     if cursor.quote and (template := _OPEN_TEMPLATE.search(cursor.typed)):
-        add(offers.templates(), cursor.offset - len(template[1]), r"\w*\)s", lambda one: f"{one.text})s")
+        add(offers.templates(), cursor.offset - len(template[1]), r"\w*\)s|\)", lambda one: f"{one.text})s")
     elif cursor.quote:
         rest = rf"[^'\"\s,:]*{cursor.quote}"
         add(offers.strings(), cursor.start, rest, lambda one: ", ".join([one.text + cursor.quote, *one.following]))
@@ -56,7 +56,8 @@ def completions(position: types.Position, document: Document) -> types.Completio
         add(offers.parameters(), cursor.start, r"\w*", lambda one: one.text)
     else:
         quote = buffer.source.quote
-        add(offers.strings(), cursor.start, r"\w*", lambda one: ", ".join([quote(one.text), *one.following]))
+        start = cursor.start - len(re.split(r"[^\w.+-]", cursor.text[max(cursor.start - 100, 0) : cursor.start])[-1])
+        add(offers.strings(), start, r"[\w.+-]*", lambda one: ", ".join([quote(one.text), *one.following]))
         add(offers.names(), cursor.start, r"\w*", lambda one: one.text)
     return types.CompletionList(is_incomplete=bool(cursor.typed) and cursor.parameter is not None, items=items)
 

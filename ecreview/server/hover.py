@@ -13,7 +13,7 @@ from ecreview.evaluation.value import UNKNOWN, Value
 from ecreview.knowledge.help import help_on, help_on_parameter
 from ecreview.model.easyconfig.defaults import default_of
 from ecreview.model.easyconfig.names import is_helper_name
-from ecreview.model.easyconfig.sections import Section
+from ecreview.model.easyconfig.sections import Defaults, Section
 from ecreview.report.markdown import code, sentence
 from ecreview.repository.repository import Repository
 from ecreview.server.definition import entry_at
@@ -87,18 +87,23 @@ def _on_parameter(section: Section, name: str, span: Span) -> Iterator[Statement
 def _on_value(view: View, offset: int) -> Iterator[Statement]:
     section, values = view.section_at(offset), view.values_at(offset)
     source, knowledge = section.easyconfig.source, section.easyconfig.knowledge
+    whole = next((one for one in values if one.text is not None), None)
     for match in _TEMPLATE.finditer(source.text, *source.line_span(source.line_of(offset))) if values else ():
         name, span = knowledge.template_aliases.get(match[1], match[1]), Span(*match.span())
-        if span.start <= offset < span.end and name in knowledge.templates:
-            value = section.templates.get(name)
-            state = "has no value here before the build" if value is None else f"is {code(_cut(value))}"
+        # Python's own `%` may have filled it in.
+        if span.start <= offset < span.end and name in knowledge.templates and whole and match[0] in str(whole.text):
+            value, is_shared = (
+                section.templates.get(name),
+                isinstance(section, Defaults) and name in section.easyconfig.templates,
+            )
+            unknown = f"is each {section.kind}'s own" if is_shared else "has no value here before the build"
+            state = unknown if value is None else f"is {code(_cut(value))}"
             yield span, f"{code(match[0])} {state}. {sentence(help_on(knowledge, 'template', name))}"
     inner = values[-1] if values else None
     if inner and isinstance(inner.node, ast.Name):
         name = inner.node.id
         text = "" if name in section.easyconfig.variables else help_on(knowledge, "constant", name)
         yield inner.span, f"{code(name)} is {_shown(section, inner.plain)}. {text and sentence(text)}".rstrip()
-    whole = next((one for one in values if one.text is not None), None)
     if whole and not isinstance(whole.node, ast.Name) and not _is_as_written(section, whole):
         yield whole.span, f"The string comes to {_shown(section, whole.text)}."
 

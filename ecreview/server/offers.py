@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from ecreview.knowledge.facts import Easyblock, Knowledge
 from ecreview.knowledge.help import help_on, help_on_parameter
+from ecreview.knowledge.parameters import CUSTOMARY_ORDER
 from ecreview.model.easyconfig.dependency import DEPENDENCY_PARAMETERS
 from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.model.versions import release_key
@@ -60,13 +61,18 @@ class Offers:
         return ()
 
     def parameters(self) -> Iterator[Offer]:
-        """The easyblock's own first, and those that are set already last."""
+        """The usual ones first, then the easyblock's own. Those that are set already come last."""
         knowledge, section, easyblocks = self._knowledge, self._section, self._easyblocks()
         owners: dict[str, Easyblock | None] = {name: one for one in reversed(easyblocks) for name in one.options}
         keys = knowledge.extension_keys if (self._cursor.parameter or "").startswith("exts_") else ()
         names = {*owners, *keys, *knowledge.parameters} - knowledge.former_parameters.keys()
         names -= {name for one in easyblocks for name in knowledge.removed_options.get(one.name, ())}
-        for name in sorted(names, key=lambda one: (bool(section and one in section.settings), one not in owners, one)):
+        is_in_part = self._cursor.parameter is not None
+        parts = section.easyconfig.sections[1:] if section and is_in_part else ()
+        usual = {*keys, *(name for one in parts for name in one.settings)} if is_in_part else {*CUSTOMARY_ORDER}
+        taken = section.settings if section and (section in parts) == is_in_part else ()
+        own = easyblocks[0].options if easyblocks else ()
+        for name in sorted(names, key=lambda one: (one in taken, one not in usual, one not in own, one)):
             owner = owners.get(name)
             yield Offer(name, "parameter", owner.name if owner else "", help_on_parameter(knowledge, name, owner))
 
@@ -82,7 +88,8 @@ class Offers:
         known = [one.easyblock for one in (self._section, *parts[-1:]) if one in parts]
         usual = easyconfig.text("exts_defaultclass" if is_extension else "default_easyblock")
         usual = usual or (easyconfig.easyblock.extension_class if is_extension else None)
-        own = known[0] if known else self._knowledge.easyblock(usual or "")
+        written = self._knowledge.easyblock(self._cursor.brackets[-1].strings.get("easyblock", ""))
+        own = written or (known[0] if known else self._knowledge.easyblock(usual or ""))
         return [one for one in (own, easyconfig.easyblock) if one]
 
     def templates(self) -> Iterator[Offer]:
@@ -95,6 +102,7 @@ class Offers:
         knowledge = self._knowledge
         for name in self._easyconfig.variables if self._easyconfig else ():
             yield Offer(name, "variable")
+        yield from (Offer(name, "constant") for name in ("True", "False"))
         for name in sorted({*knowledge.constants, *knowledge.host_constants}):
             value = knowledge.constants.get(name)
             yield Offer(name, "constant", value if isinstance(value, str) else "", help_on(knowledge, "constant", name))

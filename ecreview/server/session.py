@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import stat
-from collections.abc import Callable, Mapping
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Mapping
 
 from ecreview import UserError
 from ecreview.engine.baseline import Baseline
@@ -15,25 +15,27 @@ from ecreview.engine.targets import Target, named_target
 from ecreview.engine.workspace import Workspace
 from ecreview.repository.trees import Trees
 from ecreview.server.buffer import Buffer
+from ecreview.server.client import Client
 from ecreview.server.document import Document
 from ecreview.server.watching import Watcher
 from ecreview.storage.files import Blob, Files, file_stamp
+from ecreview.storage.paths import is_within
 from ecreview.syntax.source import SourceFile
 
 
 class Session:
     """Use it from one thread. All is keyed by URI."""
 
-    def __init__(
-        self, workspace: Workspace, find_settings: Callable[[], SettingsFinder], complain: Callable[[str], None]
-    ) -> None:
+    def __init__(self, workspace: Workspace, find_settings: Callable[[], SettingsFinder], client: Client) -> None:
         self._workspace = workspace
         self._find_settings = find_settings
-        self._complain = complain
+        self._client = client
         self._watcher = Watcher(workspace)
         self._buffers: Mapping[str, Buffer] = {}
         self._targets: dict[str, Target] = {}
         """It lacks the files whose settings cannot be read."""
+        self._paths: dict[str, set[str]] = {}
+        """Where each text is laid."""
         self._documents: dict[str, Document] = {}
         self._baselines: dict[str, tuple[str | None, Baseline]] = {}
         self.due: dict[str, None] = {}
@@ -69,10 +71,15 @@ class Session:
         for uri in before.keys() - self._targets.keys():
             self._documents.pop(uri, None)
             self.due[uri] = None
-        for path in {one.path for one in before.values()} - {one.path for one in self._targets.values()}:
+        roots = {target.tree.root.path for target in self._targets.values()}
+        # A path goes to one buffer only, or two on the same file would displace each other for ever.
+        owners = {path: uri for uri, target in self._targets.items() for path in _spellings(target, roots)}
+        owners.update({target.path: uri for uri, target in self._targets.items()})
+        self._paths = {uri: {path for path in owners if owners[path] == uri} for uri in self._targets}
+        for path in self._workspace.files.overlay.keys() - owners.keys():
             self._workspace.drop(path)
             outdated |= self._workspace.lift(path)
-        self._watcher.cover({target.tree.root.path for target in self._targets.values()})
+        self._watcher.cover(roots)
         return outdated
 
     def _find_targets(self) -> dict[str, Target]:
@@ -82,7 +89,9 @@ class Session:
                 settings = settings or self._find_settings()
                 targets[uri] = self._with_baseline(named_target(buffer.source.path, trees, settings))
             except UserError as error:
-                self._complain(str(error))
+                self._client.complain(str(error))
+        for note in settings.notes if settings else ():
+            self._client.log_note(note)
         return targets
 
     def _with_baseline(self, target: Target) -> Target:
@@ -98,11 +107,10 @@ class Session:
         buffer, target, document = self._buffers[uri], self._targets[uri], self._documents.get(uri)
         blob = _as_saved(buffer, target.path)
         is_same_blob = document is not None and (document.source.content, document.source.mode) == blob
-        if document and is_same_blob and (document.buffer, document.target) == (buffer, target):
-            return set()
-        self._renew(uri, SourceFile(target.path, *blob))
-        is_laid = self._workspace.files.overlay.get(target.path) == blob
-        return set() if is_laid else self._workspace.lay_over(target.path, blob)
+        if not (document and is_same_blob and (document.buffer, document.target) == (buffer, target)):
+            self._renew(uri, SourceFile(target.path, *blob))
+        paths = [one for one in self._paths[uri] if self._workspace.files.overlay.get(one) != blob]
+        return set().union(*(self._workspace.lay_over(path, blob) for path in paths))
 
     def _renew(self, uri: str, source: SourceFile) -> None:
         last_good = self._documents[uri].last_good if uri in self._documents else ""
@@ -111,14 +119,25 @@ class Session:
 
 
 def _as_saved(buffer: Buffer, path: str) -> Blob:
-    """A patch is judged by its checksum, and an editor changes line ends and stray bytes by merely opening it."""
+    """An editor changes a file by merely opening it, and undoes that when it saves.
+
+    It hides a byte-order mark, and converts another encoding. For a patch's checksum, line ends matter too.
+    """
     with contextlib.suppress(OSError):
-        if path.endswith(".patch") and _essence((saved := Files().read(path)).content) == _essence(buffer.content):
-            return saved
-        return Blob(buffer.content, stat.S_IMODE(os.stat(path).st_mode))
+        saved = Files().read(path)
+        is_converted = path.endswith(".patch") or saved.content.decode(errors="ignore").encode() != saved.content
+        is_unedited = is_converted and _essence(saved.content) == _essence(buffer.content)
+        return saved if is_unedited or saved.content == BOM_UTF8 + buffer.content else Blob(buffer.content, saved.mode)
     return Blob(buffer.content)
 
 
 def _essence(content: bytes) -> bytes:
-    """Of a file that is not UTF-8, only the ASCII characters."""
     return re.sub(rb"[\r\x80-\xff]", b"", content).removesuffix(b"\n")
+
+
+def _spellings(target: Target, roots: Iterable[str]) -> set[str]:
+    """The paths under which files may look for it, if links lead to the same folders."""
+    real = os.path.realpath(target.path)
+    tops = {root: os.path.realpath(root) for root in roots}
+    below = (os.path.join(root, os.path.relpath(real, top)) for root, top in tops.items() if is_within(real, top))
+    return {target.path, real, *below}

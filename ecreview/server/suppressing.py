@@ -37,7 +37,8 @@ def _candidates(source: SourceFile, rule_id: str, offset: int) -> Iterator[Edit]
     # Behind white space it would take that finding's cause away, and so be idle.
     if line.end == rows[-1].end and source[line][-1:].strip():
         yield Edit.insert(line.end, f"  {comment}")
-    yield Edit.insert(rows[0].start, f"{source.indentation(rows[0].start)}{comment}\n")
+    code = next((row for row in outline.rows[rows[0].index :] if row.code), None)
+    yield Edit.insert(rows[0].start, f"{source.indentation(code.start) if code else ''}{comment}\n")
 
 
 def suppress_in_file(source: SourceFile, rule_id: str) -> SourceFile:

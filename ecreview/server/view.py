@@ -1,10 +1,11 @@
-"""The model that answers for a buffer: its own, or while that does not parse, the last one that did."""
+"""The model that answers for a buffer. While that does not parse, the last one that did stands in."""
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ecreview.evaluation.value import Derived, Value
 from ecreview.knowledge.facts import Knowledge
@@ -21,6 +22,18 @@ def holds(span: Span, offset: int) -> bool:
     return span.start <= offset <= span.end
 
 
+def _mended(text: str, last_good: Easyconfig | None) -> str:
+    """Each assignment that does not parse is as it was, or else left out."""
+
+    def as_before(code: str) -> str:
+        name = re.split(r"\W", code, maxsplit=1)[0]
+        statements = [one.statement for one in last_good.assignments_to(name) if not one.is_nested] if last_good else []
+        alike = [one for one in statements if isinstance(one, ast.AugAssign) == bool(re.match(r"\w+ *\+", code))]
+        return last_good.source[last_good.source.span_of(alike[-1])] + "\n" if last_good and alike else ""
+
+    return "".join(one if parse_snippet(one) else as_before(one) for one in re.split(r"(?m)^(?=\w+ *\+?=)", text))
+
+
 class View:
     """Its questions take offsets into the model's text."""
 
@@ -30,18 +43,18 @@ class View:
 
     @classmethod
     def of(cls, source: SourceFile, earlier: Iterable[str], knowledge: Knowledge) -> View | None:
-        """A file that never parsed is served from those of its statements that do."""
+        """What was typed since the last good text counts too, as far as its statements parse."""
 
-        def contents() -> Iterator[bytes]:
-            yield source.content
-            yield from (text.encode(errors="replace") for text in earlier)
-            statements = re.split(r"(?m)^(?=\w+ *\+?=)", source.text)
-            yield "".join(filter(parse_snippet, statements)).encode(errors="replace")
-
-        for content in contents():
+        def model_of(text: str) -> Easyconfig | None:
             with contextlib.suppress(BrokenFile):
-                return cls(Easyconfig(ParsedFile(SourceFile(source.path, content)), knowledge), source.text)
-        return None
+                return Easyconfig(ParsedFile(SourceFile(source.path, text.encode(errors="replace"))), knowledge)
+            return None
+
+        model = model_of(source.text)
+        if model is None:
+            last_good = next(filter(None, map(model_of, earlier)), None)
+            model = model_of(_mended(source.text, last_good)) or last_good
+        return model and cls(model, source.text)
 
     def in_model(self, offset: int) -> int | None:
         """None in text that was typed since."""
