@@ -20,6 +20,11 @@ def pytest_addoption(parser):
     parser.addoption("--update", action="store_true", help="rewrite expected files and generated docs")
 
 
+def pytest_collection_modifyitems(items):
+    """The few long ones go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.get_closest_marker("installation") is None)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

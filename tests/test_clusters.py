@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import tomli
 
+from tests.editor import Editor
 from tests.git_repository import PIN, GitRepository, easyconfig, path_of
 from tests.gnu_patch import tar_of
 from tests.strict_github import Pull, StrictGitHub
@@ -24,8 +25,9 @@ pytestmark = [
     pytest.mark.skipif(sys.version_info >= (3, 12), reason="the oldest packages have no wheels for this Python"),
 ]
 
-DEPENDENCIES = tomli.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
-FLOORS = dict(dependency.split(">=") for dependency in DEPENDENCIES)
+METADATA = tomli.loads((PROJECT / "pyproject.toml").read_text())["project"]
+FLOORS = dict(dependency.split(">=") for dependency in METADATA["dependencies"])
+OLDEST_PYGLS = METADATA["optional-dependencies"]["lsp"][0].partition(",")[0].replace(">=", "==")
 OLD_EASYBUILD = f"{FLOORS['easybuild']}.0"
 SITE_PACKAGES = "lib/python{}.{}/site-packages".format(*sys.version_info)
 PIP = (sys.executable, "-m", "pip")
@@ -35,8 +37,10 @@ UNTIDY = """\
 # This is teh first line.
 import os
 
+# Its own comment.
 unused = 1
-preconfigopts = 'cd src && wget https://example.org/tables.tar.gz && '
+preconfigopts = 'cd $(ls src) && wget https://example.org/tables.tar.gz && '
+# No limit.
 maxparallel=None
 configopts = f'--static'
 """
@@ -58,7 +62,7 @@ def empty_venv(folder):
 def oldest(tmp_path_factory, clone):  # noqa: F811
     """A virtual environment with ecreview, and each dependency at its floor."""
     folder = tmp_path_factory.mktemp("oldest")
-    pins = [f"{name}=={floor}" for name, floor in FLOORS.items()]
+    pins = [f"{name}=={floor}" for name, floor in FLOORS.items()] + [OLDEST_PYGLS]
     run(*PIP, "--python", empty_venv(folder), "install", "--no-compile", clone, *pins, cwd=folder)
     return folder
 
@@ -133,6 +137,19 @@ def test_the_oldest_libraries_do_what_the_newest_do(oldest, tmp_path):
     # The first is imported by the harvest, the second is read as data, and the third has just drawn its bar.
     used = {"easybuild", "codespell", "tqdm", *("pyyaml" if name == "yaml" else name for name in imported)}
     assert {name.lower().replace("-", "_") for name in FLOORS} <= used, "Let this test use each new dependency."
+
+
+def test_the_server_on_the_pygls_that_python_3_9_gets(oldest, checkout):
+    path = checkout.top / path_of()
+    with Editor(command=oldest / "bin" / "ecreview", env={"PYTHONPATH": ""}) as editor:
+        editor.open(path, easyconfig())
+        editor.change(path, easyconfig(extra=f"usage = '🙂'; dependencies = [{PIN}]"))
+        (finding,) = [one for one in editor.diagnostics(path) if one["code"] == "hardcoded-toolchain"]
+        fixes = [one for one in editor.actions(path, finding) if "(hardcoded-toolchain" in one["title"]]
+        assert "[('zlib', '1.3.1')]" in editor.after(path, fixes[0])
+        assert "parallel" in editor.at("hover", path, completed("max‸parallel = 1\n"))["contents"]["value"]
+        assert "bio" in [one["label"] for one in editor.at("completion", path, "moduleclass = '‸")["items"]]
+        assert editor.shut_down() == 0
 
 
 def test_the_oldest_easybuild_checks_and_fixes_its_own_release(oldest, tmp_path):

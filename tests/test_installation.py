@@ -61,6 +61,8 @@ def test_from_a_wheel_a_git_url_and_with_a_plug_in(clone, scripts, tmp_path):
     run(*pip, "install", "--no-compile", *(tmp_path / "dist").glob("*.whl"), cwd=tmp_path)
     assert_finds_and_mends(scripts, tmp_path, "dummy-toolchain", "toolchain = SYSTEM")
 
+    assert "pip install '.[lsp]'" in run(scripts / "ecreview", "server", cwd=tmp_path, check=False).stderr
+
     run(*pip, "uninstall", "-y", "ecreview", cwd=tmp_path)
     run(*pip, "install", f"git+{clone.as_uri()}", cwd=tmp_path)
     assert_finds_and_mends(scripts, tmp_path, "dummy-toolchain", "toolchain = SYSTEM")

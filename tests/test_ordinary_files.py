@@ -116,7 +116,9 @@ def test_one_finding_names_the_cause_and_other_files_are_checked(ecreview, tmp_p
 
 
 def test_libcst_never_sees_what_is_too_deep_for_it(ecreview, tmp_path):
-    text = completed("moduleclass = 'tools'\nconfigopts = " + "(" * 150 + "'a'" + ")" * 150 + "\n")
+    text = completed(
+        "# Its class.\nmoduleclass = 'tools'\n# Its options.\nconfigopts = " + "(" * 150 + "'a'" + ")" * 150 + "\n"
+    )
     (tmp_path / DEMO).write_text(text)
     result = ecreview("check", "--select", "parameter-order", "--fix")
     assert (result.returncode, (tmp_path / DEMO).read_text()) == (1, text)

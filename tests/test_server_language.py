@@ -24,7 +24,7 @@ def offered(editor, path, snippet):
 def taken(editor, path, snippet, label):
     item = offered(editor, path, snippet)[label]
     assert (
-        item["filterText"].lower().startswith(editor.text_in(path, item["textEdit"]["range"])[:1].strip("'\"").lower())
+        item["filterText"].lower().startswith(editor.text_in(path, item["textEdit"]["range"])[:1].strip("'\")").lower())
     )
     return editor.edited(path, [item["textEdit"]])
 

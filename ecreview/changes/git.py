@@ -107,7 +107,7 @@ def differences(
     top: str, *sides: str, env: Mapping[str, str] | None = None, among: Collection[str] = ()
 ) -> list[Record]:
     """`sides` are as `git diff` takes them. With `among`, it may leave out the files of other paths."""
-    only = [f":(literal){path}" for path in among] if len(among) <= _MOST_PATHSPECS else []
+    only = among if len(among) <= _MOST_PATHSPECS else ()
     options = ("--raw", "-z", "--no-abbrev", "--find-renames", "-l5000", "--ignore-submodules=dirty")
     records, fields = [], iter(names(git(top, *_DIFF, *options, *sides, "--", *only, env=env)))
     for header in fields:

@@ -14,7 +14,7 @@ def run(profile: str | None, config: str | None, *, no_cache: bool) -> int:
     if find_spec("pygls") is None:
         raise UserError(
             "The language server needs the extra `lsp`, which brings pygls. Install ecreview with it, as in "
-            f"`pip install '.[lsp]'`, or run: {sys.executable} -m pip install 'pygls>=2.1,<4'"
+            f"`pip install '.[lsp]'`, or run: {sys.executable} -m pip install 'pygls>=2.1.1,<4'"
         )
     from ecreview.server.app import Server
 

@@ -54,7 +54,7 @@ class View:
         if model is None:
             last_good = next(filter(None, map(model_of, earlier)), None)
             model = model_of(_mended(source.text, last_good)) or last_good
-        return model and cls(model, source.text)
+        return cls(model, source.text) if model else None
 
     def in_model(self, offset: int) -> int | None:
         """None in text that was typed since."""

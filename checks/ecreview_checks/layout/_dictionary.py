@@ -19,7 +19,7 @@ class Dictionary:
     def __init__(self) -> None:
         package = find_spec("codespell_lib")
         if package is None or package.origin is None:
-            raise ModuleNotFoundError("codespell is not installed")
+            raise ModuleNotFoundError("codespell is not installed", name="codespell")
         with open(os.path.join(os.path.dirname(package.origin), "data", "dictionary.txt"), "rb") as file:
             self._text = text = b"\n%b\n" % file.read()
         entry = re.compile(_ENTRY)
