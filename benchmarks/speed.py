@@ -117,20 +117,25 @@ def small_runs(bench):
 
 
 def review(bench):
-    """Each file gets a misplaced parameter, whose fix needs libcst, and a default that is written out."""
-    repository = GitRepository(bench.tree)
-    repository.git("init", "--quiet", "--initial-branch=develop")
-    repository.commit()
-    originals = {path: (bench.tree / path).read_text() for path in bench.few}
+    """Each file gets a misplaced parameter and a default that is written out. Both have fixes."""
 
-    def edit_and_review():
-        faults = f"\nprebuildopts = 'export N={time.time_ns()} && '\nmaxparallel = None\n\nhomepage ="
-        repository.write({path: text.replace("\nhomepage =", faults) for path, text in originals.items()})
-        return bench.check(["--base", "develop", "--format", "github-review"])
+    def compare(case, folder, names, rounds):
+        repository = GitRepository(folder)
+        repository.git("init", "--quiet", "--initial-branch=develop")
+        repository.commit()
+        originals = {name: (folder / name).read_text() for name in names}
 
-    own, peer = in_turns(9, edit_and_review, partial(bench.check_contrib, bench.few))
-    row("The same with findings, as `--base --format github-review`", own, "`eb --check-contrib`", peer)
-    repository.write(originals)
+        def edit_and_review():
+            faults = f"\nprebuildopts = 'export N={time.time_ns()} && '\nmaxparallel = None\n\nhomepage ="
+            repository.write({name: text.replace("\nhomepage =", faults) for name, text in originals.items()})
+            return bench.check(["--base", "develop", "--format", "github-review"], folder)
+
+        own, peer = in_turns(rounds, edit_and_review, partial(bench.check_contrib, names, folder))
+        row(case, own, "`eb --check-contrib`", peer)
+        repository.write(originals)
+
+    compare("5 files with findings, as `--base --format github-review`", *bench.copies(0), 15)
+    compare("The same in their tree", bench.tree, bench.few, 9)
 
 
 def large_runs(bench):

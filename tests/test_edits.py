@@ -160,3 +160,4 @@ def test_a_bare_statement_is_the_block_that_the_cst_gives():
         file = ParsedFile(SourceFile("/a.eb", text.encode()))
         spans = [file.source.span_of(block.statements[-1]) for block in file.blocks]
         assert [file.block(index) for index in range(len(spans))] == list(map(file.block_at, spans)) == file.blocks
+        assert list(map(file.end_of_block, range(len(spans)))) == [block.code.end for block in file.blocks]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
+from itertools import chain
 from types import GeneratorType
 from typing import TYPE_CHECKING
 
@@ -30,6 +30,7 @@ class Runner:
         self, selection: Selection, repository: Repository, archives: Archives | None, pause: Callable[[], None]
     ) -> None:
         self._selection = selection
+        self._repository = repository
         self._archives = archives
         self._pause = pause
         self._shared: dict[str, object] = {"Repository": repository, "Archives": archives, "Archives | None": archives}
@@ -38,7 +39,7 @@ class Runner:
         return self._archives is not None or not check.needs_archives
 
     def run(self, batch: Sequence[Checked], *, has_spare_core: bool = False) -> None:
-        """Each file gets what is found in it, and what was read for that."""
+        """Each file gets what is found in it, and what was read for that. With a spare core it lacks some reads."""
         visits = [Visit(file, subject) for file in batch for subject in file.subjects]
         idle: Collection[Check] = ()
         for kind in dict.fromkeys(visit.kind for visit in visits):
@@ -128,33 +129,36 @@ class Runner:
         for file, finding in found:
             file.found += [(check, finding, subject) for subject in file.subjects]
 
-    def _run_with_scout(self, visits: Sequence[Visit]) -> list[Check]:
-        """Returns the checks that have nothing to say.
-
-        The scout gets our own that read no other file. A plug-in's might not bear being run twice.
-        """
-        checks = self._selection.checks.get(visits[0].kind, [])
-        tried = [one for one in checks if one.rule._is_built_in and self._shared.keys().isdisjoint(one.beside)]
-        with contextlib.closing(Scout(partial(self._try, visits, tried))) as scout:
-            self._run_checks(visits, [check for check in checks if check not in tried])
-            verdicts = dict(zip(tried, scout.verdicts(len(tried))))
-        self._run_checks(visits, [check for check in tried if verdicts[check]])
+    def _run_with_scout(self, visits: Sequence[Visit]) -> set[Check]:
+        """Returns the checks that have nothing to say. It gets no plug-in's, which might not bear being run twice."""
+        checks, gate = list(filter(self.can_run, self._selection.checks.get(visits[0].kind, []))), Gate(visits)
+        tried = [one for one in checks if one.rule._is_built_in and not (self._archives and _takes_archives(one))]
+        # Each process then has its own modules to import.
+        tried.sort(key=lambda check: not check.needs_repository)
+        idle = set(tried)
+        with recording(set()):
+            scout = Scout(tried, partial(self._is_idle, visits, gate))
+            for check in chain([one for one in checks if one not in idle], scout.remaining()):
+                idle.discard(check)
+                if not check.is_batch:
+                    self._run_check(check, gate.passing(check))
         for visit in visits:
             visit.found.sort(key=lambda found: checks.index(found[0]))
-        return [check for check in tried if not verdicts[check]]
+        return idle
 
-    def _try(self, visits: Sequence[Visit], checks: Sequence[Check]) -> list[bool]:
-        gate, files = Gate(visits), list({visit.file: None for visit in visits})
+    def _is_idle(self, visits: Sequence[Visit], gate: Gate, check: Check) -> bool:
+        """In the scout. What it has summarised or remarked would be lost, so that counts as news too."""
+        files, catalogue = list({visit.file: None for visit in visits}), self._repository._catalogue
+        for visit in visits:
+            visit.found, visit.file.found, visit.file.failures, visit.file.excess = [], [], [], ""
+        self._run_batch_check(check, files) if check.is_batch else self._run_check(check, gate.passing(check))
+        has_learnt = any(path not in catalogue.checked for path, _, _ in catalogue.index.take_unsaved())
+        has_found = any(one.found or one.file.found or one.file.failures or one.file.excess for one in visits)
+        return not (has_found or has_learnt or catalogue.has_remarks)
 
-        def has_news(check: Check) -> bool:
-            for file in files:
-                file.found, file.failures, file.excess = [], [], ""
-            for visit in visits:
-                visit.found = []
-            self._run_batch_check(check, files) if check.is_batch else self._run_check(check, gate.passing(check))
-            return any(one.found or one.file.found or one.file.failures or one.file.excess for one in visits)
 
-        return list(map(has_news, checks))
+def _takes_archives(check: Check) -> bool:
+    return any(name.startswith("Archives") for name in check.beside)
 
 
 def _yielded(findings: Iterable[object] | Finding | None) -> Iterable[object]:

@@ -3,38 +3,54 @@
 from __future__ import annotations
 
 import contextlib
+import mmap
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+_OPEN, _TAKEN, _IDLE = range(3)
 
 
-class Scout:
-    """A forked process that tries some checks, and tells which of them have anything to say.
+class Scout(Generic[T]):
+    """A forked process that tries tasks from the last on, while this one does them from the first.
 
-    Only those are then run for real, so no finding has to cross over, and a scout that dies changes nothing.
+    It only marks those that come to nothing. So no result has to cross over, and a scout that dies changes none.
     """
 
-    def __init__(self, try_checks: Callable[[], Sequence[bool]]) -> None:
+    def __init__(self, tasks: Sequence[T], is_idle: Callable[[T], bool]) -> None:
+        self._tasks = tasks
+        self._states = mmap.mmap(-1, len(tasks) + 1)
         self._pipe, writing = os.pipe()
-        self._process = 0
         with contextlib.suppress(OSError):  # too many processes
-            self._process = os.fork()
-            if not self._process:
-                _try_and_end(try_checks, writing)
+            if not os.fork():
+                self._try_and_end(is_idle, writing)
         os.close(writing)
 
-    def verdicts(self, count: int) -> Sequence[int]:
-        with open(self._pipe, "rb", closefd=False) as stream:
-            answer = stream.read()
-        return answer if len(answer) == count else [True] * count
+    def _try_and_end(self, is_idle: Callable[[T], bool], pipe: int) -> None:
+        try:
+            for place, task in reversed(list(enumerate(self._tasks))):
+                if self._states[place] != _OPEN:
+                    break
+                self._states[place] = _TAKEN
+                if is_idle(task):
+                    self._states[place] = _IDLE
+        finally:
+            os.close(pipe)
+            os._exit(0)
 
-    def close(self) -> None:
-        """It ends by itself, and is not waited for: freeing its memory takes as long as several rules."""
-        os.close(self._pipe)
-
-
-def _try_and_end(try_checks: Callable[[], Sequence[bool]], pipe: int) -> None:
-    try:
-        os.write(pipe, bytes(try_checks()))
-    finally:
-        os.close(pipe)
-        os._exit(0)
+    def remaining(self) -> Iterator[T]:
+        """The tasks that this process has to do."""
+        left = []
+        try:
+            for place, task in enumerate(self._tasks):
+                if self._states[place] == _OPEN:
+                    self._states[place] = _TAKEN
+                    yield task
+                else:
+                    left.append(place)
+            os.read(self._pipe, 1)
+            yield from (self._tasks[place] for place in left if self._states[place] != _IDLE)
+        finally:
+            os.close(self._pipe)

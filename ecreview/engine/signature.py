@@ -65,6 +65,9 @@ def _text(annotation: object) -> str:
 def _class_name(function: Callable[..., Any], written: str) -> str:
     """Through any alias. A class of the same name from elsewhere keeps its module, and so is unknown."""
     module, _, name = written.rpartition(".")
+    bound = function.__globals__.get(written)
+    if isinstance(bound, type) and bound.__module__.startswith("ecreview."):  # as in nearly every rule
+        return bound.__name__
     if not written.replace(".", "_").isidentifier():
         return written
     if not module:

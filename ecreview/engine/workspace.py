@@ -73,6 +73,8 @@ class Workspace:
         self.sourcing = sourcing or Sourcing(cache)
         self._archives: dict[tuple[Repository, Sequence[str]], Archives] = {}
         self._jobs = jobs
+        self._may_scout = jobs > 1
+        """Once the rules are imported, there is nothing to gain."""
         self._progress = progress
         self._repositories: dict[_Place, Repository] = {}
         self._robot_path = RobotPath.of_environment()
@@ -258,7 +260,7 @@ class Workspace:
         `with_repeats` keeps what a rule wants said once. Large runs with one `title` share their results on disk.
         """
         is_storable = title is not None and self.cache.folder and not (self.files.overlay or self.files.previous)
-        is_first = not self._results
+        may_scout, self._may_scout = self._may_scout, False
         is_storable = is_storable and not self._repositories
         self.files.is_watched |= bool(is_storable) and len(targets) >= FEWEST_FILES
         found: list[Found] = []
@@ -275,7 +277,7 @@ class Workspace:
             plans.append((checker, [target for target, one in zip(group, kept) if one is None], stored))
         advance = self._meter(sum(len(pending) for _, pending, _ in plans))
         for checker, pending, stored in plans:
-            checker.has_spare_core = is_first and self._jobs > 1 and len(plans) == 1 and len(pending) <= LARGEST_BATCH
+            checker.has_spare_core = may_scout and not stored and len(plans) == 1 and len(pending) <= LARGEST_BATCH
             work = partial(self._check_batch, checker, with_edits, stored, RemarkFinder())
             parts = list(self._run(checker, pending, work, failures, advance))
             found += [one for own, _, _ in parts for one in own]
@@ -297,11 +299,12 @@ class Workspace:
         self, checker: Checker, with_edits: bool, stored: StoredResults | None, remarks: RemarkFinder, batch: Batch
     ) -> _Part:
         catalogue, found, failures, results = checker.repository._catalogue, [], [], []
+        knows_reads = not checker.has_spare_core
         for file in checker.check(batch, with_edits=with_edits):
             own, reads = Found.of(file, checker), Reads(file.reads)
             found.append(own._replace(remarks=remarks.of(reads)) if catalogue.has_remarks else own)
             failures += file.failures
-            if not file.failures:
+            if knows_reads and not file.failures:
                 results.append(Result(file.target, with_edits, catalogue.checked, found[-1], reads))
         # In a forked worker these are lost, and the files are checked again when they are next asked for.
         self._results.update((result.target.path, result) for result in results)

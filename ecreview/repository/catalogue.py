@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from weakref import WeakSet
 
 from ecreview.knowledge.facts import Knowledge
@@ -78,7 +79,12 @@ class Catalogue:
         laid, hidden = sorted((path for path in overlay if overlay[path] is not None), reverse=True), frozenset(overlay)
         # A link that a change brings is hidden, and so is what lies behind it.
         if links := tuple(os.path.join(path, "") for path in overlay if overlay[path] is None and os.path.islink(path)):
-            hidden |= {path for one in self.listings for _, path in one.names.where(bool) if path.startswith(links)}
+            hidden |= {
+                path
+                for one in self.listings
+                for _, path in one.names.at(range(len(one.names.names)))
+                if path.startswith(links)
+            }
         layers: list[tuple[SortedNames, Collection[str]]] = []
         for root, on_disk, absent in zip(self.roots, self.listings, self._absent):
             own = (SortedNames.of_paths(root.searched(laid)), ())
@@ -179,8 +185,9 @@ class Catalogue:
     def _mentions_of(self, group: str, words_in: WordsIn) -> Mentions:
         if (group, words_in) not in self._mentions:
             takes = membership(group, self.knowledge)
+            places_in = partial(SortedNames.places_where, is_wanted=takes)
             members = Members(
-                group, takes, lambda name: self._names.path_of(name), lambda: self._names.paths_where(takes, ".eb")
+                group, takes, lambda name: self._names.path_of(name), lambda: self._names.easyconfigs_at(places_in)
             )
             # Runs in any few loose files share the words of the tree that they fall back on.
             key = [root for root, one in zip(self.roots, self.listings) if len(one.names.names) > _FEW_FILES]

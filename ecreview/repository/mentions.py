@@ -54,7 +54,8 @@ def membership(group: str, knowledge: Knowledge) -> Callable[[str], object]:
     if group != SYSTEM_FILES:
         return re.compile(group).search if group else bool
     words = {name.rpartition("-")[2] for name in knowledge.toolchain_names}
-    return lambda file_name: words.isdisjoint(file_name.split("-")[1:])
+    # The first two tests settle nine names in ten, and sooner.
+    return lambda name: "-GCCcore-" not in name and "-foss-" not in name and words.isdisjoint(name.split("-")[1:])
 
 
 def word_fact(group: str, word: str) -> Fact:
@@ -165,7 +166,9 @@ class Mentions:
     @lazy
     def _changed(self) -> dict[str, str]:
         saved = self._saved
-        lines = ((name, self._line(path, saved.get(name, ""))) for name, path in self._paths.items())
+        stamps = zip(self._paths, self._files.stamps_of(self._paths.values()))
+        doubtful = [name for name, stamp in stamps if not saved.get(name, "").startswith(f"{stamp} ") or not stamp]
+        lines = ((name, self._line(self._paths[name], "")) for name in doubtful)
         self._changed = {name: line for name, line in lines if line != saved.get(name)}
         # A few lines are quicker to collect again than all are to store.
         if len(self._changed) + len(saved.keys() - self._paths.keys()) > _FEW_LINES or not saved:

@@ -6,7 +6,7 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain, compress
+from itertools import chain, compress, count
 
 from ecreview.syntax.lazy import lazy
 
@@ -40,10 +40,13 @@ class SortedNames:
             index += 1
         return None
 
-    def where(self, is_wanted: Callable[[str], object]) -> list[tuple[str, str]]:
+    def places_where(self, is_wanted: Callable[[str], object]) -> Sequence[int]:
+        return list(compress(count(), map(is_wanted, self.names)))
+
+    def at(self, places: Iterable[int]) -> list[tuple[str, str]]:
         """Those names, each with its path."""
-        chosen = compress(zip(self.names, self.homes), map(is_wanted, self.names))
-        return [(name, f"{self._folders[home]}{os.sep}{name}") for name, home in chosen]
+        names, homes, folders = self.names, self.homes, self._folders
+        return [(names[place], f"{folders[homes[place]]}/{names[place]}") for place in places]
 
     @lazy
     def stems(self) -> str:
@@ -83,13 +86,12 @@ class Names:
         """Its path in this run, and in a run of other files."""
         return self.path_of(name), next(filter(None, (one.path_of(name, hidden) for one, hidden in self._others)), None)
 
-    def paths_where(self, is_wanted: Callable[[str], object], extension: str) -> dict[str, str]:
-        """By name, sorted. One pass is several times faster than bisecting for each."""
+    def easyconfigs_at(self, places_in: Callable[[SortedNames], Sequence[int]]) -> dict[str, str]:
+        """Paths by name, sorted. One pass is several times faster than bisecting for each."""
         found: dict[str, str] = {}
-        for names, hidden in self._layers:
-            for name, path in names.where(is_wanted):
-                if name.endswith(extension) and path not in hidden:
-                    found.setdefault(name, path)
+        for names, hidden in reversed(self._layers):
+            pairs = reversed(names.at(places_in(names)))
+            found.update([pair for pair in pairs if pair[0][-3:] == ".eb" and pair[1] not in hidden])
         self._paths.update(found)
         return dict(sorted(found.items()))
 

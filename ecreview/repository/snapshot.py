@@ -47,9 +47,10 @@ class Snapshot:
         files.is_watched = True
         paths = [f"{folder}/{name}" for listing in catalogue.listings for folder, names in listing for name in names]
         # Any easyconfig may gain a word. Other files count only if they are read.
-        stamps = files.stamps
-        stamps.update({path: file_stamp(path) for path in paths if path.endswith(".eb") and path not in stamps})
-        listed = {path: stamps[path] if path.endswith(".eb") else "" for path in paths}
+        stamps, easyconfigs = files.stamps, [path for path in paths if path[-3:] == ".eb"]
+        files.stamps_of(easyconfigs)
+        listed: dict[str, str | None] = dict.fromkeys(paths, "")
+        listed.update(zip(easyconfigs, map(stamps.get, easyconfigs)))
         sparse, merged = digest(list(map(files.sparse.state, folders))), digest(list(map(trunk_of, folders)))
         others = {path: stamp for path, stamp in stamps.items() if listed.get(path, "") != stamp}
         self._now = _Stored(sparse, merged, list(catalogue.checked), listed, others, {}, {ALL_FILES})

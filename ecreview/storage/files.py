@@ -7,7 +7,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 from ecreview.storage.sparse import SparseCheckouts
@@ -106,6 +106,13 @@ class Files:
             return MISSING if self.sparse.lacks(path) else found[1].object_id
         return stamp
 
+    def stamps_of(self, paths: Collection[str]) -> list[str | None]:
+        """As `stamp` gives them, but quicker."""
+        stamps, overlay = self.stamps, self.overlay
+        new = [path for path in paths if path not in stamps and path not in overlay]
+        stamps.update(zip(new, file_stamps(new)))
+        return [self.stamp(path) if path in overlay or stamps[path] is MISSING else stamps[path] for path in paths]
+
     def watch(self, path: str) -> None:
         if self.is_watched and path not in self.stamps:
             self.stamps[path] = file_stamp(path)
@@ -121,20 +128,34 @@ class Files:
 
     def changed_on_disk(self) -> list[str]:
         """The paths that may differ from when they got their stamps."""
-        return [path for path, stamp in self.stamps.items() if stamp is None or stamp != file_stamp(path)]
+        pairs = zip(self.stamps.items(), file_stamps(self.stamps))
+        return [path for (path, stamp), now in pairs if stamp is None or stamp != now]
 
 
 def file_stamp(path: str) -> str | None:
     """Changes whenever the file does. None if that cannot be promised."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return MISSING
-    if stat.S_ISDIR(status.st_mode):
-        return "folder"
-    if not _has_settled(status.st_ctime_ns, time.time_ns()):
-        return None
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+    return file_stamps([path])[0]
+
+
+def file_stamps(paths: Iterable[str]) -> list[str | None]:
+    stamps: list[str | None] = []
+    now = time.time_ns()
+    long_ago = now - _SETTLING_WITH_WHOLE_SECONDS
+    for path in paths:
+        try:
+            status = os.stat(path)
+        except OSError:
+            stamps.append(MISSING)
+            continue
+        changed = status.st_ctime_ns
+        if stat.S_ISDIR(status.st_mode):
+            stamps.append("folder")
+        elif changed < long_ago or _has_settled(changed, now):
+            # Files that are written at the same moment differ in their inode, should one take the other's place.
+            stamps.append(f"{status.st_size}:{status.st_mtime_ns}:{changed + status.st_ino}")
+        else:
+            stamps.append(None)
+    return stamps
 
 
 def folder_stamps(paths: Iterable[str]) -> list[int | None]:

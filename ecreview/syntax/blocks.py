@@ -50,10 +50,15 @@ def bare_block(source: SourceFile, tree: ast.Module, index: int) -> Block | None
     """For a simple statement with no comment line above it. Of any other, only the CST can tell."""
     statement = tree.body[index]
     is_below_comment = statement is not tree.body[0] and source.lines[statement.lineno - 2].lstrip().startswith("#")
-    if is_below_comment or not isinstance(statement, (ast.Assign, ast.AugAssign)):
+    code = None if is_below_comment else plain_lines(source, statement)
+    return code and Block((statement,), code, Span(code.start, code.start))
+
+
+def plain_lines(source: SourceFile, statement: ast.stmt) -> Span | None:
+    """Those of an assignment. Another statement may end in comments of its own."""
+    if not isinstance(statement, (ast.Assign, ast.AugAssign)):
         return None
-    code = Span(source.offset(statement.lineno), source.offset((statement.end_lineno or 0) + 1))
-    return Block((statement,), code, Span(code.start, code.start))
+    return Span(source.offset(statement.lineno), source.offset((statement.end_lineno or 0) + 1))
 
 
 def _closing_lines(node: libcst.CSTNode) -> int:

@@ -75,6 +75,13 @@ class ParsedFile:
 
         return (self._has_statements_apart and bare_block(self.source, self.tree, index)) or self.blocks[index]
 
+    def end_of_block(self, index: int) -> int:
+        """No comment above it matters here."""
+        from ecreview.syntax.blocks import plain_lines
+
+        lines = plain_lines(self.source, self.tree.body[index]) if self._has_statements_apart else None
+        return (lines or self.blocks[index].code).end
+
     def block_at(self, span: Span) -> Block:
         line, body = self.source.line_of(span.start), self.tree.body
         index = bisect_right(self._first_lines, line) - 1

@@ -144,6 +144,6 @@ class Ordering:
             return []
         joins_upper, joins_lower = self._joins(name, slot - 1), self._joins(name, slot)
         is_above = slot == 0 or (joins_lower and not joins_upper)
-        offset = block(slot).span.start if is_above else block(slot - 1).code.end
+        offset = block(slot).span.start if is_above else self._file.end_of_block(slot - 1)
         moved = list(map(block, statements))
         return move_blocks(self._file.source, moved, offset, as_paragraph=not (joins_upper or joins_lower))
