@@ -156,7 +156,7 @@ def other_runs(bench):
 
 
 def keystrokes(bench):
-    """Into five open files in turns: a new comment, a longer description, and a dependency's version."""
+    """Into five open files in turns: a new comment, a longer description, and a version that no dependency has."""
     paths, seconds, memory = [bench.tree / one for one in bench.few], [], {}
     edits = [(r"\Z", "# {}\n"), (r"(?<=description = ..)", "{}"), (r"(?<=', ')(?=[\d.]+'\))", "{}.")]
     with Editor(env=bench.environment) as editor:
@@ -164,7 +164,7 @@ def keystrokes(bench):
             editor.open(path)
             editor.diagnostics(path)
         for number in range(1, 201):
-            path, (place, typed) = paths[number // 10 % 5], edits[number % 3]
+            path, (place, typed) = paths[number // 3 % 5], edits[number % 3]
             text = re.sub(place, typed.format(number), path.read_text(), count=1)
             started = time.perf_counter()
             editor.change(path, text)

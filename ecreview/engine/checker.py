@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ecreview.engine.calling import Caller
 from ecreview.engine.checked import Checked
 from ecreview.engine.diagnosing import diagnose
 from ecreview.engine.finding import Severity
 from ecreview.engine.identity import Identities, without_line_numbers
-from ecreview.engine.running import Runner
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
 from ecreview.engine.subjects import breakage_of, subjects_of
@@ -45,9 +45,7 @@ class Checker:
         self.repository = repository
         self.archives = archives
         self._pause = pause
-        self.has_spare_core = False
-        """Whether the next batch may have a `Scout`."""
-        self._runner = Runner(selection, repository, archives, pause)
+        self._caller = Caller(selection, repository, archives, pause)
 
     def selecting(self, settings: Settings) -> Checker:
         """Another, with the rules that these settings choose."""
@@ -59,19 +57,23 @@ class Checker:
 
     def prepare(self) -> None:
         """Do once what each worker would do."""
-        for check in filter(self._runner.can_run, self.selection.checks.get(Easyconfig.__name__, ())):
+        for check in filter(self._caller.can_run, self.selection.checks.get(Easyconfig.__name__, ())):
             with contextlib.suppress(Exception):  # reported when the rule runs
                 check.function  # noqa: B018
         if self.uses_repository:
             self.repository.file_names  # noqa: B018
 
     def check(
-        self, files: Iterable[tuple[Target, SourceFile]], *, with_edits: bool = False, vetted: bool = True
+        self,
+        files: Iterable[tuple[Target, SourceFile]],
+        *,
+        with_edits: bool = False,
+        vetted: bool = True,
+        with_scout: bool = False,
     ) -> list[Checked]:
         """With edits, each fix is fit to be published, unless it is not `vetted`: the fix loop vets whole rounds."""
         batch = [self._opened(target, source) for target, source in files]
-        has_spare_core, self.has_spare_core = self.has_spare_core, False
-        self._runner.run(batch, has_spare_core=has_spare_core)
+        self._caller.run(batch, with_scout=with_scout)
         for file in batch:
             with recording(file.reads):
                 self._conclude(file, with_edits)
@@ -127,7 +129,7 @@ class Checker:
         file.suppress(suppressions)
         if file.subjects and not file.is_broken and not file.failures and not file.source.name.endswith(".patch"):
             for idle in self._truly_idle(file, list(suppressions.idle(self.selection))):
-                self._runner.run_on(file, idle)
+                self._caller.run_on(file, idle)
             file.suppress(suppressions)
         if file.found:
             diagnose(file, self.selection, self.repository, with_edits=with_edits)
@@ -144,7 +146,7 @@ class Checker:
         bare = file.source.edited([edit for one in removals for edit in one.removal])
         with_them, without = Checked(file.target, file.source), checker._opened(file.target, bare)
         with_them.subjects = file.subjects
-        checker._runner.run([with_them, without])
+        checker._caller.run([with_them, without])
         file.reads |= with_them.reads | without.reads
         before, after = (
             Counter((check.rule.id, without_line_numbers(finding.message)) for check, finding, _ in one.found)
@@ -158,7 +160,7 @@ class Checker:
         kind = type(file.subjects[0]).__name__
         checks = [check for rule in self.selection.rules.values() for check in rule.checks if check.subject == kind]
         file.found = []
-        self._runner.run_on(file, file.subjects[0], [one for one in checks if one.severity is Severity.ERROR])
+        self._caller.run_on(file, file.subjects[0], [one for one in checks if one.severity is Severity.ERROR])
         for check, finding, _ in [one for one in file.found if one[1].span == breakage.span][:1]:
             fingerprint = Identities(file.target, file.source, file.subjects).of(check.rule.id, finding).fingerprint
             said = next((one for one in file.diagnostics if one.fingerprint == fingerprint), None)

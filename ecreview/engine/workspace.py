@@ -3,40 +3,36 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
-from ecreview.engine.batching import LARGEST_BATCH, Batch, in_batches
 from ecreview.engine.checker import Checker
-from ecreview.engine.diagnostic import Failure, Outcome
-from ecreview.engine.results import FEWEST_FILES, Found, Result, outcome_of, without_repeats
+from ecreview.engine.diagnostic import Outcome
+from ecreview.engine.results import FEWEST_FILES, Result, outcome_of, without_repeats
 from ecreview.engine.rule import Rule
+from ecreview.engine.run import Meter, Run
 from ecreview.engine.selection import Selection
 from ecreview.engine.settings import Settings
 from ecreview.engine.sourcing import Sourcing
 from ecreview.engine.targets import Target
 from ecreview.knowledge.facts import Knowledge
 from ecreview.repository.catalogue import TREE
-from ecreview.repository.remarks import RemarkFinder
 from ecreview.repository.repository import Repository
 from ecreview.repository.robot_path import Reach, RobotPath
 from ecreview.repository.trees import Tree, code_roots_for
 from ecreview.storage.cache import Cache
 from ecreview.storage.files import Blob, Files
-from ecreview.storage.memory import Fact, Reads, still_holding
+from ecreview.storage.memory import Fact, still_holding
 from ecreview.storage.paths import is_within
 from ecreview.syntax.source import SourceFile
 
 if TYPE_CHECKING:
     from ecreview.archives.archives import Archives
     from ecreview.engine.fixing import Fixed
-    from ecreview.engine.stored_results import Delivery, StoredResults
 
-T = TypeVar("T")
 # To begin anew is quicker than to follow more changes than this, one by one.
 _MOST_FOLLOWED = 500
-_Part = tuple[list[Found], list[Failure], "Delivery | None"]
 
 
 class _Place(NamedTuple):
@@ -259,93 +255,33 @@ class Workspace:
         `with_edits` also computes the edits that are costly, and proves the safe fixes;
         `with_repeats` keeps what a rule wants said once. Large runs with one `title` share their results on disk.
         """
-        is_storable = title is not None and self.cache.folder and not (self.files.overlay or self.files.previous)
-        may_scout, self._may_scout = self._may_scout, False
-        is_storable = is_storable and not self._repositories
-        self.files.is_watched |= bool(is_storable) and len(targets) >= FEWEST_FILES
-        found: list[Found] = []
-        failures: list[Failure] = []
-        plans = []
+        is_on_disk = not (self.files.overlay or self.files.previous)
+        is_storable = title is not None and bool(self.cache.folder) and is_on_disk and not self._repositories
+        self.files.is_watched |= is_storable and len(targets) >= FEWEST_FILES
+        run = Run(self._results, self._jobs, self._progress, with_edits=with_edits)
         for checker, group in self._checkers(targets):
-            stored = None
-            if is_storable and len(group) >= FEWEST_FILES and checker.archives is None:
-                from ecreview.engine.stored_results import StoredResults
-
-                stored = StoredResults(checker, (title, self._place(group[0]), group[0].settings, with_edits))
-            kept = list(map(stored.found_in if stored else partial(self._kept, checker, with_edits), group))
-            found += filter(None, kept)
-            plans.append((checker, [target for target, one in zip(group, kept) if one is None], stored))
-        advance = self._meter(sum(len(pending) for _, pending, _ in plans))
-        for checker, pending, stored in plans:
-            checker.has_spare_core = may_scout and not stored and len(plans) == 1 and len(pending) <= LARGEST_BATCH
-            work = partial(self._check_batch, checker, with_edits, stored, RemarkFinder())
-            parts = list(self._run(checker, pending, work, failures, advance))
-            found += [one for own, _, _ in parts for one in own]
-            failures += [one for _, own, _ in parts for one in own]
-            if stored:
-                stored.store([delivery for _, _, delivery in parts if delivery])
-        outcome = outcome_of(found, failures, self.knowledge.version)
+            is_stored = is_storable and len(group) >= FEWEST_FILES and checker.archives is None
+            run.add(checker, group, (title, self._place(group[0]), group[0].settings) if is_stored else None)
+        may_scout, self._may_scout = self._may_scout, False
+        outcome = outcome_of(*run.finish(may_scout=may_scout), self.knowledge.version)
         if self._robot_path.notes and any(
             one.settings.robot_paths is None and not one.tree.is_upstream for one in targets
         ):
             outcome = outcome._replace(notes=[*self._robot_path.notes, *outcome.notes])
         return outcome if with_repeats else outcome._replace(diagnostics=list(without_repeats(outcome.diagnostics)))
 
-    def _kept(self, checker: Checker, with_edits: bool, target: Target) -> Found | None:
-        result, run = self._results.get(target.path), checker.repository._catalogue.checked
-        return result.found if result and result.answers(target, with_edits, run) else None
-
-    def _check_batch(
-        self, checker: Checker, with_edits: bool, stored: StoredResults | None, remarks: RemarkFinder, batch: Batch
-    ) -> _Part:
-        catalogue, found, failures, results = checker.repository._catalogue, [], [], []
-        knows_reads = not checker.has_spare_core
-        for file in checker.check(batch, with_edits=with_edits):
-            own, reads = Found.of(file, checker), Reads(file.reads)
-            found.append(own._replace(remarks=remarks.of(reads)) if catalogue.has_remarks else own)
-            failures += file.failures
-            if knows_reads and not file.failures:
-                results.append(Result(file.target, with_edits, catalogue.checked, found[-1], reads))
-        # In a forked worker these are lost, and the files are checked again when they are next asked for.
-        self._results.update((result.target.path, result) for result in results)
-        return found, failures, stored.pack(results) if stored else None
-
     def fix(self, targets: Sequence[Target], wanted: set[str], *, unsafe: bool) -> Fixed:
         """Fix those of the targets whose shown path is `wanted`. Nothing is written."""
         from ecreview.engine.fixing import Fixed, fix_files
 
         plans = [(checker, [one for one in group if one.shown in wanted]) for checker, group in self._checkers(targets)]
-        advance = self._meter(sum(len(pending) for _, pending in plans))
-        failures, parts = list[Failure](), list[Fixed]()
+        meter, parts = Meter(self._progress, sum(len(pending) for _, pending in plans)), list[Fixed]()
         for checker, pending in plans:
-            parts += self._run(checker, pending, partial(fix_files, checker, unsafe=unsafe), failures, advance)
+            parts += meter.work_through(checker, pending, partial(fix_files, checker, unsafe=unsafe), self._jobs)
         changes = sorted((one for part in parts for one in part.changes), key=lambda one: one.target.shown)
         unmade = sorted((one for part in parts for one in part.unmade), key=lambda one: one.path)
-        return Fixed(changes, unmade, sorted({*failures, *(one for part in parts for one in part.failures)}))
+        return Fixed(changes, unmade, sorted({*meter.failures, *(one for part in parts for one in part.failures)}))
 
     def _checkers(self, targets: Sequence[Target]) -> list[tuple[Checker, list[Target]]]:
         """Each repository must know the run's files before it can be told which results still hold."""
         return [(self.checker(group[0], targets), group) for group in self.groups(targets)]
-
-    def _meter(self, total: int) -> Callable[[int], None]:
-        done = 0
-
-        def advance(count: int) -> None:
-            nonlocal done
-            done += count
-            self._progress(done, total)
-
-        return advance
-
-    def _run(
-        self,
-        checker: Checker,
-        targets: Sequence[Target],
-        work: Callable[[Batch], T],
-        failures: list[Failure],
-        advance: Callable[[int], None],
-    ) -> Iterator[T]:
-        for count, result, unreadable in in_batches(checker, targets, work, self._jobs):
-            failures += unreadable
-            advance(count)
-            yield result

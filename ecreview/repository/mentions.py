@@ -119,6 +119,7 @@ class Mentions:
 
     def refresh(self, name: str, path: str | None) -> set[Fact]:
         """The file of this name has changed, lies at another path or is gone. Returns the words that it has gained."""
+        self._questions = 0  # in an editor they never end, and few come between two changes
         if not self._members.takes(name):
             return set()
         if "_paths" not in vars(self):  # nobody has had all files with a word

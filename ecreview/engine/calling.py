@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ecreview.archives.archives import Archives
 
 
-class Runner:
+class Caller:
     def __init__(
         self, selection: Selection, repository: Repository, archives: Archives | None, pause: Callable[[], None]
     ) -> None:
@@ -38,13 +38,13 @@ class Runner:
     def can_run(self, check: Check) -> bool:
         return self._archives is not None or not check.needs_archives
 
-    def run(self, batch: Sequence[Checked], *, has_spare_core: bool = False) -> None:
-        """Each file gets what is found in it, and what was read for that. With a spare core it lacks some reads."""
+    def run(self, batch: Sequence[Checked], *, with_scout: bool = False) -> None:
+        """Each file gets what is found in it, and what was read for that. With a scout it lacks some reads."""
         visits = [Visit(file, subject) for file in batch for subject in file.subjects]
         idle: Collection[Check] = ()
         for kind in dict.fromkeys(visit.kind for visit in visits):
             own = [visit for visit in visits if visit.kind == kind]
-            if has_spare_core and kind == Easyconfig.__name__:
+            if with_scout and kind == Easyconfig.__name__:
                 idle = self._run_with_scout(own)
             else:
                 self._run_checks(own)
