@@ -54,6 +54,16 @@ def _exit_code() -> int:
 def _run() -> int:
     sys.path[:] = own_folders_first()
     # Here, so that Ctrl-C is quiet during these imports too.
+    from ecreview.cli.head_start import options_of_check
+
+    if not os.environ.get(_COMPLETION_VARIABLE) and (options := options_of_check(sys.argv[1:])):
+        from ecreview.cli.check import run
+
+        return run(options)
+    return _run_click()
+
+
+def _run_click() -> int:
     from click.exceptions import Exit
 
     from ecreview.cli.commands import ecreview

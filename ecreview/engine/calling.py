@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import chain
 from types import GeneratorType
@@ -130,15 +131,19 @@ class Caller:
             file.found += [(check, finding, subject) for subject in file.subjects]
 
     def _run_with_scout(self, visits: Sequence[Visit]) -> set[Check]:
-        """Returns the checks that have nothing to say. It gets no plug-in's, which might not bear being run twice."""
+        """Returns the checks that have nothing to say. They get no plug-in's, which might not bear being run twice."""
         checks, gate = list(filter(self.can_run, self._selection.checks.get(visits[0].kind, []))), Gate(visits)
         tried = [one for one in checks if one.rule._is_built_in and not (self._archives and _takes_archives(one))]
-        # Each process then has its own modules to import.
-        tried.sort(key=lambda check: not check.needs_repository)
-        idle = set(tried)
-        with recording(set()):
-            scout = Scout(tried, partial(self._is_idle, visits, gate))
-            for check in chain([one for one in checks if one not in idle], scout.remaining()):
+        idle, is_idle = set(tried), partial(self._is_idle, visits, gate)
+        # One scout does without the repository, while this process resolves the dependencies. The next inherits that.
+        tried = sorted(reversed(tried), key=lambda check: check.rule.family != "dependencies")
+        first = Scout([one for one in reversed(tried) if not one.needs_repository], is_idle)
+        second = Scout([one for one in tried if one.needs_repository], is_idle)
+        with recording(set()), closing(first), closing(second):
+            first.send()
+            for check in chain([one for one in checks if one not in idle], second.remaining(), first.remaining()):
+                if first.is_past_half:
+                    second.send(on_spare_time=True)
                 idle.discard(check)
                 if not check.is_batch:
                     self._run_check(check, gate.passing(check))

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 _OPEN, _TAKEN, _IDLE = range(3)
+_LEAST_PRIORITY = 19
 
 
 class Scout(Generic[T]):
@@ -21,36 +22,50 @@ class Scout(Generic[T]):
 
     def __init__(self, tasks: Sequence[T], is_idle: Callable[[T], bool]) -> None:
         self._tasks = tasks
+        self._is_idle = is_idle
         self._states = mmap.mmap(-1, len(tasks) + 1)
-        self._pipe, writing = os.pipe()
-        with contextlib.suppress(OSError):  # too many processes
-            if not os.fork():
-                self._try_and_end(is_idle, writing)
-        os.close(writing)
+        """Of each task, and last whether the scout is at work."""
+        self._process = 0
+        self._is_sent = False
 
-    def _try_and_end(self, is_idle: Callable[[T], bool], pipe: int) -> None:
+    @property
+    def is_past_half(self) -> bool:
+        return self._states[len(self._tasks) // 2] != _OPEN
+
+    def send(self, *, on_spare_time: bool = False) -> None:
+        """Only the first call counts. The scout starts with all that this process knows by then."""
+        is_due, self._is_sent = not self._is_sent, True
+        with contextlib.suppress(OSError):  # too many processes
+            if is_due and self._tasks:
+                self._process = os.fork()
+                if not self._process:
+                    self._try_and_end(_LEAST_PRIORITY if on_spare_time else 0)
+
+    def _try_and_end(self, niceness: int) -> None:
         try:
+            self._states[-1] = True
+            os.nice(niceness)
             for place, task in reversed(list(enumerate(self._tasks))):
                 if self._states[place] != _OPEN:
                     break
                 self._states[place] = _TAKEN
-                if is_idle(task):
+                if self._is_idle(task):
                     self._states[place] = _IDLE
         finally:
-            os.close(pipe)
+            self._states[-1] = False
             os._exit(0)
 
     def remaining(self) -> Iterator[T]:
-        """The tasks that this process has to do."""
-        left = []
-        try:
-            for place, task in enumerate(self._tasks):
-                if self._states[place] == _OPEN:
-                    self._states[place] = _TAKEN
-                    yield task
-                else:
-                    left.append(place)
-            os.read(self._pipe, 1)
-            yield from (self._tasks[place] for place in left if self._states[place] != _IDLE)
-        finally:
-            os.close(self._pipe)
+        """The tasks that this process has to do. It does not wait for the scout: knowing more, it is mostly quicker."""
+        for place, task in enumerate(self._tasks):
+            if self._states[place] != _IDLE:
+                self._states[place] = _TAKEN
+                yield task
+
+    def close(self) -> None:
+        """Stop it as Ctrl-C would, so that it clears its temporary files."""
+        if self._states[-1]:
+            import signal
+
+            with contextlib.suppress(OSError):
+                os.kill(self._process, signal.SIGINT)

@@ -9,25 +9,24 @@ from ecreview.model.easyconfig.dependency import Dependency, Requirement
 from ecreview.model.easyconfig.sections import Easyconfig, Section
 from ecreview.model.easyconfig.toolchain import Toolchain
 from ecreview.repository import local_files
-from ecreview.repository.checksum_lists import ChecksumList, checksum_lists
-from ecreview.repository.conflicts import Conflict, find_conflicts
 from ecreview.repository.entry import Entry
-from ecreview.repository.exceptions import exempts
 from ecreview.repository.generations import Generations
 from ecreview.repository.names import stem_of
-from ecreview.repository.shared_checksums import SharedDigest, shared_digests
 from ecreview.repository.siblings import compilers_of, nearest_first, siblings_of
 from ecreview.storage.memory import remembered
 
 if TYPE_CHECKING:
     from ecreview.model.easyconfig.downloads import Download
     from ecreview.model.easyconfig.uses import Kind
+    from ecreview.repository.checksum_lists import ChecksumList
     from ecreview.repository.choice import Choice
+    from ecreview.repository.conflicts import Conflict
     from ecreview.repository.intended_toolchain import Doubt
     from ecreview.repository.local_files import LocalFile
     from ecreview.repository.pools import Pool
     from ecreview.repository.providers import Provider
     from ecreview.repository.replacement import Replacement
+    from ecreview.repository.shared_checksums import SharedDigest
 
 
 class Repository(Generations):
@@ -62,6 +61,8 @@ class Repository(Generations):
         The list is that of the checkout or pull request, or else a shipped copy. `table("exceptions")` has their
         names, such as `software_without_binutils`.
         """
+        from ecreview.repository.exceptions import exempts
+
         return exempts(self, exception, text)
 
     def compilers(self, toolchain: Toolchain) -> frozenset[str]:
@@ -113,6 +114,8 @@ class Repository(Generations):
 
     def conflicts(self, easyconfig: Easyconfig) -> list[Conflict]:
         """Where building it would load two versions of one software, as `eb --check-conflicts` finds them."""
+        from ecreview.repository.conflicts import find_conflicts
+
         return list(find_conflicts(self, easyconfig))
 
     def replacement(self, easyconfig: Easyconfig, dependency: Dependency, entry: Entry) -> Replacement:
@@ -171,6 +174,8 @@ class Repository(Generations):
 
         Extensions that plainly have one source and one SHA256 for it are left out.
         """
+        from ecreview.repository.checksum_lists import checksum_lists
+
         return checksum_lists(easyconfig, self)
 
     def shared_digests(self, easyconfig: Easyconfig) -> Iterator[SharedDigest]:
@@ -178,4 +183,6 @@ class Repository(Generations):
 
         Each other version comes once, from its nearest easyconfig.
         """
+        from ecreview.repository.shared_checksums import shared_digests
+
         return shared_digests(self, easyconfig)
