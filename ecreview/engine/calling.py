@@ -136,9 +136,9 @@ class Caller:
         tried = [one for one in checks if one.rule._is_built_in and not (self._archives and _takes_archives(one))]
         idle, is_idle = set(tried), partial(self._is_idle, visits, gate)
         # One scout does without the repository, while this process resolves the dependencies. The next inherits that.
-        tried = sorted(reversed(tried), key=lambda check: check.rule.family != "dependencies")
-        first = Scout([one for one in reversed(tried) if not one.needs_repository], is_idle)
-        second = Scout([one for one in tried if one.needs_repository], is_idle)
+        first = Scout([one for one in tried if not one.needs_repository], is_idle)
+        resolving = [one for one in reversed(tried) if one.needs_repository]
+        second = Scout(sorted(resolving, key=lambda check: check.rule.family != "dependencies"), is_idle)
         with recording(set()), closing(first), closing(second):
             first.send()
             for check in chain([one for one in checks if one not in idle], second.remaining(), first.remaining()):

@@ -163,7 +163,8 @@ class Catalogue:
 
     def read(self, path: str, limit: int) -> bytes:
         note(("file", path))
-        return self.files.read(path, limit).content
+        held = self.index.held.get(path)
+        return held.source.content[:limit] if held else self.files.read(path, limit).content
 
     def is_checked(self, path: str) -> bool:
         note(("checked", path))

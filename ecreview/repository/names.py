@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, compress, count
 
 from ecreview.syntax.lazy import lazy
@@ -50,15 +50,17 @@ class SortedNames:
 
     @lazy
     def stems(self) -> str:
-        """For each software with an easyconfig, a slash, its stem, a null character and its name."""
+        """For each software with an easyconfig, its stem, a null character and its name. Sorted, between slashes."""
         software = {software_of(name) for name in self.names if name[-3:] == ".eb"}
-        return "".join(f"/{stem_of(name)}\0{name}" for name in sorted(software)) + "/"
+        return "/".join(sorted(f"{stem_of(name)}\0{name}" for name in software))
 
-    def software_with(self, stem: str) -> Iterator[str]:
-        stems, heading, end = self.stems, f"/{stem}\0", 0
-        while (start := stems.find(heading, end)) >= 0:
-            end = stems.index("/", start + 1)
-            yield stems[start + len(heading) : end]
+    @lazy
+    def _stem_rows(self) -> list[str]:
+        return self.stems.split("/")
+
+    def software_with(self, stem: str) -> list[str]:
+        rows = self._stem_rows
+        return [row[len(stem) + 1 :] for row in rows[bisect_left(rows, f"{stem}\0") : bisect_left(rows, f"{stem}\1")]]
 
     def starting_with(self, start: str) -> Sequence[str]:
         return self.names[bisect_left(self.names, start) : bisect_left(self.names, f"{start}\U0010ffff")]

@@ -71,7 +71,8 @@ class Resolver(Lookup):
         hierarchy, pending = [top], deque([top])
         while pending:
             current = pending.popleft()
-            entry = self.toolchain_entry(current)
+            # Nothing lies below it, and reading the parts of each version would slow the sorting of siblings.
+            entry = None if current.name == "GCCcore" else self.toolchain_entry(current)
             for below in self._subtoolchains(current, self._parts(entry, hierarchies)) if entry else ():
                 if all(below.name != known.name for known in hierarchy):
                     hierarchy.append(below)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from importlib.util import find_spec
 
-_PAGE_SIZE = 2000
+_PAGE_SIZE = 4000
 _MOST_REMEMBERED = 50_000
 _ENTRY = rb"\n([a-z]+)->"
 
@@ -21,7 +22,7 @@ class Dictionary:
         if package is None or package.origin is None:
             raise ModuleNotFoundError("codespell is not installed", name="codespell")
         with open(os.path.join(os.path.dirname(package.origin), "data", "dictionary.txt"), "rb") as file:
-            self._text = text = b"\n%b\n" % file.read()
+            self._text = text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         entry = re.compile(_ENTRY)
         firsts = [first for offset in range(0, len(text), _PAGE_SIZE) if (first := entry.search(text, offset))]
         self._first_words = [first[1] for first in firsts]
@@ -39,5 +40,5 @@ class Dictionary:
             if start < 0:
                 self._correct.add(word)
             else:
-                found[word.decode()] = text[start + len(key) : text.index(b"\n", start + 1)].decode()
+                found[word.decode()] = text[start + len(key) : text.find(b"\n", start + 1)].decode()
         return found
