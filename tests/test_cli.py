@@ -138,6 +138,19 @@ def test_a_closed_pipe_is_quiet(arguments):
     assert (result.returncode, result.stderr) == (141, b"")
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+@pytest.mark.parametrize(
+    "line",
+    ["--select layout --ignore code-style -j=1 -- -é.eb", "--format json --robot-paths ~:. .", "-h", "--fxi", "-j 0"],
+)
+def test_a_line_means_the_same_on_one_core(ecreview, tmp_path, line):
+    (tmp_path / "-é.eb").write_text("name = 'a' \n", encoding="utf-8")
+    one_core = {"preexec_fn": lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])}
+    alone, helped = (ecreview("check", *line.split(), env={"HOME": str(tmp_path)}, **one) for one in (one_core, {}))
+    assert (alone.returncode, alone.stdout, alone.stderr) == (helped.returncode, helped.stdout, helped.stderr)
+    assert alone.stdout or alone.stderr
+
+
 def test_a_command_is_imported_only_when_it_runs(ecreview):
     report = ecreview("--version", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition(" ")[2] for line in report.splitlines()}

@@ -5,13 +5,18 @@ import hashlib
 import os
 import random
 import shutil
+import signal
+import tempfile
+import time
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
 from benchmarks.edits import TreeEditor
 from ecreview.engine import workspace
 from ecreview.engine.checker import Checker
+from ecreview.engine.scouting import Scout
 from ecreview.storage import files
 from ecreview.storage.cache import Cache
 from tests.git_repository import GitRepository, easyconfig, path_of
@@ -128,3 +133,33 @@ def test_a_scout_changes_no_result(ecreview, tmp_path):
         (tmp_path / path.name).write_bytes(path.read_bytes().replace(b"\nhomepage =", b"\nparallel=1 \nhomepage ="))
     alone, scouted = (ecreview("check", "--profile", "strict", "--format", "json", "-j", jobs) for jobs in (1, 2))
     assert (alone.stdout, alone.stderr) == (scouted.stdout, scouted.stderr) and "code-style" in alone.stdout
+
+
+def test_what_a_dead_scout_has_not_cleared_is_still_done():
+    def is_idle(task):
+        if task == 12:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return task % 2 == 0
+
+    scout = Scout(range(20), is_idle)
+    scout.send()
+    os.waitpid(scout._process, 0)
+    assert list(scout.remaining()) == [*range(14), 15, 17, 19]
+
+
+def test_a_scout_that_is_stopped_clears_its_temporary_files(tmp_path):
+    reading, writing = os.pipe()
+
+    def is_idle(task):
+        with tempfile.TemporaryDirectory(dir=tmp_path):
+            os.write(writing, b".")
+            time.sleep(600)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    with closing(Scout(range(20), is_idle)) as scout:
+        scout.send()
+        signal.signal(signal.SIGINT, before)
+        os.read(reading, 1)
+        assert list(scout.remaining()) == list(range(20))
+    os.waitpid(scout._process, 0)
+    assert not list(tmp_path.iterdir())

@@ -12,6 +12,7 @@ from ecreview.changes.meaning.summary import ChangeSummary, FileSummary
 from ecreview.report.changes_markdown import summary_markdown
 from ecreview.report.github_review import LONGEST_SUMMARY, compose
 from ecreview.report.marker import split_summary
+from ecreview.storage.cache import Cache
 from tests.git_repository import PIN, GitRepository, easyconfig, path_of
 from tests.strict_github import LONGEST_BODY, READ_ONLY_TOKEN, Answer, StrictGitHub, obeyed
 from tests.test_pull_requests import Scene
@@ -165,10 +166,13 @@ def test_only_a_place_on_github_is_taken_for_the_home(tmp_path, monkeypatch, rec
     clone = GitRepository(tmp_path)
     clone.git("init")
     clone.git("remote", "add", "origin", "git@github.com:site/clone.git")
-    (tmp_path / "direct_url.json").write_text(json.dumps(record).replace("CLONE", str(tmp_path)))
-    monkeypatch.setattr(home.metadata, "distribution", lambda name: home.metadata.PathDistribution(tmp_path))
-    found = home.find_home()
-    assert (found and found.requirement) == requirement
+    installed = tmp_path / "site" / "ecreview-1.dist-info"
+    installed.mkdir(parents=True)
+    (installed / "direct_url.json").write_text(json.dumps(record).replace("CLONE", str(tmp_path)))
+    monkeypatch.syspath_prepend(installed.parent)
+    cache = Cache(str(tmp_path / "cache"))
+    for found in (home.find_home(), home.find_home(cache), home.find_home(cache)):
+        assert (found and found.requirement) == requirement
 
 
 def test_a_rule_without_a_page_is_explained_in_the_review():

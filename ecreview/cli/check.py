@@ -117,7 +117,7 @@ def run(options: Options) -> int:
     if options.post or options.format in ("github", "github-review"):
         from ecreview.report.home import find_home
 
-        report = report._replace(home=find_home())
+        report = report._replace(home=find_home(cache))
     if scope.comparison and scope.change and _shows_summary(options):
         report = report._replace(summary=scope.comparison.summary(scope.change))
     if not options.diff:

@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 _OPEN, _TAKEN, _IDLE = range(3)
 _LEAST_PRIORITY = 19
+_FEWEST_TASKS = 10
 
 
 class Scout(Generic[T]):
@@ -36,7 +37,7 @@ class Scout(Generic[T]):
         """Only the first call counts. The scout starts with all that this process knows by then."""
         is_due, self._is_sent = not self._is_sent, True
         with contextlib.suppress(OSError):  # too many processes
-            if is_due and self._tasks:
+            if is_due and len(self._tasks) >= _FEWEST_TASKS:
                 self._process = os.fork()
                 if not self._process:
                     self._try_and_end(_LEAST_PRIORITY if on_spare_time else 0)
@@ -44,6 +45,8 @@ class Scout(Generic[T]):
     def _try_and_end(self, niceness: int) -> None:
         try:
             self._states[-1] = True
+            for stream in (1, 2):  # or whoever reads them would wait for the scout's end too
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
             os.nice(niceness)
             for place, task in reversed(list(enumerate(self._tasks))):
                 if self._states[place] != _OPEN:
@@ -64,7 +67,7 @@ class Scout(Generic[T]):
 
     def close(self) -> None:
         """Stop it as Ctrl-C would, so that it clears its temporary files."""
-        if self._states[-1]:
+        if self._process and self._states[-1]:
             import signal
 
             with contextlib.suppress(OSError):

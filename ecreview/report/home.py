@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import os
 import re
-from importlib import metadata
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from ecreview.changes.git import ask
+from ecreview.engine.discovery import installed_stamp
 from ecreview.engine.rule import Rule
+from ecreview.storage.cache import Cache, digest
 
 VARIABLE = "ECREVIEW_HOME_URL"
 _NAME = r"[\w-]+/[\w.-]+?"
@@ -44,18 +46,25 @@ def local_page_of(rule: Rule) -> str | None:
     return f"{page.as_uri()}#{rule.id}" if is_there else None
 
 
-def _record() -> dict[str, Any]:
-    try:
-        return dict(json.loads(metadata.distribution("ecreview").read_text("direct_url.json") or "{}"))
-    except metadata.PackageNotFoundError:
-        return {}
+def _record(cache: Cache | None = None) -> dict[str, Any]:
+    """To import `metadata` takes a twentieth of a small review."""
+    name = f"origin-{digest(sys.path, installed_stamp())}"
+    text = cache.load(name) if cache else None
+    if text is None:
+        from importlib import metadata
+
+        found = next(iter(metadata.distributions(name="ecreview")), None)
+        text = (found and found.read_text("direct_url.json")) or "{}"
+        if cache:
+            cache.store(name, text)
+    return dict(json.loads(text))
 
 
-def find_home() -> Home | None:
+def find_home(cache: Cache | None = None) -> Home | None:
     """By the variable; else by what pip recorded, which is a git URL, or a folder that may be a clone."""
     if given := _GIVEN.fullmatch(os.environ.get(VARIABLE, "").strip()):
         return Home(given[1], given[2] or None)
-    record = _record()
+    record = _record(cache)
     url, folder = record.get("url", ""), unquote(urlsplit(record.get("url", "")).path)
     if "dir_info" in record and os.path.exists(os.path.join(folder, ".git")):
         url = ask(folder, "remote", "get-url", "origin", env={"GIT_DIR": None, "GIT_WORK_TREE": None}) or ""
