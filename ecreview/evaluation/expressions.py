@@ -157,7 +157,7 @@ class Expressions:
 
     def _dict(self, node: ast.Dict) -> Value:
         entries: dict[Any, tuple[Value, Value]] = {}
-        is_known = True
+        is_known, is_merged = True, None in node.keys
         for key_node, value_node in zip(node.keys, node.values):
             key = None if key_node is None else self.evaluate(key_node)
             value = self.evaluate(value_node)
@@ -169,7 +169,7 @@ class Expressions:
                 is_known = False
             else:
                 plain = key._data if type(key._data) is str else self.budget.plain(key)
-                if plain in entries and None not in node.keys:
+                if plain in entries and not is_merged:
                     self.repeated_keys.append((entries[plain][0], key))
                 entries[plain] = (key, value)
         return Value(entries if is_known else UNKNOWN, node, self.file)

@@ -151,9 +151,28 @@ def _verdict(resolver: Resolver, download: Download, entry: Entry) -> Contradict
 def _with_digest(easyconfig: Easyconfig, download: Download) -> Sequence[Download]:
     digest = sha256s_of(download)[0]
     if download.kind == "crate":
-        return [one for one in downloads_of(easyconfig) if one.kind == "crate" and digest in sha256s_of(one)]
-    places = (place for place, prefixes in _prefixes(easyconfig).items() if digest[: Entry.DIGEST_PREFIX] in prefixes)
-    return [one for place in places for one in _at(*place)]
+        return _crates_by_digest(easyconfig).get(digest, ())
+    return [
+        one for place in _places_by_prefix(easyconfig).get(digest[: Entry.DIGEST_PREFIX], ()) for one in _at(*place)
+    ]
+
+
+@remembered
+def _crates_by_digest(easyconfig: Easyconfig) -> Mapping[str, Sequence[Download]]:
+    found: dict[str, list[Download]] = {}
+    for download in downloads_of(easyconfig):
+        for digest in sha256s_of(download) if download.kind == "crate" else ():
+            found.setdefault(digest, []).append(download)
+    return found
+
+
+@remembered
+def _places_by_prefix(easyconfig: Easyconfig) -> Mapping[str, Sequence[_Place]]:
+    found: dict[str, list[_Place]] = {}
+    for place, prefixes in _prefixes(easyconfig).items():
+        for prefix in prefixes:
+            found.setdefault(prefix, []).append(place)
+    return found
 
 
 def _share_digest_wrongly(download: Download, other: Download) -> bool:

@@ -22,6 +22,7 @@ from ecreview.api import (
 # What upstream's CI takes for an assignment. It searches the text, strings included.
 _LOOKS_ASSIGNED = re.compile(r"\n(\w+)[ \t]*=")
 _NOT_BUILT_WITH = table("parameter_customs")["not_built_with"]
+_Values = dict[object, ast.expr]
 
 
 @rule(Severity.ERROR, site=True, when_touched=True)
@@ -48,8 +49,7 @@ def overwritten_value(easyconfig: Easyconfig) -> Iterator[Finding]:
             'dirs': [],
         }
     """
-    for first_key, second_key in easyconfig.repeated_keys:
-        yield _repeated_key(easyconfig, first_key, second_key)
+    yield from _repeated_keys(easyconfig)
     latest: dict[str, Assignment] = {}
     aliases = easyconfig.knowledge.parameter_aliases
     for later in easyconfig.reassignments:
@@ -61,9 +61,17 @@ def overwritten_value(easyconfig: Easyconfig) -> Iterator[Finding]:
     yield from _lookalikes(easyconfig)
 
 
-def _repeated_key(easyconfig: Easyconfig, first: Value, second: Value) -> Finding:
-    source, display = easyconfig.source, easyconfig.parent(first.node)
-    values = dict(zip(display.keys, display.values)) if isinstance(display, ast.Dict) else {}
+def _repeated_keys(easyconfig: Easyconfig) -> Iterator[Finding]:
+    by_display: dict[object, _Values] = {}
+    for first, second in easyconfig.repeated_keys:
+        display = easyconfig.parent(first.node)
+        if display not in by_display:
+            by_display[display] = dict(zip(display.keys, display.values)) if isinstance(display, ast.Dict) else {}
+        yield _repeated_key(easyconfig, first, second, by_display[display])
+
+
+def _repeated_key(easyconfig: Easyconfig, first: Value, second: Value, values: _Values) -> Finding:
+    source = easyconfig.source
     is_equal = bool(values) and ast.dump(values[first.node]) == ast.dump(values[second.node])
     line = source.line_of(first.span.start)
     if is_equal:
